@@ -1,0 +1,66 @@
+"""Reading files within limits, and writing them whole or not at all."""
+
+import gzip
+import os
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from paraloom_core import limits
+from paraloom_core.errors import file_error
+
+
+def extension(path: Path) -> str:
+    """The extension that names the format: `.jsonl` for `news.JSONL.gz`."""
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def read_bytes(path: Path, limit: int = limits.FILE_BYTES) -> bytes:
+    chunks, size = [], 0
+    try:
+        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as stream:
+            while chunk := stream.read(limits.MIB):
+                chunks.append(chunk)
+                size += len(chunk)
+                if size > limit:
+                    raise file_error(path, None, f"it holds over {limit // limits.MIB} MB. Split it up.")
+    except FileNotFoundError:
+        raise file_error(path, None, "there is no such file. Check the name and the folder.") from None
+    except IsADirectoryError:
+        raise file_error(path, None, "this is a folder. Name a file in it.") from None
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        raise file_error(path, None, "this is not a whole gzip file. Copy or download it again.") from None
+    except OSError as error:
+        raise file_error(path, None, f"it cannot be read ({error.strerror}).") from None
+    return b"".join(chunks)
+
+
+def read_text(path: Path, code_page: str) -> str:
+    from bs4 import UnicodeDammit
+
+    data = read_bytes(path)
+    text = UnicodeDammit(data, user_encodings=["utf-8", code_page]).unicode_markup if data else ""
+    if text is None or "\0" in text:
+        raise file_error(path, None, "this is not a text file. Save it as UTF-8 text.")
+    return text
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Give a draft to write, and put it in place of `path` only once it is complete."""
+    draft = path.with_name(f".{path.name}.{os.getpid()}.draft")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            yield draft
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise file_error(path, None, f"it cannot be written ({error.strerror}).") from None
+
+
+def write_text(path: Path, text: str) -> None:
+    with replacing(path) as draft:
+        draft.write_text(text, "utf-8", newline="\n")

@@ -1,0 +1,35 @@
+"""Every limit on size, nesting and rate. docs/settings.md lists them for users."""
+
+MIB = 1024 * 1024
+
+# Files
+FILE_BYTES = 1024 * MIB  # after decompression
+ARTICLE_CHARACTERS = 1_000_000
+SENTENCE_CHARACTERS = 10_000
+NAME_CHARACTERS = 100
+ID_CHARACTERS = 200
+HEADER_SEARCH_ROWS = 30
+
+# Crawling
+PAGE_BYTES = 10 * MIB  # after decompression
+SITEMAP_BYTES = 50 * MIB  # the sitemap protocol's own limit
+ROBOTS_BYTES = MIB // 2  # RFC 9309 asks for at least 500 KiB
+URL_CHARACTERS = 2000
+REDIRECTS = 10
+RETRIES = 2
+FAILURES_IN_A_ROW = 5
+FAILED_RUNS_PER_PAGE = 3
+LONGEST_WAIT_SECONDS = 120
+LONGEST_CRAWL_DELAY = 3600
+SITEMAPS_PER_SITE = 20
+FEEDS_PER_SITE = 20
+SECTIONS_PER_SITE = 30
+SITES_AT_ONCE = 64
+
+# Pairing
+KEEP_ALL_PAIRS = 20_000_000
+
+# Rating
+RATERS_PER_PAIR = 100
+REQUEST_BYTES = 16 * 1024
+STORE_WAIT_SECONDS = 60

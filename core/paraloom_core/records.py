@@ -1,0 +1,41 @@
+"""Plain values that pass between stages."""
+
+import datetime
+from dataclasses import dataclass, field
+
+from paraloom_core.text import fingerprint
+
+
+@dataclass(frozen=True, slots=True)
+class Article:
+    text: str  # the body with its lead, a paragraph a line
+    title: str | None = None
+    lead: str | None = None
+    url: str | None = None
+    outlet: str | None = None
+    section: str | None = None
+    date: datetime.date | None = None
+    page: bytes | None = None  # the HTML it came from, compressed
+
+
+@dataclass(slots=True)
+class Pair:
+    id: str | None
+    sentence1: str
+    sentence2: str
+    scores: dict[str, int] = field(default_factory=dict)  # by rater
+    line: int = 0  # where a file has it
+    articles: tuple[int, ...] = ()  # the stored articles it comes from; a copy counts as its original
+
+    @property
+    def text_key(self) -> int:
+        """The same whichever sentence comes first."""
+        return fingerprint(*sorted(f"{fingerprint(text):x}" for text in (self.sentence1, self.sentence2)))
+
+
+@dataclass(frozen=True, slots=True)
+class LabelledPair:
+    sentence1: str
+    sentence2: str
+    label: int | None  # None if debatable
+    articles: tuple[int, ...] = ()

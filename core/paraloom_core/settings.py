@@ -1,0 +1,132 @@
+"""The settings of a project. Their descriptions are the comments of paraloom.toml."""
+
+import datetime
+from typing import Annotated, Self, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+
+from paraloom_core import limits
+from paraloom_core.errors import ParaloomError
+from paraloom_core.languages import TextSettings, normal_tag
+from paraloom_core.scale import YES_FROM
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+S = TypeVar("S", bound=Section)
+
+
+def overridden(section: S, **changes: object) -> S:
+    """The section with the values given for one run. None means as set."""
+    try:
+        return section.model_validate({**dict(section), **{k: v for k, v in changes.items() if v is not None}})
+    except ValidationError as error:
+        problem = error.errors()[0]
+        raise ParaloomError(f"{problem['loc'][0]} is not valid: {problem['msg'].lower()}.") from None
+
+
+class Selectors(Section):
+    body: str = ""
+    title: str = ""
+    date: str = ""
+    remove: str = ""
+
+
+class CrawlSettings(Section):
+    """Collecting articles: paraloom crawl"""
+
+    contact: str = Field("", description="Your e-mail or web address, so that publishers can reach you.")
+    delay: float = Field(2.0, ge=0, le=3600, description="Seconds between two requests to one site.")
+    max_pages: int = Field(200, ge=1, description="Pages to try on each site in one run.")
+    timeout: float = Field(30.0, gt=0, le=600, description="Seconds that one download may take.")
+    sections: list[str] = Field([], description='Keep only these sections, such as ["gundem", "spor"].')
+    since: datetime.date | None = Field(
+        None, description="Leave out articles from before this day.", examples=[datetime.date(2026, 1, 1)]
+    )
+    until: datetime.date | None = Field(
+        None, description="Leave out articles from after this day.", examples=[datetime.date(2026, 1, 31)]
+    )
+    selectors: dict[str, Selectors] = Field(
+        {},
+        description="CSS selectors (body, title, date, remove) for a site that is read badly, such as\n"
+        '{ "news.example" = { body = ".story p", remove = ".advert" } }',
+    )
+
+
+class Rules(Section):
+    min_words: int = Field(5, ge=1, description="A sentence has at least this many words,")
+    max_words: int = Field(40, ge=1, le=10_000, description="and at most this many.")
+    min_shared: int = Field(5, ge=1, description="A pair shares at least this many distinct words,")
+    min_shared_content: int = Field(3, ge=0, description="this many of them not on the stop list.")
+    max_length_gap: int = Field(7, ge=0, description="Its lengths differ by at most this many words.")
+    min_length_ratio: float = Field(0.0, ge=0, le=1, description="The shorter length over the longer.")
+    min_jaccard: float = Field(0.0, ge=0, le=1, description="Shared words over all distinct words.")
+
+    @model_validator(mode="after")
+    def _some_length_fits(self) -> Self:
+        if self.min_words > self.max_words:
+            raise ValueError("min_words must not be above max_words")
+        return self
+
+
+class PairingSettings(Rules):
+    """Finding candidate pairs: paraloom pair. All bounds are inclusive."""
+
+    window_days: int = Field(3, ge=0, le=36_500, description="Dated articles pair within this many days.")
+    same_outlet: bool = Field(False, description="Whether two sentences may come from one outlet.")
+    stop_words: int = Field(150, ge=0, description="How many words go on a newly derived stop list.")
+
+
+class RatingSettings(Section):
+    """The rating campaign: paraloom invite, paraloom serve"""
+
+    raters: int = Field(4, ge=1, le=limits.RATERS_PER_PAIR, description="Ratings that each pair gets.")
+    hold_minutes: float = Field(
+        10.0, gt=0, description="A pair that is shown but not rated goes to someone else after this long."
+    )
+    port: int = Field(8000, ge=1, le=65535, description="The port to serve on.")
+    public_url: str = Field(
+        "",
+        pattern=r"^(https?://\S+)?$",
+        description='Where raters reach the app, such as "https://lab.example/rate". Empty: this computer.',
+    )
+
+
+Share = Annotated[float, Field(ge=0, le=1)]
+
+
+class ExportSettings(Section):
+    """Labels and the release: paraloom export corpus"""
+
+    yes_from: int = Field(YES_FROM, ge=1, le=5, description="A score of this or more is a vote for paraphrase.")
+    train: Share = Field(0.6, description="The shares of the three splits, which add up to 1.")
+    dev: Share = 0.0
+    test: Share = 0.4
+
+    @model_validator(mode="after")
+    def _shares_add_up(self) -> Self:
+        if abs(self.train + self.dev + self.test - 1) > 0.011:
+            raise ValueError("train, dev and test must add up to 1")
+        return self
+
+
+class Settings(Section):
+    """Settings of a Paraloom project. The values that it starts with are the defaults."""
+
+    language: str = Field(description="The BCP 47 tag of the corpus's language.")
+    seed: int = Field(0, ge=0, lt=2**32, description="The same seed gives the same draws, splits and folds.")
+    crawl: CrawlSettings = CrawlSettings()
+    pairing: PairingSettings = PairingSettings()
+    rating: RatingSettings = RatingSettings()
+    export: ExportSettings = ExportSettings()
+    text: TextSettings = TextSettings()
+
+    @field_validator("language")
+    @classmethod
+    def _is_tag(cls, tag: str) -> str:
+        try:
+            return normal_tag(tag)
+        except ParaloomError:
+            raise ValueError('it must be a BCP 47 tag, such as "tr" or "pt-BR"') from None

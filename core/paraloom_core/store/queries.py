@@ -1,0 +1,60 @@
+"""Small queries that serve any table."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy.dialects.sqlite import insert
+
+from paraloom_core.batches import batched
+from paraloom_core.store.schema import state
+
+_VALUES_PER_QUERY = 5000
+
+
+def count(connection: sa.Connection, table: sa.FromClause, *conditions: sa.ColumnElement[bool]) -> int:
+    return connection.execute(sa.select(sa.func.count()).select_from(table).where(*conditions)).scalar_one()
+
+
+def rows_with(
+    connection: sa.Connection,
+    query: sa.Select[*tuple[Any, ...]],
+    column: sa.ColumnElement[Any],
+    values: Iterable[Any],
+) -> Iterator[sa.Row[*tuple[Any, ...]]]:
+    """The rows whose column has one of the values, however many those are."""
+    chosen = query.where(column.in_(sa.bindparam("wanted", expanding=True)))
+    for batch in batched(values, _VALUES_PER_QUERY):
+        yield from connection.execute(chosen, {"wanted": batch})
+
+
+def insert_rows(connection: sa.Connection, table: sa.Table, rows: Sequence[Mapping[str, Any]]) -> None:
+    if rows:
+        connection.execute(table.insert(), rows)
+
+
+def insert_new(connection: sa.Connection, table: sa.Table, rows: Sequence[Mapping[str, Any]]) -> None:
+    """Insert rows, passing over those whose key is taken."""
+    if rows:
+        connection.execute(insert(table).on_conflict_do_nothing(), rows)
+
+
+def upsert(connection: sa.Connection, table: sa.Table, rows: Sequence[Mapping[str, Any]], add_to: str = "") -> None:
+    """Insert rows, or replace those with the same key. The column `add_to` is added to instead."""
+    if not rows:
+        return
+    statement = insert(table)
+    changes: dict[str, Any] = {
+        column.name: statement.excluded[column.name] for column in table.c if not column.primary_key
+    }
+    if add_to:
+        changes[add_to] += table.c[add_to]
+    connection.execute(statement.on_conflict_do_update(index_elements=table.primary_key, set_=changes), rows)
+
+
+def recall(connection: sa.Connection, name: str) -> Any:
+    return connection.scalar(sa.select(state.c.value).where(state.c.name == name))
+
+
+def remember(connection: sa.Connection, name: str, value: Any) -> None:
+    upsert(connection, state, [{"name": name, "value": value}])

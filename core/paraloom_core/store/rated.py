@@ -1,0 +1,78 @@
+"""Pairs, raters and ratings as more than one stage needs them."""
+
+from collections.abc import Iterable
+
+import sqlalchemy as sa
+
+from paraloom_core.errors import ParaloomError
+from paraloom_core.records import Pair
+from paraloom_core.store.queries import count
+from paraloom_core.store.schema import articles, pairs, raters, ratings, sentences
+from paraloom_core.text import name_key
+
+
+def pair_name(pair: Pair) -> str:
+    """The user's id, or else one that follows from the text and so is the same in every project."""
+    return pair.id or f"p{pair.text_key:016x}"[:15]
+
+
+def pair_row(pair: Pair, drawn_by: str) -> dict[str, object]:
+    return {
+        "name": pair_name(pair),
+        "text_key": pair.text_key,
+        "sentence1": pair.sentence1,
+        "sentence2": pair.sentence2,
+        "drawn_by": drawn_by,
+        "rated": 0,
+    }
+
+
+def rated_pairs(connection: sa.Connection, at_least: int = 1) -> list[Pair]:
+    """Pairs in queue order with their counted ratings."""
+    originals = (
+        sa.select(sa.func.coalesce(articles.c.copy_of, articles.c.id))
+        .join_from(sentences, articles)
+        .where(sentences.c.id == side)
+        .scalar_subquery()
+        for side in (pairs.c.sentence1_id, pairs.c.sentence2_id)
+    )
+    query = sa.select(pairs.c.id, pairs.c.name, pairs.c.sentence1, pairs.c.sentence2, *originals)
+    found = {
+        number: Pair(name, first, second, articles=tuple(filter(None, sources)))
+        for number, name, first, second, *sources in connection.execute(
+            query.where(pairs.c.rated >= at_least).order_by(pairs.c.id)
+        )
+    }
+    names = dict(connection.execute(sa.select(raters.c.id, raters.c.name)).all())
+    scores = sa.select(ratings.c.pair_id, ratings.c.rater_id, ratings.c.score).where(ratings.c.counted)
+    for number, rater, score in connection.execute(scores.order_by(ratings.c.pair_id, ratings.c.rater_id)):
+        if number in found:
+            found[number].scores[names[rater]] = score
+    return list(found.values())
+
+
+def finished_pairs(connection: sa.Connection, raters_per_pair: int) -> list[Pair]:
+    if finished := rated_pairs(connection, raters_per_pair):
+        return finished
+    raise ParaloomError(
+        f"No pair has all its {raters_per_pair} ratings yet. If fewer will do, lower raters in "
+        "paraloom.toml. To see what comes next, run: paraloom status"
+    )
+
+
+def rater_ids(connection: sa.Connection, names: Iterable[str], simulated: bool = False) -> dict[str, int]:
+    """Find each rater whatever the letter case, adding those who are new."""
+    known = {name_key(name): id_ for id_, name in connection.execute(sa.select(raters.c.id, raters.c.name))}
+    found = {}
+    for name in names:
+        if name_key(name) not in known:
+            added = raters.insert().values(name=name, simulated=simulated).returning(raters.c.id)
+            known[name_key(name)] = connection.execute(added).scalar_one()
+        found[name] = known[name_key(name)]
+    return found
+
+
+def simulation_notes(connection: sa.Connection) -> list[str]:
+    """The warning that must go with any figure resting on simulated ratings."""
+    simulated = count(connection, ratings.join(raters), raters.c.simulated, ratings.c.counted)
+    return [f"{simulated:,} of the ratings are simulated: no person gave them."] if simulated else []

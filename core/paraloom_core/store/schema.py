@@ -1,0 +1,176 @@
+"""The tables of the current format. A change here needs a migration."""
+
+import sqlalchemy as sa
+
+metadata = sa.MetaData(
+    naming_convention={
+        "pk": "pk_%(table_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_name)s",
+        "ix": "ix_%(table_name)s_%(column_0_name)s",
+        "ck": "ck_%(table_name)s_%(constraint_name)s",
+    }
+)
+
+# What a stage must remember between runs, by name.
+state = sa.Table(
+    "state",
+    metadata,
+    sa.Column("name", sa.Text, primary_key=True),
+    sa.Column("value", sa.JSON, nullable=False),
+)
+
+sites = sa.Table(
+    "sites",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("url", sa.Text, nullable=False, unique=True),
+)
+
+# Pages that were tried. A row is written together with its article, never before.
+visits = sa.Table(
+    "visits",
+    metadata,
+    sa.Column("url_key", sa.BigInteger, primary_key=True, autoincrement=False),
+    sa.Column("outcome", sa.Text, nullable=False),
+    sa.Column("filters", sa.BigInteger),  # set when other settings might give another outcome
+    sa.Column("failures", sa.Integer, nullable=False),
+)
+
+# Home pages, sections, feeds and sitemaps, kept for conditional requests.
+listings = sa.Table(
+    "listings",
+    metadata,
+    sa.Column("url_key", sa.BigInteger, primary_key=True, autoincrement=False),
+    sa.Column("etag", sa.Text),
+    sa.Column("last_modified", sa.Text),
+    sa.Column("content_type", sa.Text, nullable=False),
+    sa.Column("body", sa.LargeBinary, nullable=False),  # zlib
+)
+
+articles = sa.Table(
+    "articles",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("key", sa.BigInteger, nullable=False, unique=True),
+    sa.Column("url", sa.Text),
+    sa.Column("outlet", sa.Text),
+    sa.Column("section", sa.Text),
+    sa.Column("date", sa.Date, index=True),
+    sa.Column("copy_of", sa.ForeignKey("articles.id")),
+    sa.Column("stage", sa.Text, nullable=False, index=True),  # new, split or paired
+    sa.Column("title", sa.Text),
+    sa.Column("lead", sa.Text),
+    sa.Column("text", sa.Text, nullable=False),
+)
+
+pages = sa.Table(
+    "pages",
+    metadata,
+    sa.Column("article_id", sa.ForeignKey("articles.id"), primary_key=True),
+    sa.Column("html", sa.LargeBinary, nullable=False),  # UTF-8, zlib
+)
+
+# Articles that share a key may be copies of one text.
+article_sketches = sa.Table(
+    "article_sketches",
+    metadata,
+    sa.Column("key", sa.BigInteger, primary_key=True, autoincrement=False),
+    sa.Column("article_id", sa.ForeignKey("articles.id"), nullable=False),
+)
+
+# In how many articles an outlet has printed a line.
+outlet_lines = sa.Table(
+    "outlet_lines",
+    metadata,
+    sa.Column("key", sa.BigInteger, primary_key=True, autoincrement=False),
+    sa.Column("articles", sa.Integer, nullable=False),
+)
+
+sentences = sa.Table(
+    "sentences",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),  # rises in reading order within an article
+    sa.Column("article_id", sa.ForeignKey("articles.id"), nullable=False, index=True),
+    sa.Column("is_title", sa.Boolean, nullable=False),
+    sa.Column("length", sa.Integer, nullable=False),
+    sa.Column("words_key", sa.BigInteger, nullable=False, index=True),
+    sa.Column("frame_key", sa.BigInteger, nullable=False, index=True),  # without names and numbers
+    sa.Column("shows_names", sa.Boolean, nullable=False),  # capitals tell names from other words
+    sa.Column("words", sa.Text, nullable=False),
+    sa.Column("text", sa.Text, nullable=False),
+)
+
+candidates = sa.Table(
+    "candidates",
+    metadata,
+    sa.Column("sentence1_id", sa.ForeignKey("sentences.id"), primary_key=True),
+    sa.Column("sentence2_id", sa.ForeignKey("sentences.id"), primary_key=True, index=True),
+    sa.Column("shared_words", sa.Integer, nullable=False),
+    sa.Column("similarity", sa.Double, nullable=False),
+    sa.Column("route", sa.Text, nullable=False),
+    sa.Column("selected", sa.Boolean, nullable=False),
+)
+
+# A pair holds its own copy of the text, so that nothing upstream can change what was rated.
+pairs = sa.Table(
+    "pairs",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("name", sa.Text, nullable=False, unique=True),  # the id that users see
+    sa.Column("text_key", sa.BigInteger, nullable=False, index=True),
+    sa.Column("sentence1_id", sa.ForeignKey("sentences.id"), index=True),
+    sa.Column("sentence2_id", sa.ForeignKey("sentences.id"), index=True),
+    sa.Column("drawn_by", sa.Text, nullable=False),
+    sa.Column("split", sa.Text),
+    sa.Column("rated", sa.Integer, nullable=False),  # the number of its counted ratings
+    sa.Column("sentence1", sa.Text, nullable=False),
+    sa.Column("sentence2", sa.Text, nullable=False),
+)
+sa.Index("ix_pairs_queue", pairs.c.rated.desc(), pairs.c.id)
+
+raters = sa.Table(
+    "raters",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("name", sa.Text, nullable=False, unique=True),
+    sa.Column("simulated", sa.Boolean, nullable=False),
+)
+
+links = sa.Table(
+    "links",
+    metadata,
+    sa.Column("token_hash", sa.Text, primary_key=True),
+    sa.Column("rater_id", sa.ForeignKey("raters.id"), nullable=False),
+)
+
+holds = sa.Table(
+    "holds",
+    metadata,
+    sa.Column("rater_id", sa.ForeignKey("raters.id"), primary_key=True),
+    sa.Column("pair_id", sa.ForeignKey("pairs.id"), nullable=False, index=True),
+    sa.Column("since", sa.Double, nullable=False),  # Unix time
+)
+
+ratings = sa.Table(
+    "ratings",
+    metadata,
+    sa.Column("pair_id", sa.ForeignKey("pairs.id"), primary_key=True),
+    sa.Column("rater_id", sa.ForeignKey("raters.id"), primary_key=True, index=True),
+    sa.Column("score", sa.Integer, nullable=False),
+    sa.Column("counted", sa.Boolean, nullable=False),  # false if it came after the pair was complete
+    sa.CheckConstraint("score BETWEEN 0 AND 5", name="score"),
+)
+
+# Every score that was ever given, revisions included. Rows are only added.
+rating_log = sa.Table(
+    "rating_log",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("pair_id", sa.ForeignKey("pairs.id"), nullable=False),
+    sa.Column("rater_id", sa.ForeignKey("raters.id"), nullable=False),
+    sa.Column("score", sa.Integer, nullable=False),
+    sa.Column("source", sa.Text, nullable=False),  # app or import
+    sa.Column("at", sa.Double, nullable=False),  # Unix time
+    sa.Column("seconds", sa.Double),  # since the pair was handed out
+)

@@ -1,0 +1,1 @@
+"""Tables in and out: one reader for articles, pairs, ratings and corpora."""

@@ -1,0 +1,60 @@
+"""The names that people give to the columns Paraloom reads."""
+
+import re
+
+from paraloom_core.text import name_key
+
+Vocabulary = dict[str, list[str]]
+"""For each column, its usual names, the most telling first."""
+
+ARTICLE_COLUMNS: Vocabulary = {
+    "text": ["text", "body", "content", "maintext", "fulltext", "articletext", "article"],
+    "title": ["title", "headline", "heading"],
+    "url": ["url", "link", "address", "sourceurl"],
+    "outlet": ["outlet", "source", "publisher", "newspaper", "site", "domain"],
+    "date": ["date", "published", "publishedat", "publishdate", "pubdate", "datepublished", "datetime"],
+    "section": ["section", "category"],
+}
+
+
+def _sentence_names(number: int, letter: str, ordinal: str) -> list[str]:
+    stems = ["sentence", "sent", "s", "text", "string", "question"]
+    numbered = [f"{stem}{mark}" for stem in stems for mark in (number, letter)]
+    return [*numbered, f"{number}string", f"{ordinal}sentence"]
+
+
+PAIR_COLUMNS: Vocabulary = {
+    "sentence1": _sentence_names(1, "a", "first"),
+    "sentence2": _sentence_names(2, "b", "second"),
+    "id": ["id", "pairid", "itemid", "pair", "item"],
+    "annotator": ["annotator", "rater", "annotatorid", "raterid", "judge", "coder", "worker", "user"],
+    "score": ["score", "rating", "similarity", "similarityscore", "meanscore", "mean", "average", "avg"],
+    "label": ["label", "quality", "class", "isparaphrase", "paraphrase", "gold", "goldlabel"],
+}
+
+# In a file with a column for each rater, these are not raters.
+_NOT_RATERS = re.compile(
+    r"(comment|note|remark|source|url|outlet|genre|dataset|year|date|time|split|fold|topic|median|std|sd"
+    r"|sum|total|min|max|count|rating|votesyes|votesno|sharedword|index|idx|no|nr|row|unit|subject|sid"
+    r"|unnamed\d*|(sentence)?[12]id)s?"
+)
+
+
+def plain_name(name: str) -> str:
+    """A header without case, spacing and punctuation: `sentence1` for `Sentence #1`."""
+    return re.sub(r"[\W_]", "", name_key(name)).replace("ı", "i")
+
+
+def find_columns(header: list[str], vocabulary: Vocabulary) -> dict[str, int]:
+    plain = [plain_name(cell) if len(cell) < 50 else "" for cell in header]
+    found = {}
+    for column, names in vocabulary.items():
+        if name := next((name for name in names if name in plain), None):
+            found[column] = plain.index(name)
+    return found
+
+
+def may_be_rater(name: str) -> bool:
+    plain = plain_name(name)
+    known = any(plain in PAIR_COLUMNS[column] for column in ("id", "score", "label"))
+    return bool(plain) and not known and not _NOT_RATERS.fullmatch(plain)

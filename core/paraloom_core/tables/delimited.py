@@ -1,0 +1,98 @@
+"""CSV and TSV: which separator a file uses, and whether its quotes are syntax or text."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+
+from paraloom_core import limits
+from paraloom_core.errors import ParaloomError, file_error
+from paraloom_core.files import extension
+from paraloom_core.tables.columns import Vocabulary, find_columns
+
+Record = tuple[int, list[str]]
+"""A line number and the cells that start on that line."""
+
+_SEPARATORS = "\t;|,"  # the comma last: it is also punctuation and a decimal mark
+_QUOTED = re.compile(r'"[^"]*(?:""[^"]*)*"')
+_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+
+
+def guard_formula(cell: str) -> str:
+    """Put an apostrophe before text that a spreadsheet would run. Reading takes it off again."""
+    return f"'{cell}" if _FORMULA.match(cell) else cell
+
+
+def read_delimited(path: Path, text: str, vocabulary: Vocabulary) -> list[Record]:
+    csv.field_size_limit(limits.FILE_BYTES)
+    separator = _separator(path, text, vocabulary)
+    records = _tab_separated(path, text) if separator == "\t" else _parse(path, text, separator)
+    return [
+        (line, [cell[1:] if cell.startswith("'") and _FORMULA.match(cell, 1) else cell for cell in cells])
+        for line, cells in records
+    ]
+
+
+def _separator(path: Path, text: str, vocabulary: Vocabulary) -> str:
+    sample = text[: limits.MIB]
+
+    def fit(separator: str) -> tuple[int, float, bool]:
+        quoting = csv.QUOTE_NONE if separator == "\t" else csv.QUOTE_MINIMAL
+        reader = csv.reader(io.StringIO(sample, newline=""), delimiter=separator, quoting=quoting)  # type: ignore[arg-type]
+        rows = list(islice(filter(any, reader), 100))
+        named = (len(find_columns(row, vocabulary)) for row in rows[: limits.HEADER_SEARCH_ROWS])
+        widths = Counter(len(row) for row in rows if len(row) > 1)
+        regular = max(widths.values(), default=0) / max(len(rows), 1)
+        return max(named, default=0), regular, separator == "," and extension(path) == ".csv" and not regular
+
+    fits = {separator: fit(separator) for separator in _SEPARATORS}
+    best = max(fits, key=fits.__getitem__)
+    # A lone named column has no separator: the commas in it are punctuation.
+    lone = all(named == 1 for named, _, _ in fits.values())
+    return "\t" if lone else best
+
+
+def _parse(path: Path, text: str, separator: str) -> Iterator[Record]:
+    stream = io.StringIO(text, newline="")
+    reader = csv.reader(stream, delimiter=separator, skipinitialspace=True, strict=True)
+    line = 1
+    try:
+        for cells in reader:
+            if any(cell.strip() for cell in cells):
+                yield line, cells
+            line = reader.line_num + 1
+    except csv.Error:
+        problem = 'a cell that opens with " is not closed properly. Write a quote inside a cell as "".'
+        raise file_error(path, line, problem) from None
+
+
+def _tab_separated(path: Path, text: str) -> list[Record]:
+    """Corpora are written without quoting, spreadsheets with it. Quotes are text unless they must be syntax."""
+    lines = enumerate(re.split(r"\r\n|\n|\r", text), 1)
+    literal = [(number, line.split("\t")) for number, line in lines if line.strip()]
+    with_quotes = [cell for _, cells in literal for cell in cells if '"' in cell]
+    if not with_quotes:
+        return literal
+    with suppress(ParaloomError):
+        parsed = list(_parse(path, text, "\t"))
+        if all(_QUOTED.fullmatch(cell) for cell in with_quotes):
+            all_quoted = all(cell.startswith('"') for cell in literal[0][1] if cell)
+            if all_quoted or all(re.search(r'[",;]', cell[1:-1]) for cell in with_quotes):
+                return parsed
+        elif _irregular(parsed) < _irregular(literal) or _spans_lines(parsed):
+            return parsed
+    return literal
+
+
+def _irregular(records: list[Record]) -> int:
+    return len(records) - max(Counter(len(cells) for _, cells in records).values(), default=0)
+
+
+def _spans_lines(records: list[Record]) -> bool:
+    """Whether cells hold line breaks of their own. A stray quote would have swallowed tabs too."""
+    spanning = [cell for _, cells in records for cell in cells if "\n" in cell]
+    return bool(spanning) and not any("\t" in cell for cell in spanning)

@@ -1,0 +1,62 @@
+"""Naming the columns of a file of pairs that has no header, by what they hold."""
+
+from collections import Counter
+from statistics import fmean
+
+from paraloom_core.tables.reading import Table, number
+
+_ROUNDING = 0.051  # a mean may be given to one decimal
+
+
+def name_columns(table: Table) -> None:
+    """Find two sentences, an id, and a score for each rater with or without their mean."""
+    usual = Counter(len(cells) for _, cells in table.rows).most_common(1)[0][0]
+    for line, cells in table.rows:
+        if len(cells) < usual or any(cell.strip() for cell in cells[usual:]):
+            raise table.error(line, f"it has {len(cells)} cells where other rows have {usual}. Mend it.")
+    columns = {place: [table.cell(row, place) for row in table.rows] for place in range(usual)}
+    columns = {place: cells for place, cells in columns.items() if any(cells)}
+    numbers = {place: [number(cell) for cell in cells] for place, cells in columns.items()}
+    numeric = [
+        place for place in columns if 2 * numbers[place].count(None) < len(table.rows) + columns[place].count("")
+    ]
+    texts = [place for place in columns if place not in numeric]
+
+    names: dict[int, str] = {}
+    first = min(columns)
+    if _holds_ids(columns[first], numbers[first], len(texts)):
+        names[first] = "id"
+    texts, numeric = ([place for place in places if place not in names] for places in (texts, numeric))
+    if len(texts) != 2 and (texts or not numeric):
+        raise table.error(None, "its columns cannot be told apart. Put a header on top: sentence1, sentence2.")
+    names |= dict(zip(texts, ("sentence1", "sentence2"), strict=False))
+    for place in numeric:
+        if len(numeric) == 1 or _is_mean(numbers[place], [numbers[other] for other in numeric if other != place]):
+            names[place] = "score"
+            break
+    table.columns = {name: place for place, name in names.items()}
+    raters = [place for place in numeric if place not in names]
+    names |= {place: f"rater{count}" for count, place in enumerate(raters, 1)}
+    table.header = [names.get(place, "") for place in range(usual)]
+
+
+def _holds_ids(cells: list[str], values: list[float | None], text_columns: int) -> bool:
+    if len(set(cells)) < len(cells) or any(" " in cell or not cell for cell in cells):
+        return False
+    if None in values:
+        return text_columns != 2
+    return all(cell.isdigit() for cell in cells) and max(map(int, cells)) > 5 and len(cells) > 6
+
+
+def _is_mean(values: list[float | None], others: list[list[float | None]]) -> bool:
+    """Whole numbers throughout could be a rater who always took the middle, so they do not count."""
+    if all(value is None or value.is_integer() for value in values):
+        return False
+    rows = [
+        (value, [score for score in scores if score is not None])
+        for value, *scores in zip(values, *others, strict=True)
+    ]
+    matches = sum(
+        value is not None and bool(scores) and abs(value - fmean(scores)) < _ROUNDING for value, scores in rows
+    )
+    return 2 * matches > len(rows)

@@ -1,0 +1,102 @@
+"""JSON, JSON Lines and Excel workbooks, as rows of text."""
+
+import datetime
+import io
+import json
+import re
+import warnings
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from paraloom_core import limits
+from paraloom_core.errors import file_error
+from paraloom_core.files import read_bytes
+from paraloom_core.tables.delimited import Record
+
+_GAP = re.compile(r"\s*")
+# Numbers stay as written, so that an id of 1.10 is not 1.1.
+_DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False)
+_MOST_KEYS = 2000
+
+
+class Nested(str):
+    """Stands for a list or object. It is an error only in a column that is read."""
+
+
+def read_json(path: Path, text: str) -> tuple[list[str], list[Record]]:
+    """The keys of all objects, and each object's values under them."""
+    places: dict[str, int] = {}
+    records = []
+    for line, item in _items(path, text):
+        if not isinstance(item, dict):
+            raise file_error(path, line, 'each record must be an object, such as {"text": "..."}.')
+        cells = {places.setdefault(key.strip(), len(places)): _cell(value) for key, value in item.items()}
+        if len(places) > _MOST_KEYS:
+            raise file_error(path, line, f"the records have over {_MOST_KEYS} different keys.")
+        if any(cells.values()):
+            records.append((line, [cells.get(place, "") for place in range(max(cells) + 1)]))
+    return list(places), records
+
+
+def _items(path: Path, text: str) -> Iterator[tuple[int, Any]]:
+    """Each value at the top, or in a list at the top, with the line it starts on."""
+    position, line, counted = _skip(text, 0), 1, 0
+    in_list = text.startswith("[", position)
+    position = _skip(text, position + in_list)
+    while position < len(text):
+        line, counted = line + text.count("\n", counted, position), position
+        if in_list and text[position] == "]" and _skip(text, position + 1) == len(text):
+            return
+        try:
+            item, end = _DECODER.raw_decode(text, position)
+        except json.JSONDecodeError as error:
+            at = error.lineno if in_list else line
+            raise file_error(path, at, f"this is not valid JSON ({error.msg}). Mend or remove it.") from None
+        except RecursionError:
+            raise file_error(path, line, "this JSON is nested too deeply. Give flat records.") from None
+        yield line, item
+        position = _skip(text, end)
+        if in_list and text.startswith(",", position):
+            position = _skip(text, position + 1)
+    if in_list:
+        raise file_error(path, line, "the list never closes, so the file may be cut off. Copy it again.")
+
+
+def _skip(text: str, position: int) -> int:
+    gap = _GAP.match(text, position)
+    return gap.end() if gap else position
+
+
+def read_workbook(path: Path) -> list[list[Record]]:
+    """The rows of each sheet that has any."""
+    import openpyxl
+
+    data = io.BytesIO(read_bytes(path))
+    try:
+        with zipfile.ZipFile(data) as archive:
+            if sum(member.file_size for member in archive.infolist()) > limits.FILE_BYTES:
+                raise file_error(path, None, f"it holds over {limits.FILE_BYTES // limits.MIB} MB.")
+        with warnings.catch_warnings(action="ignore"):  # about styles and extensions, never about values
+            book = openpyxl.load_workbook(data, read_only=True, data_only=True)
+            sheets = [list(_sheet_records(sheet)) for sheet in book.worksheets]
+    except (zipfile.BadZipFile, KeyError, ValueError, SyntaxError, OSError):
+        raise file_error(path, None, "this is not a whole .xlsx workbook. Save it again.") from None
+    return [sheet for sheet in sheets if sheet]
+
+
+def _sheet_records(sheet: Any) -> Iterator[Record]:
+    sheet.reset_dimensions()  # some programs record a wrong size, which would cut rows off
+    for line, values in enumerate(sheet.iter_rows(values_only=True), 1):
+        cells = [_cell(value) for value in values]
+        if any(cell.strip() for cell in cells):
+            yield line, cells
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, list | dict):
+        return Nested("…")
+    if isinstance(value, datetime.date):
+        return value.isoformat()
+    return "" if value is None else str(value)

@@ -1,0 +1,87 @@
+"""Writing a table in the format that its file's extension names."""
+
+import csv
+import gzip
+import io
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, TextIO
+
+from paraloom_core.errors import file_error
+from paraloom_core.files import extension, replacing
+from paraloom_core.tables.delimited import guard_formula
+
+Row = Mapping[str, Any]
+
+_SHEET_ROWS = 1_048_576
+_CELL_CHARACTERS = 32_767
+
+
+def write_table(path: Path, columns: Sequence[str], rows: Iterable[Row]) -> int:
+    """Write the file whole or not at all, and return the number of rows."""
+    kind = extension(path)
+    zipped = path.suffix.lower() == ".gz"
+    if kind not in (".jsonl", ".json", ".csv", ".tsv", ".xlsx") or (zipped and kind == ".xlsx"):
+        raise file_error(path, None, "end the name in .jsonl, .json, .csv, .tsv or .xlsx to set the format.")
+    written = 0
+
+    def values() -> Iterator[list[Any]]:
+        nonlocal written
+        for row in rows:
+            written += 1
+            yield [row[column] for column in columns]
+
+    with replacing(path) as draft, draft.open("wb") as raw:
+        if kind == ".xlsx":
+            _workbook(path, columns, values()).save(raw)
+            return written
+        packed = gzip.GzipFile("", "wb", fileobj=raw, mtime=0) if zipped else raw
+        # Excel reads a CSV file as UTF-8 only if it starts with a byte-order mark.
+        with io.TextIOWrapper(packed, "utf-8-sig" if kind == ".csv" else "utf-8", newline="") as stream:
+            if kind in (".csv", ".tsv"):
+                _write_delimited(stream, columns, values(), "," if kind == ".csv" else "\t")
+            else:
+                _write_json(stream, columns, values(), as_list=kind == ".json")
+    return written
+
+
+def _write_json(stream: TextIO, columns: Sequence[str], rows: Iterable[list[Any]], as_list: bool) -> None:
+    lines = (json.dumps(dict(zip(columns, row, strict=True)), ensure_ascii=False, default=str) for row in rows)
+    if not as_list:
+        stream.writelines(f"{line}\n" for line in lines)
+        return
+    stream.write("[")
+    stream.writelines(f"{',' if place else ''}\n{line}" for place, line in enumerate(lines))
+    stream.write("\n]\n")
+
+
+def _write_delimited(stream: TextIO, columns: Sequence[str], rows: Iterable[list[Any]], separator: str) -> None:
+    writer = csv.writer(stream, delimiter=separator, lineterminator="\n")
+    writer.writerow(columns)
+    for row in rows:
+        writer.writerow(guard_formula(cell) if isinstance(cell, str) else cell for cell in map(_flat, row))
+
+
+def _workbook(path: Path, columns: Sequence[str], rows: Iterable[list[Any]]) -> Any:
+    from openpyxl import Workbook
+    from openpyxl.cell import WriteOnlyCell
+
+    book = Workbook(write_only=True)
+    sheet = book.create_sheet()
+    sheet.append(list(columns))
+    for line, row in enumerate(rows, 2):
+        values = [_flat(value) for value in row]
+        if line > _SHEET_ROWS or any(len(str(value)) > _CELL_CHARACTERS for value in values):
+            sheet.close()
+            raise file_error(path, line, "this is more than a workbook can hold. Use .csv or .jsonl.")
+        cells = [WriteOnlyCell(sheet, value) for value in values]
+        for cell, value in zip(cells, values, strict=True):
+            if isinstance(value, str):
+                cell.data_type = "s"  # openpyxl would take "=..." for a formula
+        sheet.append(cells)
+    return book
+
+
+def _flat(value: Any) -> Any:
+    return " ".join(value) if isinstance(value, list) else value

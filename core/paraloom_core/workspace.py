@@ -1,0 +1,67 @@
+"""A project's folder: its settings, its files and its store."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import resources
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from paraloom_core import limits
+from paraloom_core.errors import ParaloomError
+from paraloom_core.files import write_text
+from paraloom_core.languages import language_for, normal_tag
+from paraloom_core.settings import RatingSettings, Settings
+from paraloom_core.settings_file import read_settings, render_settings
+from paraloom_core.store.database import Store
+
+SETTINGS_FILE = "paraloom.toml"
+STORE_FILE = "paraloom.sqlite"
+GUIDELINES_FILE = "guidelines.md"
+
+
+class Workspace:
+    def __init__(self, folder: Path) -> None:
+        if not (folder / SETTINGS_FILE).is_file():
+            raise ParaloomError(
+                f"{folder.absolute()} is not a Paraloom project: it has no {SETTINGS_FILE}. Go to your "
+                "project's folder, name it with -C, or start one with: paraloom init DIR --language TAG"
+            )
+        self.folder = folder.absolute()
+        self.stop_list_file = self.folder / "stopwords.txt"
+        self.guidelines_file = self.folder / GUIDELINES_FILE
+        # The store comes first: a newer project should be refused as newer, not for its new settings.
+        self.store = Store.open(self.folder / STORE_FILE)
+        self.reload_settings()
+
+    def reload_settings(self) -> None:
+        self.settings = read_settings(self.folder / SETTINGS_FILE)
+        self.language = language_for(self.settings.language, self.settings.text)
+
+    @contextmanager
+    def alone(self, job: str) -> Iterator[None]:
+        """Keep two runs of one job apart. The system frees the lock of a run that was killed."""
+        lock = FileLock(self.folder / f".{job}.lock")
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            raise ParaloomError(f"Another {job} run is working on this project. Wait for it.") from None
+        try:
+            yield
+        finally:
+            lock.release()
+
+
+def create_workspace(folder: Path, language: str, raters: int) -> None:
+    if not 1 <= raters <= limits.RATERS_PER_PAIR:
+        raise ParaloomError(f"A pair needs 1 to {limits.RATERS_PER_PAIR} raters, not {raters}.")
+    settings = Settings(language=normal_tag(language), rating=RatingSettings(raters=raters))
+    if (folder / SETTINGS_FILE).exists():
+        raise ParaloomError(f"{folder} is a Paraloom project already. Use it, or choose another folder.")
+    if folder.is_file():
+        raise ParaloomError(f"{folder} is a file. Choose another name for the project's folder.")
+    if not (folder / GUIDELINES_FILE).exists():
+        guidelines = resources.files(__package__).joinpath(GUIDELINES_FILE).read_text("utf-8")
+        write_text(folder / GUIDELINES_FILE, guidelines)
+    Store.create(folder / STORE_FILE)
+    write_text(folder / SETTINGS_FILE, render_settings(settings))
