@@ -1,0 +1,73 @@
+"""What a crawl keeps between runs: the sites, the pages tried and the listings seen."""
+
+import zlib
+from collections.abc import Iterable
+
+import sqlalchemy as sa
+
+from paraloom_core import limits
+from paraloom_core.store.database import Store
+from paraloom_core.store.queries import insert_rows, rows_with, upsert
+from paraloom_core.store.schema import listings, sites, visits
+from paraloom_core.text import fingerprint
+from paraloom_crawler.archive import visit
+from paraloom_crawler.fetching import Fetcher, Response
+from paraloom_crawler.urls import url_key
+
+
+def listed_sites(store: Store) -> list[str]:
+    with store.reading() as connection:
+        return list(connection.scalars(sa.select(sites.c.url).order_by(sites.c.id)))
+
+
+def list_sites(store: Store, urls: Iterable[str]) -> None:
+    with store.writing() as connection:
+        known = set(connection.scalars(sa.select(sites.c.url)))
+        insert_rows(connection, sites, [{"url": url} for url in dict.fromkeys(urls) if url not in known])
+
+
+def forget_sites(store: Store, urls: Iterable[str]) -> None:
+    with store.writing() as connection:
+        connection.execute(sites.delete().where(sites.c.url.in_(urls)))
+
+
+def settled_pages(store: Store, keys: Iterable[int], filters: int) -> dict[int, str]:
+    """The outcome of each page that need not be fetched again."""
+    settled = sa.select(visits.c.url_key, visits.c.outcome).where(
+        sa.or_(visits.c.filters.is_(None), visits.c.filters == filters),
+        sa.or_(visits.c.failures == 0, visits.c.failures >= limits.FAILED_RUNS_PER_PAGE),
+    )
+    with store.reading() as connection:
+        return dict(rows_with(connection, settled, visits.c.url_key, keys))
+
+
+def note_visit(store: Store, url: str, outcome: str, filters: int | None = None, failed: bool = False) -> None:
+    with store.writing() as connection:
+        upsert(
+            connection,
+            visits,
+            [visit(url_key(url), outcome, filters, int(failed))],
+            "failures" if failed else "",
+        )
+
+
+def get_listing(store: Store, fetcher: Fetcher, url: str, limit: int) -> Response:
+    """Ask only for changes. An unchanged listing is read from the store, as links may be left on it."""
+    with store.reading() as connection:
+        kept = connection.execute(sa.select(listings).where(listings.c.url_key == fingerprint(url))).first()
+    asked = {"If-None-Match": kept.etag, "If-Modified-Since": kept.last_modified} if kept else {}
+    response = fetcher.get(url, limit, {name: value for name, value in asked.items() if value})
+    if kept and response.status == 304:
+        return Response(response.url, 304, {"Content-Type": kept.content_type}, zlib.decompress(kept.body))
+    return response
+
+
+def keep_listing(store: Store, url: str, response: Response) -> None:
+    row = {"etag": response.headers.get("ETag"), "last_modified": response.headers.get("Last-Modified")}
+    if response.status == 200 and any(row.values()):
+        content = {
+            "content_type": response.headers.get("Content-Type", ""),
+            "body": zlib.compress(response.body),
+        }
+        with store.writing() as connection:
+            upsert(connection, listings, [{"url_key": fingerprint(url), **row, **content}])
