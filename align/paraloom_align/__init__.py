@@ -1,0 +1,1 @@
+"""From articles to a queue of sentence pairs."""

@@ -1,0 +1,126 @@
+"""Splitting the articles that are new into stored sentences."""
+
+from collections.abc import Iterator
+from functools import cache, partial
+from typing import Any
+
+import sqlalchemy as sa
+
+from paraloom_align.wording import wording
+from paraloom_core.batches import batched
+from paraloom_core.languages import Language
+from paraloom_core.progress import Progress
+from paraloom_core.sentences import Habits, Splitter, learn_habits
+from paraloom_core.store.boilerplate import Boilerplate
+from paraloom_core.store.database import Store
+from paraloom_core.store.queries import insert_rows, recall, remember, rows_with
+from paraloom_core.store.schema import articles, candidates, pairs, sentences
+from paraloom_core.text import Tokenizer, fingerprint
+from paraloom_core.workers import map_in_order, worker_pool
+
+Text = tuple[int, str | None, str]
+"""An article's id, title and body."""
+
+_BATCH = 200
+_ARTICLES_FOR_PROCESSES = 3000
+_SAMPLE_ARTICLES = 1000
+_SAMPLE_CHARACTERS = 1_000_000
+
+
+def split_articles(store: Store, language: Language, progress: Progress) -> None:
+    _follow_language(store, language)
+    with store.reading() as connection:
+        # Not in the order of arrival, which in a crawl depends on which server was quicker.
+        order = (articles.c.date.nulls_last(), articles.c.outlet.nulls_last(), articles.c.id)
+        waiting = list(connection.scalars(sa.select(articles.c.id).where(articles.c.stage == "new").order_by(*order)))
+        boilerplate = Boilerplate(connection)
+    if not waiting:
+        return
+    progress("Splitting articles", 0, len(waiting))
+    split = partial(_split, language=language.model_dump_json(), habits=_habits(store))
+    done = 0
+    with worker_pool(len(waiting) >= _ARTICLES_FOR_PROCESSES) as pool:
+        for ids, rows in map_in_order(pool, split, _texts(store, waiting, boilerplate)):
+            with store.writing() as connection:
+                insert_rows(connection, sentences, rows)
+                connection.execute(articles.update().where(articles.c.id.in_(ids)).values(stage="split"))
+            done += len(ids)
+            progress("Splitting articles", done, len(waiting))
+
+
+def _follow_language(store: Store, language: Language) -> None:
+    """When the [text] settings change, split again every article that has no selected sentence."""
+    rules = language.model_dump(exclude={"direction", "code_page", "content_words"})
+    with store.writing() as connection:
+        if recall(connection, "split_with") not in (None, rules):
+            connection.execute(candidates.delete().where(~candidates.c.selected))
+            in_pairs = sa.or_(
+                *(sentences.c.id.in_(sa.select(side)) for side in (pairs.c.sentence1_id, pairs.c.sentence2_id))
+            )
+            kept = sa.select(sentences.c.article_id).where(in_pairs)
+            connection.execute(articles.update().where(articles.c.id.not_in(kept)).values(stage="new"))
+            connection.execute(articles.update().where(articles.c.id.in_(kept)).values(stage="split"))
+            connection.execute(sentences.delete().where(sentences.c.article_id.not_in(kept)))
+        remember(connection, "split_with", rules)
+
+
+def _habits(store: Store) -> Habits:
+    """Learnt from a sample of all articles, and again whenever their number has doubled."""
+    with store.reading() as connection:
+        total = connection.execute(sa.select(sa.func.count(articles.c.id))).scalar_one()
+        known = recall(connection, "habits")
+        if known and total < 2 * known["articles"]:
+            return Habits(frozenset(known["abbreviations"]), frozenset(known["starters"]))
+        # Keys are hashes, so their order is a fair and repeatable draw.
+        share = _SAMPLE_CHARACTERS // min(total, _SAMPLE_ARTICLES)
+        sample = (
+            sa.select(sa.func.substr(articles.c.text, 1, 2 * share)).order_by(articles.c.key).limit(_SAMPLE_ARTICLES)
+        )
+        text = "\n".join(connection.scalars(sample))[:_SAMPLE_CHARACTERS]
+    habits = learn_habits(text)
+    with store.writing() as connection:
+        learnt = {"abbreviations": sorted(habits.abbreviations), "starters": sorted(habits.starters)}
+        remember(connection, "habits", {"articles": total, **learnt})
+    return habits
+
+
+def _texts(store: Store, ids: list[int], boilerplate: Boilerplate) -> Iterator[list[Text]]:
+    query = sa.select(articles.c.id, articles.c.outlet, articles.c.title, articles.c.text)
+    for batch in batched(ids, _BATCH):
+        with store.reading() as connection:
+            found = {
+                id_: (id_, title, boilerplate.remove(outlet, text))
+                for id_, outlet, title, text in rows_with(connection, query, articles.c.id, batch)
+            }
+        yield [found[id_] for id_ in batch]
+
+
+@cache
+def _tools(language_json: str) -> tuple[Language, Tokenizer]:
+    """Kept for the life of a worker, because the tokenizer remembers the words it has folded."""
+    language = Language.model_validate_json(language_json)
+    return language, Tokenizer(language)
+
+
+def _split(texts: list[Text], language: str, habits: Habits) -> tuple[list[int], list[dict[str, Any]]]:
+    rules, tokenizer = _tools(language)
+    splitter = Splitter(rules, habits)
+    rows = []
+    for article_id, title, body in texts:
+        heading = [title] if title and title != body.partition("\n")[0] else []
+        for place, text in enumerate(heading + splitter.split(body)):
+            words, frame_key, shows_names = wording(text, tokenizer)
+            joined = " ".join(words)
+            rows.append(
+                {
+                    "article_id": article_id,
+                    "is_title": place == 0 and text == title,
+                    "length": len(words),
+                    "words_key": fingerprint(joined),
+                    "frame_key": frame_key,
+                    "shows_names": shows_names,
+                    "words": joined,
+                    "text": text,
+                }
+            )
+    return [article_id for article_id, _, _ in texts], rows

@@ -1,0 +1,28 @@
+"""What the rules see of a sentence."""
+
+import re
+from typing import NamedTuple
+
+from paraloom_core.text import Tokenizer, fingerprint
+
+_DIGIT = re.compile(r"\d")
+
+
+class Wording(NamedTuple):
+    words: list[str]
+    frame_key: int  # equal for sentences that differ only in names and numbers
+    shows_names: bool  # false in scripts without capitals, and in ALL CAPS or Title Case
+
+
+def wording(text: str, tokenizer: Tokenizer) -> Wording:
+    words, uncapitalised, lower = [], [], 0
+    for token in tokenizer.tokens(text):
+        if word := tokenizer.word(token):
+            words.append(word)
+            if not token[0].isupper():
+                uncapitalised.append(word)
+                lower += token[0].islower()
+    capitals = len(words) - len(uncapitalised)
+    shows_names = capitals > 0 and 3 * lower >= len(words)
+    frame = [word for word in (uncapitalised if shows_names else words) if not _DIGIT.match(word)]
+    return Wording(words, fingerprint(*frame), shows_names)
