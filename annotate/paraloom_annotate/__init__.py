@@ -1,0 +1,1 @@
+"""The rating campaign: raters, assignment and the web app."""
