@@ -1,0 +1,1 @@
+"""How far raters agree, and the labels their scores imply."""

@@ -1,0 +1,27 @@
+"""From a pair's scores to its labels, by the rule of the Turkish Paraphrase Corpus."""
+
+from dataclasses import dataclass
+
+from paraloom_core.records import LabelledPair, Pair
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    score: float
+    votes_yes: int
+    votes_no: int
+
+    @property
+    def label(self) -> int | None:
+        """The majority of the votes; None for a tie, which is debatable."""
+        return None if self.votes_yes == self.votes_no else int(self.votes_yes > self.votes_no)
+
+
+def verdict_on(pair: Pair, yes_from: int) -> Verdict:
+    scores = pair.scores.values()
+    yes = sum(score >= yes_from for score in scores)
+    return Verdict(sum(scores) / len(scores), yes, len(scores) - yes)
+
+
+def labelled(pair: Pair, yes_from: int) -> LabelledPair:
+    return LabelledPair(pair.sentence1, pair.sentence2, verdict_on(pair, yes_from).label, pair.articles)

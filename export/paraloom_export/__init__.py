@@ -1,0 +1,1 @@
+"""The release, and tables of what a project holds."""

@@ -1,0 +1,94 @@
+"""What the project holds at each stage, as a table."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+
+from paraloom_core.errors import ParaloomError, quoted
+from paraloom_core.progress import Progress
+from paraloom_core.store.boilerplate import Boilerplate
+from paraloom_core.store.database import Store
+from paraloom_core.store.queries import count
+from paraloom_core.store.schema import articles, candidates, pairs, raters, ratings, sentences
+from paraloom_core.tables.writing import write_table
+
+Query = sa.Select[*tuple[Any, ...]]
+
+
+def _articles() -> Query:
+    names = ("id", "url", "outlet", "section", "date", "title", "lead", "text", "copy_of")
+    return sa.select(*(articles.c[name] for name in names)).order_by(articles.c.id)
+
+
+def _sentences() -> Query:
+    columns = (sentences.c.id, sentences.c.article_id.label("article"), sentences.c.text, sentences.c.words)
+    return sa.select(*columns).order_by(sentences.c.id)
+
+
+def _candidates() -> Query:
+    first, second, own = sentences.alias(), sentences.alias(), candidates.c
+    texts = (first.c.text.label("sentence1"), second.c.text.label("sentence2"))
+    return (
+        sa.select(
+            own.sentence1_id,
+            own.sentence2_id,
+            *texts,
+            own.shared_words,
+            own.similarity,
+            own.route,
+            own.selected,
+        )
+        .join_from(candidates, first, first.c.id == own.sentence1_id)
+        .join(second, second.c.id == own.sentence2_id)
+        .order_by(own.sentence1_id, own.sentence2_id)
+    )
+
+
+def _ratings() -> Query:
+    return (
+        sa.select(
+            pairs.c.name.label("id"),
+            pairs.c.sentence1,
+            pairs.c.sentence2,
+            raters.c.name.label("annotator"),
+            ratings.c.score,
+        )
+        .select_from(ratings.join(pairs).join(raters))
+        .where(ratings.c.counted)
+        .order_by(ratings.c.pair_id, ratings.c.rater_id)
+    )
+
+
+_LISTINGS: dict[str, tuple[sa.Table, Callable[[], Query], str]] = {
+    "articles": (articles, _articles, "paraloom crawl URL"),
+    "sentences": (sentences, _sentences, "paraloom pair"),
+    "candidates": (candidates, _candidates, "paraloom pair"),
+    "ratings": (ratings, _ratings, "paraloom serve"),
+}
+
+
+def export_table(store: Store, what: str, path: Path, progress: Progress) -> int:
+    if what not in _LISTINGS:
+        raise ParaloomError(f"{quoted(what)} cannot be exported. Choose from: {', '.join(_LISTINGS)}.")
+    table, query, advice = _LISTINGS[what]
+    with store.reading() as connection:
+        total = count(connection, table)
+        # Pairing that found nothing is a result; pairing that never ran is not.
+        if not (total or (what == "candidates" and count(connection, sentences))):
+            raise ParaloomError(f"The project has no {what} yet. Run: {advice}")
+        boilerplate = Boilerplate(connection)
+        result = connection.execute(query())
+
+        def rows() -> Iterator[dict[str, Any]]:
+            for done, row in enumerate(map(dict, result.mappings())):
+                if what == "articles":
+                    row["text"] = boilerplate.remove(row["outlet"], row["text"])
+                elif what == "sentences":
+                    row["words"] = row["words"].split()
+                if done % 5000 == 0:
+                    progress(f"Writing {what}", done, total)
+                yield row
+
+        return write_table(path, list(result.keys()), rows())

@@ -1,0 +1,1 @@
+"""Knowledge-lean paraphrase classifiers and their evaluation."""
