@@ -1,0 +1,3 @@
+from paraloom.cli import main
+
+main()

@@ -1,0 +1,69 @@
+"""The command line: a thin layer over `Project`."""
+
+import io
+import sys
+from pathlib import Path
+
+import click
+
+from paraloom.cli import collect, rate, results, start
+from paraloom.cli.terminal import Terminal, printable
+from paraloom_core import __version__
+from paraloom_core.errors import ParaloomError
+
+
+class _InOrderOfUse(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except ParaloomError as error:
+            raise click.ClickException(printable(str(error))) from None
+        except KeyboardInterrupt:
+            click.echo("\nStopped. What was stored is kept; run the command again to go on.", err=True)
+            ctx.exit(130)
+
+
+@click.group(cls=_InOrderOfUse, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.option(
+    "-C",
+    "folder",
+    type=click.Path(path_type=Path),
+    default=".",
+    metavar="PROJECT",
+    help="The project's folder, if it is not the current one.",
+)
+@click.version_option(__version__, prog_name="paraloom")
+@click.pass_context
+def paraloom(context: click.Context, folder: Path) -> None:
+    """Build a paraphrase corpus for any language.
+
+    Try `paraloom demo` first. In a project, `paraloom status` says what to run next.
+    """
+    context.obj = context.with_resource(Terminal(folder))
+
+
+for _command in (
+    start.demo,
+    start.init,
+    start.status,
+    collect.crawl,
+    collect.import_,
+    collect.pair,
+    collect.select,
+    rate.invite,
+    rate.serve,
+    results.agreement,
+    results.export,
+    results.benchmark,
+):
+    paraloom.add_command(_command)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")  # a Windows pipe would not take every script
+    paraloom(prog_name="paraloom")

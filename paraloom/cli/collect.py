@@ -1,0 +1,131 @@
+"""Commands that lead from news to a queue of pairs."""
+
+import datetime
+from pathlib import Path
+from typing import Literal
+
+import click
+
+from paraloom import summaries
+from paraloom.cli.terminal import Terminal, json_option
+
+_paths = click.argument(
+    "paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(path_type=Path, readable=False)
+)
+_DAY = click.DateTime(["%Y-%m-%d"])
+
+
+@click.command()
+@click.argument("urls", metavar="[URL]...", nargs=-1)
+@click.option("--delay", type=float, metavar="S", help="Seconds between two requests to one site.")
+@click.option("--max-pages", type=int, metavar="N", help="Pages to try on each site.")
+@click.option("--section", "sections", multiple=True, metavar="WORD", help="Keep only this section. Repeatable.")
+@click.option("--since", type=_DAY, metavar="YYYY-MM-DD", help="Leave out articles from before this day.")
+@click.option("--until", type=_DAY, metavar="YYYY-MM-DD", help="Leave out articles from after this day.")
+@click.option("--any-language", is_flag=True, help="Keep articles whatever their language.")
+@json_option
+@click.pass_obj
+def crawl(
+    terminal: Terminal,
+    urls: tuple[str, ...],
+    delay: float | None,
+    max_pages: int | None,
+    sections: tuple[str, ...],
+    since: datetime.datetime | None,
+    until: datetime.datetime | None,
+    any_language: bool,
+    as_json: bool,
+) -> None:
+    """Fetch new articles from home pages, feeds or sitemaps.
+
+    Addresses are remembered: with none, all that were given before are crawled.
+    """
+    done = terminal.project.crawl(
+        *urls,
+        delay=delay,
+        max_pages=max_pages,
+        sections=sections or None,
+        since=since.date() if since else None,
+        until=until.date() if until else None,
+        any_language=any_language,
+    )
+    terminal.show(done, as_json, summaries.of_crawl(done), then_next=True)
+
+
+@click.group("import")
+def import_() -> None:
+    """Start from articles, pairs or ratings that you have."""
+
+
+@import_.command()
+@_paths
+@click.option("--date-order", type=click.Choice(["dmy", "mdy"]), help="How to read dates such as 03/04/2018.")
+@json_option
+@click.pass_obj
+def articles(
+    terminal: Terminal, paths: tuple[Path, ...], date_order: Literal["dmy", "mdy"] | None, as_json: bool
+) -> None:
+    """Add articles from tables, text files, saved pages or folders.
+
+    A table has a column named text, and optionally title, url, outlet, date and section.
+    """
+    done = terminal.project.import_articles(*paths, date_order=date_order)
+    terminal.show(done, as_json, summaries.of_article_import(done), then_next=True)
+
+
+@import_.command()
+@_paths
+@json_option
+@click.pass_obj
+def pairs(terminal: Terminal, paths: tuple[Path, ...], as_json: bool) -> None:
+    """Put pairs into the rating queue: sentence1, sentence2, optionally id."""
+    done = terminal.project.import_pairs(*paths)
+    terminal.show(done, as_json, summaries.of_pair_import(done), then_next=True)
+
+
+@import_.command()
+@_paths
+@click.option("--replace", is_flag=True, help="Let the file's scores win over stored ones, which stay on record.")
+@click.option("--simulated", is_flag=True, help="Mark the file's new raters as not being people.")
+@json_option
+@click.pass_obj
+def ratings(terminal: Terminal, paths: tuple[Path, ...], replace: bool, simulated: bool, as_json: bool) -> None:
+    """Add ratings: a row for each rating, or a column for each rater."""
+    done = terminal.project.import_ratings(*paths, replace=replace, simulated=simulated)
+    terminal.show(done, as_json, summaries.of_pair_import(done), then_next=True)
+
+
+@click.command()
+@click.option(
+    "--rules",
+    type=click.Choice(["tupc", "msrpc", "twitter"]),
+    default="tupc",
+    show_default=True,
+    help="Which rules find the pairs.",
+)
+@click.option("--keep-all", is_flag=True, help="Keep near copies, and let a sentence be in many pairs.")
+@json_option
+@click.pass_obj
+def pair(terminal: Terminal, rules: str, keep_all: bool, as_json: bool) -> None:
+    """Split new articles into sentences and find candidate pairs."""
+    done = terminal.project.pair(rules=rules, keep_all=keep_all)
+    terminal.show(done, as_json, summaries.of_pairing(done), then_next=True)
+
+
+@click.command()
+@click.option("--count", type=click.IntRange(1), required=True, metavar="N", help="How many pairs to add.")
+@click.option(
+    "--strategy",
+    type=click.Choice(["balanced", "best", "random"]),
+    default="balanced",
+    show_default=True,
+    help="How to draw them.",
+)
+@click.option("--seed", type=int, help="Default: the project's.")
+@click.option("--keep-junk", is_flag=True, help="Also draw fragments, templated lines and wire copies.")
+@json_option
+@click.pass_obj
+def select(terminal: Terminal, count: int, strategy: str, seed: int | None, keep_junk: bool, as_json: bool) -> None:
+    """Move candidates into the rating queue."""
+    done = terminal.project.select(count, strategy=strategy, seed=seed, keep_junk=keep_junk)
+    terminal.show(done, as_json, summaries.of_selection(done), then_next=True)

@@ -1,0 +1,62 @@
+"""Commands for starting out."""
+
+from pathlib import Path
+
+import click
+
+from paraloom import summaries
+from paraloom.cli.terminal import Terminal, json_option
+from paraloom.project import Project
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+@click.option("--language", required=True, metavar="TAG", help="A BCP 47 tag, such as tr, ar or pt-BR.")
+@click.option("--raters", default=4, show_default=True, help="Ratings that each pair gets.")
+@json_option
+@click.pass_obj
+def init(terminal: Terminal, folder: Path, language: str, raters: int, as_json: bool) -> None:
+    """Start a project in a folder."""
+    from paraloom_core.languages import language_name
+
+    terminal.folder /= folder
+    Project.init(terminal.folder, language, raters=raters).close()
+    tag = terminal.project.status().language
+    report = [
+        f"Started a project for {language_name(tag)} in {terminal.folder}.",
+        "Its settings are in paraloom.toml, and the raters' instructions in guidelines.md.",
+    ]
+    terminal.show({"folder": terminal.project.folder, "language": tag}, as_json, [*report], then_next=True)
+
+
+@click.command()
+@json_option
+@click.pass_obj
+def status(terminal: Terminal, as_json: bool) -> None:
+    """Show where the project stands and what to run next."""
+    now = terminal.project.status()
+    terminal.show(now, as_json, [*summaries.of_status(now), terminal.next_step(now.next)])
+
+
+@click.command()
+@click.argument("folder", metavar="[DIR]", type=click.Path(path_type=Path), default="paraloom-demo")
+@click.option("--no-serve", is_flag=True, help="Exit when the corpus is built.")
+@click.option("--port", type=int, default=0, help="The port to serve on. Default: any that is free.")
+@click.pass_obj
+def demo(terminal: Terminal, folder: Path, no_serve: bool, port: int) -> None:
+    """Build a small corpus from made-up news, with no network."""
+    from paraloom.demo.build import build_demo
+    from paraloom_annotate.server import listen
+
+    if not no_serve:
+        listen("127.0.0.1", port).close()
+    terminal.folder /= folder
+    build_demo(terminal.folder, terminal.say)
+    terminal.say(f"\nThe project is in {terminal.folder}. See agreement.md, benchmark.md and release/ there.")
+
+    def welcome(url: str) -> None:
+        (visitor,) = terminal.project.invite("visitor", base_url=url)
+        terminal.say(f"\nRate the remaining pairs yourself. Ctrl-C stops the app.\n\n    {visitor.url}\n")
+
+    if not no_serve:
+        terminal.project.serve(port=port, on_ready=welcome)

@@ -1,0 +1,1 @@
+"""The whole road on made-up news, with no network."""

@@ -1,0 +1,97 @@
+"""Building the demo project with the product's own steps."""
+
+import random
+import tempfile
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+
+from paraloom import summaries
+from paraloom.demo.sites import demo_sites, stories
+from paraloom.project import Project
+from paraloom_agreement.report import agreement_report
+from paraloom_core.errors import file_error
+from paraloom_core.files import write_text
+from paraloom_core.records import Pair
+from paraloom_core.reports import markdown
+from paraloom_core.store.rated import rated_pairs
+from paraloom_core.tables.writing import write_table
+from paraloom_core.workspace import Workspace
+from paraloom_crawler.memory import forget_sites
+from paraloom_export.release import release_grid
+from paraloom_identify.report import benchmark_report
+
+_RATINGS_FILE = "simulated-ratings.csv"
+_RATERS = {
+    "simulated-strict": -0.3,
+    "simulated-lenient": 0.3,
+    "simulated-steady": 0.0,
+    "simulated-hasty": 0.1,
+}
+_SCATTER = 0.55
+_LEFT_FOR_VISITOR = 10
+
+
+def build_demo(folder: Path, say: Callable[..., None]) -> None:
+    """The folder appears only when all is done. A demo that is there already is kept, with its ratings."""
+    if (folder / _RATINGS_FILE).exists():
+        say("The demo was built before. Delete its folder to see it built again.")
+        return
+    try:
+        if folder.exists() and any(folder.iterdir()):
+            raise file_error(folder, None, "this folder is in use. Name a new one: paraloom demo DIR")
+        folder.absolute().parent.mkdir(parents=True, exist_ok=True)
+        drafts = tempfile.TemporaryDirectory(prefix=".paraloom-demo-", dir=folder.absolute().parent)
+    except OSError as error:
+        raise file_error(
+            folder, None, f"it cannot be made ({error.strerror}). Name another: paraloom demo DIR"
+        ) from None
+    with drafts as draft:
+        with Project.init(draft, "en") as project:
+            _run(project, say)
+        folder.mkdir(exist_ok=True)
+        for made in sorted(Path(draft).iterdir(), key=lambda path: path.name == _RATINGS_FILE):
+            made.rename(folder / made.name)
+
+
+def _run(project: Project, say: Callable[..., None]) -> None:
+    workspace = Workspace(project.folder)
+    with closing(workspace.store) as store:
+        say("1. Crawling four made-up news sites on this computer. Their text is model-written.")
+        with demo_sites() as urls:
+            say(*summaries.of_crawl(project.crawl(*urls, delay=0)))
+        forget_sites(store, urls)  # they are gone, and another program may get their ports
+
+        say("\n2. Pairing sentences. The first run compiles its inner loops, which takes a moment.")
+        say(*summaries.of_pairing(project.pair()))
+        say(*summaries.of_selection(project.select(50)))
+
+        say("\n3. Adding ratings from four simulated raters.")
+        with store.reading() as connection:
+            rows = _simulated_ratings(rated_pairs(connection, at_least=0))
+    write_table(project.folder / _RATINGS_FILE, ["id", "annotator", "score"], rows)
+    project.import_ratings(project.folder / _RATINGS_FILE, simulated=True)
+    agreement = agreement_report(project.agreement())
+    write_text(project.folder / "agreement.md", markdown("Agreement", agreement))
+    say(*agreement)
+
+    say("\n4. Exporting the corpus.", release_grid(project.export_corpus(project.folder / "release")))
+
+    say("5. Benchmarking classifiers on it.")
+    benchmark = benchmark_report(project.benchmark(folds=5))
+    write_text(project.folder / "benchmark.md", markdown("Benchmark", benchmark))
+    say(*benchmark)
+
+
+def _simulated_ratings(queue: list[Pair]) -> list[dict[str, object]]:
+    """The last pairs lack one rating, which is the visitor's to give."""
+    intended = {frozenset(row[:2]): row[2] for story in stories()["story"] for row in story["rows"]}
+    chance = random.Random(0)
+    rows: list[dict[str, object]] = []
+    for place, pair in enumerate(queue):
+        centre = intended.get(frozenset((pair.sentence1, pair.sentence2)), 1)
+        raters = list(_RATERS)[: -1 if place >= len(queue) - _LEFT_FOR_VISITOR else None]
+        for rater in raters:
+            score = round(chance.gauss(centre + _RATERS[rater], _SCATTER))
+            rows.append({"id": pair.id, "annotator": rater, "score": min(max(score, 0), 5)})
+    return rows

@@ -1,0 +1,214 @@
+"""A corpus project, with a method for each command.
+
+Each method imports its stage when it is called, so that no command waits for another's libraries.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, Self
+
+from paraloom_core.errors import ParaloomError
+from paraloom_core.progress import Progress, silent
+
+if TYPE_CHECKING:
+    import datetime
+
+    from flask import Flask
+
+    from paraloom.status import Status
+    from paraloom_agreement.measure import Agreement
+    from paraloom_align.funnel import PairReport
+    from paraloom_align.selection import SelectReport
+    from paraloom_annotate.importing import PairImport
+    from paraloom_annotate.links import Invitation
+    from paraloom_core.workspace import Workspace
+    from paraloom_crawler.crawl import CrawlReport
+    from paraloom_crawler.importing import ArticleImport
+    from paraloom_export.release import Release
+    from paraloom_identify.evaluation import Benchmark
+
+AnyPath = str | os.PathLike[str]
+
+
+class Project:
+    """The project in a folder. Methods raise `ParaloomError` for a problem with the input or the project."""
+
+    def __init__(self, folder: AnyPath = ".", *, progress: Progress = silent) -> None:
+        from paraloom_core.workspace import Workspace
+
+        self._opened = Workspace(Path(folder))
+        self._progress = progress
+
+    @classmethod
+    def init(cls, folder: AnyPath, language: str, *, raters: int = 4, progress: Progress = silent) -> Self:
+        """Start a project for a BCP 47 tag."""
+        from paraloom_core.workspace import create_workspace
+
+        create_workspace(Path(folder), language, raters)
+        return cls(folder, progress=progress)
+
+    @property
+    def folder(self) -> Path:
+        return self._opened.folder
+
+    @property
+    def _workspace(self) -> Workspace:
+        """With the settings as they are now: a notebook lives through edits of paraloom.toml."""
+        self._opened.reload_settings()
+        return self._opened
+
+    def close(self) -> None:
+        self._opened.store.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def crawl(
+        self,
+        *urls: str,
+        delay: float | None = None,
+        max_pages: int | None = None,
+        sections: Sequence[str] | None = None,
+        since: datetime.date | None = None,
+        until: datetime.date | None = None,
+        any_language: bool = False,
+    ) -> CrawlReport:
+        """Fetch new articles from these home pages, feeds or sitemaps, or else from all given before."""
+        from paraloom_core.settings import overridden
+        from paraloom_crawler.crawl import crawl
+
+        workspace = self._workspace
+        settings = overridden(
+            workspace.settings.crawl,
+            delay=delay,
+            max_pages=max_pages,
+            sections=sections,
+            since=since,
+            until=until,
+        )
+        return crawl(workspace, urls, settings, any_language, self._progress)
+
+    def import_articles(self, *paths: AnyPath, date_order: Literal["dmy", "mdy"] | None = None) -> ArticleImport:
+        """Add articles from tables, text files, saved pages, WARC files or folders of them."""
+        from paraloom_crawler.importing import import_articles
+
+        return import_articles(self._workspace, _files(paths), date_order, self._progress)
+
+    def import_pairs(self, *paths: AnyPath) -> PairImport:
+        """Put pairs straight into the rating queue."""
+        from paraloom_annotate.importing import import_pairs
+        from paraloom_core.tables.pair_files import read_pairs
+
+        workspace = self._workspace
+        files = [read_pairs(path, workspace.language.code_page) for path in _files(paths)]
+        return import_pairs(workspace.store, files, self._progress)
+
+    def import_ratings(self, *paths: AnyPath, replace: bool = False, simulated: bool = False) -> PairImport:
+        """Add ratings, and their pairs if those are new. `simulated` marks new raters as not being people."""
+        from paraloom_annotate.importing import import_pairs
+        from paraloom_core.tables.pair_files import read_ratings
+
+        workspace = self._workspace
+        files = [read_ratings(path, workspace.language.code_page) for path in _files(paths)]
+        return import_pairs(workspace.store, files, self._progress, replace, simulated)
+
+    def pair(self, *, rules: str = "tupc", keep_all: bool = False) -> PairReport:
+        """Split new articles into sentences, and find candidate pairs among them."""
+        from paraloom_align.pairing import pair
+
+        return pair(self._workspace, rules, keep_all, self._progress)
+
+    def select(
+        self, count: int, *, strategy: str = "balanced", seed: int | None = None, keep_junk: bool = False
+    ) -> SelectReport:
+        """Move `count` more candidates into the rating queue."""
+        from paraloom_align.selection import select
+
+        workspace = self._workspace
+        seed = workspace.settings.seed if seed is None else seed
+        return select(workspace, count, strategy, seed, keep_junk, self._progress)
+
+    def invite(self, *names: str, base_url: str | None = None) -> list[Invitation]:
+        """Make a personal link for each name."""
+        from paraloom_annotate.links import invite
+
+        rating = self._workspace.settings.rating
+        return invite(self._opened.store, names, base_url or rating.public_url or f"http://127.0.0.1:{rating.port}")
+
+    def app(self) -> Flask:
+        """The rating app, for any WSGI server."""
+        from paraloom_annotate.app import create_app
+
+        return create_app(self._workspace)
+
+    def serve(
+        self,
+        *,
+        host: str = "127.0.0.1",
+        port: int | None = None,
+        on_ready: Callable[[str], None] = lambda url: None,
+    ) -> None:
+        """Serve the rating app until Ctrl-C. `on_ready` gets its address."""
+        from paraloom_annotate.server import listen, serve
+
+        with listen(host, self._workspace.settings.rating.port if port is None else port) as listener:
+            serve(self.app(), listener, on_ready)
+
+    def status(self) -> Status:
+        """The funnel so far, and what to run next."""
+        from paraloom.status import status_of
+
+        return status_of(self._workspace)
+
+    def agreement(self) -> Agreement:
+        """How far the raters agree."""
+        from paraloom_agreement.measure import measure_agreement
+        from paraloom_core.store.rated import rated_pairs, simulation_notes
+
+        settings = self._workspace.settings
+        with self._opened.store.reading() as connection:
+            rated, warnings = rated_pairs(connection), simulation_notes(connection)
+        measured = measure_agreement([pair.scores for pair in rated], settings.export.yes_from, settings.seed)
+        return replace(measured, notes=warnings + measured.notes)
+
+    def export_corpus(self, folder: AnyPath) -> Release:
+        """Write every fully rated pair with its labels and split."""
+        from paraloom_export.release import export_corpus
+
+        return export_corpus(self._workspace, Path(folder))
+
+    def export(self, what: Literal["articles", "sentences", "candidates", "ratings"], file: AnyPath) -> int:
+        """Write a table in the format of the file's extension, and return its number of rows."""
+        from paraloom_export.listing import export_table
+
+        return export_table(self._opened.store, what, Path(file), self._progress)
+
+    def benchmark(self, *, systems: Sequence[str] = (), folds: int = 10) -> Benchmark:
+        """Cross-validate classifiers on the fully rated pairs."""
+        from paraloom_agreement.labels import labelled
+        from paraloom_core.store.rated import finished_pairs, simulation_notes
+        from paraloom_identify.evaluation import evaluate
+
+        workspace = self._workspace
+        settings = workspace.settings
+        with workspace.store.reading() as connection:
+            finished, warnings = (
+                finished_pairs(connection, settings.rating.raters),
+                simulation_notes(connection),
+            )
+        pairs = [labelled(pair, settings.export.yes_from) for pair in finished]
+        scored = evaluate(pairs, None, systems, workspace.language, folds, settings.seed, self._progress)
+        return replace(scored, notes=warnings + scored.notes)
+
+
+def _files(paths: Sequence[AnyPath]) -> list[Path]:
+    if not paths:
+        raise ParaloomError("Name at least one file to import.")
+    return list(map(Path, paths))

@@ -1,0 +1,106 @@
+"""Where a project stands, and what to run next."""
+
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+
+from paraloom_core.store.queries import count
+from paraloom_core.store.rated import simulation_notes
+from paraloom_core.store.schema import articles, candidates, links, pairs, raters, ratings, sentences, sites
+from paraloom_core.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Counts:
+    language: str
+    raters_per_pair: int
+    sites: int
+    articles: int
+    unpaired_articles: int
+    sentences: int
+    candidates: int
+    pairs: int
+    ratings: int
+    ratings_needed: int
+    finished_pairs: int
+    exported_pairs: int
+    raters: dict[str, int]  # how many ratings each has given
+
+
+@dataclass(frozen=True)
+class Status(Counts):
+    next: str
+    why: str
+    notes: list[str]
+
+
+def status_of(workspace: Workspace) -> Status:
+    wanted = workspace.settings.rating.raters
+    given = sa.select(sa.func.count()).where(ratings.c.rater_id == raters.c.id, ratings.c.counted).scalar_subquery()
+    with workspace.store.reading() as connection:
+        by_rater = dict(connection.execute(sa.select(raters.c.name, given).order_by(raters.c.id)).all())
+        counts = Counts(
+            language=workspace.language.tag,
+            raters_per_pair=wanted,
+            sites=count(connection, sites),
+            articles=count(connection, articles),
+            unpaired_articles=count(connection, articles, articles.c.stage.in_(["new", "split"])),
+            sentences=count(connection, sentences),
+            candidates=count(connection, candidates),
+            pairs=count(connection, pairs),
+            ratings=sum(by_rater.values()),
+            ratings_needed=connection.scalar(
+                sa.select(sa.func.sum(wanted - pairs.c.rated)).where(pairs.c.rated < wanted)
+            )
+            or 0,
+            finished_pairs=count(connection, pairs, pairs.c.rated >= wanted),
+            exported_pairs=count(connection, pairs, pairs.c.rated >= wanted, pairs.c.split.is_not(None)),
+            raters=by_rater,
+        )
+        step = _next_step(counts, _raters_lacking(connection, wanted))
+        return Status(**vars(counts), next=step[0], why=step[1], notes=simulation_notes(connection))
+
+
+def _raters_lacking(connection: sa.Connection, wanted: int) -> int:
+    """How many more people the worst-off pair needs than those with a link who have yet to rate it."""
+    invited = sa.select(links.c.rater_id).distinct()
+    from_others = sa.select(sa.func.count()).where(ratings.c.pair_id == pairs.c.id, ratings.c.rater_id.not_in(invited))
+    fewest = connection.scalar(
+        sa.select(sa.func.min(from_others.scalar_subquery())).select_from(pairs).where(pairs.c.rated < wanted)
+    )
+    return 0 if fewest is None else int(wanted - fewest - count(connection, invited.subquery()))
+
+
+def _next_step(counts: Counts, raters_lacking: int) -> tuple[str, str]:
+    if raters_lacking > 0:
+        people = "1 more person" if raters_lacking == 1 else f"{raters_lacking} more people"
+        return (
+            "paraloom invite NAME...",
+            f"Each pair needs {counts.raters_per_pair} different raters, so invite at least {people}.",
+        )
+    if counts.ratings_needed:
+        return (
+            "paraloom serve",
+            f"Ratings still needed: {counts.ratings_needed:,}. Links work while the app is running.",
+        )
+    if counts.finished_pairs > counts.exported_pairs:
+        return (
+            "paraloom export corpus release",
+            "Every pair is rated. To see how far the raters agree, run: paraloom agreement",
+        )
+    if counts.unpaired_articles:
+        return "paraloom pair", f"Articles not yet paired: {counts.unpaired_articles:,}."
+    if counts.pairs:
+        return "paraloom benchmark", "The corpus is exported. To make it larger, select or import more pairs."
+    if counts.candidates:
+        return f"paraloom select --count {min(counts.candidates, 1000)}", "The rating queue is empty."
+    if counts.articles:
+        return (
+            "paraloom crawl URL...",
+            "No pairs were found yet. They come from several outlets that report the same days.",
+        )
+    crawl = "paraloom crawl" if counts.sites else "paraloom crawl URL..."
+    return (
+        crawl,
+        "There are no articles yet. Or start from files: paraloom import articles|pairs|ratings PATH",
+    )

@@ -1,0 +1,133 @@
+"""Results of the stages, in words and tables."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import TYPE_CHECKING
+
+from paraloom_core.reports import Grid, Report
+
+if TYPE_CHECKING:
+    from paraloom.status import Status
+    from paraloom_align.funnel import PairReport
+    from paraloom_align.selection import SelectReport
+    from paraloom_annotate.importing import PairImport
+    from paraloom_crawler.crawl import CrawlReport
+    from paraloom_crawler.importing import ArticleImport
+
+_BAR_WIDTH = 30
+
+
+def _counts(header: str, rows: list[tuple[str, int]]) -> Grid:
+    return Grid([header, "Count"], [[name, f"{size:,}"] for name, size in rows], figures=(1,))
+
+
+def _reasons(reasons: Counter[str], joint: str = ", ") -> str:
+    return joint.join(f"{times:,} {reason}" for reason, times in reasons.most_common())
+
+
+def of_status(status: Status) -> Report:
+    funnel = [
+        ("Sites", status.sites),
+        ("Articles", status.articles),
+        ("Sentences", status.sentences),
+        ("Candidate pairs", status.candidates),
+        ("Pairs in the rating queue", status.pairs),
+        ("Ratings", status.ratings),
+        (f"Pairs with all {status.raters_per_pair} ratings", status.finished_pairs),
+        ("Pairs exported", status.exported_pairs),
+    ]
+    raters = [Grid(["Rater", "Ratings"], [[name, f"{done:,}"] for name, done in status.raters.items()], figures=(1,))]
+    return [
+        _counts(f"Language: {status.language}", funnel),
+        *(raters if status.raters else []),
+        *status.notes,
+        status.why,
+    ]
+
+
+def of_crawl(crawl: CrawlReport) -> Report:
+    rows = [
+        [
+            site.site,
+            f"{site.found:,}",
+            f"{site.stored:,}",
+            _reasons(site.skipped, "\n"),
+            _reasons(site.failed, "\n"),
+        ]
+        for site in crawl.sites
+    ]
+    return [
+        Grid(["Site", "Found", "Stored", "Skipped", "Failed"], rows, figures=(1, 2)),
+        *(f"{site.site}: {site.hint}" for site in crawl.sites if site.hint),
+        f"New articles: {crawl.stored:,}, of which copies of another: {sum(site.copies for site in crawl.sites):,}.",
+    ]
+
+
+def of_article_import(done: ArticleImport) -> Report:
+    skipped = [f"Skipped: {_reasons(done.skipped)}."] if done.skipped else []
+    return [f"New articles: {done.added:,}, of which copies of another: {done.copies:,}.", *skipped]
+
+
+def of_pair_import(done: PairImport) -> Report:
+    report: Report = [f"Read {columns}" for columns in done.columns]
+    report.append(f"New pairs: {done.pairs_added:,}. Already there: {done.pairs_known:,}.")
+    if done.ratings_added or done.ratings_known or done.ratings_replaced:
+        replaced = f" Replaced: {done.ratings_replaced:,}." if done.ratings_replaced else ""
+        report.append(f"New ratings: {done.ratings_added:,}. Already there: {done.ratings_known:,}.{replaced}")
+    return report + list(done.notes)
+
+
+def of_pairing(run: PairReport) -> Report:
+    rows = [["New articles", "", f"{run.articles:,}"]]
+
+    def steps(start: str, left: int, losses: dict[str, int]) -> None:
+        rows.append([start, "", f"{left:,}"])
+        for reason, lost in losses.items():
+            left -= lost
+            rows.append([f"  {reason}", f"{lost:,}", f"{left:,}"])
+
+    steps(
+        "Their sentences",
+        run.sentences,
+        {"too short": run.too_short, "too long": run.too_long, "repeats of an earlier one": run.repeated}
+        | ({"already selected": run.already_selected} if run.already_selected else {}),
+    )
+    steps(
+        "Possible pairs, close enough in date",
+        run.possible_pairs,
+        {
+            "lengths differ too much": run.lengths_differ,
+            "too few shared words": run.too_few_shared,
+            "from one article": run.same_article,
+            "from one outlet": run.same_outlet,
+            "near copies": run.near_copies,
+            "a sentence has a better partner": run.has_better_partner,
+        },
+    )
+    replaced = f" {run.replaced:,} earlier ones gave way to better ones." if run.replaced else ""
+    funnel = [Grid(["Step", "Dropped", "Left"], rows, figures=(1, 2))] if run.articles else []
+    return [*funnel, f"New candidate pairs: {run.added:,}.{replaced} In all: {run.candidates:,}.", *run.notes]
+
+
+def of_selection(done: SelectReport) -> Report:
+    most = max(band.selected for band in done.bands) or 1
+    rows = [
+        [
+            f"{band.low:.2f} to {band.high:.2f}",
+            f"{band.available:,}",
+            f"{band.selected:,}",
+            "█" * -(-_BAR_WIDTH * band.selected // most),
+        ]
+        for band in done.bands
+    ]
+    report: Report = [Grid(["Similarity", "Usable", "Selected", ""], rows, figures=(1, 2))]
+    if done.left_out:
+        report.append(f"Left out: {_reasons(done.left_out)}.")
+    report.append(
+        f"Selected: {done.selected:,} ({done.strategy}, seed {done.seed}). Pairs in the queue: {done.queue:,}."
+    )
+    if done.selected < done.asked:
+        junk = " --keep-junk would also draw from those left out." if done.left_out else ""
+        report.append(f"No usable candidate is left. For more, add articles and pair again.{junk}")
+    return report
