@@ -105,9 +105,8 @@ def of_pairing(run: PairReport) -> Report:
             "a sentence has a better partner": run.has_better_partner,
         },
     )
-    replaced = f" {run.replaced:,} earlier ones gave way to better ones." if run.replaced else ""
     funnel = [Grid(["Step", "Dropped", "Left"], rows, figures=(1, 2))] if run.articles else []
-    return [*funnel, f"New candidate pairs: {run.added:,}.{replaced} In all: {run.candidates:,}.", *run.notes]
+    return [*funnel, f"New candidate pairs: {run.added:,}. In all: {run.candidates:,}.", *run.notes]
 
 
 def of_selection(done: SelectReport) -> Report:
@@ -115,19 +114,16 @@ def of_selection(done: SelectReport) -> Report:
     rows = [
         [
             f"{band.low:.2f} to {band.high:.2f}",
-            f"{band.available:,}",
+            f"{band.candidates:,}",
             f"{band.selected:,}",
             "█" * -(-_BAR_WIDTH * band.selected // most),
         ]
         for band in done.bands
     ]
-    report: Report = [Grid(["Similarity", "Usable", "Selected", ""], rows, figures=(1, 2))]
+    report: Report = [Grid(["Similarity", "Candidates", "Selected", ""], rows, figures=(1, 2))]
     if done.left_out:
-        report.append(f"Left out: {_reasons(done.left_out)}.")
+        report.append(f"Drawn but left out: {_reasons(done.left_out)}.")
     report.append(
         f"Selected: {done.selected:,} ({done.strategy}, seed {done.seed}). Pairs in the queue: {done.queue:,}."
     )
-    if done.selected < done.asked:
-        junk = " --keep-junk would also draw from those left out." if done.left_out else ""
-        report.append(f"No usable candidate is left. For more, add articles and pair again.{junk}")
-    return report
+    return report + list(done.notes)

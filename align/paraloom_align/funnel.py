@@ -24,8 +24,7 @@ class PairReport:
     same_outlet: int = 0
     near_copies: int = 0
     has_better_partner: int = 0
-    added: int = 0
-    replaced: int = 0  # unselected candidates that gave way to a better one
+    added: int = 0  # less the unselected candidates that gave way to better ones
     candidates: int = 0  # in the project now, selected or not
     notes: list[str] = field(default_factory=list)
 

@@ -1,26 +1,24 @@
 """The `pair` command: from stored articles to stored candidates."""
 
 import numpy as np
-import sqlalchemy as sa
 
 from paraloom_align.compiled import Longs
 from paraloom_align.funnel import PairReport, count_possible
 from paraloom_align.join import bounds_of, join, shared_words
 from paraloom_align.matching import use_once
 from paraloom_align.pool import Pool, make_pool
-from paraloom_align.rounds import Round, eligible_sentences, open_candidates, plan_rounds
+from paraloom_align.rounds import Round, eligible_sentences, plan_rounds
 from paraloom_align.rules import rules_named
 from paraloom_align.splitting import split_articles
 from paraloom_align.stop_list import read_stop_list, refresh_stop_list
+from paraloom_align.stored import ROUTES, ROW, Rows, open_candidates, store_round
 from paraloom_core.errors import ParaloomError
 from paraloom_core.progress import Progress
 from paraloom_core.settings import PairingSettings
 from paraloom_core.store.database import Store
-from paraloom_core.store.queries import count, insert_new, recall, remember
+from paraloom_core.store.queries import count, recall, remember
 from paraloom_core.store.schema import articles, candidates
 from paraloom_core.workspace import Workspace
-
-_ROWS_PER_WRITE = 10_000
 
 
 def pair(workspace: Workspace, name: str, keep_all: bool, progress: Progress) -> PairReport:
@@ -74,7 +72,7 @@ def _pair_round(
 ) -> None:
     with store.reading() as connection:
         pool = make_pool(eligible_sentences(connection, round_, rules, keep_all, report), stop_words)
-        rivals = [] if keep_all else open_candidates(connection, round_)
+        rivals = np.empty(0, ROW) if keep_all else open_candidates(connection, round_)
     joined = join(pool.arrays, bounds_of(rules, keep_all))
     allowed, same_article, same_outlet, near_copies = joined.tally.tolist()
     possible, fitting = count_possible(pool.arrays, rules)
@@ -86,50 +84,23 @@ def _pair_round(
     report.same_outlet += same_outlet
     report.near_copies += near_copies
 
-    found = _scored(pool, joined.pairs)
-    beaten: list[tuple[int, int, float]] = []
+    found, beaten = _scored(pool, joined.pairs), rivals[:0]
     if not keep_all:
-        held = np.array([rival[:2] for rival in rivals], np.int64).reshape(-1, 2)
-        contest = np.vstack([held, np.column_stack([found["sentence1_id"], found["sentence2_id"]])])
-        kept = use_once(contest, np.concatenate([[rival[2] for rival in rivals], found["similarity"]]))
-        beaten = [rival for rival, stays in zip(rivals, kept, strict=False) if not stays]
-        found = found[kept[len(rivals) :]]
-    report.has_better_partner += allowed - len(found)
-    report.added += len(found)
-    report.replaced += len(beaten)
-    _store_round(store, round_, found, beaten)
+        contest = np.concatenate([rivals, found])
+        kept = use_once(np.column_stack([contest["sentence1_id"], contest["sentence2_id"]]), contest["similarity"])
+        found, beaten = found[kept[len(rivals) :]], rivals[~kept[: len(rivals)]]
+    report.has_better_partner += allowed - len(found) + len(beaten)
+    report.added += len(found) - len(beaten)
+    store_round(store, round_, found, beaten)
 
 
-def _scored(pool: Pool, places: Longs) -> np.ndarray:
-    """Rows for the candidates table, in order of their sentences' ids."""
+def _scored(pool: Pool, places: Longs) -> Rows:
     ids, shared = np.sort(pool.ids[places], axis=1), shared_words(pool.arrays, places)
-    similarity = shared / (np.diff(pool.arrays.starts)[places].sum(axis=1) - shared)
-    columns = {
-        "sentence1_id": ids[:, 0],
-        "sentence2_id": ids[:, 1],
-        "shared_words": shared,
-        "similarity": similarity.round(4),
-    }
-    return np.rec.fromarrays(list(columns.values()), names=list(columns))[np.lexsort(ids.T[::-1])]
-
-
-def _store_round(store: Store, round_: Round, found: np.ndarray, beaten: list[tuple[int, int, float]]) -> None:
-    """In short transactions, as raters may be waiting. A round that is cut short is simply done again."""
-    gone = candidates.delete().where(
-        candidates.c.sentence1_id == sa.bindparam("first"),
-        candidates.c.sentence2_id == sa.bindparam("second"),
-    )
-    if beaten:
-        with store.writing() as connection:
-            connection.execute(gone, [{"first": first, "second": second} for first, second, _ in beaten])
-    names = found.dtype.names or ()
-    for start in range(0, len(found), _ROWS_PER_WRITE):
-        values = found[start : start + _ROWS_PER_WRITE].tolist()
-        rows = [dict(zip(names, row, strict=True), route="rules", selected=False) for row in values]
-        with store.writing() as connection:
-            insert_new(connection, candidates, rows)
-    with store.writing() as connection:
-        connection.execute(articles.update().where(round_.new).values(stage="paired"))
+    rows = np.empty(len(places), ROW)
+    rows["sentence1_id"], rows["sentence2_id"], rows["shared_words"] = ids[:, 0], ids[:, 1], shared
+    rows["similarity"] = (shared / (np.diff(pool.arrays.starts)[places].sum(axis=1) - shared)).round(4)
+    rows["route"] = ROUTES.index("rules")
+    return rows[np.lexsort(ids.T[::-1])]
 
 
 def _notes(workspace: Workspace, report: PairReport, stop_words: int, derived: bool) -> list[str]:

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from paraloom_align.funnel import PairReport
 from paraloom_align.pool import UNKNOWN, Sentence
 from paraloom_core.settings import PairingSettings
-from paraloom_core.store.schema import articles, candidates, pairs, sentences
+from paraloom_core.store.schema import articles, pairs, sentences
 
 ROUND_SENTENCES = 40_000
 
@@ -27,6 +27,10 @@ class Round:
     new: sa.ColumnElement[bool]
     reach: sa.ColumnElement[bool]
     articles: int
+
+    @property
+    def article_ids(self) -> sa.Select[int]:
+        return sa.select(articles.c.id).where(self.reach)
 
 
 def plan_rounds(connection: sa.Connection, window_days: int) -> list[Round]:
@@ -71,7 +75,7 @@ def eligible_sentences(
         reasons += [(_REPEATED, "repeated"), (_SELECTED, "already_selected")]
     own = sentences.c
     query = sa.select(own.id, own.words, own.article_id, own.frame_key, own.shows_names, sa.case(*reasons))
-    query = query.where(own.article_id.in_(_articles_of(round_)))
+    query = query.where(own.article_id.in_(round_.article_ids))
     for id_, words, article, frame_key, shows_names, reason in connection.execute(query):
         outlet, day, is_new = origins[article]
         report.sentences += is_new
@@ -79,21 +83,3 @@ def eligible_sentences(
             yield Sentence(id_, words, article, outlet, day, is_new, frame_key, shows_names)
         elif is_new:
             setattr(report, reason, getattr(report, reason) + 1)
-
-
-def open_candidates(connection: sa.Connection, round_: Round) -> list[tuple[int, int, float]]:
-    """Unselected candidates whose sentences a better partner from this round could claim."""
-    in_reach = sa.select(sentences.c.id).where(sentences.c.article_id.in_(_articles_of(round_)))
-    sides = (candidates.c.sentence1_id, candidates.c.sentence2_id)
-    query = sa.select(*sides, candidates.c.similarity).where(~candidates.c.selected)
-    return sorted(
-        {
-            (first, second, worth)
-            for side in sides
-            for first, second, worth in connection.execute(query.where(side.in_(in_reach)))
-        }
-    )
-
-
-def _articles_of(round_: Round) -> sa.Select[int]:
-    return sa.select(articles.c.id).where(round_.reach)

@@ -1,70 +1,139 @@
-"""The unselected candidates, less those that would waste a rating."""
+"""Telling whether a candidate would waste a rating. Only candidates that are drawn are looked at."""
 
-from collections import Counter
+import random
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import sqlalchemy as sa
+from rapidfuzz.distance import Indel, LCSseq
 
-from paraloom_align.flaws import MAY_BE_A_HABIT, flaw_of
-from paraloom_core.progress import Progress
+from paraloom_align.flaws import flaws_of
+from paraloom_align.wording import Wording, wording
+from paraloom_core.languages import Language
 from paraloom_core.records import Pair
-from paraloom_core.store.schema import articles, candidates, pairs, sentences
+from paraloom_core.store.queries import count
+from paraloom_core.store.schema import articles, pairs, sentences
+from paraloom_core.text import Tokenizer
 
+TEMPLATE = "templated line"
+VERBATIM = "one repeats the other"
 
-@dataclass(frozen=True, slots=True)
-class Side:
-    id: int
-    text: str
-    words: str
-    is_title: bool
-    outlet: str | None
-    original: int  # its article, or the one which that is a copy of
+_HABIT_SAMPLE = 300
+_HABIT_SHARE = 0.8
+_PHRASE_SAMPLE = 200_000
+_STANDING_TIMES = 8
+_FILLINGS = 4  # a frame that has been filled with this many sets of names and numbers is a template
+
+_SENTENCE = sa.select(sentences.c.text, sentences.c.is_title).where(sentences.c.id == sa.bindparam("id"))
+_SAME_FRAME = (
+    sa.select(sentences.c.words_key).where(sentences.c.frame_key == sa.bindparam("key")).distinct().limit(_FILLINGS)
+)
 
 
 @dataclass(frozen=True, slots=True)
 class Candidate:
-    first: Side
-    second: Side
+    sentences: tuple[int, int]
+    articles: tuple[int, int]  # a copy counts as its original
+    outlets: tuple[str | None, str | None]
     similarity: float
-
-    @property
-    def pair(self) -> Pair:
-        return Pair(None, self.first.text, self.second.text)
+    selected: bool
 
 
-def unselected(connection: sa.Connection) -> list[Candidate]:
-    query = sa.select(candidates.c.similarity).where(~candidates.c.selected)
-    source: sa.FromClause = candidates
-    for side in (candidates.c.sentence1_id, candidates.c.sentence2_id):
-        sentence, article = sentences.alias(), articles.alias()
-        source = source.join(sentence, sentence.c.id == side).join(article, article.c.id == sentence.c.article_id)
-        original = sa.func.coalesce(article.c.copy_of, article.c.id)
-        query = query.add_columns(
-            sentence.c.id, sentence.c.text, sentence.c.words, sentence.c.is_title, article.c.outlet, original
+class Screen:
+    def __init__(
+        self, connection: sa.Connection, language: Language, everyone: list[Candidate], keep_junk: bool
+    ) -> None:
+        self.left_out: Counter[str] = Counter()
+        self.habits: list[str] = []
+        self._connection, self._tokenizer, self._keep_junk = connection, Tokenizer(language), keep_junk
+        self._queued = set(connection.scalars(sa.select(pairs.c.text_key)))
+        if keep_junk or not everyone:
+            return
+        self._junk_phrases = [" ".join(self._tokenizer.words(phrase)) for phrase in language.junk_phrases]
+        self._standing = _standing_phrases(connection)
+        # What nearly every candidate has is how this language or source writes, and marks out none of them.
+        sample = random.Random(0).sample(everyone, min(len(everyone), _HABIT_SAMPLE))
+        met = Counter(fault for candidate in sample for fault in set(self._faults(candidate)))
+        self.habits = sorted(fault for fault, times in met.items() if times > _HABIT_SHARE * len(sample) and times > 2)
+
+    def admit(self, candidate: Candidate) -> bool:
+        """True at most once for the same two sentences."""
+        key = self.pair(candidate).text_key
+        faults = () if self._keep_junk else self._faults(candidate)
+        fault = (
+            "already in the queue" if key in self._queued else next((f for f in faults if f not in self.habits), None)
         )
-    rows = connection.execute(query.select_from(source).order_by(candidates.c.sentence1_id, candidates.c.sentence2_id))
-    return [Candidate(Side(*row[1:7]), Side(*row[7:]), row[0]) for row in rows]
-
-
-def screen(
-    connection: sa.Connection, found: list[Candidate], junk: bool, progress: Progress
-) -> tuple[list[Candidate], Counter[str]]:
-    queued = set(connection.scalars(sa.select(pairs.c.text_key)))
-    sides = {side.id: side for candidate in found for side in (candidate.first, candidate.second)}
-    flaws = {
-        id_: flaw_of(side.text, side.words.count(" ") + 1, side.is_title) for id_, side in sides.items() if not junk
-    }
-    habits = {
-        flaw for flaw, times in Counter(flaws.values()).items() if flaw in MAY_BE_A_HABIT and 2 * times > len(flaws)
-    }
-    kept, left_out = [], Counter[str]()
-    for candidate in found:
-        reasons = [flaws.get(side.id) for side in (candidate.first, candidate.second)]
-        reason = next((flaw for flaw in reasons if flaw and flaw not in habits), None)
-        key = candidate.pair.text_key
-        if reason or key in queued:
-            left_out[reason or "already in the queue"] += 1
+        if fault:
+            self.left_out[fault] += 1
         else:
-            queued.add(key)
-            kept.append(candidate)
-    return kept, left_out
+            self._queued.add(key)
+        return not fault
+
+    def pair(self, candidate: Candidate) -> Pair:
+        first, second = (self._connection.execute(_SENTENCE, {"id": id_}).one().text for id_ in candidate.sentences)
+        return Pair(None, first, second)
+
+    def _faults(self, candidate: Candidate) -> Iterator[str]:
+        if candidate.articles[0] == candidate.articles[1]:
+            yield "wire copy"
+        seen = []
+        for id_ in candidate.sentences:
+            text, is_title = self._connection.execute(_SENTENCE, {"id": id_}).one()
+            seen.append(wording(text, self._tokenizer))
+            yield from flaws_of(text, len(seen[-1].words), is_title)
+            if self._is_templated(seen[-1]):
+                yield TEMPLATE
+        yield from faults_of_pair(*seen)
+
+    def _is_templated(self, sentence: Wording) -> bool:
+        spaced = f" {' '.join(sentence.words)} "
+        return (
+            any(f" {phrase} " in spaced for phrase in self._junk_phrases)
+            or not self._standing.isdisjoint(_edges(sentence.words))
+            or len(self._connection.execute(_SAME_FRAME, {"key": sentence.frame_key}).all()) == _FILLINGS
+        )
+
+
+def faults_of_pair(first: Wording, second: Wording) -> Iterator[str]:
+    shorter = min(len(first.words), len(second.words))
+    in_order = LCSseq.similarity(first.words, second.words)
+    # A shortened sentence is a fair pair; one that only gains "he said" or a new spelling is not.
+    lightly_edited = in_order >= 0.85 * shorter and (
+        shorter >= 12 or in_order >= 0.8 * max(len(first.words), len(second.words))
+    )
+    if lightly_edited or Indel.normalized_similarity(" ".join(first.words), " ".join(second.words)) >= 0.92:
+        yield VERBATIM
+    fillers = [set(side.words) - set(side.frame) for side in (first, second)]
+    both_differ = min(len(fillers[0] - fillers[1]), len(fillers[1] - fillers[0])) >= 2
+    if both_differ and Indel.normalized_similarity(first.frame, second.frame) >= 0.85:
+        yield TEMPLATE
+
+
+def _edges(words: list[str]) -> list[str]:
+    opening, closing = (re.sub(r"\d+", "0", " ".join(part)) for part in (words[:5], words[-3:]))
+    return [f"{opening} …", f"… {closing}"]
+
+
+def _standing_phrases(connection: sa.Connection) -> set[str]:
+    """Openings and closings that one outlet keeps using and the others hardly do: its share buttons, its sign-off."""
+    step = count(connection, sentences) // _PHRASE_SAMPLE + 1
+    query = sa.select(articles.c.outlet, sentences.c.article_id, sentences.c.words).join_from(sentences, articles)
+    rows = connection.execute(
+        query.where(articles.c.outlet.is_not(None), articles.c.copy_of.is_(None), articles.c.id % step == 0)
+    )
+    uses: defaultdict[str, set[tuple[str, int]]] = defaultdict(set)
+    sizes: Counter[str] = Counter()
+    for outlet, article, words in rows:
+        sizes[outlet] += 1
+        if words.count(" ") >= 4:
+            for edge in _edges(words.split()):
+                uses[edge].add((outlet, article))
+    standing = set()
+    for edge, users in uses.items():
+        if len(users) >= _STANDING_TIMES:
+            outlet, times = Counter(outlet for outlet, _ in users).most_common(1)[0]
+            if times >= 0.85 * len(users) and 2 * sizes[outlet] < sizes.total():
+                standing.add(edge)
+    return standing

@@ -2,20 +2,24 @@
 
 import random
 from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import islice, pairwise
+from typing import Any
 
 import sqlalchemy as sa
 
 from paraloom_align.drawing import BAND_EDGES, STRATEGIES, band_of
-from paraloom_align.screening import Candidate, screen, unselected
+from paraloom_align.screening import Candidate, Screen
+from paraloom_align.stored import BY_SENTENCES
 from paraloom_core.batches import batched
 from paraloom_core.errors import ParaloomError, quoted
 from paraloom_core.progress import Progress
+from paraloom_core.records import Pair
 from paraloom_core.store.database import Store
 from paraloom_core.store.queries import count, insert_rows
 from paraloom_core.store.rated import pair_row
-from paraloom_core.store.schema import candidates, pairs
+from paraloom_core.store.schema import articles, candidates, pairs, sentences
 from paraloom_core.workspace import Workspace
 
 
@@ -23,7 +27,7 @@ from paraloom_core.workspace import Workspace
 class Band:
     low: float
     high: float
-    available: int
+    candidates: int  # that were not selected before
     selected: int
 
 
@@ -31,11 +35,11 @@ class Band:
 class SelectReport:
     strategy: str
     seed: int
-    asked: int
     selected: int
     queue: int
-    left_out: Counter[str]
+    left_out: Counter[str]  # of those that were drawn
     bands: list[Band]
+    notes: list[str]
 
 
 def select(
@@ -45,33 +49,53 @@ def select(
         raise ParaloomError(f"There is no strategy {quoted(strategy)}. Choose from: {', '.join(STRATEGIES)}.")
     if wanted < 1:
         raise ParaloomError("Select at least one pair.")
+    chance, drawn = random.Random(seed), []
     with workspace.alone("pairing"):
         with workspace.store.reading() as connection:
-            if not count(connection, candidates):
+            if not (everyone := _candidates(connection)):
                 raise ParaloomError("There are no candidates to select from. Run: paraloom pair")
             queued = count(connection, pairs)
-            usable, left_out = screen(connection, unselected(connection), keep_junk, progress)
-        drawn = STRATEGIES[strategy](usable, wanted, random.Random(seed))
+            screen = Screen(connection, workspace.language, everyone, keep_junk)
+            for candidate in islice(STRATEGIES[strategy](everyone, screen.admit, chance), min(wanted, len(everyone))):
+                drawn.append((candidate, screen.pair(candidate)))
+                progress("Selecting pairs", len(drawn), wanted)
+        if strategy == "balanced":
+            chance.shuffle(drawn)  # or else raters would meet the bands in a rhythm
         _enqueue(workspace.store, drawn, strategy)
-    available, taken = (Counter(band_of(candidate.similarity) for candidate in some) for some in (usable, drawn))
-    bands = [Band(low, high, available[band], taken[band]) for band, (low, high) in enumerate(pairwise(BAND_EDGES))]
-    return SelectReport(strategy, seed, wanted, len(drawn), queued + len(drawn), left_out, bands)
+    there = Counter(band_of(candidate.similarity) for candidate in everyone if not candidate.selected)
+    taken = Counter(band_of(candidate.similarity) for candidate, _ in drawn)
+    bands = [Band(low, high, there[band], taken[band]) for band, (low, high) in enumerate(pairwise(BAND_EDGES))]
+    notes = [
+        f'Nearly every candidate would count as "{habit}", so none was left out for it.' for habit in screen.habits
+    ]
+    if len(drawn) < wanted:
+        junk = " --keep-junk would also draw those left out." if screen.left_out and not keep_junk else ""
+        notes.append(f"No usable candidate is left. For more, add articles and pair again.{junk}")
+    return SelectReport(strategy, seed, len(drawn), queued + len(drawn), screen.left_out, bands, notes)
 
 
-def _enqueue(store: Store, drawn: list[Candidate], strategy: str) -> None:
-    mark = (
-        candidates.update()
-        .values(selected=True)
-        .where(
-            candidates.c.sentence1_id == sa.bindparam("first"),
-            candidates.c.sentence2_id == sa.bindparam("second"),
-        )
-    )
+def _candidates(connection: sa.Connection) -> list[Candidate]:
+    sides = (candidates.c.sentence1_id, candidates.c.sentence2_id)
+    query = sa.select(*sides, candidates.c.similarity, candidates.c.selected).order_by(*sides)
+    for side in sides:
+        sentence, article = sentences.alias(), articles.alias()
+        query = query.join_from(candidates, sentence, sentence.c.id == side)
+        query = query.join(article, article.c.id == sentence.c.article_id)
+        query = query.add_columns(sa.func.coalesce(article.c.copy_of, article.c.id), article.c.outlet)
+    rows: Iterable[Sequence[Any]] = connection.execute(query)
+    return [
+        Candidate((first, second), (origins[0], origins[2]), (origins[1], origins[3]), similarity, selected)
+        for first, second, similarity, selected, *origins in rows
+    ]
+
+
+def _enqueue(store: Store, drawn: list[tuple[Candidate, Pair]], strategy: str) -> None:
     for batch in batched(drawn, 5000):
+        sides = [{"first": candidate.sentences[0], "second": candidate.sentences[1]} for candidate, _ in batch]
         rows = [
-            pair_row(one.pair, strategy) | {"sentence1_id": one.first.id, "sentence2_id": one.second.id}
-            for one in batch
+            pair_row(pair, strategy) | {"sentence1_id": ids["first"], "sentence2_id": ids["second"]}
+            for (_, pair), ids in zip(batch, sides, strict=True)
         ]
         with store.writing() as connection:
             insert_rows(connection, pairs, rows)
-            connection.execute(mark, [{"first": one.first.id, "second": one.second.id} for one in batch])
+            connection.execute(candidates.update().where(BY_SENTENCES).values(selected=True), sides)

@@ -50,7 +50,7 @@ def split_articles(store: Store, language: Language, progress: Progress) -> None
 
 def _follow_language(store: Store, language: Language) -> None:
     """When the [text] settings change, split again every article that has no selected sentence."""
-    rules = language.model_dump(exclude={"direction", "code_page", "content_words"})
+    rules = language.model_dump(exclude={"direction", "code_page", "content_words", "junk_phrases"})
     with store.writing() as connection:
         if recall(connection, "split_with") not in (None, rules):
             connection.execute(candidates.delete().where(~candidates.c.selected))
@@ -102,23 +102,32 @@ def _tools(language_json: str) -> tuple[Language, Tokenizer]:
     return language, Tokenizer(language)
 
 
+def _sentences(title: str | None, body: str, splitter: Splitter) -> list[str]:
+    """The title comes first, and only once: many bodies begin with it, some with no break after it."""
+    if not title:
+        return splitter.split(body)
+    rest = body.removeprefix(title)
+    if not rest or rest.startswith("\n") or (rest[0] == " " and rest[1].isupper()):
+        body = rest.strip()
+    return [title, *splitter.split(body)]
+
+
 def _split(texts: list[Text], language: str, habits: Habits) -> tuple[list[int], list[dict[str, Any]]]:
     rules, tokenizer = _tools(language)
     splitter = Splitter(rules, habits)
     rows = []
     for article_id, title, body in texts:
-        heading = [title] if title and title != body.partition("\n")[0] else []
-        for place, text in enumerate(heading + splitter.split(body)):
-            words, frame_key, shows_names = wording(text, tokenizer)
-            joined = " ".join(words)
+        for place, text in enumerate(_sentences(title, body, splitter)):
+            seen = wording(text, tokenizer)
+            joined = " ".join(seen.words)
             rows.append(
                 {
                     "article_id": article_id,
                     "is_title": place == 0 and text == title,
-                    "length": len(words),
+                    "length": len(seen.words),
                     "words_key": fingerprint(joined),
-                    "frame_key": frame_key,
-                    "shows_names": shows_names,
+                    "frame_key": seen.frame_key,
+                    "shows_names": seen.shows_names,
                     "words": joined,
                     "text": text,
                 }

@@ -51,7 +51,7 @@ def refresh_stop_list(workspace: Workspace) -> bool:
     size = workspace.settings.pairing.stop_words
     with workspace.store.reading() as connection:
         total, earlier = count(connection, articles), recall(connection, "stop_list")
-        basis = [size, workspace.language.model_dump()]
+        basis = [size, workspace.language.model_dump(include={"tag", "fold", "ignore", "content_words"})]
         if workspace.stop_list_file.exists():
             if not earlier or read_stop_list(workspace) != set(earlier["words"]):
                 return False

@@ -10,8 +10,12 @@ _DIGIT = re.compile(r"\d")
 
 class Wording(NamedTuple):
     words: list[str]
-    frame_key: int  # equal for sentences that differ only in names and numbers
+    frame: list[str]  # the words without names and numbers
     shows_names: bool  # false in scripts without capitals, and in ALL CAPS or Title Case
+
+    @property
+    def frame_key(self) -> int:
+        return fingerprint(*self.frame)
 
 
 def wording(text: str, tokenizer: Tokenizer) -> Wording:
@@ -25,4 +29,4 @@ def wording(text: str, tokenizer: Tokenizer) -> Wording:
     capitals = len(words) - len(uncapitalised)
     shows_names = capitals > 0 and 3 * lower >= len(words)
     frame = [word for word in (uncapitalised if shows_names else words) if not _DIGIT.match(word)]
-    return Wording(words, fingerprint(*frame), shows_names)
+    return Wording(words, frame, shows_names)

@@ -3,11 +3,12 @@
 import secrets
 from typing import Any
 
-from flask import Flask, Response, abort, jsonify, redirect, render_template, request
+from flask import Flask, Response, abort, jsonify, make_response, render_template, request
 from flask.typing import ResponseReturnValue
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 from werkzeug.exceptions import HTTPException
+from werkzeug.routing import PathConverter
 
 from paraloom_annotate.assignment import Desk, Offer
 from paraloom_annotate.links import Rater, rater_with
@@ -27,9 +28,18 @@ _HEADERS = {
 _NO_LINK = "Open the personal link that you were sent. If it does not work, ask the organiser for a new one."
 
 
+class _Anything(PathConverter):
+    """A pair's id is the user's own text, and may even start with a slash."""
+
+    regex = ".+"
+    part_isolating = False
+
+
 def create_app(workspace: Workspace) -> Flask:
     app = Flask(__name__)
     app.config["MAX_CONTENT_LENGTH"] = limits.REQUEST_BYTES
+    app.url_map.converters["anything"] = _Anything
+    app.url_map.merge_slashes = False
     desk, cookie = Desk(workspace.store, workspace.settings.rating), _cookie_name(workspace)
 
     def signed_in() -> Rater:
@@ -42,18 +52,7 @@ def create_app(workspace: Workspace) -> Flask:
             abort(401, "Someone else has opened their link in this browser. Open your own link again.")
         return rater
 
-    @app.get("/r/<token>")
-    def follow_link(token: str) -> ResponseReturnValue:
-        if rater_with(workspace.store, token) is None:
-            abort(404, "This link is not known here. Check that all of it was copied, or ask for a new one.")
-        response = redirect("../", 303)
-        secure = request.is_secure or request.headers.get("X-Forwarded-Proto") == "https"
-        response.set_cookie(cookie, token, max_age=_A_YEAR, httponly=True, samesite="Lax", secure=secure)
-        return response
-
-    @app.get("/")
-    def rating_page() -> ResponseReturnValue:
-        rater = signed_in()
+    def rating_page(rater: Rater) -> str:
         done, share = desk.progress_of(rater.id)
         return render_template(
             "rate.html",
@@ -66,11 +65,25 @@ def create_app(workspace: Workspace) -> Flask:
             guidelines=_guidelines(workspace),
         )
 
+    @app.get("/r/<token>")
+    def follow_link(token: str) -> ResponseReturnValue:
+        """Opening a link changes nothing, so a chat app's preview of it does no harm."""
+        if (rater := rater_with(workspace.store, token)) is None:
+            abort(404, "This link is not known here. Check that all of it was copied, or ask for a new one.")
+        response = make_response(rating_page(rater))
+        secure = request.is_secure or request.headers.get("X-Forwarded-Proto") == "https"
+        response.set_cookie(cookie, token, max_age=_A_YEAR, httponly=True, samesite="Lax", secure=secure)
+        return response
+
+    @app.get("/")
+    def home() -> ResponseReturnValue:
+        return rating_page(signed_in())
+
     @app.get("/api/next")
     def next_pair() -> ResponseReturnValue:
         return jsonify(_answer(desk.next_for(signed_in().id)))
 
-    @app.put("/api/ratings/<path:pair>")
+    @app.put("/api/ratings/<anything:pair>")
     def rate(pair: str) -> ResponseReturnValue:
         outcome, offer = desk.rate(signed_in().id, pair, _score())
         if outcome == "counted":
@@ -83,6 +96,7 @@ def create_app(workspace: Workspace) -> Flask:
 
     app.register_error_handler(HTTPException, lambda error: _problem(error.description, error.code))
     app.register_error_handler(StoreError, lambda error: _unavailable(app, error))
+    app.context_processor(lambda: {"root": "../" * (request.path.count("/") - 1) or "./"})
     app.after_request(_with_headers)
     return app
 
@@ -119,7 +133,7 @@ def _answer(offer: Offer) -> dict[str, Any]:
 def _problem(message: str, status: int) -> ResponseReturnValue:
     if request.path.startswith("/api/"):
         return jsonify(error=message), status
-    return render_template("problem.html", message=message, root="../" * (request.path.count("/") - 1)), status
+    return render_template("problem.html", message=message), status
 
 
 def _unavailable(app: Flask, error: StoreError) -> ResponseReturnValue:

@@ -34,6 +34,7 @@ _FREE = _OFFER.where(pairs.c.rated < sa.bindparam("wanted")).order_by(pairs.c.ra
 _AWAITED = (
     sa.select(holds.c.pair_id).join(pairs).where(pairs.c.rated < sa.bindparam("wanted"), _UNRATED_BY_RATER).limit(1)
 )
+_LEFT = sa.select(sa.func.count(pairs.c.id)).where(pairs.c.rated < sa.bindparam("wanted"), _UNRATED_BY_RATER)
 _RELEASE = holds.delete().where(holds.c.rater_id == _RATER)
 _RELEASE_PAIR = _RELEASE.where(holds.c.pair_id == _PAIR).returning(holds.c.since)
 _OWN_RATING = (ratings.c.pair_id == _PAIR, ratings.c.rater_id == _RATER)
@@ -70,7 +71,7 @@ class Desk:
             done, total = count(connection, ratings, ratings.c.rater_id == rater), count(connection, pairs)
             invited = connection.execute(sa.select(sa.func.count(links.c.rater_id.distinct()))).scalar_one()
             wanted = self._settings.raters
-            left = count(connection, pairs, pairs.c.rated < wanted, _UNRATED_BY_RATER.params(rater=rater))
+            left = connection.execute(_LEFT, {"rater": rater, "wanted": wanted}).scalar_one()
         return done, min(done + left, max(done, math.ceil(total * wanted / max(invited, 1))))
 
     def _record(self, connection: sa.Connection, rater: int, pair: str, score: int) -> Outcome:

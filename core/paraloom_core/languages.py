@@ -32,6 +32,7 @@ class TextSettings(BaseModel):
     speech_verbs: str = Field("", description="Words that carry a sentence on after a closing quote.")
     split_by_line: bool = Field(False, description="For writing that has no sentence punctuation.")
     content_words: str = Field("", description="Negations and numbers: never put on the stop list.")
+    junk_phrases: list[str] = Field([], description="A sentence with one of these is never selected.")
 
     @field_validator("code_page")
     @classmethod

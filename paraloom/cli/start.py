@@ -25,6 +25,7 @@ def init(terminal: Terminal, folder: Path, language: str, raters: int, as_json: 
     report = [
         f"Started a project for {language_name(tag)} in {terminal.folder}.",
         "Its settings are in paraloom.toml, and the raters' instructions in guidelines.md.",
+        "Collect news with crawl, or start from files that you have with import.",
     ]
     terminal.show({"folder": terminal.project.folder, "language": tag}, as_json, [*report], then_next=True)
 

@@ -9,6 +9,9 @@ const element = (id) => document.getElementById(id);
 const desk = element("desk").dataset;
 const buttons = [...document.querySelectorAll("[data-score]")];
 
+// The link has set the cookie; its token need not stay in the address bar.
+history.replaceState(null, "", desk.root);
+
 let shown = null; // {pair, score}; it has a score if the rater has gone back to it
 let busy = false;
 let lastRatedAt = -Infinity;
@@ -86,7 +89,15 @@ function show(item, waiting = false) {
   }
   element("sentence1").textContent = item.pair.sentence1;
   element("sentence2").textContent = item.pair.sentence2;
-  element("sentence1").parentElement.scrollTop = 0;
+  fit(element("sentence1").parentElement);
+}
+
+function fit(box) {
+  box.scrollTop = 0;
+  for (const size of ["normal", "small", "smaller"]) {
+    box.dataset.size = size;
+    if (box.scrollHeight <= box.clientHeight) return;
+  }
 }
 
 function mark(score) {

@@ -63,6 +63,8 @@ def _pair(table: Table, row: Record) -> Pair:
     id_, *sentences = (clean_line(table.cell(row, column)) for column in ("id", "sentence1", "sentence2"))
     if len(id_) > limits.ID_CHARACTERS:
         raise table.error(line, f"the id is over {limits.ID_CHARACTERS} characters long. Shorten it.")
+    if id_ in (".", ".."):  # a browser would take it for a step in the address
+        raise table.error(line, f"{quoted(id_)} will not do as an id. Give another, or leave it empty.")
     for column, sentence in zip(("sentence1", "sentence2"), sentences, strict=True):
         if not sentence and column in table.columns:
             raise table.error(line, f"{column} is empty. Fill it in, or remove the row.")

@@ -1,0 +1,167 @@
+"""Files as people really save them."""
+
+import datetime
+import gzip
+import json
+
+import openpyxl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from paraloom import ParaloomError
+from paraloom_core.dates import parse_date
+from paraloom_core.files import read_bytes
+from paraloom_core.tables.pair_files import read_corpus, read_pairs, read_ratings
+from paraloom_core.tables.writing import write_table
+from paraloom_core.text import clean_line
+
+A, B, C = "Işık söndü, şehir karardı.", 'Vali "sakin olun" dedi.', "NA"
+EXPECTED = [("007", A, B, {"Ayşe": 3, "Bora": 0}), ("8", C, A, {"Bora": 5})]
+QUOTED_B = '"Vali ""sakin olun"" dedi."'
+CLEAN = f'id,sentence1,sentence2,Ayşe,Bora\n007,"{A}",{QUOTED_B},3,0\n8,{C},"{A}",,5\n'
+RECORDS = [
+    {"id": "007", "sentence1": A, "sentence2": B, "Ayşe": 3, "Bora": 0},
+    {"ID": 8, "Sentence1": C, "sentence2": A, "Ayşe": None, "Bora": 5.0},
+]
+SPELLINGS = {
+    "clean.csv": CLEAN.encode(),
+    "bom.csv": CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
+    "old-mac.csv": CLEAN.replace("\n", "\r").encode(),
+    "utf16.csv": CLEAN.encode("utf-16"),
+    "code-page.csv": CLEAN.encode("cp1254"),
+    "packed.CSV.gz": gzip.compress(CLEAN.encode()),
+    "titled.csv": f"Ratings, March,,,\n\n{CLEAN},,,,\n\n".encode(),
+    "semicolons.csv": f"sep=;\nID;Sentence 1;SENTENCE_2;Ayşe;Bora;Mean;Notes\n"
+    f"007;{A};{QUOTED_B};3,0;0,0;1,5;hard\n8;{C};{A};NA;5,0;5;\n".encode(),
+    "plain.tsv": f"id\tsentence1\tsentence2\tAyşe\tBora\n007\t{A}\t{B}\t3\t0\n8\t{C}\t{A}\t\t5\n".encode(),
+    "excel.txt": f'id\tsentence1\tsentence2\tAyşe\tBora\n007\t"{A}"\t{QUOTED_B}\t3\t0\n8\t{C}\t"{A}"\t\t5\n'.encode(),
+    "long.csv": f"Rater,Score,id,s1,s2\n"
+    f'Ayşe,3,007,"{A}",{QUOTED_B}\nBora,0,007,"{A}",{QUOTED_B}\nbora,5,8,{C},"{A}"\n'.encode(),
+    "lines.jsonl": "\n\n".join(map(json.dumps, RECORDS)).encode(),
+    "list.json": json.dumps(RECORDS, indent=2).encode(),
+}
+
+
+def saved(folder, name, content):
+    (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    return folder / name
+
+
+def ratings_in(path):
+    return [(p.id, p.sentence1, p.sentence2, p.scores) for p in read_ratings(path, "cp1254").pairs]
+
+
+@pytest.mark.parametrize("name", SPELLINGS)
+def test_every_spelling_reads_like_the_clean_file(tmp_path, name):
+    assert ratings_in(saved(tmp_path, name, SPELLINGS[name])) == EXPECTED
+
+
+def test_a_workbook_with_a_cover_sheet(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["Please fill in the second sheet"])
+    sheet = book.create_sheet()
+    for row in (["Round 1"], [], list(RECORDS[0]), *(list(record.values()) for record in RECORDS)):
+        sheet.append(row)
+    book.save(tmp_path / "r.xlsx")
+    assert ratings_in(tmp_path / "r.xlsx") == EXPECTED
+
+
+def test_a_stray_quote_in_a_tsv_swallows_no_row(tmp_path):
+    rows = [('"Not yet, he said.', "One."), ("Two.", "Three."), ('That is all."', '"Quoted," she said.')]
+    file = saved(tmp_path, "p.tsv", "sentence1\tsentence2\n" + "".join(f"{a}\t{b}\n" for a, b in rows))
+    assert [(pair.sentence1, pair.sentence2) for pair in read_pairs(file, "cp1252").pairs] == rows
+
+
+def test_a_file_with_no_header_and_a_mean_column(tmp_path):
+    file = saved(tmp_path, "r.txt", f"2.5\t2\t3\t{A}\t{B}\n4.0\t4\t4\t{B}\tBir şey daha.\n")
+    assert [scores for *_, scores in ratings_in(file)] == [{"rater1": 2, "rater2": 3}, {"rater1": 4, "rater2": 4}]
+
+
+@pytest.mark.parametrize(
+    ("column", "cells"), [("label", ["1", "0", ""]), ("Quality", ["yes", "no", "-"]), ("score", ["3,0", "2,99", ""])]
+)
+def test_labels_of_a_corpus(tmp_path, column, cells):
+    text = f"sentence1;sentence2;{column}\n" + "".join(f"a {n};b {n};{cell}\n" for n, cell in enumerate(cells))
+    assert [pair.label for pair in read_corpus(saved(tmp_path, "c.csv", text), "cp1252", 3)] == [1, 0, None]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("r.csv", "s1,s2,rater,score\na,b,x,3\nc,d,x,7\n", "line 3: '7' under 'score' is not a score"),
+        ("r.csv", "s1,s2,Ada,Bo\na,b,3,2.5\n", "line 2: '2.5' under 'Bo'"),
+        ("r.csv", "s1,s2,Ada\na,b,3\nc,d,four\ne,f,2\n", "line 3: 'four'"),
+        ("r.csv", "s1,s2,rater,score\na,b,x,3\nb,a,x,4\n", "line 3: 'x' gave this pair 3"),
+        ("r.csv", "s1,s2,rater,score\na,b,,3\n", "line 2: the annotator needs a name"),
+        ("r.csv", "s1,s2,Ada\na,,3\n", "line 2: sentence2 is empty"),
+        ("r.csv", "s1,s2,Ada\na,b,3\nc, then d,e,3\n", "line 3: it has 4 cells"),
+        ("r.csv", 's1,s2,Ada\na,b,3\n"c,d,3\ne,f,3\n', "line 3: a cell that opens"),
+        ("r.csv", "s1,s2,Ada,ada\na,b,3,4\n", "two columns are named"),
+        ("r.csv", "s1,s2,score\na,b,3\n", "no column is named annotator"),
+        ("r.csv", "id,s1,s2,Ada\n1,a,b,3\n1,a,c,3\n", "line 3: line 2 has this id"),
+        ("r.csv", "", "no rows"),
+        ("r.csv", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "not a text file"),
+        ("r.jsonl", '{"s1": "a", "s2": "b", "Ada": 1}\n{"s1": "a",\n', "line 2: this is not valid JSON"),
+        ("r.jsonl", '{"s1": ["a"], "s2": "b", "Ada": 1}\n', "line 1: s1 holds a list"),
+        ("r.json", "[" * 100_000, "nested too deeply"),
+        ("r.jsonl.gz", gzip.compress(b"{}" * 100)[:-9], "not a whole gzip"),
+        ("r.xlsx", "not a workbook", "not a whole .xlsx"),
+    ],
+    ids=lambda value: value[:40] if isinstance(value, str) else "bytes",
+)
+def test_a_bad_file_is_named_with_its_line(tmp_path, name, content, message):
+    with pytest.raises(ParaloomError, match=message) as raised:
+        ratings_in(saved(tmp_path, name, content))
+    assert name in str(raised.value)
+
+
+def test_the_size_limit_holds_after_decompression(tmp_path):
+    with pytest.raises(ParaloomError, match="over 1 MB"):
+        read_bytes(saved(tmp_path, "big.csv.gz", gzip.compress(bytes(3 << 20))), limit=1 << 20)
+
+
+sentence = st.text("aç ,;|\"'=+-@1", min_size=1, max_size=12).map(clean_line).filter(bool)
+
+
+@pytest.mark.parametrize("kind", ["csv", "tsv", "jsonl", "json", "jsonl.gz", "xlsx"])
+@given(rows=st.lists(st.tuples(sentence, sentence), min_size=1, max_size=4))
+def test_what_is_written_reads_back(tmp_path, kind, rows):
+    columns = ["sentence1", "sentence2"]
+    write_table(tmp_path / f"t.{kind}", columns, [dict(zip(columns, row, strict=True)) for row in rows])
+    assert [(pair.sentence1, pair.sentence2) for pair in read_pairs(tmp_path / f"t.{kind}", "cp1252").pairs] == rows
+
+
+def test_a_formula_stays_text_in_spreadsheets(tmp_path):
+    for name in ("t.csv", "t.xlsx"):
+        write_table(tmp_path / name, ["text"], [{"text": "=1+1"}])
+    assert (tmp_path / "t.csv").read_text("utf-8-sig") == "text\n'=1+1\n"
+    assert openpyxl.load_workbook(tmp_path / "t.xlsx").active["A2"].data_type == "s"
+
+
+def test_a_failed_write_keeps_the_earlier_file(tmp_path):
+    file = saved(tmp_path, "t.jsonl", "earlier")
+    with pytest.raises(KeyError):
+        write_table(file, ["text"], [{"text": "fine"}, {}])
+    assert list(tmp_path.iterdir()) == [file] and file.read_text() == "earlier"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("2018-06-25", "2018-06-25T23:30:00-05:00", "2018/6/25 15:07:41", "20180625", "2018年6月25日"),
+        *("25.06.2018", "25/06/18 10:00", "6/25/2018", "43276", "1529920000", "1529920000000"),
+        *("Mon, 25 Jun 2018 10:00:00 +0300", "Pzt, 25 Haz 2018 10:00:00 +0300", "25 Haziran 2018", "June 25, 2018"),
+    ],
+)
+def test_date_spellings(text):
+    assert parse_date(text, "tr") == datetime.date(2018, 6, 25)
+
+
+@pytest.mark.parametrize("text", ["03/04/2018", "yesterday", "25 June", "2018-02-30", "soon"])
+def test_a_doubtful_date_is_not_guessed(text):
+    assert parse_date(text, "en") is None
+
+
+def test_msrpc_reads_whole(shared):
+    assert len(read_corpus(shared / "corpora/msrpc/msr_paraphrase_train.txt", "cp1252", 3)) == 4076

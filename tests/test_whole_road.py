@@ -1,0 +1,56 @@
+"""From input to results, on the demo and on real data."""
+
+import json
+
+import pytest
+import requests
+
+from helpers import exported, read_jsonl, run, run_in, serving
+from paraloom import Project
+
+
+def test_the_demo_is_repeatable_and_leaves_pairs_for_the_visitor(tmp_path):
+    for name in "ab":
+        run("demo", tmp_path / name, "--no-serve")
+    for name in ("agreement.md", "benchmark.md", "release/README.md"):
+        assert "simulated" in (tmp_path / "a" / name).read_text("utf-8")
+    for name in ("agreement.md", "benchmark.md", "release/corpus.jsonl"):
+        assert (tmp_path / "a" / name).read_bytes() == (tmp_path / "b" / name).read_bytes()
+    assert {row["label"] for row in read_jsonl(tmp_path / "a/release/corpus.jsonl")} >= {0, 1}
+
+    with serving("demo", tmp_path / "a") as link, requests.Session() as visitor:
+        visitor.get(link).raise_for_status()
+        home = link.partition("r/")[0]
+        while pair := visitor.get(f"{home}api/next").json()["pair"]:
+            visitor.put(f"{home}api/ratings/{pair['id']}", json={"score": 3}).raise_for_status()
+    with Project(tmp_path / "a") as project:
+        status = project.status()
+    assert (status.raters["visitor"], status.ratings_needed, status.sites) == (10, 0, 0)
+
+
+def test_the_demo_keeps_out_of_a_folder_in_use(project):
+    assert "in use" in run("demo", project.folder, "--no-serve", status=1).stderr
+
+
+def test_serbian_ratings_import_agree_export_and_benchmark(shared, new_project, tmp_path):
+    project = new_project("sr")
+    run_in(project, "import", "ratings", shared / "ratings/STS.news.sr.txt")
+    assert round(project.agreement().graded["fleiss"].value, 4) == 0.5275
+    project.export_corpus(tmp_path / "release")
+    means = [
+        float(line.split("\t")[0]) for line in (shared / "ratings/STS.news.sr.txt").read_text("utf-8-sig").splitlines()
+    ]
+    assert [row["score"] for row in read_jsonl(tmp_path / "release/corpus.jsonl")] == pytest.approx(means)
+    always, *others = json.loads(run_in(project, "benchmark", "--json").stdout)["results"]
+    assert min(row["accuracy"] for row in others) > always["accuracy"] + 0.05
+
+
+@pytest.mark.parametrize("name", ["tr-summaries-2018", "en-2020", "ar-2015"])
+def test_real_news_reaches_the_queue(shared, new_project, name):
+    project = new_project(name[:2])
+    project.import_articles(shared / f"news/{name}.jsonl.gz")
+    project.pair()
+    assert project.select(100).selected == 100
+    used = [row[side] for row in exported(project, "candidates") for side in ("sentence1", "sentence2")]
+    assert len(used) == len(set(used))
+    assert project.pair().added == 0
