@@ -28,6 +28,8 @@ if TYPE_CHECKING:
     from paraloom_core.workspace import Workspace
     from paraloom_crawler.crawl import CrawlReport
     from paraloom_crawler.importing import ArticleImport
+    from paraloom_crawler.preview import Preview
+    from paraloom_crawler.reextracting import Reextraction
     from paraloom_export.release import Release
     from paraloom_identify.evaluation import Benchmark
 
@@ -73,6 +75,8 @@ class Project:
     def crawl(
         self,
         *urls: str,
+        sites_file: AnyPath | None = None,
+        directory: str | None = None,
         delay: float | None = None,
         max_pages: int | None = None,
         sections: Sequence[str] | None = None,
@@ -82,7 +86,7 @@ class Project:
     ) -> CrawlReport:
         """Fetch new articles from these home pages, feeds or sitemaps, or else from all given before."""
         from paraloom_core.settings import overridden
-        from paraloom_crawler.crawl import crawl
+        from paraloom_crawler.crawl import crawl, given_sites
 
         workspace = self._workspace
         settings = overridden(
@@ -93,7 +97,28 @@ class Project:
             since=since,
             until=until,
         )
-        return crawl(workspace, urls, settings, any_language, self._progress)
+        given = given_sites(workspace, urls, Path(sites_file) if sites_file else None, directory, settings)
+        return crawl(workspace, given, settings, any_language, self._progress)
+
+    def sites(self, *, forget: Sequence[str] = ()) -> list[str]:
+        """The addresses that `crawl` remembers, after forgetting any that are named."""
+        from paraloom_crawler.memory import forget_sites, listed_sites
+
+        if forget:
+            forget_sites(self._opened.store, forget)
+        return list(listed_sites(self._opened.store))
+
+    def preview(self, url: str) -> Preview:
+        """What a crawl would make of one address. Nothing is stored."""
+        from paraloom_crawler.preview import preview
+
+        return preview(self._workspace, url)
+
+    def reextract(self) -> Reextraction:
+        """Read the stored pages again with the present selectors, with no network."""
+        from paraloom_crawler.reextracting import reextract
+
+        return reextract(self._workspace, self._progress)
 
     def import_articles(self, *paths: AnyPath, date_order: Literal["dmy", "mdy"] | None = None) -> ArticleImport:
         """Add articles from tables, text files, saved pages, WARC files or folders of them."""

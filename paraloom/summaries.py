@@ -14,8 +14,11 @@ if TYPE_CHECKING:
     from paraloom_annotate.importing import PairImport
     from paraloom_crawler.crawl import CrawlReport
     from paraloom_crawler.importing import ArticleImport
+    from paraloom_crawler.preview import Preview
+    from paraloom_crawler.reextracting import Reextraction
 
 _BAR_WIDTH = 30
+_LINKS_SHOWN = 15
 
 
 def _counts(header: str, rows: list[tuple[str, int]]) -> Grid:
@@ -61,6 +64,33 @@ def of_crawl(crawl: CrawlReport) -> Report:
         Grid(["Site", "Found", "Stored", "Skipped", "Failed"], rows, figures=(1, 2)),
         *(f"{site.site}: {site.hint}" for site in crawl.sites if site.hint),
         f"New articles: {crawl.stored:,}, of which copies of another: {sum(site.copies for site in crawl.sites):,}.",
+        *crawl.notes,
+    ]
+
+
+def of_preview(page: Preview) -> Report:
+    if page.kind != "article":
+        more = [f"  and {len(page.links) - _LINKS_SHOWN:,} more"] if len(page.links) > _LINKS_SHOWN else []
+        shown = [f"  {link}" for link in page.links[:_LINKS_SHOWN]]
+        return [
+            f"{page.url}: {page.kind}. Feeds, sitemaps and likely articles that it links to: {len(page.links):,}.",
+            *shown,
+            *more,
+        ]
+    facts = {"Title": page.title, "Date": page.date, "Section": page.section, "Lead": page.lead}
+    verdict = f"A crawl would leave it out: {page.left_out}." if page.left_out else "A crawl would keep it."
+    return [
+        f"{page.url}: article. {verdict}",
+        *(f"{name}: {value or 'none found'}" for name, value in facts.items()),
+        Grid(["", "Sentence"], [[str(place), text] for place, text in enumerate(page.sentences, 1)], figures=(0,)),
+    ]
+
+
+def of_reextraction(done: Reextraction) -> Report:
+    kept = {"have a sentence in the rating queue": done.in_use, "would now yield no article": done.unreadable}
+    return [
+        f"Pages read again: {done.pages:,}. Articles changed: {done.changed:,}.",
+        *(f"Left as they were, because they {reason}: {times:,}." for reason, times in kept.items() if times),
     ]
 
 

@@ -10,11 +10,13 @@ from paraloom_align.wording import wording
 from paraloom_core.batches import batched
 from paraloom_core.languages import Language
 from paraloom_core.progress import Progress
-from paraloom_core.sentences import Habits, Splitter, learn_habits
+from paraloom_core.sentences import Habits, Splitter
 from paraloom_core.store.boilerplate import Boilerplate
 from paraloom_core.store.database import Store
+from paraloom_core.store.habits import fresh_habits
 from paraloom_core.store.queries import insert_rows, recall, remember, rows_with
-from paraloom_core.store.schema import articles, candidates, pairs, sentences
+from paraloom_core.store.resplitting import split_again
+from paraloom_core.store.schema import articles, sentences
 from paraloom_core.text import Tokenizer, fingerprint
 from paraloom_core.workers import map_in_order, worker_pool
 
@@ -23,8 +25,6 @@ Text = tuple[int, str | None, str]
 
 _BATCH = 200
 _ARTICLES_FOR_PROCESSES = 3000
-_SAMPLE_ARTICLES = 1000
-_SAMPLE_CHARACTERS = 1_000_000
 
 
 def split_articles(store: Store, language: Language, progress: Progress) -> None:
@@ -37,7 +37,7 @@ def split_articles(store: Store, language: Language, progress: Progress) -> None
     if not waiting:
         return
     progress("Splitting articles", 0, len(waiting))
-    split = partial(_split, language=language.model_dump_json(), habits=_habits(store))
+    split = partial(_split, language=language.model_dump_json(), habits=fresh_habits(store))
     done = 0
     with worker_pool(len(waiting) >= _ARTICLES_FOR_PROCESSES) as pool:
         for ids, rows in map_in_order(pool, split, _texts(store, waiting, boilerplate)):
@@ -53,35 +53,8 @@ def _follow_language(store: Store, language: Language) -> None:
     rules = language.model_dump(exclude={"direction", "code_page", "content_words", "junk_phrases"})
     with store.writing() as connection:
         if recall(connection, "split_with") not in (None, rules):
-            connection.execute(candidates.delete().where(~candidates.c.selected))
-            in_pairs = sa.or_(
-                *(sentences.c.id.in_(sa.select(side)) for side in (pairs.c.sentence1_id, pairs.c.sentence2_id))
-            )
-            kept = sa.select(sentences.c.article_id).where(in_pairs)
-            connection.execute(articles.update().where(articles.c.id.not_in(kept)).values(stage="new"))
-            connection.execute(articles.update().where(articles.c.id.in_(kept)).values(stage="split"))
-            connection.execute(sentences.delete().where(sentences.c.article_id.not_in(kept)))
+            split_again(connection, sa.true())
         remember(connection, "split_with", rules)
-
-
-def _habits(store: Store) -> Habits:
-    """Learnt from a sample of all articles, and again whenever their number has doubled."""
-    with store.reading() as connection:
-        total = connection.execute(sa.select(sa.func.count(articles.c.id))).scalar_one()
-        known = recall(connection, "habits")
-        if known and total < 2 * known["articles"]:
-            return Habits(frozenset(known["abbreviations"]), frozenset(known["starters"]))
-        # Keys are hashes, so their order is a fair and repeatable draw.
-        share = _SAMPLE_CHARACTERS // min(total, _SAMPLE_ARTICLES)
-        sample = (
-            sa.select(sa.func.substr(articles.c.text, 1, 2 * share)).order_by(articles.c.key).limit(_SAMPLE_ARTICLES)
-        )
-        text = "\n".join(connection.scalars(sample))[:_SAMPLE_CHARACTERS]
-    habits = learn_habits(text)
-    with store.writing() as connection:
-        learnt = {"abbreviations": sorted(habits.abbreviations), "starters": sorted(habits.starters)}
-        remember(connection, "habits", {"articles": total, **learnt})
-    return habits
 
 
 def _texts(store: Store, ids: list[int], boilerplate: Boilerplate) -> Iterator[list[Text]]:

@@ -41,7 +41,7 @@ def read_text(path: Path, code_page: str) -> str:
 
     data = read_bytes(path)
     text = UnicodeDammit(data, user_encodings=["utf-8", code_page]).unicode_markup if data else ""
-    if text is None or "\0" in text:
+    if text is None or 100 * text.count("\0") > len(text):
         raise file_error(path, None, "this is not a text file. Save it as UTF-8 text.")
     return text
 

@@ -10,7 +10,7 @@ from paraloom_core.languages import Language
 
 # A German quotation closes with “ or «, which elsewhere open one; after a stop and before a space, they close.
 _CLOSERS = r"(?:[\p{Pe}\p{Pf}\"'＂]|\p{Pi}(?=\s|$))*"
-_STOPS = r"[\p{Sentence_Terminal}…།;]"
+_STOPS = r"[\p{Sentence_Terminal}…།\u037e]"  # with the Greek question mark
 _STOP = regex.compile(rf"({_STOPS}+)({_CLOSERS}(?: »(?= |$))?)( ?)")
 _ENDS_WITH_STOP = regex.compile(rf"(?r){_STOPS} ?{_CLOSERS}$")
 _WORD = regex.compile(r"[\p{L}\p{M}\p{N}]+")

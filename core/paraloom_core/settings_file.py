@@ -61,7 +61,8 @@ def _explain(error: ErrorDetails) -> str:
     if error["type"] == "missing":
         return f"the setting {name} is missing. Add it above the first [section]."
     if error["type"] != "extra_forbidden":
-        return f"{name} is not valid: {error['msg'].removeprefix('Value error, ').lower()}. Correct it."
+        reason = error["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+        return f"{name} is not valid: {reason}. Correct it."
     places = _places_of_settings()
     close = difflib.get_close_matches(str(error["loc"][-1]).lower(), places, n=1)
     advice = f"Did you mean {places[close[0]]}?" if close else "Remove it."

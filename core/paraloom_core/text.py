@@ -12,7 +12,7 @@ from paraloom_core.languages import Language
 
 # Windows punctuation read as Latin-1 lands on the C1 controls: U+0092 is ’ and U+0085 is ….
 _C1 = {chr(byte): bytes([byte]).decode("cp1252", "ignore") for byte in range(0x80, 0xA0)}
-_CONTROL = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x9f\u200b\ufeff\ufffe\uffff\ud800-\udfff]")
+_CONTROL = re.compile("\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f-\x9f\u200b\ufeff\ufffe\uffff\ud800-\udfff]")
 _LINE_BREAK = re.compile("\r\n|[\n\r\u2028\u2029]")
 _APOSTROPHES = dict.fromkeys("’‘ʼ`´", "'")
 # Soft hyphens, joiners and direction marks. The Persian ZWNJ is part of a word's spelling, so it stays.

@@ -34,7 +34,7 @@ class Download:
 
     def cut(self) -> None:
         self.overdue = True
-        for connection in self.sockets:
+        for connection in list(self.sockets):
             with suppress(OSError):
                 connection.shutdown(socket.SHUT_RDWR)
 

@@ -4,7 +4,7 @@ import string
 import threading
 import time
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from email.utils import parsedate_to_datetime
@@ -14,10 +14,11 @@ import requests
 import urllib3
 
 from paraloom_core import __version__, limits
+from paraloom_core.errors import ParaloomError
 from paraloom_core.settings import CrawlSettings
-from paraloom_crawler.connections import PrivateAddress, guarded, new_session
+from paraloom_crawler.connections import Download, PrivateAddress, guarded, new_session
 from paraloom_crawler.robots import PRODUCT, Robots, parse_robots
-from paraloom_crawler.urls import absolute, is_on, site_of
+from paraloom_crawler.urls import absolute, site_of
 
 OUTSIDE = "outside the listed sites"
 DISALLOWED = "disallowed by robots.txt"
@@ -65,23 +66,36 @@ class _Site:
 
 
 class Fetcher:
-    def __init__(self, start_urls: Iterable[str], settings: CrawlSettings) -> None:
+    def __init__(self, start_urls: Mapping[str, bool], settings: CrawlSettings) -> None:
+        """`start_urls` says of each whether its host may be on a private network."""
         contact = quote(settings.contact, safe=string.punctuation + " ")
         agent = f"{PRODUCT}/{__version__} (language research{f'; +{contact}' if contact else ''})"
         self.stopping = threading.Event()
         self._timeout = settings.timeout
-        self._listed_hosts = {urlsplit(url).hostname for url in start_urls}
+        self._private_hosts = {urlsplit(url).hostname for url, may in start_urls.items() if may}
+        self._downloads: dict[int, Download] = {}  # by thread
         # Shortest first, so that a listed subdomain shares the pace of its listed parent.
         names = sorted({site_of(url) for url in start_urls}, key=len)
         self._sites = {name: _Site(new_session(agent, name), settings.delay) for name in names}
 
     def close(self) -> None:
         self.stopping.set()
+        for download in list(self._downloads.values()):
+            download.cut()
         for site in self._sites.values():
             site.session.close()
 
-    def in_scope(self, url: str) -> bool:
-        return any(is_on(url, name) for name in self._sites)
+    def listed_site(self, url: str) -> str | None:
+        """The listed site that the address is on, if any."""
+        host = f".{site_of(url)}"
+        return next((name for name in self._sites if host.endswith(f".{name}")), None)
+
+    def get_for_user(self, url: str, limit: int) -> Response:
+        """For a single page, whose failure ends the command."""
+        try:
+            return self.get(url, limit)
+        except (Skipped, Failed, GivenUp) as reason:
+            raise ParaloomError(f"{url} was not fetched: {reason}. Check the address in a browser.") from None
 
     def get(self, url: str, limit: int, headers: Mapping[str, str] | None = None) -> Response:
         """The page behind any redirects: status 200, or 304 in answer to a conditional request."""
@@ -112,7 +126,7 @@ class Fetcher:
                 if response.status not in _REDIRECTS:
                     return parse_robots(response.body)
                 url = _target(response)
-                if not self.in_scope(url):
+                if not self.listed_site(url):
                     return parse_robots(b"", f"it has moved to {site_of(url)}, which is not listed")
         except Failed as failure:
             absent = 400 <= failure.status < 500 and failure.status not in _WORTH_RETRYING
@@ -120,9 +134,8 @@ class Fetcher:
         return parse_robots(b"")  # the RFC takes endless redirects for no robots.txt at all
 
     def _site(self, url: str) -> _Site:
-        for name, site in self._sites.items():
-            if is_on(url, name):
-                return site
+        if name := self.listed_site(url):
+            return self._sites[name]
         raise Skipped(f"{OUTSIDE} ({site_of(url)})")
 
     def _with_retries(
@@ -154,7 +167,7 @@ class Fetcher:
                         _retry_after(response),
                     )
                 pause = max(site.delay, 0.25) * 2**attempt if attempt < limits.RETRIES else 0
-                site.not_before = time.monotonic() + (pause if asked is None else asked)
+                site.not_before = max(site.not_before, time.monotonic() + (pause if asked is None else asked))
             self._count_failure(site, failure)
             raise failure
 
@@ -176,7 +189,8 @@ class Fetcher:
         site.last_request = time.monotonic()
 
     def _download(self, site: _Site, url: str, limit: int, headers: Mapping[str, str], cut_short: bool) -> Response:
-        with guarded(self._timeout, urlsplit(url).hostname in self._listed_hosts) as download:
+        with guarded(self._timeout, urlsplit(url).hostname in self._private_hosts) as download:
+            self._downloads[threading.get_ident()] = download
             try:
                 with site.session.get(
                     url, headers=headers, stream=True, allow_redirects=False, timeout=self._timeout
@@ -190,6 +204,10 @@ class Fetcher:
                 download.overdue |= isinstance(error, requests.Timeout)
                 if not download.overdue:
                     raise
+        # A slow answer is a busy server, so some of the pause always comes after it.
+        site.not_before = time.monotonic() + site.delay / 2
+        if self.stopping.is_set():
+            raise GivenUp("interrupted")
         if download.overdue:
             failure = Failed("too slow")
             self._count_failure(site, failure)

@@ -6,11 +6,15 @@ import unicodedata
 from dataclasses import dataclass
 from urllib.parse import unquote, urlsplit
 
+from paraloom_core.errors import ParaloomError
+from paraloom_core.records import Article
+from paraloom_core.settings import CrawlSettings
 from paraloom_core.text import fingerprint, name_key
 from paraloom_crawler.listings import Link, date_in
 from paraloom_crawler.urls import folders, looks_like_article
 
 OTHER_SECTION = "other section"
+OTHER_LANGUAGE = "other language"
 OTHER_DATE = "outside the dates"
 
 
@@ -35,6 +39,14 @@ class Filters:
         path = folders(url) if looks_like_article(url) else unquote(parts.path).split("/")
         return any(map(self.names_section, [*path, *(parts.hostname or "").split(".")[:-2]]))
 
+    def reason_to_leave_out(self, article: Article, other_language: str | None, in_section: bool = False) -> str | None:
+        if other_language:
+            return f"{OTHER_LANGUAGE} ({other_language})"
+        if self.outside_dates(article.date):
+            return OTHER_DATE
+        in_section = in_section or self.names_section(article.section) or self.address_names_section(article.url or "")
+        return OTHER_SECTION if self.sections and not in_section else None
+
     def outside_dates(self, date: datetime.date | None) -> bool:
         return bool(date and ((self.since and date < self.since) or (self.until and date > self.until)))
 
@@ -49,6 +61,12 @@ class Filters:
             return False
         since, until = (day.isoformat()[: len(named)] if day else named for day in (self.since, self.until))
         return not since <= named <= until
+
+
+def filters_of(settings: CrawlSettings, language: str | None) -> Filters:
+    if settings.since and settings.until and settings.since > settings.until:
+        raise ParaloomError(f"No day is both since {settings.since} and until {settings.until}. Swap them.")
+    return Filters(tuple(settings.sections), settings.since, settings.until, language)
 
 
 def _plain_words(name: str) -> list[str]:

@@ -20,14 +20,13 @@ from paraloom_core.workers import map_in_order, worker_pool
 from paraloom_core.workspace import Workspace
 from paraloom_crawler.archive import Entry, add_articles, entry_for
 from paraloom_crawler.article_files import table_articles, text_article
-from paraloom_crawler.pages import ReadingOptions, read_page
+from paraloom_crawler.pages import PAGES_FOR_PROCESSES, ReadingOptions, read_page
 from paraloom_crawler.saved_pages import SavedPage, html_page, warc_pages
 
 _TEXT = {".txt", ".text"}
 _PAGES = {".html", ".htm", ".xhtml", ".warc"}
 _IN_FOLDERS = _TEXT | _PAGES | JSON_EXTENSIONS | {".csv", ".tsv", ".xlsx"}
 _BATCH = 200
-_PAGES_FOR_PROCESSES = 100
 
 
 @dataclass
@@ -98,9 +97,9 @@ def _written(files: list[Path], language: Language, order: DayOrder | None) -> I
 
 def _saved(files: list[Path], workspace: Workspace) -> Iterator[Entry | str]:
     pages = chain.from_iterable(warc_pages(path) if extension(path) == ".warc" else [html_page(path)] for path in files)
-    if first := list(islice(pages, _PAGES_FOR_PROCESSES)):
+    if first := list(islice(pages, PAGES_FOR_PROCESSES)):
         options = ReadingOptions(workspace.language.tag, True, workspace.settings.crawl.selectors)
-        with worker_pool(len(first) == _PAGES_FOR_PROCESSES) as pool:
+        with worker_pool(len(first) == PAGES_FOR_PROCESSES) as pool:
             yield from map_in_order(pool, partial(_read, options=options), chain(first, pages))
 
 

@@ -38,4 +38,4 @@ def other_language(text: str, tag: str) -> str | None:
     ranked = _identifier().rank(text[:_SAMPLE_CHARACTERS])
     best, chance = ranked[0]
     our_chance = sum(share for label, share in ranked if label in ours)
-    return str(best) if chance > _TIMES_LIKELIER * our_chance else None
+    return str(best) if best != "zxx" and chance > _TIMES_LIKELIER * our_chance else None

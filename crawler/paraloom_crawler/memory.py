@@ -2,33 +2,44 @@
 
 import zlib
 from collections.abc import Iterable
+from urllib.parse import urljoin
 
 import sqlalchemy as sa
 
 from paraloom_core import limits
+from paraloom_core.errors import ParaloomError
 from paraloom_core.store.database import Store
-from paraloom_core.store.queries import insert_rows, rows_with, upsert
+from paraloom_core.store.queries import insert_new, rows_with, upsert
 from paraloom_core.store.schema import listings, sites, visits
 from paraloom_core.text import fingerprint
 from paraloom_crawler.archive import visit
 from paraloom_crawler.fetching import Fetcher, Response
-from paraloom_crawler.urls import url_key
+from paraloom_crawler.urls import site_address, url_key
 
 
-def listed_sites(store: Store) -> list[str]:
+def listed_sites(store: Store) -> dict[str, bool]:
+    """Each start address, with whether it may be on a private network."""
     with store.reading() as connection:
-        return list(connection.scalars(sa.select(sites.c.url).order_by(sites.c.id)))
+        return dict(connection.execute(sa.select(sites.c.url, sites.c.may_be_private).order_by(sites.c.id)).all())
 
 
-def list_sites(store: Store, urls: Iterable[str]) -> None:
+def list_sites(store: Store, given: dict[str, bool]) -> None:
     with store.writing() as connection:
-        known = set(connection.scalars(sa.select(sites.c.url)))
-        insert_rows(connection, sites, [{"url": url} for url in dict.fromkeys(urls) if url not in known])
+        insert_new(connection, sites, [{"url": url, "may_be_private": own} for url, own in given.items()])
+        for url in filter(given.get, given):
+            connection.execute(sites.update().where(sites.c.url == url).values(may_be_private=True))
 
 
-def forget_sites(store: Store, urls: Iterable[str]) -> None:
+def forget_sites(store: Store, typed: Iterable[str]) -> None:
+    """Their articles stay. A bare host stands for all its addresses."""
+    listed, gone = listed_sites(store), []
+    for url in map(site_address, typed):
+        meant = [url] if url in listed else [known for known in listed if url_key(urljoin(known, "/")) == url_key(url)]
+        if not meant:
+            raise ParaloomError(f"{url} is not among the sites. See them with: paraloom sites")
+        gone += meant
     with store.writing() as connection:
-        connection.execute(sites.delete().where(sites.c.url.in_(urls)))
+        connection.execute(sites.delete().where(sites.c.url.in_(gone)))
 
 
 def settled_pages(store: Store, keys: Iterable[int], filters: int) -> dict[int, str]:

@@ -6,7 +6,6 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cached_property
 from typing import Any
 
 from lxml.html import HtmlElement
@@ -22,11 +21,15 @@ _DATE_TAGS = [
     *("pubdate", "publishdate", "publish-date", "publication_date", "parsely-pub-date", "sailthru.date"),
     *("dc.date.issued", "dcterms.issued", "dcterms.created", "dc.date", "date"),
 ]
+_FEED_TYPE = re.compile(r"(rss|atom|rdf)\+xml")
+_WRITTEN_DATE = re.compile(
+    r"\d{4}[-/.年]\d\d?[-/.月]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?\.? \w{3,},? \d{4}|\w{3,}\.? \d\d?, \d{4}"
+)
 _SITE_NAME = re.compile(r"\s+[-|–—•»]\s+[^-|–—•»]{2,40}$")
 
 
 class PageFacts:
-    """Read before the tree is pruned for its body."""
+    """Ask for the dates before the tree is pruned for its body; the rest is read at once."""
 
     def __init__(self, tree: HtmlElement, url: str, language: str) -> None:
         self._tree, self._url, self._language = tree, url, language
@@ -41,6 +44,10 @@ class PageFacts:
         self._things = [self._article, *(t for t in things if "Page" in str(t.get("@type")))]
         base = tree.find(".//base[@href]")
         self._base = (base is not None and absolute(base.get("href"), url)) or url
+        self._hrefs = tree.xpath(".//a/@href", smart_strings=False)
+        self._feed_hrefs = [tag.get("href", "") for tag in tree.iter("link") if _FEED_TYPE.search(tag.get("type", ""))]
+        self.canonical = absolute(tree.xpath("string(.//link[@rel='canonical']/@href)"), url) or url
+        self.title = self._title()
 
     @property
     def says_article(self) -> bool:
@@ -54,8 +61,7 @@ class PageFacts:
     def says_video(self) -> bool:
         return self._meta.get("og:type", "").startswith("video") or ("VideoObject" in self._types and not self._article)
 
-    @cached_property
-    def title(self) -> str | None:
+    def _title(self) -> str | None:
         """The heading that readers see, where the tags vouch for it; they often add the site's name."""
         tagged = [self._linked("headline"), self._meta.get("og:title"), self._tree.findtext(".//title")]
         titles = [clean_line(html.unescape(title)) for title in tagged if title and title.strip()]
@@ -86,21 +92,14 @@ class PageFacts:
         named = self._meta.get("article:section") or self._linked("articleSection")
         return clean_line(html.unescape(named))[:100] if named else None
 
-    @property
-    def canonical(self) -> str:
-        hrefs = (tag.get("href", "") for tag in self._tree.iter("link") if tag.get("rel") == "canonical")
-        return absolute(next(hrefs, ""), self._url) or self._url
-
-    @property
-    def feeds(self) -> list[Link]:
-        tags = (tag for tag in self._tree.iter("link") if re.search(r"(rss|atom|rdf)\+xml", tag.get("type", "")))
-        urls = (absolute(tag.get("href", ""), self._base) for tag in tags)
-        return [Link(url, "feed") for url in urls if url and "/comments/" not in url]
-
-    @property
     def links(self) -> list[Link]:
-        hrefs = dict.fromkeys(tag.get("href", "") for tag in self._tree.iter("a"))
-        return [Link(url) for url in dict.fromkeys(absolute(href, self._base) for href in hrefs) if url]
+        """Its feeds, then the pages that it links to."""
+        feeds = (absolute(href, self._base) for href in self._feed_hrefs)
+        pages = dict.fromkeys(absolute(href, self._base) for href in dict.fromkeys(self._hrefs))
+        return [
+            *(Link(url, "feed") for url in feeds if url and "/comments/" not in url),
+            *map(Link, filter(None, pages)),
+        ]
 
     def declared_date(self) -> datetime.date | None:
         marked = self._tree.xpath(".//*[@itemprop='datePublished' or @pubdate]")
@@ -112,11 +111,19 @@ class PageFacts:
         return self._first_date(spellings)
 
     def shown_date(self) -> datetime.date | None:
-        """For pages that declare none: the address, or the first date after the heading."""
-        after = "(.//h1)[last()]/following::*[position() < 60]"
-        near = self._tree.xpath(f".//article//time | {after}[self::time or contains(@class, 'date')]")
-        tags = [*near[:4], *self._tree.xpath("(.//time)[1]")]
-        return self._first_date([date_in(self._url), *(tag.get("datetime") or tag.text_content() for tag in tags)])
+        """For pages that declare none: the address, a time tag, or a date on a short line near the heading."""
+        heading = "(.//h1)[last()]"
+        times = self._tree.xpath(f"(.//article//time | {heading}/following::time)[1]")
+        lines = [
+            *self._tree.xpath(f"{heading}/following::text()[normalize-space()][position() < 20]"),
+            *self._tree.xpath(
+                "(.//*[contains(@class, 'publish') or contains(@class, 'date')])[position() < 4]//text()"
+            ),
+        ]
+        written = (found[0] for line in lines if len(line.strip()) < 80 and (found := _WRITTEN_DATE.search(line)))
+        return self._first_date(
+            [date_in(self._url), *(tag.get("datetime") or tag.text_content() for tag in times), *written]
+        )
 
     def _first_date(self, spellings: list[str | None]) -> datetime.date | None:
         dates = (parse_date(clean_line(text), self._language) for text in spellings if text and len(text) > 7)

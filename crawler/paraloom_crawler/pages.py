@@ -1,11 +1,8 @@
 """Reading one HTML page: an article, or a page that is something else."""
 
 import datetime
-import re
 import zlib
-from dataclasses import dataclass, field
-from typing import Literal
-from urllib.parse import urlsplit
+from dataclasses import dataclass, field, replace
 
 from cssselect import SelectorError
 from lxml import etree
@@ -18,19 +15,17 @@ from paraloom_core.dates import parse_date
 from paraloom_core.errors import ParaloomError, quoted
 from paraloom_core.records import Article
 from paraloom_core.settings import Selectors
-from paraloom_core.text import clean_line
+from paraloom_core.text import clean_line, clean_text
 from paraloom_crawler.blocks import text_blocks
 from paraloom_crawler.body import Body, find_body
 from paraloom_crawler.language_filter import other_language
 from paraloom_crawler.listings import Link
 from paraloom_crawler.page_facts import PageFacts
-from paraloom_crawler.urls import folders, is_on, site_of
+from paraloom_crawler.page_kinds import Kind, kind_of_page
+from paraloom_crawler.urls import folders, is_on, looks_like_article, site_of
 
-Kind = Literal["article", "section page", "video page", "consent page", "no article text"]
-
-_CONSENT = re.compile(r"cookie|consent|çerez|einwillig|куки|تعريف الارتباط|कुकी|クッキー|쿠키", re.IGNORECASE)
-_SHORTEST_BYTES = 100
-_NOTICE_BYTES = 1500  # a cookie notice or a video's caption is shorter than this
+PAGES_FOR_PROCESSES = 200  # fewer are read sooner than workers start
+_FAR_MORE = 2
 
 
 @dataclass(frozen=True)
@@ -73,35 +68,63 @@ def read_page(
 ) -> Page:
     """Links come with any page that is not an article, and with an article if they are wanted."""
     source = html_to_unicode(content_type, data, url=url)[1].encode(errors="replace")
-    try:
-        tree = document_fromstring(source, HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True))
-    except etree.LxmlError:
+    if (tree := _parse(source)) is None:
         return Page("no article text")
     facts = PageFacts(tree, url or "", options.language.partition("-")[0])
     url = url or facts.canonical or None
     selectors = options.selectors_for(url)
     title = next(iter(_selected(tree, selectors.title)), None) or facts.title
-    body = _body(tree, selectors, title, facts)
+    date = _selected_date(tree, selectors.date, options) or facts.declared_date() or listed_date or facts.shown_date()
+    body = _body(source, tree, selectors, title, facts, url)
     text = "\n".join(body.paragraphs)[: limits.ARTICLE_CHARACTERS]
-    kind = _kind(text, body, facts, url)
-    links = [*facts.feeds, *facts.links] if want_links or kind != "article" else []
+    kind = kind_of_page(body, facts, url)
+    links = facts.links() if want_links or kind != "article" else []
     if kind != "article":
         return Page(kind, links=links)
-    date = _selected_date(tree, selectors.date, options) or facts.declared_date() or listed_date or facts.shown_date()
     section = facts.section or next(iter(folders(url or "")), None)
-    article = Article(
-        text, title, body.lead, url, site_of(url) if url else None, section, date, zlib.compress(source, 3)
-    )
+    outlet = site_of(url) if url else None
+    article = Article(text, title, body.lead, url, outlet, section, date, zlib.compress(source, 1))
     foreign = None if options.any_language else other_language(text, options.language)
     return Page(kind, article, facts.canonical or None, foreign, links)
 
 
-def _body(tree: HtmlElement, selectors: Selectors, title: str | None, facts: PageFacts) -> Body:
-    for unwanted in CSSSelector(selectors.remove)(tree) if selectors.remove else ():
+def _parse(source: bytes, remove: str = "") -> HtmlElement | None:
+    try:
+        tree = document_fromstring(source, HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True))
+    except etree.LxmlError:
+        return None
+    _remove(tree, remove)
+    return tree
+
+
+def _remove(tree: HtmlElement, selector: str) -> None:
+    for unwanted in CSSSelector(selector)(tree) if selector else ():
         unwanted.clear(keep_tail=True)
+
+
+def _body(
+    source: bytes, tree: HtmlElement, selectors: Selectors, title: str | None, facts: PageFacts, url: str | None
+) -> Body:
+    _remove(tree, selectors.remove)
     if chosen := _selected(tree, selectors.body):
         return Body([paragraph for paragraph in chosen if paragraph != title])
-    return find_body(tree, title, facts.descriptions)
+    body = find_body(tree, title, facts.descriptions)
+    if body.doubtful and (facts.says_article or looks_like_article(url or "") or not body.passed_over):
+        return _second_opinion(body, _parse(source, selectors.remove), title)
+    return body
+
+
+def _second_opinion(body: Body, tree: HtmlElement, title: str | None) -> Body:
+    """trafilatura is slower and drops more, but has rules for odd layouts. It wins when it finds far more."""
+    import trafilatura
+
+    found = trafilatura.extract(tree, favor_precision=True, include_comments=False) or ""
+    lead = (body.lead or "").splitlines()
+    known = {"", title, *lead, *body.teasers}
+    paragraphs = lead + [line for line in clean_text(found).split("\n") if line.removeprefix("- ") not in known]
+    if sum(map(len, paragraphs)) > _FAR_MORE * sum(map(len, body.paragraphs)):
+        return replace(body, paragraphs=paragraphs)
+    return body
 
 
 def _selected(tree: HtmlElement, selector: str) -> list[str]:
@@ -115,22 +138,3 @@ def _selected_date(tree: HtmlElement, selector: str, options: ReadingOptions) ->
         text = tag.get("datetime") or tag.get("content") or clean_line(tag.text_content())
         return parse_date(text, options.language.partition("-")[0])
     return None
-
-
-def _kind(text: str, body: Body, facts: PageFacts, url: str | None) -> Kind:
-    size = len(text.encode())
-    if size < _NOTICE_BYTES and facts.says_video:
-        return "video page"
-    about_consent = sum(len(paragraph) for paragraph in body.paragraphs if _CONSENT.search(paragraph))
-    if (
-        size < _NOTICE_BYTES
-        and 2 * about_consent > len(text)
-        and not _CONSENT.search(facts.title or "" if facts.says_article else "")
-    ):
-        return "consent page"
-    is_home = bool(url) and urlsplit(url or "")[2:4] == ("/", "")
-    if not facts.says_article and (facts.says_listing or is_home or body.teaser_text > 3 * len(text)):
-        return "section page"
-    if size < _SHORTEST_BYTES:
-        return "section page" if body.teaser_text else "no article text"
-    return "article"

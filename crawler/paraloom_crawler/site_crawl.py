@@ -18,7 +18,7 @@ from paraloom_crawler.filters import OTHER_DATE, OTHER_SECTION, Filters
 from paraloom_crawler.frontier import Frontier, Step, Task
 from paraloom_crawler.listings import Link, feed_links, is_news_sitemap, kind_of, sitemap_links
 from paraloom_crawler.pages import Page, ReadingOptions, read_page
-from paraloom_crawler.site_report import ALREADY_STORED, OTHER_LANGUAGE, SiteReport, hint_for
+from paraloom_crawler.site_report import ALREADY_STORED, SiteReport, hint_for
 from paraloom_crawler.urls import (
     absolute,
     folders,
@@ -156,19 +156,9 @@ class SiteCrawl:
         assert article and article.url
         self._tried += 1
         self.report.found += task.step not in _ARTICLE_STEPS
-        if task.link.section and article.section in (None, *folders(article.url)):
-            article = replace(article, section=article.section or task.link.section)
-        in_section = (
-            task.in_section
-            or run.filters.names_section(article.section)
-            or run.filters.address_names_section(article.url or "")
-        )
-        reasons = {
-            f"{OTHER_LANGUAGE} ({page.other_language})": page.other_language,
-            OTHER_DATE: run.filters.outside_dates(article.date),
-            OTHER_SECTION: run.filters.sections and not in_section,
-        }
-        if reason := next((reason for reason, applies in reasons.items() if applies), None):
+        outlet, section = run.fetcher.listed_site(article.url), article.section or task.link.section
+        article = replace(article, outlet=outlet, section=section)
+        if reason := run.filters.reason_to_leave_out(article, page.other_language, task.in_section):
             self.report.skipped[reason] += 1
             memory.note_visit(run.store, task.link.url, reason, run.filters.signature)
             return
@@ -216,7 +206,7 @@ class SiteCrawl:
         self._add(ours, Step.ARTICLE_LINK, replace(task, depth=task.depth + 1))
         elsewhere = [link.url for link in page.links if link not in ours and looks_like_article(link.url)]
         if task.step == Step.START and len(elsewhere) > sum(looks_like_article(link.url) for link in ours):
-            outside = [url for url in elsewhere if not self._run.fetcher.in_scope(url)]
+            outside = [url for url in elsewhere if not self._run.fetcher.listed_site(url)]
             self.report.skipped.update(f"{OUTSIDE} ({site_of(url)})" for url in outside[:1])
 
     def _add(self, links: list[Link], step: Step, parent: Task) -> None:
@@ -246,7 +236,7 @@ class SiteCrawl:
                 self._frontier.add(Task(link, own_step, parent.depth, named or inherits, parent.folder))
 
     def _reason_to_skip(self, link: Link, earlier: str | None, in_other_section: bool) -> str | None:
-        if not self._run.fetcher.in_scope(link.url):
+        if not self._run.fetcher.listed_site(link.url):
             return f"{OUTSIDE} ({site_of(link.url)})"
         if self._run.filters.link_outside_dates(link):
             return OTHER_DATE

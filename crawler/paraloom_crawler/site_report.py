@@ -4,10 +4,9 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from paraloom_crawler.fetching import DISALLOWED, OUTSIDE
-from paraloom_crawler.filters import OTHER_DATE, OTHER_SECTION
+from paraloom_crawler.filters import OTHER_DATE, OTHER_LANGUAGE, OTHER_SECTION
 
 ALREADY_STORED = "already stored"
-OTHER_LANGUAGE = "other language"
 
 _HINTS = {
     ALREADY_STORED: "Nothing new since the last crawl.",

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from paraloom.cli import collect, rate, results, start
+from paraloom.cli import collect, crawling, rate, results, start
 from paraloom.cli.terminal import Terminal, printable
 from paraloom_core import __version__
 from paraloom_core.errors import ParaloomError
@@ -49,7 +49,10 @@ for _command in (
     start.demo,
     start.init,
     start.status,
-    collect.crawl,
+    crawling.crawl,
+    crawling.sites,
+    crawling.preview,
+    crawling.reextract,
     collect.import_,
     collect.pair,
     collect.select,

@@ -1,6 +1,5 @@
 """Commands that lead from news to a queue of pairs."""
 
-import datetime
 from pathlib import Path
 from typing import Literal
 
@@ -12,44 +11,6 @@ from paraloom.cli.terminal import Terminal, json_option
 _paths = click.argument(
     "paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(path_type=Path, readable=False)
 )
-_DAY = click.DateTime(["%Y-%m-%d"])
-
-
-@click.command()
-@click.argument("urls", metavar="[URL]...", nargs=-1)
-@click.option("--delay", type=float, metavar="S", help="Seconds between two requests to one site.")
-@click.option("--max-pages", type=int, metavar="N", help="Pages to try on each site.")
-@click.option("--section", "sections", multiple=True, metavar="WORD", help="Keep only this section. Repeatable.")
-@click.option("--since", type=_DAY, metavar="YYYY-MM-DD", help="Leave out articles from before this day.")
-@click.option("--until", type=_DAY, metavar="YYYY-MM-DD", help="Leave out articles from after this day.")
-@click.option("--any-language", is_flag=True, help="Keep articles whatever their language.")
-@json_option
-@click.pass_obj
-def crawl(
-    terminal: Terminal,
-    urls: tuple[str, ...],
-    delay: float | None,
-    max_pages: int | None,
-    sections: tuple[str, ...],
-    since: datetime.datetime | None,
-    until: datetime.datetime | None,
-    any_language: bool,
-    as_json: bool,
-) -> None:
-    """Fetch new articles from home pages, feeds or sitemaps.
-
-    Addresses are remembered: with none, all that were given before are crawled.
-    """
-    done = terminal.project.crawl(
-        *urls,
-        delay=delay,
-        max_pages=max_pages,
-        sections=sections or None,
-        since=since.date() if since else None,
-        until=until.date() if until else None,
-        any_language=any_language,
-    )
-    terminal.show(done, as_json, summaries.of_crawl(done), then_next=True)
 
 
 @click.group("import")

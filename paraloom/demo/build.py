@@ -4,6 +4,7 @@ import random
 import tempfile
 from collections.abc import Callable
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 from paraloom import summaries
@@ -17,7 +18,6 @@ from paraloom_core.reports import markdown
 from paraloom_core.store.rated import rated_pairs
 from paraloom_core.tables.writing import write_table
 from paraloom_core.workspace import Workspace
-from paraloom_crawler.memory import forget_sites
 from paraloom_export.release import release_grid
 from paraloom_identify.report import benchmark_report
 
@@ -55,20 +55,18 @@ def build_demo(folder: Path, say: Callable[..., None]) -> None:
 
 
 def _run(project: Project, say: Callable[..., None]) -> None:
-    workspace = Workspace(project.folder)
-    with closing(workspace.store) as store:
-        say("1. Crawling four made-up news sites on this computer. Their text is model-written.")
-        with demo_sites() as urls:
-            say(*summaries.of_crawl(project.crawl(*urls, delay=0)))
-        forget_sites(store, urls)  # they are gone, and another program may get their ports
+    say("1. Crawling four made-up news sites on this computer. Their text is model-written.")
+    with demo_sites() as urls:
+        say(*summaries.of_crawl(replace(project.crawl(*urls, delay=0, max_pages=20), notes=[])))
+    project.sites(forget=urls)  # they are gone, and another program may get their ports
 
-        say("\n2. Pairing sentences. The first run compiles its inner loops, which takes a moment.")
-        say(*summaries.of_pairing(project.pair()))
-        say(*summaries.of_selection(project.select(50)))
+    say("\n2. Pairing sentences. The first run compiles its inner loops, which takes a moment.")
+    say(*summaries.of_pairing(project.pair()))
+    say(*summaries.of_selection(project.select(50)))
 
-        say("\n3. Adding ratings from four simulated raters.")
-        with store.reading() as connection:
-            rows = _simulated_ratings(rated_pairs(connection, at_least=0))
+    say("\n3. Adding ratings from four simulated raters.")
+    with closing(Workspace(project.folder).store) as store, store.reading() as connection:
+        rows = _simulated_ratings(rated_pairs(connection, at_least=0))
     write_table(project.folder / _RATINGS_FILE, ["id", "annotator", "score"], rows)
     project.import_ratings(project.folder / _RATINGS_FILE, simulated=True)
     agreement = agreement_report(project.agreement())

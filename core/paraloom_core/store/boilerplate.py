@@ -17,7 +17,7 @@ from paraloom_core.text import fingerprint
 _MANY_ARTICLES = 5
 
 
-def count_lines(connection: sa.Connection, articles: Iterable[Article]) -> None:
+def count_lines(connection: sa.Connection, articles: Iterable[Article], times: int = 1) -> None:
     counts = Counter(
         fingerprint(article.outlet, line)
         for article in articles
@@ -25,7 +25,7 @@ def count_lines(connection: sa.Connection, articles: Iterable[Article]) -> None:
         for line in set(article.text.split("\n"))
         if line
     )
-    rows = [{"key": key, "articles": times} for key, times in sorted(counts.items())]
+    rows = [{"key": key, "articles": times * seen} for key, seen in sorted(counts.items())]
     upsert(connection, outlet_lines, rows, add_to="articles")
 
 

@@ -25,6 +25,7 @@ sites = sa.Table(
     metadata,
     sa.Column("id", sa.Integer, primary_key=True),
     sa.Column("url", sa.Text, nullable=False, unique=True),
+    sa.Column("may_be_private", sa.Boolean, nullable=False),  # false if it came from a stranger's link
 )
 
 # Pages that were tried. A row is written together with its article, never before.

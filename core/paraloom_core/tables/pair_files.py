@@ -1,5 +1,6 @@
 """Pairs, ratings and labelled corpora from a table."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from paraloom_core.tables.structured import Nested
 from paraloom_core.text import clean_line, name_key
 
 _NO_SCORE = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—", "."}
+_SCORE_LIKE = re.compile(r"\D{0,8}\d[\d.,Ee+/-]*\D{0,8}")
 _LABELS = {"true": 1, "yes": 1, "false": 0, "no": 0}
 
 
@@ -109,8 +111,7 @@ def _ratings(table: Table) -> PairFile:
                 raise table.error(new.line, f"{problem} and {score} here. Remove one of the two.")
     if not any(pair.scores for pair in found.values()):
         raise table.error(None, "it holds no scores. Check that it is the filled-in file.")
-    raters = f"raters: {', '.join(wide)}" if wide else ""
-    return PairFile(table.path, list(found.values()), "; ".join(filter(None, [table.understood(), raters])))
+    return PairFile(table.path, list(found.values()), table.understood(wide.values()))
 
 
 def _rater(table: Table, line: int, name: str, spellings: dict[str, str]) -> str:
@@ -128,9 +129,10 @@ def _rater_columns(table: Table) -> dict[str, int]:
         name = table.name(place)
         if place in table.columns.values() or not may_be_rater(name):
             continue
-        cells = [row[place] for _, row in table.rows if place < len(row) and not isinstance(row[place], Nested)]
-        given = [cell for cell in cells if cell.strip().lower() not in _NO_SCORE]
-        if given and 2 * sum(number(cell) is not None for cell in given) >= len(given):
+        cells = [row[place].strip() for _, row in table.rows if place < len(row) and not isinstance(row[place], Nested)]
+        given = [cell for cell in cells if cell.lower() not in _NO_SCORE]
+        # "3?" and "about 3" count, so that they are refused as scores and not passed over as remarks.
+        if given and 2 * sum(bool(_SCORE_LIKE.fullmatch(cell)) for cell in given) >= len(given):
             if name_key(name) in map(name_key, found):
                 raise table.error(None, f"two columns are named {quoted(name)}. Give each rater their own.")
             found[name] = place

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from paraloom_core.tables.structured import Nested, read_json, read_workbook
 
 JSON_EXTENSIONS = {".json", ".jsonl", ".ndjson"}
 _UNREADABLE = {".xls", ".ods", ".numbers", ".doc", ".docx", ".pdf", ".zip", ".tar", ".xz", ".parquet"}
-_NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)")
+_NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d{1,2})?")
 
 
 @dataclass
@@ -50,11 +51,17 @@ class Table:
                 f"Put a header on top that has {' and '.join(columns)}.",
             )
 
-    def understood(self) -> str:
-        return ", ".join(
-            column if self.name(place) == column else f"{column} ({self.name(place)})"
-            for column, place in self.columns.items()
-        )
+    def understood(self, raters: Collection[int] = ()) -> str:
+        """What was taken for what, so that a column that was passed over does not go unnoticed."""
+        taken = {*self.columns.values(), *raters}
+        groups = {
+            "": [
+                key if self.name(place) == key else f"{key} ({self.name(place)})" for key, place in self.columns.items()
+            ],
+            "raters: ": [self.name(place) for place in raters],
+            "not used: ": [self.name(place) for place in range(self.width) if place not in taken and self.name(place)],
+        }
+        return "; ".join(lead + ", ".join(names) for lead, names in groups.items() if names)
 
     def error(self, line: int | None, problem: str) -> ParaloomError:
         return file_error(self.path, line, problem)
