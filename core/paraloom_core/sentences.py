@@ -17,8 +17,10 @@ _WORD = regex.compile(r"[\p{L}\p{M}\p{N}]+")
 _TOKEN_BEFORE = regex.compile(r"(?r)[\p{L}\p{M}\p{N}.]{0,30}")
 _NEXT_WORD = regex.compile(r"[^\p{L}\p{N}]{0,6}([\p{L}\p{M}\p{N}]*)")
 _ACRONYM = regex.compile(r"(?:\p{L}\p{M}*\.|\p{Lu}\p{Ll}\.)+\p{L}\p{M}*")
+_SPACED_ACRONYM = regex.compile(r"\p{L}\. \p{L}\.")
 _ORDINAL = regex.compile(r"\d{1,3}|[IVX]+|\d\d?\.\d\d?")
 _RUN_ON = regex.compile(r"(?<=\p{Ll}{2}[.!?]+[\"”]?)\p{Lu}(?:\p{Ll}|\p{Lu}{2})|(?<=\p{Lo}\p{M}*[.!?]+)\p{Lo}")
+_ABJAD = regex.compile(r"[\p{Arabic}\p{Hebrew}]")  # no sentence ends in a word of one such letter
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]")
 _FULL_STOPPED = regex.compile(r"(?<![\p{L}\p{M}\p{N}.'’])(\p{L}[\p{L}\p{M}]{0,4})\.(?=( ?)(.?))")
 _BRACKETED = regex.compile(r"\([^()]{1,60}\)|（[^（）]{1,60}）|《[^《》]{1,40}》|「[^「」]{1,60}」(?=\p{Hiragana})")
@@ -102,7 +104,7 @@ class Splitter:
     def _ends(self, text: str, start: int, stop: regex.Match[str], uses_capitals: bool) -> bool:
         marks, closers, space = stop.groups()
         following = _NEXT_WORD.match(text, stop.end())[1]
-        if not following or text[stop.end()] in ",;:،，、":
+        if not following or text[stop.end()] in ",;:،，、" or (closers and text.startswith(". ", stop.end())):
             return False
         if closers and self._speech_verbs and text.startswith(self._speech_verbs, stop.end()):
             return False
@@ -113,6 +115,8 @@ class Splitter:
         if uses_capitals and is_lower(following[0]):
             return False
         token = _TOKEN_BEFORE.match(text, start, stop.start())[0].lstrip(".")
+        if _SPACED_ACRONYM.match(text, stop.start() - len(token)):
+            return False
         if not space and not (len(token) > 2 and _RUN_ON.match(text, stop.end())):
             return False
         if marks != "." or closers:
@@ -125,7 +129,9 @@ class Splitter:
             return token.islower() and following in self._habits.starters
         if _ORDINAL.fullmatch(token):
             return not opens and (not self._language.ordinals or following in self._habits.starters)
-        is_initial = len(token) == 1 and token.isupper()
+        if len(token) <= 2 and token.isalpha() and following[0].isdigit():  # No. 1, ca. 1600
+            return False
+        is_initial = len(token) == 1 and (token.isupper() or bool(_ABJAD.match(token)))
         if is_initial or _ACRONYM.fullmatch(token) or token.lower() in self._habits.abbreviations:
             return following in self._habits.starters
         return True
