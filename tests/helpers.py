@@ -40,6 +40,11 @@ def serving(*arguments):
             process.send_signal(signal.SIGINT)
 
 
+def crawl(project, site, delay=0, **options):
+    (report,) = project.crawl(site.url, delay=delay, **options).sites
+    return report
+
+
 def configure(project, section, **values):
     file = project.folder / "paraloom.toml"
     document = tomlkit.parse(file.read_text("utf-8"))
@@ -137,7 +142,8 @@ class Site(ThreadingHTTPServer):
 
     def __init__(self, host="127.0.0.1"):
         super().__init__(("127.0.0.1", 0), _Handler)
-        self.url = f"http://{host}:{self.server_port}"
+        self.name = f"{host}:{self.server_port}"
+        self.url = f"http://{self.name}"
         self.routes, self.requests = {}, []
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 

@@ -63,7 +63,7 @@ class Tokenizer:
 
     def tokens(self, text: str) -> list[str]:
         """Words, punctuation and spaces as they are written."""
-        return list(WordBreaker(_SUFFIX_ON_NUMBER.sub("ʼ", text), self._locale))
+        return list(WordBreaker(_SUFFIX_ON_NUMBER.sub("ʼ", unicodedata.normalize("NFC", text)), self._locale))
 
     def words(self, text: str) -> list[str]:
         """The folded tokens that are not punctuation."""

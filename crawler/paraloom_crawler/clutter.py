@@ -41,7 +41,7 @@ def remove_clutter(body: HtmlElement, spared: list[HtmlElement]) -> None:
         if element is body or element in holders or not _is_clutter(element):
             continue
         # A wrapper may be named for what stands beside the article, as in "layout-sidebar".
-        if 2 * _prose(element) <= prose or not _NEVER_A_WRAPPER.isdisjoint(names_of(element)):
+        if element.tag == "aside" or 2 * _prose(element) <= prose or not _NEVER_A_WRAPPER.isdisjoint(names_of(element)):
             doomed.append(element)
             walk.skip_subtree()
     for element in doomed:

@@ -57,7 +57,8 @@ def crawl(
         with worker_pool(too_fast_for_one_core and len(starts) * settings.max_pages >= PAGES_FOR_PROCESSES) as readers:
             run = Run(workspace.store, Fetcher(listed, settings), readers, options, filters, settings.max_pages)
             crawls = [SiteCrawl(run, site, addresses) for site, addresses in starts.items()]
-            _side_by_side(crawls, run.fetcher, progress)
+            with memory.keeping_pauses(workspace.store, run.fetcher):
+                _side_by_side(crawls, run.fetcher, progress)
     reports = [site.report for site in crawls]
     notes = [] if settings.contact else ["Set contact in paraloom.toml, so that publishers can reach you."]
     return CrawlReport(sum(report.stored for report in reports), reports, notes)

@@ -85,6 +85,15 @@ class Fetcher:
         for site in self._sites.values():
             site.session.close()
 
+    def pauses(self) -> dict[str, float]:
+        """Until when, in Unix time, each site that was given up has asked to be left alone."""
+        offset = time.time() - time.monotonic()
+        return {name: site.not_before + offset for name, site in self._sites.items() if site.given_up}
+
+    def keep_pauses(self, pauses: Mapping[str, float]) -> None:
+        for name in pauses.keys() & self._sites.keys():
+            self._sites[name].not_before = pauses[name] - time.time() + time.monotonic()
+
     def listed_site(self, url: str) -> str | None:
         """The listed site that the address is on, if any."""
         host = f".{site_of(url)}"
@@ -147,12 +156,7 @@ class Fetcher:
                 self._wait(site)
                 try:
                     response = self._download(site, url, limit, headers, cut_short=bool(for_robots))
-                except (
-                    requests.RequestException,
-                    urllib3.exceptions.HTTPError,
-                    OSError,
-                    ValueError,
-                ) as error:
+                except (requests.RequestException, urllib3.exceptions.HTTPError, OSError, ValueError) as error:
                     failure, asked = Failed(_reason(error)), None
                     if isinstance(error, requests.exceptions.SSLError | ValueError):
                         break
@@ -245,9 +249,9 @@ def _target(redirect: Response) -> str:
 def _retry_after(response: Response) -> float | None:
     value = response.headers.get("Retry-After", "").strip()
     if value.isdecimal():
-        return float(value[:9])
+        return min(float(value), limits.LONGEST_RETRY_AFTER)
     with suppress(ValueError, OverflowError):
-        return parsedate_to_datetime(value).timestamp() - time.time()
+        return min(parsedate_to_datetime(value).timestamp() - time.time(), limits.LONGEST_RETRY_AFTER)
     return None
 
 

@@ -54,7 +54,7 @@ def import_articles(
             progress("Articles read", sum(sizes), None)
         if not (total := sum(sizes)):
             reasons = ", ".join(f"{reason}: {times}" for reason, times in report.skipped.most_common())
-            raise ParaloomError(f"No article was found ({reasons}). Check that these are the right files.")
+            raise ParaloomError(f"No article was found ({reasons or 'no page'}). Check that these are the right files.")
         spool.seek(0)
         outcomes: Counter[str] = Counter()
         for _ in sizes:

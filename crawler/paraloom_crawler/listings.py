@@ -67,7 +67,9 @@ def sitemap_links(body: bytes, url: str) -> list[Link]:
     )
     try:
         for _, entry in entries:
-            if (location := entry.findtext("{*}loc")) and (address := absolute(location, url)):
+            if (location := (entry.findtext("{*}loc") or entry.text or "").strip()) and (
+                address := absolute(location, url)
+            ):
                 found.append(_sitemap_entry(address, entry))
             entry.clear()
     except etree.XMLSyntaxError:

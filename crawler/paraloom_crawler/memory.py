@@ -1,7 +1,9 @@
 """What a crawl keeps between runs: the sites, the pages tried and the listings seen."""
 
+import time
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from urllib.parse import urljoin
 
 import sqlalchemy as sa
@@ -9,7 +11,7 @@ import sqlalchemy as sa
 from paraloom_core import limits
 from paraloom_core.errors import ParaloomError
 from paraloom_core.store.database import Store
-from paraloom_core.store.queries import insert_new, rows_with, upsert
+from paraloom_core.store.queries import insert_new, recall, remember, rows_with, upsert
 from paraloom_core.store.schema import listings, sites, visits
 from paraloom_core.text import fingerprint
 from paraloom_crawler.archive import visit
@@ -40,6 +42,19 @@ def forget_sites(store: Store, typed: Iterable[str]) -> None:
         gone += meant
     with store.writing() as connection:
         connection.execute(sites.delete().where(sites.c.url.in_(gone)))
+
+
+@contextmanager
+def keeping_pauses(store: Store, fetcher: Fetcher) -> Iterator[None]:
+    """A site that asked for an hour's rest gets it, however soon the command is run again."""
+    with store.reading() as connection:
+        earlier = {site: until for site, until in (recall(connection, "pauses") or {}).items() if until > time.time()}
+    fetcher.keep_pauses(earlier)
+    try:
+        yield
+    finally:
+        with store.writing() as connection:
+            remember(connection, "pauses", earlier | fetcher.pauses())
 
 
 def settled_pages(store: Store, keys: Iterable[int], filters: int) -> dict[int, str]:

@@ -1,17 +1,20 @@
 """Pages from saved HTML files and WARC archives."""
 
+import gzip
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from warcio.archiveiterator import ArchiveIterator
 from warcio.exceptions import ArchiveLoadFailed
 
 from paraloom_core import limits
 from paraloom_core.errors import file_error
-from paraloom_core.files import read_bytes
+from paraloom_core.files import open_bytes, read_bytes
 from paraloom_crawler.urls import absolute
+
+_BETWEEN_RECORDS = b"\r\n" * 4  # two by the standard; some writers add more
 
 
 class SavedPage(NamedTuple):
@@ -27,24 +30,30 @@ def html_page(path: Path) -> SavedPage:
 def warc_pages(path: Path) -> Iterator[SavedPage | str]:
     """Each HTML response, or the reason why a response is none."""
     try:
-        with path.open("rb") as stream:
-            for record in ArchiveIterator(stream):
-                if record.rec_type != "response" or not record.http_headers:
-                    continue
-                content_type = record.http_headers.get_header("Content-Type", "text/html")
-                if record.http_headers.get_statuscode() != "200" or "html" not in content_type.lower():
-                    yield "not a web page"
-                    continue
-                data = record.content_stream().read(limits.PAGE_BYTES + 1)
-                if len(data) > limits.PAGE_BYTES:
-                    yield "too large"
-                    continue
-                record.raw_stream.read(limits.PAGE_BYTES)
-                if record.raw_stream.limit:
+        # warcio could unpack it, but would take a file that is cut off for a shorter one.
+        with open_bytes(path) as stream:
+            records, end = ArchiveIterator(stream), 0
+            for record in records:
+                if record.rec_type == "response" and record.http_headers:
+                    yield _response(record)
+                while record.raw_stream.read(limits.MIB):
+                    pass
+                if record.length is None or record.raw_stream.limit:
                     raise EOFError
-                url = absolute(record.rec_headers.get_header("WARC-Target-URI", ""))
-                yield SavedPage(data, content_type, url)
-    except (ArchiveLoadFailed, EOFError, zlib.error):
+                end = records.get_record_offset() + records.get_record_length()
+            if stream.read(1) or stream.tell() > end + len(_BETWEEN_RECORDS):
+                raise EOFError
+    except (ArchiveLoadFailed, EOFError, zlib.error, gzip.BadGzipFile):
         raise file_error(path, None, "this is not a whole WARC file. Copy or download it again.") from None
     except OSError as error:
         raise file_error(path, None, f"it cannot be read ({error.strerror}).") from None
+
+
+def _response(record: Any) -> SavedPage | str:
+    content_type = record.http_headers.get_header("Content-Type", "text/html")
+    if record.http_headers.get_statuscode() != "200" or "html" not in content_type.lower():
+        return "not a web page"
+    data = record.content_stream().read(limits.PAGE_BYTES + 1)
+    if len(data) > limits.PAGE_BYTES:
+        return "too large"
+    return SavedPage(data, content_type, absolute(record.rec_headers.get_header("WARC-Target-URI", "")))

@@ -15,7 +15,7 @@ from paraloom_crawler import memory
 from paraloom_crawler.archive import STORED, add_articles, entry_for, visit
 from paraloom_crawler.fetching import OUTSIDE, Failed, Fetcher, GivenUp, Response, Skipped
 from paraloom_crawler.filters import OTHER_DATE, OTHER_SECTION, Filters
-from paraloom_crawler.frontier import Frontier, Step, Task
+from paraloom_crawler.frontier import ARTICLE_STEPS, Frontier, Step, Task
 from paraloom_crawler.listings import Link, feed_links, is_news_sitemap, kind_of, sitemap_links
 from paraloom_crawler.pages import Page, ReadingOptions, read_page
 from paraloom_crawler.site_report import ALREADY_STORED, SiteReport, hint_for
@@ -30,7 +30,6 @@ from paraloom_crawler.urls import (
     url_key,
 )
 
-_ARTICLE_STEPS = {Step.FEED_ENTRY, Step.SITEMAP_ENTRY, Step.ARTICLE_LINK}
 _READ_AHEAD = 4  # pages being read while the next is fetched
 _DEEPEST = 3
 
@@ -60,12 +59,13 @@ class SiteCrawl:
     def __init__(self, run: Run, site: str, start_urls: list[str]) -> None:
         self.report = SiteReport(site)
         self._run = run
-        self._frontier = Frontier()
+        self._frontier = Frontier(run.max_pages)
         self._reading: deque[tuple[Task, Response, Future[Page]]] = deque()
-        self._seen = {url_key(url) for url in start_urls}
+        self._found: set[int] = set()
         self._tried = 0
         for url in start_urls:
-            self._frontier.add(Task(Link(url), Step.START, in_section=run.filters.address_names_section(url)))
+            start = Task(Link(url), Step.START, in_section=run.filters.address_names_section(url))
+            self._frontier.add(start, url_key(url))
 
     def crawl(self) -> None:
         while (task := self._next()) and not self._run.fetcher.stopping.is_set():
@@ -89,13 +89,13 @@ class SiteCrawl:
             room = self._run.max_pages - self._tried - len(self._reading)
             if not self._reading:
                 return self._frontier.pop() if task and room > 0 else None
-            if task and room > 0 and task.step in _ARTICLE_STEPS and self._reading[-1][0].step in _ARTICLE_STEPS:
+            if task and room > 0 and task.step in ARTICLE_STEPS and self._reading[-1][0].step in ARTICLE_STEPS:
                 return self._frontier.pop()
             self._finish_reading(len(self._reading) - 1)
 
     def _fetch(self, task: Task) -> None:
         run, url = self._run, task.link.url
-        if task.step in _ARTICLE_STEPS:
+        if task.step in ARTICLE_STEPS:
             if not run.claim(url_key(url)):
                 raise Skipped(ALREADY_STORED)
             response = run.fetcher.get(url, limits.PAGE_BYTES)
@@ -107,14 +107,7 @@ class SiteCrawl:
             if len(response.body) > limits.PAGE_BYTES:
                 raise Failed("too large")
             is_start = task.step == Step.START
-            arguments = (
-                response.body,
-                content_type,
-                response.url,
-                run.options,
-                task.link.published,
-                is_start,
-            )
+            arguments = (response.body, content_type, response.url, run.options, task.link.published, is_start)
             self._reading.append((task, response, run.readers.submit(read_page, *arguments)))
             self._finish_reading(_READ_AHEAD)
             return
@@ -128,7 +121,7 @@ class SiteCrawl:
 
     def _failed(self, task: Task, failure: Failed) -> None:
         self._frontier.spend(task.step)
-        if task.step in _ARTICLE_STEPS:
+        if task.step in ARTICLE_STEPS:
             self._tried += 1
             memory.note_visit(self._run.store, task.link.url, str(failure), failed=True)
         if not (task.step == Step.SITEMAP and task.link.url.endswith("/sitemap.xml") and failure.status == 404):
@@ -155,7 +148,7 @@ class SiteCrawl:
         run, article = self._run, page.article
         assert article and article.url
         self._tried += 1
-        self.report.found += task.step not in _ARTICLE_STEPS
+        self.report.found += task.step not in ARTICLE_STEPS
         outlet, section = run.fetcher.listed_site(article.url), article.section or task.link.section
         article = replace(article, outlet=outlet, section=section)
         if reason := run.filters.reason_to_leave_out(article, page.other_language, task.in_section):
@@ -174,7 +167,7 @@ class SiteCrawl:
 
     def _pass_over(self, task: Task, response: Response, page: Page) -> None:
         store, url = self._run.store, task.link.url
-        if task.step not in _ARTICLE_STEPS:
+        if task.step not in ARTICLE_STEPS:
             self._frontier.spend(task.step)
             memory.keep_listing(store, url, response)
             if task.step == Step.START and page.kind == "consent page":
@@ -210,30 +203,32 @@ class SiteCrawl:
             self.report.skipped.update(f"{OUTSIDE} ({site_of(url)})" for url in outside[:1])
 
     def _add(self, links: list[Link], step: Step, parent: Task) -> None:
-        run = self._run
+        run, closed = self._run, self._frontier.closed
         keys = {link.url: url_key(link.url) for link in links}
-        settled = memory.settled_pages(run.store, set(keys.values()) - self._seen, run.filters.signature)
+        settled = memory.settled_pages(run.store, set(keys.values()) - closed, run.filters.signature)
         sections_in_addresses = any(run.filters.address_names_section(link.url) for link in links if folders(link.url))
         for link in links:
             key, own_step = keys[link.url], _step_of(link, step)
-            if key in self._seen or (
+            if key in closed or (
                 step == Step.SITEMAP_ENTRY
                 and link.kind == "page"
                 and not urlsplit(link.url).path.startswith(parent.folder)
             ):
                 continue
-            self._seen.add(key)
             named = run.filters.address_names_section(link.url) or run.filters.names_section(link.section)
             elsewhere = sections_in_addresses and not named and bool(folders(link.url))
             reason = self._reason_to_skip(link, settled.get(key), elsewhere)
-            if own_step in _ARTICLE_STEPS or reason == ALREADY_STORED:
-                self.report.found += 1
+            if own_step in ARTICLE_STEPS or reason == ALREADY_STORED:
+                self.report.found += key not in self._found
+                self._found.add(key)
                 self.report.skipped.update([reason] if reason else [])
             elif reason and reason.startswith(OUTSIDE):
                 self.report.skipped[reason] += 1
-            if not reason:
+            if reason:
+                closed.add(key)
+            else:
                 inherits = parent.in_section and own_step != Step.OTHER_LINK and not folders(link.url)
-                self._frontier.add(Task(link, own_step, parent.depth, named or inherits, parent.folder))
+                self._frontier.add(Task(link, own_step, parent.depth, named or inherits, parent.folder), key)
 
     def _reason_to_skip(self, link: Link, earlier: str | None, in_other_section: bool) -> str | None:
         if not self._run.fetcher.listed_site(link.url):
