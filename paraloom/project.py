@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
     from paraloom.status import Status
     from paraloom_agreement.measure import Agreement
+    from paraloom_align.explaining import Explanation
     from paraloom_align.funnel import PairReport
     from paraloom_align.selection import SelectReport
     from paraloom_annotate.importing import PairImport
@@ -149,6 +150,12 @@ class Project:
         from paraloom_align.pairing import pair
 
         return pair(self._workspace, rules, keep_all, self._progress)
+
+    def explain(self, sentence1: str, sentence2: str, *, rules: str = "tupc") -> Explanation:
+        """The words of two sentences, those they share, and each rule's verdict."""
+        from paraloom_align.explaining import explain
+
+        return explain(self._workspace, (sentence1, sentence2), rules)
 
     def select(
         self, count: int, *, strategy: str = "balanced", seed: int | None = None, keep_junk: bool = False

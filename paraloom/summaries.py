@@ -9,6 +9,7 @@ from paraloom_core.reports import Grid, Report
 
 if TYPE_CHECKING:
     from paraloom.status import Status
+    from paraloom_align.explaining import Explanation
     from paraloom_align.funnel import PairReport
     from paraloom_align.selection import SelectReport
     from paraloom_annotate.importing import PairImport
@@ -115,7 +116,7 @@ def of_pairing(run: PairReport) -> Report:
         rows.append([start, "", f"{left:,}"])
         for reason, lost in losses.items():
             left -= lost
-            rows.append([f"  {reason}", f"{lost:,}", f"{left:,}"])
+            rows.append([f"  {reason}", f"{lost:,}" if lost >= 0 else f"+{-lost:,}", f"{left:,}"])
 
     steps(
         "Their sentences",
@@ -132,11 +133,29 @@ def of_pairing(run: PairReport) -> Report:
             "from one article": run.same_article,
             "from one outlet": run.same_outlet,
             "near copies": run.near_copies,
+            **({"taken back, as alike in spelling": -run.neighbours} if run.neighbours else {}),
             "a sentence has a better partner": run.has_better_partner,
         },
     )
     funnel = [Grid(["Step", "Dropped", "Left"], rows, figures=(1, 2))] if run.articles else []
     return [*funnel, f"New candidate pairs: {run.added:,}. In all: {run.candidates:,}.", *run.notes]
+
+
+def of_explanation(pair: Explanation) -> Report:
+    words = {
+        "Words of the first": pair.words1,
+        "Words of the second": pair.words2,
+        "Shared content words": pair.shared_content_words,
+        "Shared stop words": pair.shared_stop_words,
+    }
+    rows = [[each.rule, each.needs, each.found, "passes" if each.passes else "fails"] for each in pair.verdicts]
+    return [
+        *(f"{name}: {' · '.join(found) or 'none'}" for name, found in words.items()),
+        Grid(["Rule", "Needs", "Found", "Verdict"], rows),
+        f"The pair {'passes' if pair.passes else 'fails'} the rules. Its similarity is {pair.similarity:.2f}.",
+        *([f"select would leave it out: {', '.join(pair.junk)}."] if pair.junk else []),
+        *pair.notes,
+    ]
 
 
 def of_selection(done: SelectReport) -> Report:

@@ -2,8 +2,9 @@
 
 import random
 from bisect import bisect_right
-from collections import Counter
-from collections.abc import Callable, Iterator
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 
 from paraloom_align.screening import Candidate
 from paraloom_core.groups import Groups
@@ -12,7 +13,8 @@ Admit = Callable[[Candidate], bool]
 
 BAND_EDGES = [0.0, 0.2, 0.3, 0.4, 0.5, 0.65, 1.0]
 
-_SAME_STORY = 0.4  # two articles with a pair this alike tell one story
+_LIKELY_PARAPHRASE = 0.4  # of similarity
+_FULL_CONTEXT = 0.5  # articles that are more alike than this are only nearer to being copies
 _LOOK_AHEAD = 20
 _ARTICLE_COST, _STORY_COST, _OUTLET_COST = 2.0, 1.0, 0.25
 
@@ -32,19 +34,44 @@ def at_random(everyone: list[Candidate], admit: Admit, chance: random.Random) ->
 
 
 def balanced(everyone: list[Candidate], admit: Admit, chance: random.Random) -> Iterator[Candidate]:
-    """Take from each band of similarity in turn, favouring the stories and outlets that have had least."""
+    """Take from each band of similarity in turn, favouring the stories and outlets that have had least.
+
+    Every other draw from a band is a hard case: one whose label is likeliest to go against its word overlap.
+    """
     usage = _Usage(everyone)
     bands: list[list[Candidate]] = [[] for _ in BAND_EDGES[1:]]
     for candidate in _unselected(everyone):
         bands[band_of(candidate.similarity)].append(candidate)
-    draws = [filter(admit, _least_used_first(band, usage, chance)) for band in reversed(bands)]
-    while draws:
-        for draw in list(draws):
-            if drawn := next(draw, None):
-                usage.add(drawn)
-                yield drawn
-            else:
-                draws.remove(draw)
+    for drawn in _in_turn(_from_band(band, admit, usage, chance) for band in reversed(bands)):
+        usage.add(drawn)
+        yield drawn
+
+
+def _from_band(band: list[Candidate], admit: Admit, usage: "_Usage", chance: random.Random) -> Iterator[Candidate]:
+    offered: set[Candidate] = set()
+
+    def admit_once(candidate: Candidate) -> bool:
+        is_new = candidate not in offered
+        offered.add(candidate)
+        return is_new and admit(candidate)
+
+    orders = (sorted(band, key=_hardness, reverse=True), _story_by_story(band, usage, chance))
+    return _in_turn(filter(admit_once, _least_used_first(order, usage)) for order in orders)
+
+
+def _hardness(candidate: Candidate) -> float:
+    """What speaks for a paraphrase besides shared words: spelling alike, and two articles on one story."""
+    promise = candidate.closeness - candidate.similarity + min(candidate.context, _FULL_CONTEXT)
+    return promise if candidate.similarity < _LIKELY_PARAPHRASE else -promise
+
+
+def _in_turn(sources: Iterable[Iterator[Candidate]]) -> Iterator[Candidate]:
+    waiting = deque(sources)
+    while waiting:
+        source = waiting.popleft()
+        if drawn := next(source, None):
+            waiting.append(source)
+            yield drawn
 
 
 def _unselected(everyone: list[Candidate]) -> list[Candidate]:
@@ -58,7 +85,7 @@ class _Usage:
         self.stories = Groups[int]()
         self._used = Counter[tuple[float, object]]()
         for candidate in everyone:
-            if candidate.similarity >= _SAME_STORY:
+            if candidate.similarity >= _LIKELY_PARAPHRASE:
                 self.stories.link(*candidate.articles)
         for candidate in everyone:
             if candidate.selected:
@@ -78,18 +105,23 @@ class _Usage:
         ]
 
 
-def _least_used_first(band: list[Candidate], usage: _Usage, chance: random.Random) -> Iterator[Candidate]:
-    chance.shuffle(band)
-    seen, turn = Counter[int](), {}
-    for candidate in band:
+def _story_by_story(band: list[Candidate], usage: _Usage, chance: random.Random) -> list[Candidate]:
+    """Shuffled so that no story comes twice before every other has come once."""
+    seen, turns = Counter[int](), {}
+    for candidate in chance.sample(band, len(band)):
         story = usage.stories.of(candidate.articles[0])
         seen[story] += 1
-        turn[candidate.sentences] = seen[story]
-    # Read from the end, no story comes twice before every other has come once.
-    band.sort(key=lambda candidate: -turn[candidate.sentences])
-    while band:
-        ahead = range(len(band) - 1, max(len(band) - _LOOK_AHEAD, 0) - 1, -1)
-        yield band.pop(min(ahead, key=lambda place: usage.cost(band[place])))
+        turns[candidate] = seen[story]
+    return sorted(turns, key=turns.__getitem__)
+
+
+def _least_used_first(order: list[Candidate], usage: _Usage) -> Iterator[Candidate]:
+    """Nearly in the given order."""
+    coming = iter(order)
+    ahead = list(islice(coming, _LOOK_AHEAD))
+    while ahead:
+        yield ahead.pop(min(range(len(ahead)), key=lambda place: usage.cost(ahead[place])))
+        ahead += islice(coming, 1)
 
 
 STRATEGIES = {"balanced": balanced, "best": best_first, "random": at_random}

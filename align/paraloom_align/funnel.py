@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from paraloom_align.compiled import Longs
+from paraloom_align.partners import NEAR_COPY, SAME_ARTICLE, SAME_OUTLET
 from paraloom_align.pool import UNKNOWN, Arrays
 from paraloom_core.settings import PairingSettings
 
@@ -23,13 +25,25 @@ class PairReport:
     same_article: int = 0
     same_outlet: int = 0
     near_copies: int = 0
+    neighbours: int = 0  # pairs that the wide route brought in
     has_better_partner: int = 0
     added: int = 0  # less the unselected candidates that gave way to better ones
     candidates: int = 0  # in the project now, selected or not
     notes: list[str] = field(default_factory=list)
 
 
-def count_possible(pool: Arrays, rules: PairingSettings) -> tuple[int, int]:
+def count_pairs(report: PairReport, pool: Arrays, rules: PairingSettings, tally: Longs) -> None:
+    """Add a round's pairs, from all that were possible down to those that met their fate in the join."""
+    possible, fitting = _count_possible(pool, rules)
+    report.possible_pairs += possible
+    report.lengths_differ += possible - fitting
+    report.too_few_shared += fitting - int(tally.sum())
+    report.same_article += int(tally[SAME_ARTICLE])
+    report.same_outlet += int(tally[SAME_OUTLET])
+    report.near_copies += int(tally[NEAR_COPY])
+
+
+def _count_possible(pool: Arrays, rules: PairingSettings) -> tuple[int, int]:
     """Pairs inside the window with a new sentence in them, and those of them whose lengths fit."""
     days, day_of = np.unique(pool.day, return_inverse=True)
     lengths, length_of = np.unique(pool.length, return_inverse=True)

@@ -3,50 +3,18 @@
 If two sentences share three words, the rarest of them stands outside the last two places of both. So for
 each word, the sentences that hold it that early form a group, and within the group a small index on their
 later words finds those that share two more. A pair is reported only under its rarest shared word.
-
-The kernels call one another and so share a file: Numba's cache does not notice a change in another one.
 """
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
-from paraloom_align.compiled import Flags, Ints, Longs, kernel, on_each_core
-from paraloom_align.pool import UNKNOWN, Arrays
+from paraloom_align.compiled import DONE, STOP, Ints, Longs, kernel, on_each_core
+from paraloom_align.partners import ALLOWED, FAR_APART, PARTNERS, Bounds, best_pairs, fate, offer, unpacked
+from paraloom_align.pool import Arrays
 from paraloom_core import limits
 from paraloom_core.errors import ParaloomError
-from paraloom_core.settings import PairingSettings
-
-PARTNERS = 8  # kept for each sentence, so that memory does not grow with the number of pairs
-ALLOWED, SAME_ARTICLE, SAME_OUTLET, NEAR_COPY, FAR_APART = range(5)
-_NAME_WORDS = 4  # a name or two, of up to two words each
-_SCALE = 1 << 30
-_LOW = (1 << 32) - 1
-
-
-class Bounds(NamedTuple):
-    min_shared: int
-    min_shared_content: int
-    max_length_gap: int
-    min_length_ratio: float
-    min_jaccard: float
-    window_days: int
-    same_outlet: bool
-    keep_all: bool
-
-
-def bounds_of(rules: PairingSettings, keep_all: bool) -> Bounds:
-    return Bounds(
-        rules.min_shared,
-        rules.min_shared_content,
-        rules.max_length_gap,
-        float(rules.min_length_ratio),
-        float(rules.min_jaccard),
-        rules.window_days,
-        rules.same_outlet,
-        keep_all,
-    )
+from paraloom_core.progress import Progress, silent
 
 
 @dataclass(frozen=True)
@@ -55,24 +23,14 @@ class Joined:
     tally: Longs  # how many pairs that pass the rules met each fate, ALLOWED to NEAR_COPY
 
 
-def join(pool: Arrays, bounds: Bounds) -> Joined:
+def join(pool: Arrays, bounds: Bounds, progress: Progress = silent) -> Joined:
     """Pairs with a new sentence in them: all of them with `keep_all`, else each sentence's best few."""
     depth, prefix_ends = _prefixes(pool, bounds)
     group_starts, members, places = _groups(pool, prefix_ends - (depth - 1))
+    index = (depth, prefix_ends, group_starts, members, places)
     found = on_each_core(
-        lambda part, parts, stop: _join_groups(
-            pool,
-            bounds,
-            depth,
-            prefix_ends,
-            group_starts,
-            members,
-            places,
-            part,
-            parts,
-            limits.KEEP_ALL_PAIRS,
-            stop,
-        )
+        lambda part, parts, pulse: _join_groups(pool, bounds, *index, limits.KEEP_ALL_PAIRS, part, parts, pulse),
+        lambda done: progress("Comparing words", done, len(members)),
     )
     tally = np.sum([tally for _, _, tally in found], axis=0)
     if not bounds.keep_all:
@@ -82,19 +40,7 @@ def join(pool: Arrays, bounds: Bounds) -> Joined:
             f"Over {limits.KEEP_ALL_PAIRS:,} pairs pass the rules, too many to keep. Leave out --keep-all, "
             "or check that stopwords.txt is not empty."
         )
-    return Joined(_unpacked(np.sort(np.concatenate([every for every, _, _ in found]))), tally[:FAR_APART])
-
-
-def best_pairs(parts: list[Longs]) -> Longs:
-    """Merge the threads' lists of partners. The result does not depend on how many threads there were."""
-    best = np.sort(np.concatenate(parts, axis=1), axis=1)[:, -PARTNERS:]
-    sentence, slot = np.nonzero(best)
-    partner = _LOW - (best[sentence, slot] & _LOW)
-    return _unpacked(np.unique(np.minimum(sentence, partner) << 32 | np.maximum(sentence, partner)))
-
-
-def _unpacked(packed: Longs) -> Longs:
-    return np.column_stack([packed >> 32, packed & _LOW])
+    return Joined(unpacked(np.sort(np.concatenate([every for every, _, _ in found]))), tally[:FAR_APART])
 
 
 def _prefixes(pool: Arrays, bounds: Bounds) -> tuple[int, Longs]:
@@ -140,10 +86,10 @@ def _join_groups(
     group_starts: Longs,
     members: Ints,
     places: Ints,
+    most_pairs: int,
     part: int,
     parts: int,
-    most_pairs: int,
-    stop: Flags,
+    pulse: Longs,
 ) -> tuple[Longs, Longs, Longs]:
     words, length, is_new = pool.words, pool.length, pool.is_new
     vocabulary = len(group_starts) - 1
@@ -152,10 +98,7 @@ def _join_groups(
         nodes = 0
         for slot in range(group_starts[word], group_starts[word + 1]):
             nodes += prefix_ends[members[slot]] - places[slot]
-        largest, most_nodes = (
-            max(largest, group_starts[word + 1] - group_starts[word]),
-            max(most_nodes, nodes),
-        )
+        largest, most_nodes = max(largest, group_starts[word + 1] - group_starts[word]), max(most_nodes, nodes)
     # The index is two linked lists for each word, of old and of new members, with the longest in front.
     heads = np.full(2 * vocabulary, -1, np.int32)
     node_member, node_next = np.empty(most_nodes, np.int32), np.empty(most_nodes, np.int32)
@@ -166,11 +109,12 @@ def _join_groups(
 
     for word in range(part, vocabulary, parts):
         first, size = group_starts[word], group_starts[word + 1] - group_starts[word]
+        pulse[DONE] += size
         if size < 2:
             continue
         nodes = shortest = 0
         for member in range(size):
-            if stop[0] or (bounds.keep_all and tally[ALLOWED] > most_pairs):
+            if pulse[STOP] or (bounds.keep_all and tally[ALLOWED] > most_pairs):
                 return every[:0], best, tally
             j = members[first + member]
             while not lengths_fit(length[members[first + shortest]], length[j], bounds):
@@ -232,50 +176,3 @@ def _shared_if_passing(
         shared >= bounds.min_shared and content >= bounds.min_shared_content and shared / union >= bounds.min_jaccard
     )
     return shared if passes else 0
-
-
-@kernel
-def fate(pool: Arrays, bounds: Bounds, i: int, j: int, shared: int) -> int:
-    """What, apart from their words, keeps two sentences from being a pair."""
-    if pool.day[i] != UNKNOWN and pool.day[j] != UNKNOWN and abs(pool.day[i] - pool.day[j]) > bounds.window_days:
-        return FAR_APART
-    if pool.article[i] == pool.article[j]:
-        return SAME_ARTICLE
-    if not bounds.same_outlet and pool.outlet[i] == pool.outlet[j] != UNKNOWN:
-        return SAME_OUTLET
-    if bounds.keep_all:
-        return ALLOWED
-    first, second = pool.starts[i + 1] - pool.starts[i], pool.starts[j + 1] - pool.starts[j]
-    differing = max(first, second) - shared
-    if differing <= _NAME_WORDS and pool.frame_key[i] == pool.frame_key[j]:
-        return NEAR_COPY
-    # Where capitals do not show names, any word or two in a long enough sentence may be one.
-    if not (pool.shows_names[i] and pool.shows_names[j]) and 0 < differing <= min(2, shared // 4):
-        return NEAR_COPY
-    return ALLOWED
-
-
-@kernel
-def offer(best: Longs, sentence: int, partner: int, similarity: float) -> None:
-    """Keep a row of `best` in rising order. Of two equal partners the earlier wins."""
-    entry = np.int64(similarity * _SCALE) << 32 | (_LOW - partner)
-    slot = 0
-    if entry > best[sentence, 0]:
-        while slot + 1 < best.shape[1] and best[sentence, slot + 1] < entry:
-            best[sentence, slot] = best[sentence, slot + 1]
-            slot += 1
-        best[sentence, slot] = entry
-
-
-@kernel
-def shared_words(pool: Arrays, pairs: Longs) -> Ints:
-    counts = np.zeros(len(pairs), np.int32)
-    for row in range(len(pairs)):
-        i, j = pairs[row, 0], pairs[row, 1]
-        a, b = pool.starts[i], pool.starts[j]
-        while a < pool.starts[i + 1] and b < pool.starts[j + 1]:
-            first, second = pool.words[a], pool.words[b]
-            counts[row] += first == second
-            a += first <= second
-            b += second <= first
-    return counts

@@ -2,18 +2,22 @@
 
 import numpy as np
 
-from paraloom_align.compiled import Longs
-from paraloom_align.funnel import PairReport, count_possible
-from paraloom_align.join import bounds_of, join, shared_words
+from paraloom_align.compiled import Doubles, Flags, Longs
+from paraloom_align.funnel import PairReport, count_pairs
+from paraloom_align.join import join
+from paraloom_align.key_indexes import ensure_key_indexes
+from paraloom_align.likeness import Likeness
 from paraloom_align.matching import use_once
+from paraloom_align.partners import ALLOWED, bounds_of, shared_words
 from paraloom_align.pool import Pool, make_pool
 from paraloom_align.rounds import Round, eligible_sentences, plan_rounds
 from paraloom_align.rules import rules_named
 from paraloom_align.splitting import split_articles
 from paraloom_align.stop_list import read_stop_list, refresh_stop_list
 from paraloom_align.stored import ROUTES, ROW, Rows, open_candidates, store_round
+from paraloom_align.wide import widen
 from paraloom_core.errors import ParaloomError
-from paraloom_core.progress import Progress
+from paraloom_core.progress import Progress, silent
 from paraloom_core.settings import PairingSettings
 from paraloom_core.store.database import Store
 from paraloom_core.store.queries import count, recall, remember
@@ -29,6 +33,7 @@ def pair(workspace: Workspace, name: str, keep_all: bool, progress: Progress) ->
     report = PairReport(name)
     with workspace.alone("pairing"):
         split_articles(store, workspace.language, progress)
+        ensure_key_indexes(store)
         derived = refresh_stop_list(workspace)
         stop_words = read_stop_list(workspace)
         basis = {
@@ -44,7 +49,7 @@ def pair(workspace: Workspace, name: str, keep_all: bool, progress: Progress) ->
         total = sum(round_.articles for round_ in rounds)
         for round_ in rounds:
             progress("Pairing articles", report.articles, total)
-            _pair_round(store, round_, rules, keep_all, stop_words, report)
+            _pair_round(store, round_, rules, keep_all, stop_words, report, progress if len(rounds) == 1 else silent)
             progress("Pairing articles", report.articles, total)
     with store.reading() as connection:
         report.candidates = count(connection, candidates)
@@ -69,38 +74,43 @@ def _pair_round(
     keep_all: bool,
     stop_words: frozenset[str],
     report: PairReport,
+    progress: Progress,
 ) -> None:
     with store.reading() as connection:
         pool = make_pool(eligible_sentences(connection, round_, rules, keep_all, report), stop_words)
         rivals = np.empty(0, ROW) if keep_all else open_candidates(connection, round_)
-    joined = join(pool.arrays, bounds_of(rules, keep_all))
-    allowed, same_article, same_outlet, near_copies = joined.tally.tolist()
-    possible, fitting = count_possible(pool.arrays, rules)
-    report.articles += round_.articles
-    report.possible_pairs += possible
-    report.lengths_differ += possible - fitting
-    report.too_few_shared += fitting - int(joined.tally.sum())
-    report.same_article += same_article
-    report.same_outlet += same_outlet
-    report.near_copies += near_copies
-
-    found, beaten = _scored(pool, joined.pairs), rivals[:0]
+    bounds, likeness = bounds_of(rules, keep_all), Likeness(pool)
+    joined = join(pool.arrays, bounds, progress)
+    count_pairs(report, pool.arrays, rules, joined.tally)
+    places, by_rules, worth = joined.pairs, np.ones(len(joined.pairs), bool), None
+    if report.rules == "wide" and len(pool.ids):
+        places, by_rules, worth = widen(likeness, bounds, joined.pairs, rules.min_closeness, progress)
+    found, beaten = _rows(pool, places, by_rules, worth), rivals[:0]
+    order = np.lexsort((found["sentence2_id"], found["sentence1_id"]))
     if not keep_all:
-        contest = np.concatenate([rivals, found])
-        kept = use_once(np.column_stack([contest["sentence1_id"], contest["sentence2_id"]]), contest["similarity"])
-        found, beaten = found[kept[len(rivals) :]], rivals[~kept[: len(rivals)]]
-    report.has_better_partner += allowed - len(found) + len(beaten)
+        contest = np.concatenate([rivals, found[order]])
+        kept = use_once(np.column_stack([contest["sentence1_id"], contest["sentence2_id"]]), contest["worth"])
+        order, beaten = order[kept[len(rivals) :]], rivals[~kept[: len(rivals)]]
+    found = found[order]
+    if len(found):
+        found["closeness"] = likeness.closeness(places[order]).round(4)
+        found["context"] = likeness.context(places[order]).round(4)
+    neighbours = int((~by_rules).sum())
+    report.articles += round_.articles
+    report.neighbours += neighbours
+    report.has_better_partner += int(joined.tally[ALLOWED]) + neighbours - len(found) + len(beaten)
     report.added += len(found) - len(beaten)
     store_round(store, round_, found, beaten)
 
 
-def _scored(pool: Pool, places: Longs) -> Rows:
+def _rows(pool: Pool, places: Longs, by_rules: Flags, worth: Doubles | None) -> Rows:
     ids, shared = np.sort(pool.ids[places], axis=1), shared_words(pool.arrays, places)
-    rows = np.empty(len(places), ROW)
+    rows = np.zeros(len(places), ROW)
     rows["sentence1_id"], rows["sentence2_id"], rows["shared_words"] = ids[:, 0], ids[:, 1], shared
     rows["similarity"] = (shared / (np.diff(pool.arrays.starts)[places].sum(axis=1) - shared)).round(4)
-    rows["route"] = ROUTES.index("rules")
-    return rows[np.lexsort(ids.T[::-1])]
+    rows["worth"] = rows["similarity"] if worth is None else worth.round(4)
+    rows["route"] = np.where(by_rules, ROUTES.index("rules"), ROUTES.index("neighbours"))
+    return rows
 
 
 def _notes(workspace: Workspace, report: PairReport, stop_words: int, derived: bool) -> list[str]:

@@ -6,6 +6,7 @@ from paraloom_core.settings import PairingSettings
 # What each set changes in the project's [pairing] settings. The last two follow thesis 5.5.
 PRESETS: dict[str, dict[str, float]] = {
     "tupc": {},
+    "wide": {},
     "msrpc": {
         "min_words": 5,
         "max_words": 40,

@@ -38,6 +38,8 @@ class Candidate:
     articles: tuple[int, int]  # a copy counts as its original
     outlets: tuple[str | None, str | None]
     similarity: float
+    closeness: float
+    context: float
     selected: bool
 
 

@@ -10,6 +10,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from paraloom_align.drawing import BAND_EDGES, STRATEGIES, band_of
+from paraloom_align.key_indexes import ensure_key_indexes
 from paraloom_align.screening import Candidate, Screen
 from paraloom_align.stored import BY_SENTENCES
 from paraloom_core.batches import batched
@@ -51,6 +52,7 @@ def select(
         raise ParaloomError("Select at least one pair.")
     chance, drawn = random.Random(seed), []
     with workspace.alone("pairing"):
+        ensure_key_indexes(workspace.store)
         with workspace.store.reading() as connection:
             if not (everyone := _candidates(connection)):
                 raise ParaloomError("There are no candidates to select from. Run: paraloom pair")
@@ -76,7 +78,8 @@ def select(
 
 def _candidates(connection: sa.Connection) -> list[Candidate]:
     sides = (candidates.c.sentence1_id, candidates.c.sentence2_id)
-    query = sa.select(*sides, candidates.c.similarity, candidates.c.selected).order_by(*sides)
+    facts = (candidates.c[name] for name in ("similarity", "closeness", "context", "selected"))
+    query = sa.select(*sides, *facts).order_by(*sides)
     for side in sides:
         sentence, article = sentences.alias(), articles.alias()
         query = query.join_from(candidates, sentence, sentence.c.id == side)
@@ -84,8 +87,8 @@ def _candidates(connection: sa.Connection) -> list[Candidate]:
         query = query.add_columns(sa.func.coalesce(article.c.copy_of, article.c.id), article.c.outlet)
     rows: Iterable[Sequence[Any]] = connection.execute(query)
     return [
-        Candidate((first, second), (origins[0], origins[2]), (origins[1], origins[3]), similarity, selected)
-        for first, second, similarity, selected, *origins in rows
+        Candidate((first, second), (article1, article2), (outlet1, outlet2), *values)
+        for first, second, *values, article1, outlet1, article2, outlet2 in rows
     ]
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from paraloom_align.key_indexes import drop_key_indexes
 from paraloom_align.wording import wording
 from paraloom_core.batches import batched
 from paraloom_core.languages import Language
@@ -14,7 +15,7 @@ from paraloom_core.sentences import Habits, Splitter
 from paraloom_core.store.boilerplate import Boilerplate
 from paraloom_core.store.database import Store
 from paraloom_core.store.habits import fresh_habits
-from paraloom_core.store.queries import insert_rows, recall, remember, rows_with
+from paraloom_core.store.queries import count, insert_tuples, recall, remember, rows_with
 from paraloom_core.store.resplitting import split_again
 from paraloom_core.store.schema import articles, sentences
 from paraloom_core.text import Tokenizer, fingerprint
@@ -24,7 +25,7 @@ Text = tuple[int, str | None, str]
 """An article's id, title and body."""
 
 _BATCH = 200
-_ARTICLES_FOR_PROCESSES = 3000
+_ARTICLES_FOR_PROCESSES = 1000
 
 
 def split_articles(store: Store, language: Language, progress: Progress) -> None:
@@ -33,16 +34,18 @@ def split_articles(store: Store, language: Language, progress: Progress) -> None
         # Not in the order of arrival, which in a crawl depends on which server was quicker.
         order = (articles.c.date.nulls_last(), articles.c.outlet.nulls_last(), articles.c.id)
         waiting = list(connection.scalars(sa.select(articles.c.id).where(articles.c.stage == "new").order_by(*order)))
-        boilerplate = Boilerplate(connection)
+        boilerplate, total = Boilerplate(connection), count(connection, articles)
     if not waiting:
         return
     progress("Splitting articles", 0, len(waiting))
     split = partial(_split, language=language.model_dump_json(), habits=fresh_habits(store))
+    if len(waiting) >= _ARTICLES_FOR_PROCESSES and 2 * len(waiting) > total:
+        drop_key_indexes(store)
     done = 0
     with worker_pool(len(waiting) >= _ARTICLES_FOR_PROCESSES) as pool:
         for ids, rows in map_in_order(pool, split, _texts(store, waiting, boilerplate)):
             with store.writing() as connection:
-                insert_rows(connection, sentences, rows)
+                insert_tuples(connection, sentences, rows)
                 connection.execute(articles.update().where(articles.c.id.in_(ids)).values(stage="split"))
             done += len(ids)
             progress("Splitting articles", done, len(waiting))
@@ -85,7 +88,7 @@ def _sentences(title: str | None, body: str, splitter: Splitter) -> list[str]:
     return [title, *splitter.split(body)]
 
 
-def _split(texts: list[Text], language: str, habits: Habits) -> tuple[list[int], list[dict[str, Any]]]:
+def _split(texts: list[Text], language: str, habits: Habits) -> tuple[list[int], list[tuple[Any, ...]]]:
     rules, tokenizer = _tools(language)
     splitter = Splitter(rules, habits)
     rows = []
@@ -93,16 +96,6 @@ def _split(texts: list[Text], language: str, habits: Habits) -> tuple[list[int],
         for place, text in enumerate(_sentences(title, body, splitter)):
             seen = wording(text, tokenizer)
             joined = " ".join(seen.words)
-            rows.append(
-                {
-                    "article_id": article_id,
-                    "is_title": place == 0 and text == title,
-                    "length": len(seen.words),
-                    "words_key": fingerprint(joined),
-                    "frame_key": seen.frame_key,
-                    "shows_names": seen.shows_names,
-                    "words": joined,
-                    "text": text,
-                }
-            )
+            is_title, keys = place == 0 and text == title, (fingerprint(joined), seen.frame_key)
+            rows.append((article_id, is_title, len(seen.words), *keys, seen.shows_names, joined, text))
     return [article_id for article_id, _, _ in texts], rows

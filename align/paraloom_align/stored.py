@@ -9,8 +9,17 @@ from paraloom_core.store.database import Store
 from paraloom_core.store.queries import insert_new
 from paraloom_core.store.schema import articles, candidates, sentences
 
-ROUTES = ["rules"]
-_FIELDS = {"sentence1_id": "i8", "sentence2_id": "i8", "shared_words": "i4", "similarity": "f8", "route": "i1"}
+ROUTES = ["rules", "neighbours"]
+_FIELDS = {
+    "sentence1_id": "i8",
+    "sentence2_id": "i8",
+    "shared_words": "i4",
+    "similarity": "f8",
+    "closeness": "f8",
+    "context": "f8",
+    "worth": "f8",
+    "route": "i1",
+}
 ROW = np.dtype(list(_FIELDS.items()))
 Rows = NDArray[np.void]
 

@@ -37,6 +37,8 @@ def _candidates() -> Query:
             *texts,
             own.shared_words,
             own.similarity,
+            own.closeness,
+            own.context,
             own.route,
             own.selected,
         )

@@ -55,6 +55,7 @@ for _command in (
     crawling.reextract,
     collect.import_,
     collect.pair,
+    collect.explain,
     collect.select,
     rate.invite,
     rate.serve,

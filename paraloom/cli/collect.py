@@ -59,10 +59,10 @@ def ratings(terminal: Terminal, paths: tuple[Path, ...], replace: bool, simulate
 @click.command()
 @click.option(
     "--rules",
-    type=click.Choice(["tupc", "msrpc", "twitter"]),
+    type=click.Choice(["tupc", "wide", "msrpc", "twitter"]),
     default="tupc",
     show_default=True,
-    help="Which rules find the pairs.",
+    help="Which rules find the pairs. wide adds pairs with few shared words.",
 )
 @click.option("--keep-all", is_flag=True, help="Keep near copies, and let a sentence be in many pairs.")
 @json_option
@@ -71,6 +71,18 @@ def pair(terminal: Terminal, rules: str, keep_all: bool, as_json: bool) -> None:
     """Split new articles into sentences and find candidate pairs."""
     done = terminal.project.pair(rules=rules, keep_all=keep_all)
     terminal.show(done, as_json, summaries.of_pairing(done), then_next=True)
+
+
+@click.command()
+@click.argument("sentence1")
+@click.argument("sentence2")
+@click.option("--rules", type=click.Choice(["tupc", "msrpc", "twitter"]), default="tupc", show_default=True)
+@json_option
+@click.pass_obj
+def explain(terminal: Terminal, sentence1: str, sentence2: str, rules: str, as_json: bool) -> None:
+    """Show what the pairing rules make of two sentences."""
+    explanation = terminal.project.explain(sentence1, sentence2, rules=rules)
+    terminal.show(explanation, as_json, summaries.of_explanation(explanation))
 
 
 @click.command()

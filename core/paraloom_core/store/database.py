@@ -109,3 +109,4 @@ def _configure(connection: sqlite3.Connection, _record: Any) -> None:
     connection.isolation_level = None  # transactions are begun by hand, so that they cover reads and DDL
     connection.execute("PRAGMA foreign_keys = ON")
     connection.execute("PRAGMA synchronous = FULL")  # an acknowledged rating survives a power cut
+    connection.execute("PRAGMA cache_size = -32000")  # kB; indexes of hashes are read all over

@@ -33,6 +33,13 @@ def insert_rows(connection: sa.Connection, table: sa.Table, rows: Sequence[Mappi
         connection.execute(table.insert(), rows)
 
 
+def insert_tuples(connection: sa.Connection, table: sa.Table, rows: list[tuple[Any, ...]]) -> None:
+    """For bulk: plain values for every column but `id`, in the table's order, go straight to the driver."""
+    if rows:
+        statement = table.insert().compile(connection, column_keys=[c.name for c in table.c if c.name != "id"])
+        connection.exec_driver_sql(str(statement), rows)
+
+
 def insert_new(connection: sa.Connection, table: sa.Table, rows: Sequence[Mapping[str, Any]]) -> None:
     """Insert rows, passing over those whose key is taken."""
     if rows:

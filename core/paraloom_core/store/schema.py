@@ -108,7 +108,10 @@ candidates = sa.Table(
     sa.Column("sentence1_id", sa.ForeignKey("sentences.id"), primary_key=True),
     sa.Column("sentence2_id", sa.ForeignKey("sentences.id"), primary_key=True, index=True),
     sa.Column("shared_words", sa.Integer, nullable=False),
-    sa.Column("similarity", sa.Double, nullable=False),
+    sa.Column("similarity", sa.Double, nullable=False),  # Jaccard, of words
+    sa.Column("closeness", sa.Double, nullable=False),  # cosine, of runs of letters
+    sa.Column("context", sa.Double, nullable=False),  # cosine, of the two articles
+    sa.Column("worth", sa.Double, nullable=False),  # of two that want one sentence, the higher gets it
     sa.Column("route", sa.Text, nullable=False),
     sa.Column("selected", sa.Boolean, nullable=False),
 )

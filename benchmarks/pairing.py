@@ -1,0 +1,107 @@
+"""The join beside the SciPy product, the whole command, and its growth with the number of days.
+
+python benchmarks/pairing.py [speed] [days] [recall]
+"""
+
+import datetime
+import json
+import shutil
+import sys
+import tarfile
+import tempfile
+import time
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+from common import DATA, paraloom, tool
+
+from paraloom_align.join import join
+from paraloom_align.partners import bounds_of
+from paraloom_align.pool import Sentence, make_pool
+from paraloom_core.settings import PairingSettings
+
+ARTICLES_A_DAY = 400
+
+
+def new_project(folder: Path, language: str, source: Path) -> Path:
+    paraloom("init", folder, "--language", language)
+    paraloom("-C", folder, "import", "articles", source)
+    return folder
+
+
+def turkish_news(work: Path) -> Path:
+    if not (work / "news").exists():
+        with tarfile.open(DATA / "news/tr-42k.tar.xz") as archive:
+            archive.extractall(work / "files", filter="data")
+        new_project(work / "news", "tr", work / "files")
+    return work / "news"
+
+
+def exported(project: Path, what: str) -> list[dict]:
+    paraloom("-C", project, "export", what, project / "out.jsonl")
+    return [json.loads(line) for line in (project / "out.jsonl").read_bytes().splitlines()]
+
+
+def speed(work: Path) -> None:
+    runs = {}
+    for rules in ("wide", "tupc"):
+        project = shutil.copytree(turkish_news(work), work / rules)
+        runs[rules] = paraloom("-C", project, "pair", "--rules", rules)
+    baseline, stop = tool("pairing_baseline"), set((project / "stopwords.txt").read_text("utf-8").split())
+    kept = [row["words"] for row in exported(project, "sentences") if 5 <= len(row["words"]) <= 40]
+
+    pool = make_pool((Sentence(n, " ".join(words), n) for n, words in enumerate(kept)), stop)
+    timings = []
+    for _ in range(3):
+        began = time.perf_counter()
+        ours = join(pool.arrays, bounds_of(PairingSettings(), keep_all=True)).pairs
+        timings.append(time.perf_counter() - began)
+    joining = float(np.median(timings))
+
+    parts = baseline.incidence([set(s) - stop for s in kept]), baseline.incidence([set(s) & stop for s in kept])
+    began = time.perf_counter()
+    theirs = baseline.sparse_product(*parts, np.array([len(words) for words in kept]))
+    product = time.perf_counter() - began
+    if not np.array_equal(np.unique(np.sort(pool.ids[ours]), axis=0), np.unique(theirs, axis=0)):
+        sys.exit("The join and the product found different pairs.")
+    print(f"{len(kept):,} sentences, the same {len(ours):,} pairs from both")
+    print(f"product {product:.1f} s, join {joining:.2f} s: {product / joining:.0f} times as fast")
+    tupc, wide = runs["tupc"], runs["wide"]
+    print(f"pair: {tupc.seconds:.1f} s, {tupc.seconds / product:.2f} of the product, {tupc.megabytes:.0f} MB")
+    print(f"wide: {wide.seconds:.1f} s, {wide.seconds / tupc.seconds:.2f} times tupc, {wide.megabytes:.0f} MB")
+
+
+def days(work: Path) -> None:
+    """The articles are dealt out over made-up days."""
+    articles, runs = exported(turkish_news(work), "articles"), []
+    np.random.default_rng(0).shuffle(articles)
+    for span in (10, 100):
+        with (work / "dated.jsonl").open("w") as file:
+            for number, article in enumerate(articles[: span * ARTICLES_A_DAY]):
+                day = datetime.date(2018, 1, 1) + datetime.timedelta(number // ARTICLES_A_DAY)
+                print(json.dumps({"title": article["title"], "text": article["text"], "date": str(day)}), file=file)
+        runs.append(paraloom("-C", new_project(work / str(span), "tr", work / "dated.jsonl"), "pair"))
+        print(f"{span} days: {runs[-1].seconds:.1f} s, {runs[-1].megabytes:.0f} MB")
+    print(f"ratios: time {runs[1].seconds / runs[0].seconds:.1f}, memory {runs[1].megabytes / runs[0].megabytes:.2f}")
+
+
+def recall(work: Path) -> None:
+    scorer = tool("planted_recall")
+    for language in ("sr", "tr"):
+        project = new_project(work / language, language, DATA / f"planted/{language}-articles.jsonl.gz")
+        gold = set(scorer.read_pairs(DATA / f"planted/{language}-gold.jsonl"))
+        for rules in ("tupc", "wide"):
+            paraloom("-C", project, "pair", "--rules", rules)
+            exported(project, "candidates")
+            found = scorer.read_pairs(project / "out.jsonl")
+            uses = Counter(sentence for pair in found for sentence in pair)
+            hits = {pair for pair in found if all(uses[sentence] == 1 for sentence in pair)} & gold
+            print(f"{language} {rules}: recall {len(hits) / len(gold):.3f} with {len(found):,} candidates")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        for measure in (speed, days, recall):
+            if measure.__name__ in sys.argv or len(sys.argv) == 1:
+                measure(Path(folder))
