@@ -14,9 +14,14 @@ _PATTERNS = {
         r"^(?:\p{Lu}[\p{Lu}.'’]+[ ,/]+){1,4}(?:\p{Lu}[\p{Ll}.]+ )?(?:\(\p{L}[\p{L} ]*\) ?[-–—:]?|[-–—])"
         r"|^\p{Lu}{3,}(?: \p{Lu}{2,})+ ?:"
         r"|^[^.]{0,40}\(\p{Lu}\p{L}+\) ?[-–—]"
+        r"|^\p{L}+(?: \p{L}+)? / "
         r"|\([^()]*\p{L} ?/ ?\p{L}[^()]*\)\.?$"
     ),
-    "sentences run together": r"\p{Ll}{2}[.!?]\p{Lu}|\p{Ll}{3}\p{Lu}{3}|\p{Lu}{4}\p{Ll}{3}",
+    "sentences run together": r"\p{Ll}{2}[.!?]\p{Lu}|\p{Ll}{3}\p{Lu}{3}|\p{Lu}{4}\p{Ll}{3}|\p{Ll}{4}\p{Lu}\p{Ll}{3}",
+    "a list": r"^\(?\d\d? ?[-–)] ",
+    "a price line": r"(?<![\d.,])\d{1,3}[.,]\d{4}(?![.,]?\d)|\d[.,]\d\d ?[%٪]|%\d+[.,]\d\d(?!\d)",
+    # Agencies end a caption with the whole date, and perhaps the place.
+    "photo caption": r"(?:\b\d\d?,|, \d\d? \p{L}+) (?:19|20)\d\d(?:, [^,]{1,30}(?:, [^,]{1,15})?)?\.$",
 }
 _FLAWS = {name: regex.compile(pattern) for name, pattern in _PATTERNS.items()}
 _FIRST = regex.compile(r"[\p{Pi}\p{Pf}\p{Ps}\p{Sc}\p{Cf}\"'¿¡ ]*(.?)(.?)")
@@ -31,7 +36,8 @@ def flaws_of(text: str, length: int, is_title: bool) -> Iterator[str]:
     yield from (name for name, pattern in _FLAWS.items() if pattern.search(text))
     numbers = _NUMBER.findall(text)
     fractions = sum(bool(_FRACTION.search(number)) for number in numbers)
-    if (len(numbers) >= 4 and 4 * len(numbers) >= length) or (fractions >= 2 and 8 * fractions >= length):
+    quotes_figures = fractions and len(numbers) >= 3 and 10 * len(numbers) >= length
+    if (len(numbers) >= 4 and 4 * len(numbers) >= length) or quotes_figures or 8 * fractions >= max(length, 16):
         yield "mostly figures"
     separators = len(_SEPARATOR.findall(_NUMBER.sub("", text)))
     if separators >= 5 and 3 * separators >= length:

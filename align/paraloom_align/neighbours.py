@@ -6,6 +6,7 @@ from paraloom_align.compiled import STOP, Floats, Ints, Longs, kernel, on_each_c
 from paraloom_align.likeness import Lists, Space, grouped
 from paraloom_align.partners import ALLOWED, Bounds, fate_by_origin, offer, partner_in
 from paraloom_align.pool import Arrays
+from paraloom_core.arrays import distinct
 
 _SUSPECTS = 24
 _LOOKS = 12_000  # index entries read for one sentence, so that time grows in step with the text
@@ -17,7 +18,7 @@ class StemIndex:
         by_rarity = np.argsort(space.holders, kind="stable")
         self._rarity = space.rarity[by_rarity]
         owners = np.repeat(np.arange(len(pool.length)), np.diff(pool.starts))
-        entries = np.unique(owners << 32 | np.argsort(by_rarity)[space.pieces.items[pool.words]])
+        entries = distinct(owners << 32 | np.argsort(by_rarity)[space.pieces.items[pool.words]])
         sentences, stems = (entries >> 32).astype(np.int32), entries.astype(np.int32)
         self._stems, self._holders = grouped(sentences, stems), grouped(stems, sentences)
         self._scale = (np.bincount(sentences, self._rarity[stems]) ** -0.5).astype(np.float32)

@@ -6,6 +6,7 @@ import numpy as np
 
 from paraloom_align.compiled import Ints, Longs, kernel
 from paraloom_align.pool import UNKNOWN, Arrays
+from paraloom_core.arrays import distinct
 from paraloom_core.settings import PairingSettings
 
 PARTNERS = 8  # kept for each sentence, so that memory does not grow with the number of pairs
@@ -43,7 +44,7 @@ def best_pairs(parts: list[Longs]) -> Longs:
     """Merge the threads' lists of partners. The result does not depend on how many threads there were."""
     best = np.sort(np.concatenate(parts, axis=1), axis=1)[:, -PARTNERS:]
     sentence, slot = np.nonzero(best)
-    return unpacked(np.unique(packed(np.column_stack([sentence, partner_in(best[sentence, slot])]))))
+    return unpacked(distinct(packed(np.column_stack([sentence, partner_in(best[sentence, slot])]))))
 
 
 def partner_in(entries: Longs) -> Longs:

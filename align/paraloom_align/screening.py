@@ -26,7 +26,9 @@ _PHRASE_SAMPLE = 200_000
 _STANDING_TIMES = 8
 _FILLINGS = 4  # a frame that has been filled with this many sets of names and numbers is a template
 
-_SENTENCE = sa.select(sentences.c.text, sentences.c.is_title).where(sentences.c.id == sa.bindparam("id"))
+_SENTENCE = sa.select(sentences.c.text, sentences.c.is_title, sentences.c.frame_key).where(
+    sentences.c.id == sa.bindparam("id")
+)
 _SAME_FRAME = (
     sa.select(sentences.c.words_key).where(sentences.c.frame_key == sa.bindparam("key")).distinct().limit(_FILLINGS)
 )
@@ -51,6 +53,10 @@ class Screen:
         self.habits: list[str] = []
         self._connection, self._tokenizer, self._keep_junk = connection, Tokenizer(language), keep_junk
         self._queued = set(connection.scalars(sa.select(pairs.c.text_key)))
+        frames = sa.select(sentences.c.frame_key).join(
+            pairs, sentences.c.id.in_([pairs.c.sentence1_id, pairs.c.sentence2_id])
+        )
+        self._queued_frames = set(connection.scalars(frames))
         if keep_junk or not everyone:
             return
         self._junk_phrases = [" ".join(self._tokenizer.words(phrase)) for phrase in language.junk_phrases]
@@ -62,27 +68,31 @@ class Screen:
 
     def admit(self, candidate: Candidate) -> bool:
         """True at most once for the same two sentences."""
-        key = self.pair(candidate).text_key
-        faults = () if self._keep_junk else self._faults(candidate)
-        fault = (
-            "already in the queue" if key in self._queued else next((f for f in faults if f not in self.habits), None)
-        )
+        first, second = sides = self._sides(candidate)
+        key, frames = Pair(None, first.text, second.text).text_key, {side.frame_key for side in sides}
+        fault = "already in the queue" if key in self._queued else None
+        if not (fault or self._keep_junk):
+            fault = next((fault for fault in self._faults(candidate) if fault not in self.habits), None)
+            fault = fault or ("near copy of a queued pair" if frames <= self._queued_frames else None)
         if fault:
             self.left_out[fault] += 1
         else:
             self._queued.add(key)
+            self._queued_frames |= frames
         return not fault
 
     def pair(self, candidate: Candidate) -> Pair:
-        first, second = (self._connection.execute(_SENTENCE, {"id": id_}).one().text for id_ in candidate.sentences)
-        return Pair(None, first, second)
+        first, second = self._sides(candidate)
+        return Pair(None, first.text, second.text)
+
+    def _sides(self, candidate: Candidate) -> list[sa.Row[str, bool, int]]:
+        return [self._connection.execute(_SENTENCE, {"id": id_}).one() for id_ in candidate.sentences]
 
     def _faults(self, candidate: Candidate) -> Iterator[str]:
         if candidate.articles[0] == candidate.articles[1]:
             yield "wire copy"
         seen = []
-        for id_ in candidate.sentences:
-            text, is_title = self._connection.execute(_SENTENCE, {"id": id_}).one()
+        for text, is_title, _ in self._sides(candidate):
             seen.append(wording(text, self._tokenizer))
             yield from flaws_of(text, len(seen[-1].words), is_title)
             if self._is_templated(seen[-1]):
@@ -105,7 +115,8 @@ def faults_of_pair(first: Wording, second: Wording) -> Iterator[str]:
     lightly_edited = in_order >= 0.85 * shorter and (
         shorter >= 12 or in_order >= 0.8 * max(len(first.words), len(second.words))
     )
-    if lightly_edited or Indel.normalized_similarity(" ".join(first.words), " ".join(second.words)) >= 0.92:
+    short, long = sorted((f" {' '.join(side.words)} " for side in (first, second)), key=len)
+    if lightly_edited or short in long or Indel.normalized_similarity(short, long) >= 0.92:
         yield VERBATIM
     fillers = [set(side.words) - set(side.frame) for side in (first, second)]
     both_differ = min(len(fillers[0] - fillers[1]), len(fillers[1] - fillers[0])) >= 2

@@ -8,6 +8,7 @@ from paraloom_align.compiled import Doubles, Flags, Longs
 from paraloom_align.likeness import Likeness
 from paraloom_align.neighbours import StemIndex
 from paraloom_align.partners import ALLOWED, PARTNERS, Bounds, fates, packed, shared_words, unpacked
+from paraloom_core.arrays import distinct
 from paraloom_core.progress import Progress
 
 _AT_ONCE = 10_000
@@ -25,11 +26,13 @@ def widen(likeness: Likeness, bounds: Bounds, ruled: Longs, least: float, progre
     """The pairs that the rules found, and each new sentence's neighbours whose closeness is at least `least`."""
     search = _Search(likeness, bounds, least, progress)
     is_new = likeness.pool.arrays.is_new
-    numbers = np.union1d(packed(ruled), search.neighbours(np.flatnonzero(is_new)))
+    numbers = distinct(np.concatenate([packed(ruled), search.neighbours(np.flatnonzero(is_new))]))
     pairs = unpacked(numbers)
-    search.neighbours(np.unique(pairs[~is_new[pairs]]))  # only to learn how crowded it is around them
+    search.neighbours(distinct(pairs[~is_new[pairs]]))  # only to learn how crowded it is around them
     worth = search.fit(pairs, likeness.closeness(pairs)) - search.crowding[pairs].mean(axis=1)
-    return Widened(pairs, np.isin(numbers, packed(ruled)), worth + _CONTEXT_WEIGHT * likeness.context(pairs))
+    return Widened(
+        pairs, np.isin(numbers, packed(ruled), assume_unique=True), worth + _CONTEXT_WEIGHT * likeness.context(pairs)
+    )
 
 
 class _Search:

@@ -19,7 +19,9 @@ _NEXT_WORD = regex.compile(r"[^\p{L}\p{N}]{0,6}([\p{L}\p{M}\p{N}]*)")
 _ACRONYM = regex.compile(r"(?:\p{L}\p{M}*\.|\p{Lu}\p{Ll}\.)+\p{L}\p{M}*")
 _SPACED_ACRONYM = regex.compile(r"\p{L}\. \p{L}\.")
 _ORDINAL = regex.compile(r"\d{1,3}|[IVX]+|\d\d?\.\d\d?")
-_RUN_ON = regex.compile(r"(?<=\p{Ll}{2}[.!?]+[\"”]?)\p{Lu}(?:\p{Ll}|\p{Lu}{2})|(?<=\p{Lo}\p{M}*[.!?]+)\p{Lo}")
+_RUN_ON = regex.compile(
+    r"(?<=\p{Ll}{2}[\"”»)]?[.!?]+[\"”]?)\p{Lu}(?:\p{Ll}|\p{Lu}{2})|(?<=\p{Lo}\p{M}*[\"”»)]?[.!?]+)\p{Lo}"
+)
 _ABJAD = regex.compile(r"[\p{Arabic}\p{Hebrew}]")  # no sentence ends in a word of one such letter
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]")
 _FULL_STOPPED = regex.compile(r"(?<![\p{L}\p{M}\p{N}.'’])(\p{L}[\p{L}\p{M}]{0,4})\.(?=( ?)(.?))")
@@ -117,7 +119,7 @@ class Splitter:
         token = _TOKEN_BEFORE.match(text, start, stop.start())[0].lstrip(".")
         if _SPACED_ACRONYM.match(text, stop.start() - len(token)):
             return False
-        if not space and not (len(token) > 2 and _RUN_ON.match(text, stop.end())):
+        if not space and not (len(token) not in (1, 2) and _RUN_ON.match(text, stop.end())):
             return False
         if marks != "." or closers:
             return True

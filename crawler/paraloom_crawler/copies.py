@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from paraloom_core.arrays import distinct
 from paraloom_core.text import fingerprint
 
 _SHINGLE_BYTES = 24
@@ -27,7 +28,7 @@ def sketch(text: str) -> list[int]:
 def is_copy(text: str, other: str) -> bool:
     if text == other:
         return True
-    first, second = np.unique(_shingles(text)), np.unique(_shingles(other))
+    first, second = distinct(_shingles(text)), distinct(_shingles(other))
     shared = len(np.intersect1d(first, second, assume_unique=True))
     return shared > 0 and shared >= _COPY_SHARE * max(len(first), len(second))
 
