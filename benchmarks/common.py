@@ -2,14 +2,16 @@
 
 import importlib.util
 import json
-import os
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
 from typing import Any
+
+import psutil
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 DATA = SHARED / "data"
@@ -28,17 +30,20 @@ def tool(name: str) -> ModuleType:
 class Run:
     result: Any
     seconds: float
-    megabytes: float  # the peak of the largest process
+    megabytes: float  # the peak of the process and its workers together
 
 
 def paraloom(*arguments: object) -> Run:
     """Run a whole command in a process of its own, as a user would."""
-    began = time.perf_counter()
+    began, peak = time.perf_counter(), 0
     command = [sys.executable, "-m", "paraloom", *map(str, arguments), "--json"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
-        assert process.stdout
-        output = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
+    with psutil.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+        while True:
+            with suppress(psutil.Error):
+                peak = max(peak, sum(each.memory_info().rss for each in [process, *process.children()]))
+            with suppress(subprocess.TimeoutExpired):
+                output, _ = process.communicate(timeout=0.1)
+                break
+    if process.returncode:
         sys.exit(f"This failed: {' '.join(command)}")
-    return Run(json.loads(output), time.perf_counter() - began, usage.ru_maxrss / 1024)
+    return Run(json.loads(output), time.perf_counter() - began, peak / 2**20)

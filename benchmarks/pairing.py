@@ -1,6 +1,6 @@
 """The join beside the SciPy product, the whole command, and its growth with the number of days.
 
-python benchmarks/pairing.py [speed] [days] [recall]
+python benchmarks/pairing.py [speed] [days] [recall] [floods]
 """
 
 import datetime
@@ -100,8 +100,25 @@ def recall(work: Path) -> None:
             print(f"{language} {rules}: recall {len(hits) / len(gold):.3f} with {len(found):,} candidates")
 
 
+def floods(work: Path) -> None:
+    """What would exhaust the memory of a join that kept every pair."""
+    with (work / "flood.jsonl").open("w") as file:
+        for number in range(50_000):
+            text = f"Follow our coverage of item {number} on every channel. Subscribe now to get all our news."
+            print(json.dumps({"text": text}), file=file)
+    projects = {
+        "50,000 times one line": new_project(work / "flood", "en", work / "flood.jsonl"),
+        "tr-42k": shutil.copytree(turkish_news(work), work / "no-stop-words"),
+    }
+    for name, project in projects.items():
+        (project / "stopwords.txt").write_text("")
+        run = paraloom("-C", project, "pair")
+        passing = sum(run.result[key] for key in ("near_copies", "has_better_partner", "added"))
+        print(f"{name}, no stop words: {passing:,} pairs pass, {run.seconds:.0f} s, {run.megabytes:.0f} MB")
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        for measure in (speed, days, recall):
+        for measure in (speed, days, recall, floods):
             if measure.__name__ in sys.argv or len(sys.argv) == 1:
                 measure(Path(folder))

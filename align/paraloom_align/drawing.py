@@ -1,5 +1,6 @@
 """The orders in which candidates are drawn. Each yields only those that `admit` lets through."""
 
+import math
 import random
 from bisect import bisect_right
 from collections import Counter, deque
@@ -15,6 +16,7 @@ BAND_EDGES = [0.0, 0.2, 0.3, 0.4, 0.5, 0.65, 1.0]
 
 _LIKELY_PARAPHRASE = 0.4  # of similarity
 _FULL_CONTEXT = 0.5  # articles that are more alike than this are only nearer to being copies
+_REPEAT_COST = 0.04  # of hardness, each time that a story doubles its share
 _LOOK_AHEAD = 20
 _ARTICLE_COST, _STORY_COST, _OUTLET_COST = 2.0, 1.0, 0.25
 
@@ -55,7 +57,7 @@ def _from_band(band: list[Candidate], admit: Admit, usage: "_Usage", chance: ran
         offered.add(candidate)
         return is_new and admit(candidate)
 
-    orders = (sorted(band, key=_hardness, reverse=True), _story_by_story(band, usage, chance))
+    orders = (_hardest_first(band, usage), _story_by_story(band, usage, chance))
     return _in_turn(filter(admit_once, _least_used_first(order, usage)) for order in orders)
 
 
@@ -107,12 +109,23 @@ class _Usage:
 
 def _story_by_story(band: list[Candidate], usage: _Usage, chance: random.Random) -> list[Candidate]:
     """Shuffled so that no story comes twice before every other has come once."""
+    turns = _turns(chance.sample(band, len(band)), usage)
+    return sorted(turns, key=turns.__getitem__)
+
+
+def _hardest_first(band: list[Candidate], usage: _Usage) -> list[Candidate]:
+    turns = _turns(sorted(band, key=_hardness, reverse=True), usage)
+    return sorted(turns, key=lambda candidate: _REPEAT_COST * math.log2(turns[candidate]) - _hardness(candidate))
+
+
+def _turns(order: list[Candidate], usage: _Usage) -> dict[Candidate, int]:
+    """Which of its story's candidates each is: the first, the second, and so on."""
     seen, turns = Counter[int](), {}
-    for candidate in chance.sample(band, len(band)):
+    for candidate in order:
         story = usage.stories.of(candidate.articles[0])
         seen[story] += 1
         turns[candidate] = seen[story]
-    return sorted(turns, key=turns.__getitem__)
+    return turns
 
 
 def _least_used_first(order: list[Candidate], usage: _Usage) -> Iterator[Candidate]:

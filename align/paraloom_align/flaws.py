@@ -27,6 +27,7 @@ _FLAWS = {name: regex.compile(pattern) for name, pattern in _PATTERNS.items()}
 _FIRST = regex.compile(r"[\p{Pi}\p{Pf}\p{Ps}\p{Sc}\p{Cf}\"'¿¡ ]*(.?)(.?)")
 _NUMBER = regex.compile(r"\d+(?:[.,:/-]\d+)*")
 _FRACTION = regex.compile(r"[.,](\d\d?|\d{4})$")
+_YEAR = regex.compile(r"(?:19|20)\d\d")
 _BRACKETS = ("()", "[]", "（）")
 _SEPARATOR = regex.compile(r"[,;:،؛、，]|\s[-–]\s")
 _DOUBLE_QUOTE = regex.compile(r"[\"“”„«»「」]|''|’’|‘‘")
@@ -36,7 +37,8 @@ def flaws_of(text: str, length: int, is_title: bool) -> Iterator[str]:
     yield from (name for name, pattern in _FLAWS.items() if pattern.search(text))
     numbers = _NUMBER.findall(text)
     fractions = sum(bool(_FRACTION.search(number)) for number in numbers)
-    quotes_figures = fractions and len(numbers) >= 3 and 10 * len(numbers) >= length
+    amounts = sum(not _YEAR.fullmatch(number) for number in numbers)
+    quotes_figures = fractions and amounts >= 3 and 10 * amounts >= length
     if (len(numbers) >= 4 and 4 * len(numbers) >= length) or quotes_figures or 8 * fractions >= max(length, 16):
         yield "mostly figures"
     separators = len(_SEPARATOR.findall(_NUMBER.sub("", text)))
