@@ -4,7 +4,9 @@ import importlib.util
 import json
 import subprocess
 import sys
+import tempfile
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,6 +26,15 @@ def tool(name: str) -> ModuleType:
     module = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
     return module
+
+
+def measure(*parts: Callable[[Path], None]) -> None:
+    """Run the parts named on the command line, or all. Each gets the same scratch folder."""
+    with tempfile.TemporaryDirectory() as folder:
+        for part in parts:
+            if part.__name__ in sys.argv or len(sys.argv) == 1:
+                part(Path(folder))
+                sys.stdout.flush()
 
 
 @dataclass

@@ -7,15 +7,17 @@ import gzip
 import json
 import multiprocessing
 import re
-import sys
 import tempfile
 import threading
 import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from multiprocessing.connection import Connection
+from pathlib import Path
 
 import trafilatura
-from common import DATA, Run, paraloom
+from common import DATA, Run, measure, paraloom
 
 GOLDS = [json.loads(line) for line in (DATA / "web/gold.jsonl").read_bytes().splitlines()]
 PAGES = [
@@ -30,7 +32,7 @@ def article(number: int) -> bytes:
     return (b" %d." % number).join(PARTS[number % len(PARTS)])
 
 
-def serve(sites: int, pages: int, latency: float, pipe: Connection) -> None:
+def serve(asked, pages: int, latency: float, pipe: Connection) -> None:
     class Handler(BaseHTTPRequestHandler):
         protocol_version = "HTTP/1.1"
         disable_nagle_algorithm = True
@@ -54,52 +56,57 @@ def serve(sites: int, pages: int, latency: float, pipe: Connection) -> None:
         def log_message(self, *arguments: object) -> None:
             pass
 
-    servers = [ThreadingHTTPServer(("127.0.0.1", 0), Handler) for _ in range(sites)]
-    ports, asked = [server.server_port for server in servers], multiprocessing.Array("i", sites)
+    servers = [ThreadingHTTPServer(("127.0.0.1", 0), Handler) for _ in asked]
+    ports = [server.server_port for server in servers]
     for server in servers:
         threading.Thread(target=server.serve_forever, daemon=True).start()
     pipe.send(ports)
-    pipe.recv()
-    pipe.send(max(asked))
+    threading.Event().wait()
 
 
-def crawl(sites: int, pages: int, latency: float, delay: float) -> tuple[Run, int]:
+@contextmanager
+def local_sites(sites: int, pages: int, latency: float) -> Iterator[tuple[list[str], Sequence[int]]]:
+    """Their home pages, and how many requests each has had."""
+    (ours, theirs), asked = multiprocessing.Pipe(), multiprocessing.Array("i", sites)
+    server = multiprocessing.Process(target=serve, args=(asked, pages, latency, theirs), daemon=True)
+    server.start()
+    try:
+        yield [f"http://127.0.0.1:{port}/" for port in ours.recv()], asked
+    finally:
+        server.kill()
+
+
+def crawl(work: Path, sites: int, pages: int, latency: float, delay: float) -> tuple[Run, int]:
     """The run, and the most requests that one site got."""
-    ours, theirs = multiprocessing.Pipe()
-    multiprocessing.Process(target=serve, args=(sites, pages, latency, theirs), daemon=True).start()
-    urls = [f"http://127.0.0.1:{port}/" for port in ours.recv()]
-    with tempfile.TemporaryDirectory() as folder:
+    with local_sites(sites, pages, latency) as (urls, asked), tempfile.TemporaryDirectory(dir=work) as folder:
         paraloom("init", folder, "--language", "en")
         run = paraloom("-C", folder, "crawl", *urls, "--delay", delay, "--max-pages", pages, "--any-language")
-    ours.send("done")
-    return run, ours.recv()
+        return run, max(asked)
 
 
-def pace() -> None:
-    run, requests = crawl(20, 30, latency=0.1, delay=1)
+def pace(work: Path) -> None:
+    run, requests = crawl(work, 20, 30, latency=0.1, delay=1)
     forced = requests - 1
     print(f"pace: {run.result['stored']} stored in {run.seconds:.1f} s; the delay forces {forced} s", end="; ")
     print(f"ratio {run.seconds / forced:.2f}")
 
 
-def speed() -> None:
+def speed(work: Path) -> None:
     began = time.perf_counter()
     for number in range(2 * len(PAGES)):
         trafilatura.extract(article(number), favor_precision=True, include_comments=False)
     peer = 2 * len(PAGES) / (time.perf_counter() - began)
-    run, _ = crawl(20, 50, latency=0, delay=0)
+    run, _ = crawl(work, 20, 50, latency=0, delay=0)
     ours = run.result["stored"] / run.seconds
     print(f"speed: {ours:.1f} pages a second stored, {peer:.1f} extracted by trafilatura; ratio {ours / peer:.2f}")
 
 
-def memory() -> None:
-    small, large = (crawl(20, pages, latency=0, delay=0)[0] for pages in (50, 500))
+def memory(work: Path) -> None:
+    small, large = (crawl(work, 20, pages, latency=0, delay=0)[0] for pages in (50, 500))
     for run in (small, large):
         print(f"memory: {run.result['stored']:,} stored in {run.seconds:.0f} s, {run.megabytes:.0f} MB")
     print(f"memory: ratio {large.megabytes / small.megabytes:.2f}")
 
 
 if __name__ == "__main__":
-    for measure in (pace, speed, memory):
-        if measure.__name__ in sys.argv or len(sys.argv) == 1:
-            measure()
+    measure(pace, speed, memory)

@@ -8,13 +8,12 @@ import json
 import shutil
 import sys
 import tarfile
-import tempfile
 import time
 from collections import Counter
 from pathlib import Path
 
 import numpy as np
-from common import DATA, paraloom, tool
+from common import DATA, measure, paraloom, tool
 
 from paraloom_align.join import join
 from paraloom_align.partners import bounds_of
@@ -118,7 +117,4 @@ def floods(work: Path) -> None:
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        for measure in (speed, days, recall, floods):
-            if measure.__name__ in sys.argv or len(sys.argv) == 1:
-                measure(Path(folder))
+    measure(speed, days, recall, floods)

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from paraloom_align.selection import SelectReport
     from paraloom_annotate.importing import PairImport
     from paraloom_annotate.links import Invitation
+    from paraloom_annotate.people import RaterReport
     from paraloom_core.workspace import Workspace
     from paraloom_crawler.crawl import CrawlReport
     from paraloom_crawler.importing import ArticleImport
@@ -167,18 +168,88 @@ class Project:
         seed = workspace.settings.seed if seed is None else seed
         return select(workspace, count, strategy, seed, keep_junk, self._progress)
 
+    def import_practice(self, file: AnyPath) -> int:
+        """Set the pairs that raters practise on, with their right scores. They replace any earlier ones."""
+        return self._import_known("practice", file)
+
+    def import_checks(self, file: AnyPath) -> int:
+        """Set the hidden check pairs, with their right scores. They replace any earlier ones."""
+        return self._import_known("check", file)
+
+    def _import_known(self, kind: Literal["practice", "check"], file: AnyPath) -> int:
+        from paraloom_annotate.practice import replace_known_pairs
+        from paraloom_core.tables.pair_files import read_known_pairs
+
+        known = read_known_pairs(Path(file), self._workspace.language.code_page)
+        with self._opened.store.writing() as connection:
+            replace_known_pairs(connection, kind, known)
+        return len(known)
+
     def invite(self, *names: str, base_url: str | None = None) -> list[Invitation]:
         """Make a personal link for each name."""
         from paraloom_annotate.links import invite
 
         rating = self._workspace.settings.rating
-        return invite(self._opened.store, names, base_url or rating.public_url or f"http://127.0.0.1:{rating.port}")
+        return invite(self._opened.store, names, base_url or rating.address, rating.panels)
+
+    def owner_link(self, *, base_url: str | None = None, revoke_earlier: bool = False) -> Invitation:
+        """Make a link to the dashboard."""
+        from paraloom_annotate.links import invite_owner
+
+        return invite_owner(self._opened.store, base_url or self._workspace.settings.rating.address, revoke_earlier)
+
+    def raters(self) -> list[RaterReport]:
+        """Each rater's count, pace, bias and check results."""
+        from paraloom_annotate.people import rater_reports
+
+        with self._opened.store.reading() as connection:
+            return rater_reports(connection, self._workspace.settings.rating)
+
+    def change_raters(
+        self,
+        *names: str,
+        revoke: bool = False,
+        excluded: bool | None = None,
+        admit: bool = False,
+        cap: int | None = None,
+        panel: int | None = None,
+    ) -> None:
+        """Revoke their links, exclude or include their ratings, waive practice, or set their cap or panel."""
+        from paraloom_annotate.people import change_rater
+
+        rating = self._workspace.settings.rating
+        with self._opened.store.writing() as connection:
+            for name in names:
+                change_rater(
+                    connection, name, rating, revoke=revoke, excluded=excluded, admit=admit, cap=cap, panel=panel
+                )
+
+    def translate(self, language: str) -> Path:
+        """Write the words of the raters' pages to a file in the project, to be translated."""
+        from paraloom_annotate.interface import start_translation
+
+        return start_translation(self._opened.translations_folder, language)
+
+    def backup(self, folder: AnyPath) -> None:
+        """Copy the project as it is at one instant. Rating may go on meanwhile."""
+        from paraloom_core.copying import back_up
+
+        back_up(self._workspace, Path(folder), self._progress)
+
+    def move(self, url: str) -> None:
+        """Move the store into an empty PostgreSQL database, and use that from now on."""
+        from paraloom_core.copying import move_store
+        from paraloom_core.workspace import Workspace
+
+        move_store(self._workspace, url, self._progress)
+        self.close()
+        self._opened = Workspace(self.folder)
 
     def app(self) -> Flask:
-        """The rating app, for any WSGI server."""
-        from paraloom_annotate.app import create_app
+        """The web app, for any WSGI server. It keeps the settings that it starts with."""
+        from paraloom_annotate.web.app import create_app
 
-        return create_app(self._workspace)
+        return create_app(self._workspace, self.status, self.export_corpus)
 
     def serve(
         self,
@@ -188,7 +259,7 @@ class Project:
         on_ready: Callable[[str], None] = lambda url: None,
     ) -> None:
         """Serve the rating app until Ctrl-C. `on_ready` gets its address."""
-        from paraloom_annotate.server import listen, serve
+        from paraloom_annotate.web.server import listen, serve
 
         with listen(host, self._workspace.settings.rating.port if port is None else port) as listener:
             serve(self.app(), listener, on_ready)
@@ -216,7 +287,9 @@ class Project:
 
         return export_corpus(self._workspace, Path(folder))
 
-    def export(self, what: Literal["articles", "sentences", "candidates", "ratings"], file: AnyPath) -> int:
+    def export(
+        self, what: Literal["articles", "sentences", "candidates", "ratings", "history", "flags"], file: AnyPath
+    ) -> int:
         """Write a table in the format of the file's extension, and return its number of rows."""
         from paraloom_export.listing import export_table
 

@@ -4,9 +4,11 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
+from paraloom_annotate.assignment import IS_ACTIVE
+from paraloom_core.settings import RatingSettings
 from paraloom_core.store.queries import count
-from paraloom_core.store.rated import simulation_notes
-from paraloom_core.store.schema import articles, candidates, links, pairs, raters, ratings, sentences, sites
+from paraloom_core.store.rated import NOT_DROPPED, simulation_notes
+from paraloom_core.store.schema import articles, candidates, pairs, passes, raters, ratings, sentences, sites
 from paraloom_core.workspace import Workspace
 
 
@@ -47,28 +49,38 @@ def status_of(workspace: Workspace) -> Status:
             unpaired_articles=count(connection, articles, articles.c.stage.in_(["new", "split"])),
             sentences=count(connection, sentences),
             candidates=count(connection, candidates),
-            pairs=count(connection, pairs),
+            pairs=count(connection, pairs, NOT_DROPPED),
             ratings=sum(by_rater.values()),
             ratings_needed=connection.scalar(
-                sa.select(sa.func.sum(wanted - pairs.c.rated)).where(pairs.c.rated < wanted)
+                sa.select(sa.func.sum(wanted - pairs.c.rated)).where(pairs.c.rated < wanted, ~pairs.c.set_aside)
             )
             or 0,
-            finished_pairs=count(connection, pairs, pairs.c.rated >= wanted),
-            exported_pairs=count(connection, pairs, pairs.c.rated >= wanted, pairs.c.split.is_not(None)),
+            finished_pairs=count(connection, pairs, pairs.c.rated >= wanted, NOT_DROPPED),
+            exported_pairs=count(connection, pairs, pairs.c.rated >= wanted, NOT_DROPPED, pairs.c.split.is_not(None)),
             raters=by_rater,
         )
-        step = _next_step(counts, _raters_lacking(connection, wanted))
-        return Status(**vars(counts), next=step[0], why=step[1], notes=simulation_notes(connection))
+        step = _next_step(counts, _raters_lacking(connection, workspace.settings.rating))
+        notes = simulation_notes(connection)
+        if aside := count(connection, pairs, pairs.c.set_aside, NOT_DROPPED):
+            notes.append(f"Pairs that two raters flagged, set aside until you decide on the dashboard: {aside:,}.")
+    return Status(**vars(counts), next=step[0], why=step[1], notes=notes)
 
 
-def _raters_lacking(connection: sa.Connection, wanted: int) -> int:
-    """How many more people the worst-off pair needs than those with a link who have yet to rate it."""
-    invited = sa.select(links.c.rater_id).distinct()
-    from_others = sa.select(sa.func.count()).where(ratings.c.pair_id == pairs.c.id, ratings.c.rater_id.not_in(invited))
-    fewest = connection.scalar(
-        sa.select(sa.func.min(from_others.scalar_subquery())).select_from(pairs).where(pairs.c.rated < wanted)
-    )
-    return 0 if fewest is None else int(wanted - fewest - count(connection, invited.subquery()))
+def _raters_lacking(connection: sa.Connection, settings: RatingSettings) -> int:
+    """How many more people the worst-off pairs need than those who can still be given them."""
+    lacking = 0
+    for panel in range(1, settings.panels + 1):
+        members = sa.select(raters.c.id).where(IS_ACTIVE, raters.c.panel == panel if settings.panels > 1 else sa.true())
+        ids = list(connection.scalars(members))
+        spent = (
+            sa.select(sa.func.count()).where(table.c.pair_id == pairs.c.id, table.c.rater_id.in_(ids)).scalar_subquery()
+            for table in (ratings, passes)
+        )
+        short = sa.select(sa.func.max(settings.raters - pairs.c.rated + next(spent) + next(spent))).where(
+            pairs.c.rated < settings.raters, ~pairs.c.set_aside, pairs.c.id % settings.panels == panel % settings.panels
+        )
+        lacking += max((connection.scalar(short) or 0) - len(ids), 0)
+    return lacking
 
 
 def _next_step(counts: Counts, raters_lacking: int) -> tuple[str, str]:
@@ -86,7 +98,7 @@ def _next_step(counts: Counts, raters_lacking: int) -> tuple[str, str]:
     if counts.finished_pairs > counts.exported_pairs:
         return (
             "paraloom export corpus release",
-            "Every pair is rated. To see how far the raters agree, run: paraloom agreement",
+            "The rating is done. To see how far the raters agree, run: paraloom agreement",
         )
     if counts.unpaired_articles:
         return "paraloom pair", f"Articles not yet paired: {counts.unpaired_articles:,}."

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from paraloom_align.funnel import PairReport
     from paraloom_align.selection import SelectReport
     from paraloom_annotate.importing import PairImport
+    from paraloom_annotate.people import RaterReport
     from paraloom_crawler.crawl import CrawlReport
     from paraloom_crawler.importing import ArticleImport
     from paraloom_crawler.preview import Preview
@@ -48,6 +49,34 @@ def of_status(status: Status) -> Report:
         *status.notes,
         status.why,
     ]
+
+
+def of_raters(raters: list[RaterReport]) -> Report:
+    if not raters:
+        return ["There are no raters yet. Run: paraloom invite NAME..."]
+    rows = []
+    for rater in raters:
+        state = {
+            "excluded": rater.excluded,
+            "no link": not rater.has_link,
+            f"panel {rater.panel}": rater.panel,
+            f"cap {rater.cap}": rater.cap,
+            f"{rater.not_counted:,} not counted": rater.not_counted,
+        }
+        results = (rater.practice, rater.checks, rater.repeats)
+        rows.append(
+            [
+                rater.name,
+                f"{rater.ratings:,}",
+                "" if rater.seconds is None else f"{rater.seconds:g}",
+                "" if rater.bias is None else f"{rater.bias:+.2f}",
+                *(f"{result.right}/{result.asked}" if result.asked else "" for result in results),
+                ", ".join(name for name, holds in state.items() if holds),
+            ]
+        )
+    header = ["Rater", "Ratings", "Seconds", "Bias", "Practice", "Checks", "Repeats", ""]
+    legend = "Seconds: the median for a pair. Bias: against the others' mean. The rest: answers within one point."
+    return [Grid(header, rows, figures=(1, 2, 3, 4, 5, 6)), legend]
 
 
 def of_crawl(crawl: CrawlReport) -> Report:

@@ -8,11 +8,16 @@ from hypothesis import HealthCheck, settings
 
 from helpers import Site
 from paraloom import Project
+from servers import postgresql
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--backend", choices=["sqlite", "postgresql"], default="sqlite", help="the store of test projects")
 
 
 @pytest.hookimpl(wrapper=True)
@@ -38,9 +43,24 @@ def stack():
 
 
 @pytest.fixture
-def new_project(tmp_path, stack):
+def backend(request):
+    """Tests of the store and of assignment override this with both."""
+    return request.config.getoption("--backend")
+
+
+@pytest.fixture(scope="session")
+def new_database():
+    with postgresql() as make:
+        yield make
+
+
+@pytest.fixture
+def new_project(tmp_path, stack, backend, request):
     def make(language="en", name="project", **options):
-        return stack.enter_context(Project.init(tmp_path / name, language, **options))
+        project = stack.enter_context(Project.init(tmp_path / name, language, **options))
+        if backend == "postgresql":
+            project.move(request.getfixturevalue("new_database")())
+        return project
 
     return make
 

@@ -12,6 +12,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import pytest
 import tomlkit
 from click.testing import CliRunner
 
@@ -31,13 +32,63 @@ def run_in(project, *arguments, status=0):
 
 
 @contextmanager
-def serving(*arguments):
+def serving(*arguments, stop=signal.SIGINT):
     """Run a command that serves, and give the first address that it prints."""
     with subprocess.Popen([*COMMAND, *map(str, arguments)], stdout=subprocess.PIPE, text=True) as process:
         try:
             yield next(found[0] for line in process.stdout if (found := re.search(r"http://\S+", line)))
         finally:
-            process.send_signal(signal.SIGINT)
+            process.send_signal(stop)
+
+
+class Caller:
+    """Someone with a link, calling the app in this process."""
+
+    def __init__(self, app, token):
+        self.client = app.test_client()
+        self.client.environ_base["HTTP_AUTHORIZATION"] = f"Bearer {token}"
+
+    def next(self):
+        return (self.client.get("/api/next").json["pair"] or {}).get("id")
+
+    def put(self, pair, score):
+        return self.client.put(f"/api/ratings/{pair}", json={"score": score})
+
+    def rate_all(self, score=3):
+        """The pairs that they were given, in order."""
+        given, pair = [], self.client.get("/api/next").json["pair"]
+        while pair:
+            given.append(pair["id"])
+            answer = self.put(pair["id"], score(pair) if callable(score) else score)
+            assert answer.status_code == 200
+            pair = answer.json["pair"]
+        return given
+
+
+def callers(project, *names):
+    invitations = project.invite(*names)
+    app = project.app()
+    return [Caller(app, invitation.token) for invitation in invitations]
+
+
+def owner_of(project):
+    return Caller(project.app(), project.owner_link().token).client
+
+
+def add_known(project, kind, scores):
+    rows = [
+        {
+            "sentence1": f"Known {kind} {n} is {score}.",
+            "sentence2": f"Its twin is {score}.",
+            "score": score,
+            "comment": "Why.",
+        }
+        for n, score in enumerate(scores)
+    ]
+    return run_in(project, "import", kind, write_jsonl(project.folder / "input.jsonl", rows))
+
+
+on_both_stores = pytest.mark.parametrize("backend", ["sqlite", "postgresql"])
 
 
 def crawl(project, site, delay=0, **options):

@@ -1,29 +1,90 @@
-"""The rating page, in Chromium."""
+"""The pages, in Chromium."""
+
+import re
+from pathlib import Path
 
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from helpers import add_pairs, exported, read_jsonl, run_in, serving, write_jsonl
+from helpers import (
+    add_articles,
+    add_known,
+    add_pairs,
+    add_ratings,
+    configure,
+    exported,
+    read_jsonl,
+    run_in,
+    serving,
+    write_jsonl,
+)
 from paraloom.demo.sites import demo_sites
+from servers import nginx
 
 PHONE = {"viewport": {"width": 390, "height": 664}, "has_touch": True, "is_mobile": True}
+PICTURE = bytes.fromhex("47494638396101000100800000000000ffffff2c00000000010001000002024401003b")
+SHUT = "The council shut the old bridge on Monday because of deep cracks."
+CLOSED = "Deep cracks led the council to close the old bridge on Monday."
+WORRY = "People worry that the council will never mend the cracks in the old bridge."
+
+
+class Visits:
+    """Opens links. The server starts with the first, so a test can change the settings before that."""
+
+    def __init__(self, browser, project, stack):
+        self.browser, self.project, self.stack, self.url, self.errors = browser, project, stack, None, []
+
+    def serve(self):
+        self.url = self.url or self.stack.enter_context(serving("-C", self.project.folder, "serve", "--port", 0))
+        return self.url
+
+    def open(self, url, context=None, **device):
+        page = (context or self.stack.enter_context(self.browser.new_context(**device))).new_page()
+        page.on("pageerror", lambda error: self.errors.append(error))
+        page.on("console", lambda line: "Content Security" in line.text and self.errors.append(line.text))
+        page.goto(url)
+        return page
+
+    def arrive(self, name, context=None, **device):
+        return self.open(self.project.invite(name, base_url=self.serve())[0].url, context, **device)
+
+    def __call__(self, name, context=None, **device):
+        page = self.arrive(name, context, **device)
+        if page.locator("[value=guidelines]").count():
+            page.click("[value=guidelines]")
+        page.wait_for_selector("#loading", state="attached")
+        expect(page.locator("#loading")).to_be_hidden()
+        return page
+
+    def owner(self, **device):
+        return self.open(self.project.owner_link(base_url=self.serve()).url, **device)
 
 
 @pytest.fixture
 def open_link(browser, project, stack):
-    url = stack.enter_context(serving("-C", project.folder, "serve", "--port", 0))
-
-    def open_(name, context=None, **device):
-        page = (context or stack.enter_context(browser.new_context(**device))).new_page()
-        page.goto(project.invite(name, base_url=url)[0].url)
-        expect(page.locator("#count")).to_contain_text("rated")
-        return page
-
-    return open_
+    yield (visits := Visits(browser, project, stack))
+    assert not visits.errors
 
 
 def scores(project):
     return [row["score"] for row in exported(project, "ratings")]
+
+
+def shows(page, number):
+    expect(page.locator("#sentence1")).to_contain_text(f"of pair {number}.")
+
+
+def finishes(page):
+    expect(page.get_by_text("All done")).to_be_visible()
+
+
+def assert_accessible(page):
+    for scheme in ("light", "dark"):
+        page.emulate_media(color_scheme=scheme)
+        result = Axe().run(page)
+        assert not result.violations_count, result.generate_report()
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
 def test_four_raters_rate_crawled_pairs_into_a_release(project, open_link, tmp_path):
@@ -36,7 +97,7 @@ def test_four_raters_rate_crawled_pairs_into_a_release(project, open_link, tmp_p
     planned = {}
     for done in range(5):
         for rater, page in enumerate(pages):
-            shown = (page.inner_text("#sentence1"), page.inner_text("#sentence2"))
+            shown = frozenset(page.locator(".sentences p").all_inner_texts())
             score = planned.setdefault(shown, list(plan)[min(len(planned), 4)])[rater]
             if rater < 2:
                 page.keyboard.press(str(score))
@@ -50,9 +111,9 @@ def test_four_raters_rate_crawled_pairs_into_a_release(project, open_link, tmp_p
         expect(page.get_by_text("All done")).to_be_visible()
     run_in(project, "export", "corpus", tmp_path / "release")
     corpus = read_jsonl(tmp_path / "release" / "corpus.jsonl")
-    assert {(row["sentence1"], row["sentence2"]): (row["label"], row["score"], row["ratings"]) for row in corpus} == {
-        shown: (plan[given], sum(given) / 4, 4) for shown, given in planned.items()
-    }
+    assert {
+        frozenset((row["sentence1"], row["sentence2"])): (row["label"], row["score"], row["ratings"]) for row in corpus
+    } == {shown: (plan[given], sum(given) / 4, 4) for shown, given in planned.items()}
     assert len(corpus) == 5
 
 
@@ -62,31 +123,232 @@ def test_long_sentences_and_all_buttons_fit_a_phone_and_text_stays_text(project,
     page = open_link("<b>Ada</b>", **PHONE)
     for target in [page.locator("#sentence1"), page.locator("#sentence2"), *page.locator("[data-score]").all()]:
         expect(target).to_be_in_viewport(ratio=1)
-    assert page.inner_text("#sentence1") == long.strip() and page.inner_text(".who bdi") == "<b>Ada</b>"
+    assert page.evaluate("document.documentElement.scrollHeight <= innerHeight")
+    assert page.inner_text("#sentence1").startswith(long.strip()) and page.inner_text(".who bdi") == "<b>Ada</b>"
 
 
-def test_a_double_click_rates_one_pair_and_back_revises_it(project, open_link):
-    add_pairs(project, 3)
-    page = open_link("Ada")
-    page.dblclick("[data-score='5']", delay=60)
-    expect(page.locator("#sentence1")).to_have_text("First of pair 1.")
-    page.keyboard.press("Backspace")
-    expect(page.locator("#sentence1")).to_have_text("First of pair 0.")
-    page.keyboard.press("4")
-    expect(page.locator("#sentence1")).to_have_text("First of pair 1.")
-    assert scores(project) == [4] and page.inner_text("#count") == "1 of 3 rated"
-
-
-def test_a_rating_made_offline_outlives_the_tab(project, open_link):
+def test_a_double_click_rates_one_pair_and_undo_takes_it_back(project, open_link):
     add_pairs(project, 2)
     page = open_link("Ada")
+    page.dblclick("[data-score='5']", delay=60)
+    shows(page, 1)
+    page.keyboard.press("Backspace")
+    shows(page, 0)
+    assert page.inner_text("#count") == "0 of 2 rated"
+    page.keyboard.type("40")
+    finishes(page)
+    page.click("#undo")
+    page.keyboard.press("1")
+    finishes(page)
+    assert scores(project) == [4, 1] and page.inner_text("#count") == "2 rated"
+
+
+def test_the_first_load_is_small_and_a_rating_is_one_request(project, open_link):
+    add_pairs(project, 3)
+    open_link("Ada")
+    context, responses = open_link.stack.enter_context(open_link.browser.new_context()), []
+    context.on("response", lambda response: responses.append(response))
+    page = open_link("Ada", context)
+    assert all(response.url.startswith(open_link.url) for response in responses)
+    assert sum(len(response.body()) for response in responses) < 50_000
+    assert "/r/" not in page.url
+    responses.clear()
+    page.keyboard.type("123")
+    finishes(page)
+    assert [response.request.method for response in responses] == ["PUT"] * 3
+
+
+def test_ratings_made_offline_wait_visibly_and_outlive_the_tab(project, open_link):
+    add_pairs(project, 5)
+    page = open_link("Ada")
     page.context.set_offline(True)
-    page.keyboard.press("0")
-    expect(page.locator("#notice")).to_contain_text("kept on this device")
+    page.keyboard.type("015")
+    page.keyboard.press("Backspace")
+    page.keyboard.press("2")
+    shows(page, 3)
+    expect(page.locator("#notice")).to_contain_text("Kept on this device")
     page.close()
     page.context.set_offline(False)
-    expect(open_link("Ada", page.context).locator("#sentence1")).to_have_text("First of pair 1.")
-    assert scores(project) == [0]
+    page = open_link("Ada", page.context)
+    shows(page, 3)
+    page.context.set_offline(True)
+    page.keyboard.type("34")
+    expect(page.locator("#notice")).to_contain_text("waiting to be sent: 2")
+    expect(page.get_by_text("All done")).to_be_hidden()
+    page.context.set_offline(False)
+    finishes(page)
+    assert scores(project) == [0, 1, 2, 3, 4] and page.inner_text("#count") == "5 rated"
+
+
+def test_a_reply_that_is_lost_stores_no_second_rating(project, open_link):
+    add_pairs(project, 1)
+    page = open_link("Ada")
+    page.route("**/api/ratings/*", lambda route: (route.fetch(), route.abort()), times=1)
+    page.keyboard.press("0")
+    finishes(page)
+    assert [row["score"] for row in exported(project, "history")] == [0]
+
+
+def test_a_rater_waits_for_a_held_pair_and_a_late_score_is_kept(project, open_link):
+    configure(project, "rating", raters=1, hold_minutes=0.08)
+    add_pairs(project, 1)
+    bo = open_link.arrive("Bo")
+    ada = open_link("Ada")
+    bo.click("[value=guidelines]")
+    expect(bo.get_by_text("Nothing is free just now")).to_be_visible()
+    expect(bo.locator("#pair")).to_be_visible(timeout=20_000)
+    for page in (bo, ada):
+        page.keyboard.press("3")
+        finishes(page)
+    expect(ada.locator("#notice")).to_contain_text("kept on record")
+    assert [row["counted"] for row in exported(project, "history")] == [True, False]
+
+
+def test_skip_flag_and_history_by_keyboard_alone(project, open_link):
+    add_pairs(project, 4)
+    page = open_link("Ada")
+    page.keyboard.type("5sf")
+    assert_accessible(page)
+    page.keyboard.press("ArrowDown")
+    page.keyboard.press("Tab")
+    page.keyboard.type("1 is German")
+    page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    shows(page, 3)
+    page.keyboard.press("2")
+    finishes(page)
+    page.reload()
+    expect(page.locator("#skipped")).to_be_visible()
+    for number, score in [(0, "4"), (1, "0")]:
+        page.keyboard.press("h")
+        page.get_by_role("button", name=f"of pair {number}.").press("Enter")
+        page.keyboard.press(score)
+        finishes(page)
+    page.keyboard.press("h")
+    expect(page.locator(".scored")).to_have_count(4)
+    assert_accessible(page)
+    assert scores(project) == [4, 0, 2]
+    assert [(row["id"], row["reason"], row["comment"]) for row in exported(project, "flags")] == [
+        ("2", "language", "1 is German")
+    ]
+
+
+def test_the_surrounding_sentences(project, open_link):
+    add_articles(project, f"Bad news. {SHUT}", f"{CLOSED} More later.")
+    project.pair()
+    project.select(1)
+    page = open_link("Ada", **PHONE)
+    assert_accessible(page)
+    page.tap("#context")
+    expect(page.locator("#context-text p")).to_have_count(2)
+    assert sorted(map(str.strip, page.locator("#context-text p").all_inner_texts())) == [
+        f"Bad news. {SHUT}",
+        f"{CLOSED} More later.",
+    ]
+    assert_accessible(page)
+
+
+def test_guidelines_warm_up_and_practice_come_first(project, open_link):
+    (project.folder / "picture.gif").write_bytes(PICTURE)
+    configure(project, "rating", warm_up="picture.gif", pass_mark=1)
+    add_pairs(project, 1)
+    add_known(project, "practice", [5, 1])
+    for name in ("Bo", "Ada"):
+        page = open_link.arrive(name, **PHONE)
+        assert_accessible(page)
+        page.get_by_role("button", name="Start").tap()
+        page.fill("textarea", f"<i>{name}</i> sees a dot.")
+        assert page.locator(".card").count() == 0 and page.locator("img").evaluate(
+            "image => image.decode().then(() => 1)"
+        )
+        assert_accessible(page)
+        page.get_by_role("button", name="Send").tap()
+    expect(page.locator(".card")).to_have_text(["<i>Ada</i> sees a dot.", "<i>Bo</i> sees a dot."])
+    page.get_by_role("button", name="Continue").tap()
+    for miss, verdict in [(0, "That is right"), (2, "Not quite"), (1, "Close enough"), (0, "That is right")]:
+        right = int(re.search(r"is (\d)", page.inner_text("#sentence1"))[1])
+        assert_accessible(page)
+        page.keyboard.press(str(abs(right - miss) if right == 5 else right + miss))
+        expect(page.get_by_role("heading")).to_contain_text(verdict)
+        assert_accessible(page)
+        page.keyboard.press("Enter")
+    shows(page, 0)
+    assert (project.raters()[1].practice.right, project.status().ratings) == (3, 0)
+
+
+def test_arabic_that_starts_with_a_latin_name_runs_right_to_left(browser, new_project, stack, tmp_path):
+    project = new_project("ar")
+    row = {"sentence1": "Apple تطلق هاتفا جديدا.", "sentence2": "Apple أعلنت عن iPhone 15."}
+    project.import_pairs(write_jsonl(tmp_path / "p.jsonl", [row]))
+    page = Visits(browser, project, stack)("Ada", **PHONE)
+    assert page.inner_text("#pair h1").startswith("ما مدى")
+    assert_accessible(page)
+    page.tap("#help")
+    page.get_by_role("link", name="English").tap()
+    expect(page.locator("#pair h1")).to_contain_text("How close")
+    expect(page.locator("#sentence1")).to_have_css("direction", "rtl")
+
+
+def test_all_works_under_a_sub_path_behind_nginx_as_documented(project, open_link, stack, tmp_path):
+    add_pairs(project, 1)
+    manual = (Path(__file__).parents[1] / "docs/hosting.md").read_text("utf-8")
+    location = re.search(r"location .*?\}", manual, re.DOTALL)[0].replace("http://127.0.0.1:8000", open_link.serve())
+    open_link.url = stack.enter_context(nginx(tmp_path, location)) + "/rate"
+    owner = open_link.owner()
+    owner.fill("[name=names]", "Ada")
+    owner.get_by_role("button", name="Make links").click()
+    page = open_link.open(owner.input_value(".link"))
+    page.get_by_role("button", name="Start").click()
+    shows(page, 0)
+    page.keyboard.press("4")
+    finishes(page)
+    assert (page.url, scores(project)) == (f"{open_link.url}/", [4])
+    assert [cookie["path"] for cookie in page.context.cookies()] == ["/rate"]
+    assert "/r/" not in (tmp_path / "access.log").read_text()
+
+
+@pytest.mark.parametrize("device", [{}, PHONE], ids=["desktop", "phone"])
+def test_the_owner_adjudicates_downloads_and_excludes(project, open_link, device):
+    add_ratings(project, [[2, 2, 3, 3], [5, 5, 5, 4]])
+    page = open_link.owner(**device)
+    page.get_by_role("link", name="waiting for your decision: 1").click()
+    assert_accessible(page)
+    page.get_by_role("button", name="Not a paraphrase").click()
+    expect(page.get_by_text("Decided: 1")).to_be_visible()
+    page.get_by_role("link", name="Dashboard").click()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download").click()
+    assert download.value.suggested_filename == "release.zip"
+    page.get_by_label("Change r2").click()
+    assert_accessible(page)
+    page.get_by_role("button", name="Exclude").click()
+    expect(page.get_by_text("2 not counted")).to_be_visible()
+    assert project.status().finished_pairs == 0
+
+
+def test_the_owner_curates_by_key(project, open_link):
+    add_articles(project, f"{SHUT} It said so today.", f"{CLOSED} {WORRY}")
+    project.pair()
+    page = open_link.owner()
+    page.get_by_role("link", name="Curate").click()
+    expect(page.locator(".side mark", has_text="cracks")).to_have_count(2, timeout=30_000)
+    assert_accessible(page)
+    page.keyboard.press("d")
+    expect(page.locator("#empty")).to_be_visible()
+    page.keyboard.press("u")
+    expect(page.locator("#candidate")).to_be_visible()
+    page.keyboard.press("2")
+    expect(page.locator("#partners")).to_be_visible()
+    assert_accessible(page)
+    page.get_by_role("button", name="People worry").click()
+    page.keyboard.press("3")
+    assert_accessible(page)
+    page.click("#join-after")
+    page.get_by_role("button", name="Use this text").click()
+    page.keyboard.press("k")
+    expect(page.locator("#queued")).to_have_text("1")
+    shown = open_link("Ada").locator(".sentences p").all_inner_texts()
+    assert sorted(shown) == [WORRY, f"{SHUT} It said so today."]
 
 
 def test_a_tab_left_open_does_not_rate_as_the_next_person(project, open_link):

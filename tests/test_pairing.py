@@ -212,11 +212,11 @@ def test_the_stop_list_is_derived_and_then_the_owners(project):
 
 def test_keeping_all_of_endless_boilerplate_is_refused(project, monkeypatch):
     monkeypatch.setattr(limits, "KEEP_ALL_PAIRS", 1000)
-    add_articles(project, *(f"Follow all our news on channel {n}." for n in range(200)))
+    add_articles(project, *(f"Follow all our news on channel {n}." for n in range(300)))
     (project.folder / "stopwords.txt").write_text("")
     assert "too many to keep" in run_in(project, "pair", "--keep-all", status=1).stderr
     report = project.pair()
-    assert (report.near_copies, report.candidates) == (200 * 199 // 2, 0)
+    assert (report.repeated, report.near_copies, report.candidates) == (100, 200 * 199 // 2, 0)
 
 
 def test_a_run_that_stops_while_splitting_is_finished_by_the_next(project, new_project, monkeypatch):

@@ -81,6 +81,20 @@ def measure_agreement(items: Sequence[Mapping[str, int]], yes_from: int, seed: i
     )
 
 
+def headline_figures(patterns: Sequence[Sequence[int]], yes_from: int) -> dict[str, float | None] | None:
+    """Quick, with no intervals. A pattern is the number of each score that a pair got, then how many pairs got that."""
+    if not any(sum(pattern[:-1]) > 1 for pattern in patterns):
+        return None
+    table = np.array(list(map(tuple, patterns)), np.float64)
+    counts, times = table[:, :-1], table[:, -1]
+    figures = {
+        "binary": coefficients.fleiss(np.add.reduceat(counts, [0, yes_from], axis=1), times),
+        "graded": coefficients.fleiss(counts, times),
+        "ordinal": coefficients.alpha_ordinal(counts, times),
+    }
+    return {name: None if np.isnan(value) else value for name, value in figures.items()}
+
+
 def _estimates(counts: Numbers, seed: int) -> dict[str, Estimate]:
     """Pairs are what is resampled. Patterns are sorted, so the order of the pairs changes nothing."""
     patterns, times = np.unique(counts, axis=0, return_counts=True)

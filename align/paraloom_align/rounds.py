@@ -1,6 +1,7 @@
 """Pairing goes in rounds of a few days' articles, so that memory does not grow with the archive."""
 
 import datetime
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -9,15 +10,14 @@ import sqlalchemy as sa
 from paraloom_align.funnel import PairReport
 from paraloom_align.pool import UNKNOWN, Sentence
 from paraloom_core.settings import PairingSettings
-from paraloom_core.store.schema import articles, pairs, sentences
+from paraloom_core.store.rated import IN_QUEUE
+from paraloom_core.store.schema import articles, sentences
 
 ROUND_SENTENCES = 40_000
+_MOST_FILLINGS = 200  # of one frame with names and numbers; comparing more would take time for nothing
 
 _earlier = sentences.alias("earlier")
 _REPEATED = sa.exists().where(_earlier.c.words_key == sentences.c.words_key, _earlier.c.id < sentences.c.id)
-_SELECTED = sa.or_(
-    *(sa.exists().where(side == sentences.c.id) for side in (pairs.c.sentence1_id, pairs.c.sentence2_id))
-)
 
 
 @dataclass(frozen=True)
@@ -72,13 +72,16 @@ def eligible_sentences(
         (sentences.c.length > rules.max_words, "too_long"),
     ]
     if not keep_all:
-        reasons += [(_REPEATED, "repeated"), (_SELECTED, "already_selected")]
-    own = sentences.c
+        reasons += [(_REPEATED, "repeated"), (IN_QUEUE, "already_selected")]
+    own, fillings = sentences.c, Counter[int]()
     query = sa.select(own.id, own.words, own.article_id, own.frame_key, own.shows_names, sa.case(*reasons))
-    query = query.where(own.article_id.in_(round_.article_ids))
+    query = query.where(own.article_id.in_(round_.article_ids)).order_by(own.article_id, own.id)
     for id_, words, article, frame_key, shows_names, reason in connection.execute(query):
         outlet, day, is_new = origins[article]
         report.sentences += is_new
+        if not (reason or keep_all):
+            fillings[frame_key] += 1
+            reason = "repeated" if fillings[frame_key] > _MOST_FILLINGS else None
         if not reason:
             yield Sentence(id_, words, article, outlet, day, is_new, frame_key, shows_names)
         elif is_new:

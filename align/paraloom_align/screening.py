@@ -14,7 +14,7 @@ from paraloom_align.wording import Wording, wording
 from paraloom_core.languages import Language
 from paraloom_core.records import Pair
 from paraloom_core.store.queries import count
-from paraloom_core.store.schema import articles, pairs, sentences
+from paraloom_core.store.schema import articles, pairs, rejected, sentences
 from paraloom_core.text import Tokenizer
 
 TEMPLATE = "templated line"
@@ -53,6 +53,7 @@ class Screen:
         self.habits: list[str] = []
         self._connection, self._tokenizer, self._keep_junk = connection, Tokenizer(language), keep_junk
         self._queued = set(connection.scalars(sa.select(pairs.c.text_key)))
+        self._rejected = set(connection.scalars(sa.select(rejected)))
         frames = sa.select(sentences.c.frame_key).join(
             pairs, sentences.c.id.in_([pairs.c.sentence1_id, pairs.c.sentence2_id])
         )
@@ -70,7 +71,7 @@ class Screen:
         """True at most once for the same two sentences."""
         first, second = sides = self._sides(candidate)
         key, frames = Pair(None, first.text, second.text).text_key, {side.frame_key for side in sides}
-        fault = "already in the queue" if key in self._queued else None
+        fault = "already in the queue" if key in self._queued else "dropped by you" if key in self._rejected else None
         if not (fault or self._keep_junk):
             fault = next((fault for fault in self._faults(candidate) if fault not in self.habits), None)
             fault = fault or ("near copy of a queued pair" if frames <= self._queued_frames else None)

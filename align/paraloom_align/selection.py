@@ -18,8 +18,8 @@ from paraloom_core.errors import ParaloomError, quoted
 from paraloom_core.progress import Progress
 from paraloom_core.records import Pair
 from paraloom_core.store.database import Store
-from paraloom_core.store.queries import count, insert_rows
-from paraloom_core.store.rated import pair_row
+from paraloom_core.store.queries import count
+from paraloom_core.store.rated import pair_row, queue_pairs
 from paraloom_core.store.schema import articles, candidates, pairs, sentences
 from paraloom_core.workspace import Workspace
 
@@ -54,7 +54,7 @@ def select(
     with workspace.alone("pairing"):
         ensure_key_indexes(workspace.store)
         with workspace.store.reading() as connection:
-            if not (everyone := _candidates(connection)):
+            if not (everyone := all_candidates(connection)):
                 raise ParaloomError("There are no candidates to select from. Run: paraloom pair")
             queued = count(connection, pairs)
             screen = Screen(connection, workspace.language, everyone, keep_junk)
@@ -76,7 +76,7 @@ def select(
     return SelectReport(strategy, seed, len(drawn), queued + len(drawn), screen.left_out, bands, notes)
 
 
-def _candidates(connection: sa.Connection) -> list[Candidate]:
+def all_candidates(connection: sa.Connection) -> list[Candidate]:
     sides = (candidates.c.sentence1_id, candidates.c.sentence2_id)
     facts = (candidates.c[name] for name in ("similarity", "closeness", "context", "selected"))
     query = sa.select(*sides, *facts).order_by(*sides)
@@ -100,5 +100,5 @@ def _enqueue(store: Store, drawn: list[tuple[Candidate, Pair]], strategy: str) -
             for (_, pair), ids in zip(batch, sides, strict=True)
         ]
         with store.writing() as connection:
-            insert_rows(connection, pairs, rows)
+            queue_pairs(connection, rows)
             connection.execute(candidates.update().where(BY_SENTENCES).values(selected=True), sides)

@@ -1,110 +1,167 @@
 """Who rates what: each pair gets the set number of ratings, from different people.
 
-A pair on a rater's screen is held for them, and counts as one of its ratings until the hold runs out.
-Every decision is made inside the one write transaction, so raters who start together cannot overfill a pair.
+Every rater walks the queue from its start and takes the first pairs with a free seat, so started pairs are
+finished first. The place that each has reached is kept, which makes a step cost the same in any size of queue.
+All is decided inside the one write transaction, so raters who start together cannot overfill a pair.
 """
 
 import math
-import time
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any
 
 import sqlalchemy as sa
 
-from paraloom_core.settings import RatingSettings
-from paraloom_core.store.database import Store
+from paraloom_annotate.probes import due_probes
+from paraloom_annotate.seats import recount, release
+from paraloom_core.settings import RatingSettings, Settings
 from paraloom_core.store.queries import count
-from paraloom_core.store.schema import holds, links, pairs, rating_log, ratings
+from paraloom_core.store.schema import holds, known_pairs, links, pairs, passes, probes, raters, ratings
+from paraloom_core.text import fingerprint
 
-Outcome = Literal["counted", "not needed", "unknown pair"]
+Row = sa.Row[*tuple[Any, ...]]
 
-_RATER, _PAIR = sa.bindparam("rater", type_=sa.Integer), sa.bindparam("pair", type_=sa.Integer)
-_HELD_BY_OTHERS = (
-    sa.select(sa.func.count())
-    .where(holds.c.pair_id == pairs.c.id, holds.c.rater_id != _RATER, holds.c.since > sa.bindparam("stale"))
-    .scalar_subquery()
+IS_ACTIVE = ~raters.c.excluded & sa.exists().where(links.c.rater_id == raters.c.id)
+
+_START = -(2**62)
+_RATER, _WANTED = sa.bindparam("rater", type_=sa.Integer), sa.bindparam("wanted", type_=sa.Integer)
+_OPEN_TO_RATER = sa.and_(
+    pairs.c.rated < _WANTED,
+    ~pairs.c.set_aside,
+    pairs.c.id % sa.bindparam("panels", type_=sa.Integer) == sa.bindparam("remainder", type_=sa.Integer),
+    ~sa.exists().where(ratings.c.pair_id == pairs.c.id, ratings.c.rater_id == _RATER),
+    ~sa.exists().where(passes.c.pair_id == pairs.c.id, passes.c.rater_id == _RATER),
 )
-_UNRATED_BY_RATER = ~sa.exists().where(ratings.c.pair_id == pairs.c.id, ratings.c.rater_id == _RATER)
-_HAS_ROOM = pairs.c.rated + _HELD_BY_OTHERS < sa.bindparam("wanted")
-_OFFER = sa.select(pairs.c.id, pairs.c.name, pairs.c.sentence1, pairs.c.sentence2).where(_UNRATED_BY_RATER, _HAS_ROOM)
-_OWN_HOLD = _OFFER.where(pairs.c.id == sa.select(holds.c.pair_id).where(holds.c.rater_id == _RATER).scalar_subquery())
-# Pairs nearest to complete come first, so that a campaign cut short still leaves finished pairs.
-_FREE = _OFFER.where(pairs.c.rated < sa.bindparam("wanted")).order_by(pairs.c.rated.desc(), pairs.c.id).limit(1)
-_AWAITED = (
-    sa.select(holds.c.pair_id).join(pairs).where(pairs.c.rated < sa.bindparam("wanted"), _UNRATED_BY_RATER).limit(1)
+_HOLDERS = sa.select(sa.func.count()).where(holds.c.pair_id == pairs.c.id)
+_FREE = (
+    sa.select(pairs.c.id, pairs.c.place, pairs.c.name, pairs.c.sentence1, pairs.c.sentence2)
+    .where(pairs.c.place > sa.bindparam("reached"), _OPEN_TO_RATER)
+    .where(pairs.c.rated + _HOLDERS.scalar_subquery() < _WANTED)
+    .where(_HOLDERS.where(holds.c.rater_id == _RATER).scalar_subquery() == 0)
+    .order_by(pairs.c.place)
+    .limit(sa.bindparam("most"))
 )
-_LEFT = sa.select(sa.func.count(pairs.c.id)).where(pairs.c.rated < sa.bindparam("wanted"), _UNRATED_BY_RATER)
-_RELEASE = holds.delete().where(holds.c.rater_id == _RATER)
-_RELEASE_PAIR = _RELEASE.where(holds.c.pair_id == _PAIR).returning(holds.c.since)
-_OWN_RATING = (ratings.c.pair_id == _PAIR, ratings.c.rater_id == _RATER)
-_STANDING = (
-    sa.select(pairs.c.id, pairs.c.rated, ratings.c.score, ratings.c.counted)
-    .outerjoin(ratings, (ratings.c.pair_id == pairs.c.id) & (ratings.c.rater_id == _RATER))
-    .where(pairs.c.name == sa.bindparam("name"))
+_HELD = (
+    sa.select(holds.c.name, holds.c.pair_id)
+    .add_columns(*(sa.func.coalesce(pairs.c[side], probes.c[side]).label(side) for side in ("sentence1", "sentence2")))
+    .outerjoin(pairs, pairs.c.id == holds.c.pair_id)
+    .outerjoin(probes, (probes.c.rater_id == holds.c.rater_id) & (probes.c.name == holds.c.name))
+    .where(holds.c.rater_id == _RATER, holds.c.pair_id.is_(None) | _OPEN_TO_RATER)
+    .order_by(holds.c.turn)
 )
-_COUNT_RATING = pairs.update().where(pairs.c.id == _PAIR).values(rated=pairs.c.rated + 1)
+_AWAITED = sa.select(holds.c.pair_id).join(pairs).where(_OPEN_TO_RATER).limit(1)
+_OLDEST_HOLD = sa.select(sa.func.min(holds.c.since))
+_HOLD, _RENEW = holds.insert(), holds.update().where(holds.c.rater_id == _RATER)
+_ADVANCE = raters.update().where(raters.c.id == _RATER)
+_STATE = sa.select(raters).where(raters.c.id == _RATER)
 
 
 @dataclass(frozen=True)
 class Offer:
-    pair: dict[str, str] | None
+    pairs: list[dict[str, str]]
     waiting: bool = False  # no pair is free, but one that another rater holds may come back
 
 
-class Desk:
-    def __init__(self, store: Store, settings: RatingSettings, clock: Callable[[], float] = time.time) -> None:
-        self._store, self._settings, self._clock = store, settings, clock
+def state_of(connection: sa.Connection, rater: int) -> Row:
+    return connection.execute(_STATE, {"rater": rater}).one()
 
-    def next_for(self, rater: int) -> Offer:
-        with self._store.writing() as connection:
-            return self._offer(connection, rater)
 
-    def rate(self, rater: int, pair: str, score: int) -> tuple[Outcome, Offer]:
-        """Store the score and hold the next pair. Sending it again changes nothing; another score revises it."""
-        with self._store.writing() as connection:
-            return self._record(connection, rater, pair, score), self._offer(connection, rater)
+def is_swapped(seed: int, rater: int, name: str) -> bool:
+    """Whether this rater sees the second sentence first."""
+    return bool(fingerprint(str(seed), str(rater), name) & 1)
 
-    def progress_of(self, rater: int) -> tuple[int, int]:
-        """The pairs that the rater has done, and their share if all who were invited do alike."""
-        with self._store.reading() as connection:
-            done, total = count(connection, ratings, ratings.c.rater_id == rater), count(connection, pairs)
-            invited = connection.execute(sa.select(sa.func.count(links.c.rater_id.distinct()))).scalar_one()
-            wanted = self._settings.raters
-            left = connection.execute(_LEFT, {"rater": rater, "wanted": wanted}).scalar_one()
-        return done, min(done + left, max(done, math.ceil(total * wanted / max(invited, 1))))
 
-    def _record(self, connection: sa.Connection, rater: int, pair: str, score: int) -> Outcome:
-        standing = connection.execute(_STANDING, {"rater": rater, "name": pair}).first()
-        if standing is None:
-            return "unknown pair"
-        keys, now = {"rater": rater, "pair": standing.id}, self._clock()
-        row = {"pair_id": standing.id, "rater_id": rater, "score": score}
-        since = connection.scalar(_RELEASE_PAIR, keys)
-        # Work that is done beats a hold: its holder may never come back.
-        counted = standing.counted if standing.score is not None else standing.rated < self._settings.raters
-        if standing.score is None:
-            connection.execute(ratings.insert(), row | {"counted": counted})
-            if counted:
-                connection.execute(_COUNT_RATING, keys)
-        elif standing.score != score:
-            connection.execute(ratings.update().where(*_OWN_RATING).values(score=score), keys)
-        if standing.score != score:
+def as_shown(seed: int, rater: int, pair: Row) -> dict[str, str]:
+    first, second = (pair.sentence1, pair.sentence2)[:: -1 if is_swapped(seed, rater, pair.name) else 1]
+    return {"id": pair.name, "sentence1": first, "sentence2": second}
+
+
+def may_rate(connection: sa.Connection, rater: Row) -> bool:
+    return rater.admitted or not count(connection, known_pairs, known_pairs.c.kind == "practice")
+
+
+def room_under_cap(connection: sa.Connection, rater: Row, settings: RatingSettings) -> float:
+    cap = settings.cap if rater.cap is None else rater.cap
+    return cap - count(connection, ratings, ratings.c.rater_id == rater.id) if cap else math.inf
+
+
+def remainder_of(rater: Row, settings: RatingSettings) -> int:
+    """A panel has the pairs whose number leaves this remainder."""
+    return (rater.panel or 1) % settings.panels
+
+
+def open_campaign(connection: sa.Connection, settings: RatingSettings) -> None:
+    """Bring the store in line with settings that may have changed."""
+    connection.execute(raters.update().values(reached=None))
+    fill_panels(connection, settings.panels)
+    spare = sa.select(pairs.c.id).join(ratings).where(pairs.c.rated < settings.raters, ~ratings.c.counted)
+    recount(connection, set(connection.scalars(spare)), settings.raters)
+
+
+def fill_panels(connection: sa.Connection, panels: int) -> None:
+    """A rater with no panel joins the smallest."""
+    members = connection.execute(sa.select(raters.c.id, raters.c.panel).where(IS_ACTIVE).order_by(raters.c.id)).all()
+    sizes = {panel: sum(member.panel == panel for member in members) for panel in range(1, panels + 1)}
+    for member in members if panels > 1 else ():
+        if member.panel not in sizes:
+            smallest = min(sizes, key=sizes.__getitem__)
+            sizes[smallest] += 1
+            connection.execute(_ADVANCE, {"rater": member.id, "panel": smallest, "reached": None})
+
+
+def offer(connection: sa.Connection, rater_id: int, size: int, settings: Settings, now: float) -> Offer:
+    """Up to `size` pairs, held for the rater: those that they hold already, then new ones."""
+    rules = settings.rating
+    stale = now - 60 * rules.hold_minutes
+    if (oldest := connection.scalar(_OLDEST_HOLD)) is not None and oldest <= stale:
+        release(connection, holds.c.since <= stale, rules.raters)
+    rater = state_of(connection, rater_id)
+    if rater.excluded or not may_rate(connection, rater):
+        return Offer([])
+    asking = _asking(rater, rules)
+    held = list(connection.execute(_HELD, asking))
+    if held:
+        connection.execute(_RENEW, {"rater": rater_id, "since": now})
+    room = room_under_cap(connection, rater, rules) - sum(row.pair_id is not None for row in held)
+    if (most := int(min(size - len(held), room))) > 0:
+        held += _hand_out(connection, rater, most, settings, now)
+    waiting = not held and room > 0 and connection.scalar(_AWAITED, asking) is not None
+    return Offer([as_shown(settings.seed, rater_id, row) for row in held[:size]], waiting)
+
+
+def progress_of(connection: sa.Connection, rater: Row, settings: RatingSettings) -> tuple[int, int]:
+    """What the rater has done, and their share if all in their panel do alike."""
+    asking = _asking(rater, settings)
+    done = count(connection, ratings, ratings.c.rater_id == rater.id)
+    left = connection.execute(sa.select(sa.func.count(pairs.c.id)).where(_OPEN_TO_RATER), asking).scalar_one()
+    total = count(connection, pairs, ~pairs.c.set_aside, pairs.c.id % settings.panels == asking["remainder"])
+    peers = count(connection, raters, IS_ACTIVE, raters.c.panel == rater.panel if settings.panels > 1 else sa.true())
+    fair = math.ceil(total * settings.raters / max(peers, 1))
+    to_come = max(min(left, fair - done, room_under_cap(connection, rater, settings)), 0)
+    # Checks and repeats count too, or the counter would give them away.
+    asked = (probes.c.rater_id == rater.id, probes.c.kind != "practice", probes.c.score.is_not(None))
+    done += count(connection, probes, *asked)
+    return done, done + int(to_come)
+
+
+def _asking(rater: Row, settings: RatingSettings) -> dict[str, int]:
+    remainder = remainder_of(rater, settings)
+    return {"rater": rater.id, "wanted": settings.raters, "panels": settings.panels, "remainder": remainder}
+
+
+def _hand_out(connection: sa.Connection, rater: Row, most: int, settings: Settings, now: float) -> list[Row]:
+    reached = _START if rater.reached is None else rater.reached
+    free = connection.execute(_FREE, _asking(rater, settings.rating) | {"reached": reached, "most": most}).all()
+    given: list[Row] = []
+    for handed, pair in enumerate(free, rater.handed):
+        turn = [*due_probes(connection, rater.id, handed, settings), pair]
+        hold = {"rater_id": rater.id, "since": now}
+        for step, item in enumerate(turn, 3 * handed):
             connection.execute(
-                rating_log.insert(), row | {"source": "app", "at": now, "seconds": since and now - since}
+                _HOLD, hold | {"name": item.name, "turn": step, "pair_id": pair.id if item is pair else None}
             )
-        return "counted" if counted else "not needed"
-
-    def _offer(self, connection: sa.Connection, rater: int) -> Offer:
-        now = self._clock()
-        asking = {
-            "rater": rater,
-            "wanted": self._settings.raters,
-            "stale": now - 60 * self._settings.hold_minutes,
-        }
-        pair = connection.execute(_OWN_HOLD, asking).first() or connection.execute(_FREE, asking).first()
-        connection.execute(_RELEASE, asking)
-        if pair is None:
-            return Offer(None, waiting=connection.scalar(_AWAITED, asking) is not None)
-        connection.execute(holds.insert(), {"rater_id": rater, "pair_id": pair.id, "since": now})
-        return Offer({"id": pair.name, "sentence1": pair.sentence1, "sentence2": pair.sentence2})
+        given += turn
+    reached = free[-1].place if len(free) == most else connection.scalar(sa.select(sa.func.max(pairs.c.place)))
+    if free or reached != rater.reached:
+        changes = {"reached": reached, "handed": rater.handed + len(free), "admitted": rater.admitted or bool(free)}
+        connection.execute(_ADVANCE, {"rater": rater.id, **changes})
+    return given

@@ -12,13 +12,14 @@ from paraloom_core.errors import ParaloomError, file_error, quoted
 from paraloom_core.progress import Progress
 from paraloom_core.records import Pair
 from paraloom_core.store.database import Store
-from paraloom_core.store.queries import insert_new, insert_rows, rows_with, upsert
-from paraloom_core.store.rated import pair_name, pair_row, rater_ids
+from paraloom_core.store.queries import insert_rows, rows_with, upsert
+from paraloom_core.store.rated import pair_name, pair_row, queue_pairs, rater_ids
 from paraloom_core.store.schema import pairs, raters, rating_log, ratings
 from paraloom_core.tables.pair_files import PairFile
 from paraloom_core.text import name_key
 
-_BATCH = 1000
+_BATCH = 500
+_HEAD_START = 2**40  # in the queue, for a pair that comes with some of its ratings
 
 
 @dataclass
@@ -53,7 +54,7 @@ def import_pairs(
         progress("Storing pairs", done * _BATCH, len(named))
         rows = [pair_row(pair, "import") for name, pair in batch if check.new.get(name) is pair]
         with store.writing() as connection:
-            insert_new(connection, pairs, rows)
+            queue_pairs(connection, rows)
             _store_ratings(connection, batch, replace, simulated, report)
     return report
 
@@ -135,18 +136,24 @@ def _store_ratings(
     changes = {
         key: score for key, score in given.items() if key not in stored or (replace and stored[key].score != score)
     }
-    rows = [{"pair_id": pair, "rater_id": rater, "score": score} for (pair, rater), score in changes.items()]
-    upsert(
-        connection,
-        ratings,
-        [row | {"counted": key not in stored or stored[key].counted} for key, row in zip(changes, rows, strict=True)],
-    )
-    insert_rows(connection, rating_log, [{**row, "source": "import", "at": time.time()} for row in rows])
-    if added := Counter(pair for pair, rater in changes if (pair, rater) not in stored):
-        more = (
-            pairs.update().where(pairs.c.id == sa.bindparam("pair")).values(rated=pairs.c.rated + sa.bindparam("more"))
-        )
-        connection.execute(more, [{"pair": pair, "more": times} for pair, times in added.items()])
-    report.ratings_added += added.total()
-    report.ratings_replaced += len(changes) - added.total()
+    now, name_of = time.time(), {id_: name for name, id_ in id_of.items()}
+    excluded = set(connection.scalars(sa.select(raters.c.id).where(raters.c.excluded)))
+    rows, log = [], []
+    for (pair, rater), score in changes.items():
+        new = {"pair_id": pair, "rater_id": rater, "counted": rater not in excluded, "claim": "always", "at": now}
+        rows.append((stored[pair, rater]._asdict() if (pair, rater) in stored else new) | {"score": score})
+        log.append({"name": name_of[pair], "rater_id": rater, "score": score, "source": "import", "at": now})
+    upsert(connection, ratings, rows)
+    insert_rows(connection, rating_log, log)
+    added = [key for key in changes if key not in stored]
+    if counted := Counter(pair for pair, rater in added if rater not in excluded):
+        more = {
+            "rated": pairs.c.rated + sa.bindparam("more"),
+            "place": pairs.c.id - sa.literal(_HEAD_START, sa.BigInteger),
+        }
+        update = pairs.update().where(pairs.c.id == sa.bindparam("pair")).values(more)
+        connection.execute(update, [{"pair": pair, "more": times} for pair, times in counted.items()])
+        connection.execute(raters.update().values(reached=None))
+    report.ratings_added += len(added)
+    report.ratings_replaced += len(changes) - len(added)
     report.ratings_known += len(given) - len(changes)

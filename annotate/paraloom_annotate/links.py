@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
+from paraloom_annotate.assignment import fill_panels
 from paraloom_core import limits
 from paraloom_core.errors import ParaloomError, quoted
 from paraloom_core.store.database import Store
@@ -23,37 +24,53 @@ class Invitation:
 
 
 @dataclass(frozen=True)
-class Rater:
-    id: int
-    name: str
+class Visitor:
+    rater: int | None  # none for the owner
+    name: str | None
 
 
-_BY_TOKEN = sa.select(raters.c.id, raters.c.name).join(links).where(links.c.token_hash == sa.bindparam("hash"))
+_BY_TOKEN = (
+    sa.select(raters.c.id, raters.c.name)
+    .outerjoin_from(links, raters)
+    .where(links.c.token_hash == sa.bindparam("hash"))
+)
 
 
-def invite(store: Store, names: Sequence[str], base_url: str) -> list[Invitation]:
+def invite(store: Store, names: Sequence[str], base_url: str, panels: int) -> list[Invitation]:
     """Someone who is invited again gets one more link to the same work; the earlier ones stay good."""
     names = [clean_line(name) for name in names]
     for name in names:
         if not 0 < len(name) <= limits.NAME_CHARACTERS:
             raise ParaloomError(f"{quoted(name)} will not do as a name. Use 1 to {limits.NAME_CHARACTERS} characters.")
-    if not base_url.startswith(("http://", "https://")):
-        raise ParaloomError(f"{quoted(base_url)} is not a web address. Write it like https://lab.example/rate")
     invitations = {}
     with store.writing() as connection:
         for name, rater_id in rater_ids(connection, names).items():
             if rater_id not in invitations:
-                token = secrets.token_hex(16)  # no - or _, which chat apps cut off or read as emphasis
-                connection.execute(links.insert().values(token_hash=_hashed(token), rater_id=rater_id))
-                invitations[rater_id] = Invitation(name, f"{base_url.rstrip('/')}/r/{token}", token)
+                invitations[rater_id] = _new_link(connection, name, rater_id, base_url)
+        fill_panels(connection, panels)
     return list(invitations.values())
 
 
-def rater_with(store: Store, token: str) -> Rater | None:
+def invite_owner(store: Store, base_url: str, revoke_earlier: bool) -> Invitation:
+    with store.writing() as connection:
+        if revoke_earlier:
+            connection.execute(links.delete().where(links.c.rater_id.is_(None)))
+        return _new_link(connection, "owner", None, base_url)
+
+
+def visitor_with(store: Store, token: str) -> Visitor | None:
     with store.reading() as connection:
-        row = connection.execute(_BY_TOKEN, {"hash": _hashed(token)}).first()
-    return Rater(*row) if row else None
+        row = connection.execute(_BY_TOKEN, {"hash": hashed(token)}).first()
+    return Visitor(*row) if row else None
 
 
-def _hashed(token: str) -> str:
+def hashed(token: str) -> str:
     return hashlib.sha256(token.encode(errors="replace")).hexdigest()
+
+
+def _new_link(connection: sa.Connection, name: str, rater: int | None, base_url: str) -> Invitation:
+    if not base_url.startswith(("http://", "https://")):
+        raise ParaloomError(f"{quoted(base_url)} is not a web address. Write it like https://lab.example/rate")
+    token = secrets.token_hex(16)  # no - or _, which chat apps cut off or read as emphasis
+    connection.execute(links.insert().values(token_hash=hashed(token), rater_id=rater))
+    return Invitation(name, f"{base_url.rstrip('/')}/r/{token}", token)

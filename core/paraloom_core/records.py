@@ -26,6 +26,7 @@ class Pair:
     scores: dict[str, int] = field(default_factory=dict)  # by rater
     line: int = 0  # where a file has it
     articles: tuple[int, ...] = ()  # the stored articles it comes from; a copy counts as its original
+    decision: str | None = None  # the owner's
 
     @property
     def text_key(self) -> int:

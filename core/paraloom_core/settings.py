@@ -89,12 +89,31 @@ class RatingSettings(Section):
     hold_minutes: float = Field(
         10.0, gt=0, description="A pair that is shown but not rated goes to someone else after this long."
     )
+    panels: int = Field(
+        1, ge=1, le=100, description="1: any rater gets any pair. More: raters form fixed panels that split the pairs."
+    )
+    cap: int = Field(0, ge=0, le=limits.CAP, description="The most pairs that one person rates. 0: no cap.")
+    warm_up: str = Field(
+        "", description='A picture or clip in this folder for raters to describe first, such as "clip.mp4".'
+    )
+    pass_mark: float = Field(
+        0.7, ge=0, le=1, description="The share of practice pairs, if you import any, to rate within one point."
+    )
+    practice_tries: int = Field(2, ge=1, le=100, description="After this many, only you can let a rater in.")
+    check_every: int = Field(
+        20, ge=0, description="One hidden check pair, if you import any, for this many pairs. 0: none."
+    )
+    repeat_every: int = Field(0, ge=0, description="One repeat of an earlier pair for this many pairs. 0: none.")
     port: int = Field(8000, ge=1, le=65535, description="The port to serve on.")
     public_url: str = Field(
         "",
         pattern=r"^(https?://\S+)?$",
         description='Where raters reach the app, such as "https://lab.example/rate". Empty: this computer.',
     )
+
+    @property
+    def address(self) -> str:
+        return self.public_url or f"http://127.0.0.1:{self.port}"
 
 
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -120,6 +139,9 @@ class Settings(Section):
 
     language: str = Field(description="The BCP 47 tag of the corpus's language.")
     seed: int = Field(0, ge=0, lt=2**32, description="The same seed gives the same draws, splits and folds.")
+    database: str = Field(
+        "", description="Empty: a file in this folder. For PostgreSQL, run: paraloom move postgresql://USER@HOST/NAME"
+    )
     crawl: CrawlSettings = CrawlSettings()
     pairing: PairingSettings = PairingSettings()
     rating: RatingSettings = RatingSettings()

@@ -11,7 +11,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from paraloom_core.errors import file_error
-from paraloom_core.files import read_text
+from paraloom_core.files import read_text, write_text
 from paraloom_core.languages import TextSettings, language_for
 from paraloom_core.settings import Settings
 
@@ -54,6 +54,12 @@ def read_settings(path: Path) -> Settings:
         # A misspelt name also makes its setting look absent; the misspelling is the cause.
         first = min(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
         raise file_error(path, _line_of(text, first["loc"]), _explain(first)) from None
+
+
+def set_database(path: Path, url: str) -> None:
+    document = tomlkit.parse(read_text(path, "cp1252"))
+    document["database"] = url
+    write_text(path, tomlkit.dumps(document))
 
 
 def _explain(error: ErrorDetails) -> str:

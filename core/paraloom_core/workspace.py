@@ -1,7 +1,7 @@
 """A project's folder: its settings, its files and its store."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from importlib import resources
 from pathlib import Path
 
@@ -10,10 +10,13 @@ from filelock import FileLock, Timeout
 from paraloom_core import limits
 from paraloom_core.errors import ParaloomError
 from paraloom_core.files import write_text
-from paraloom_core.languages import language_for, normal_tag
+from paraloom_core.languages import language_for, normal_tag, usual_code
 from paraloom_core.settings import RatingSettings, Settings
 from paraloom_core.settings_file import read_settings, render_settings
+from paraloom_core.store.backends import StoreError
 from paraloom_core.store.database import Store
+from paraloom_core.store.queries import count
+from paraloom_core.store.schema import articles, known_pairs, pairs, raters, sites
 
 SETTINGS_FILE = "paraloom.toml"
 STORE_FILE = "paraloom.sqlite"
@@ -30,9 +33,34 @@ class Workspace:
         self.folder = folder.absolute()
         self.stop_list_file = self.folder / "stopwords.txt"
         self.guidelines_file = self.folder / GUIDELINES_FILE
-        # The store comes first: a newer project should be refused as newer, not for its new settings.
-        self.store = Store.open(self.folder / STORE_FILE)
-        self.reload_settings()
+        self.translations_folder = self.folder / "translations"
+        try:
+            self.reload_settings()
+        except ParaloomError:
+            # A newer project should be refused as newer, not for its new settings.
+            with suppress(StoreError):
+                if (self.folder / STORE_FILE).is_file():
+                    Store.open(self.folder / STORE_FILE).close()
+            raise
+        self.store = self._on_server() if self.settings.database else Store.open(self.folder / STORE_FILE)
+
+    def _on_server(self) -> Store:
+        store = Store.connect(self.settings.database)
+        if not store.bring_up_to_date():
+            with closing(Store.open(self.folder / STORE_FILE)) as local, local.reading() as connection:
+                if any(count(connection, table) for table in (sites, articles, pairs, raters, known_pairs)):
+                    raise ParaloomError(
+                        f"The database in {SETTINGS_FILE} is empty, and your work is still in {STORE_FILE}. "
+                        'Set database = "" again, and run: paraloom move ADDRESS'
+                    )
+            store.migrate()
+        return store
+
+    def own_files(self) -> list[Path]:
+        """All that makes up the project beside its store."""
+        named = [self.folder / SETTINGS_FILE, self.stop_list_file, self.guidelines_file]
+        found = [*named, self.folder / self.settings.rating.warm_up, *self.translations_folder.glob("*.toml")]
+        return [file for file in found if file.is_file() and file.resolve().is_relative_to(self.folder.resolve())]
 
     def reload_settings(self) -> None:
         self.settings = read_settings(self.folder / SETTINGS_FILE)
@@ -61,7 +89,9 @@ def create_workspace(folder: Path, language: str, raters: int) -> None:
     if folder.is_file():
         raise ParaloomError(f"{folder} is a file. Choose another name for the project's folder.")
     if not (folder / GUIDELINES_FILE).exists():
-        guidelines = resources.files(__package__).joinpath(GUIDELINES_FILE).read_text("utf-8")
+        shipped = resources.files(__package__) / "guidelines"
+        own = shipped / f"{usual_code(settings.language)}.md"
+        guidelines = (own if own.is_file() else shipped / "en.md").read_text("utf-8")
         write_text(folder / GUIDELINES_FILE, guidelines)
     Store.create(folder / STORE_FILE)
     write_text(folder / SETTINGS_FILE, render_settings(settings))

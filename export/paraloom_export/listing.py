@@ -1,6 +1,7 @@
 """What the project holds at each stage, as a table."""
 
 from collections.abc import Callable, Iterator
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from paraloom_core.progress import Progress
 from paraloom_core.store.boilerplate import Boilerplate
 from paraloom_core.store.database import Store
 from paraloom_core.store.queries import count
-from paraloom_core.store.schema import articles, candidates, pairs, raters, ratings, sentences
+from paraloom_core.store.schema import articles, candidates, pairs, passes, raters, rating_log, ratings, sentences
 from paraloom_core.tables.writing import write_table
 
 Query = sa.Select[*tuple[Any, ...]]
@@ -63,11 +64,29 @@ def _ratings() -> Query:
     )
 
 
+def _history() -> Query:
+    log = rating_log.c
+    counted = sa.exists().where(
+        pairs.c.name == log.name, ratings.c.pair_id == pairs.c.id, ratings.c.rater_id == log.rater_id, ratings.c.counted
+    )
+    who = raters.c.name.label("annotator")
+    columns = (log.name.label("id"), who, log.score, log.source, log.at, log.seconds, counted.label("counted"))
+    return sa.select(*columns).join_from(rating_log, raters).order_by(log.id)
+
+
+def _flags() -> Query:
+    about = (pairs.c.name.label("id"), pairs.c.sentence1, pairs.c.sentence2, raters.c.name.label("annotator"))
+    query = sa.select(*about, passes.c.reason, passes.c.comment, pairs.c.decision)
+    return query.select_from(passes.join(pairs).join(raters)).order_by(passes.c.pair_id, passes.c.rater_id)
+
+
 _LISTINGS: dict[str, tuple[sa.Table, Callable[[], Query], str]] = {
     "articles": (articles, _articles, "paraloom crawl URL"),
     "sentences": (sentences, _sentences, "paraloom pair"),
     "candidates": (candidates, _candidates, "paraloom pair"),
     "ratings": (ratings, _ratings, "paraloom serve"),
+    "history": (rating_log, _history, "paraloom serve"),
+    "flags": (passes, _flags, "paraloom serve"),
 }
 
 
@@ -89,6 +108,8 @@ def export_table(store: Store, what: str, path: Path, progress: Progress) -> int
                     row["text"] = boilerplate.remove(row["outlet"], row["text"])
                 elif what == "sentences":
                     row["words"] = row["words"].split()
+                elif what == "history":
+                    row["at"] = datetime.fromtimestamp(row["at"], UTC).isoformat(timespec="seconds")
                 if done % 5000 == 0:
                     progress(f"Writing {what}", done, total)
                 yield row

@@ -17,13 +17,24 @@ from paraloom_core.partition import deal, related_pairs
 from paraloom_core.records import Pair
 from paraloom_core.reports import Grid, markdown
 from paraloom_core.store.queries import count
-from paraloom_core.store.rated import finished_pairs, simulation_notes
+from paraloom_core.store.rated import NOT_DROPPED, finished_pairs, simulation_notes
 from paraloom_core.store.schema import pairs
 from paraloom_core.tables.writing import write_table
 from paraloom_core.workspace import Workspace
 
 _SPLITS = ("train", "dev", "test")
-_COLUMNS = ("id", "sentence1", "sentence2", "score", "label", "votes_yes", "votes_no", "ratings", "split")
+_COLUMNS = (
+    "id",
+    "sentence1",
+    "sentence2",
+    "score",
+    "label",
+    "votes_yes",
+    "votes_no",
+    "ratings",
+    "split",
+    "adjudicated",
+)
 _FILES = [
     *(f"{task}/{split}.jsonl" for task in ("graded", "binary") for split in _SPLITS),
     "README.md",
@@ -47,11 +58,15 @@ class Release:
 def export_corpus(workspace: Workspace, folder: Path) -> Release:
     settings = workspace.settings
     with workspace.store.reading() as connection:
-        finished, queued = finished_pairs(connection, settings.rating.raters), count(connection, pairs)
+        finished, queued = finished_pairs(connection, settings.rating.raters), count(connection, pairs, NOT_DROPPED)
         earlier = dict(
             connection.execute(sa.select(pairs.c.name, pairs.c.split).where(pairs.c.split.is_not(None))).all()
         )
-        notes = simulation_notes(connection)
+        notes, dropped = simulation_notes(connection), count(connection, pairs, ~NOT_DROPPED)
+    if decided := sum(bool(pair.decision) for pair in finished):
+        notes.append(f"Labels that are the owner's decision, marked as adjudicated: {decided:,}.")
+    if dropped:
+        notes.append(f"Pairs that the owner dropped, left out: {dropped:,}.")
     splits = _splits(workspace, finished, earlier, notes)
     rows = [_row(pair, split, settings.export.yes_from) for pair, split in zip(finished, splits, strict=True)]
     labels = Counter(row["label"] for row in rows)
@@ -91,7 +106,9 @@ def _splits(workspace: Workspace, finished: list[Pair], earlier: dict[str, str],
 def _row(pair: Pair, split: str, yes_from: int) -> dict[str, Any]:
     verdict = verdict_on(pair, yes_from)
     labels = (round(verdict.score, 10), verdict.label, verdict.votes_yes, verdict.votes_no, len(pair.scores))
-    return dict(zip(_COLUMNS, (pair.id, pair.sentence1, pair.sentence2, *labels, split), strict=True))
+    return dict(
+        zip(_COLUMNS, (pair.id, pair.sentence1, pair.sentence2, *labels, split, bool(pair.decision)), strict=True)
+    )
 
 
 def release_grid(release: Release) -> Grid:

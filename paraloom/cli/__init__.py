@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from paraloom.cli import collect, crawling, rate, results, start
+from paraloom.cli import collect, crawling, keeping, rate, results, start
 from paraloom.cli.terminal import Terminal, printable
 from paraloom_core import __version__
 from paraloom_core.errors import ParaloomError
@@ -59,9 +59,14 @@ for _command in (
     collect.select,
     rate.invite,
     rate.serve,
+    rate.owner,
+    rate.raters,
+    rate.translate,
     results.agreement,
     results.export,
     results.benchmark,
+    keeping.backup,
+    keeping.move,
 ):
     paraloom.add_command(_command)
 

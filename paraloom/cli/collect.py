@@ -11,6 +11,7 @@ from paraloom.cli.terminal import Terminal, json_option
 _paths = click.argument(
     "paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(path_type=Path, readable=False)
 )
+_file = click.argument("file", type=click.Path(path_type=Path, readable=False))
 
 
 @click.group("import")
@@ -54,6 +55,26 @@ def ratings(terminal: Terminal, paths: tuple[Path, ...], replace: bool, simulate
     """Add ratings: a row for each rating, or a column for each rater."""
     done = terminal.project.import_ratings(*paths, replace=replace, simulated=simulated)
     terminal.show(done, as_json, summaries.of_pair_import(done), then_next=True)
+
+
+@import_.command()
+@_file
+@json_option
+@click.pass_obj
+def practice(terminal: Terminal, file: Path, as_json: bool) -> None:
+    """Set the practice pairs: sentence1, sentence2, score, optionally comment."""
+    size = terminal.project.import_practice(file)
+    terminal.show({"pairs": size}, as_json, [f"Practice pairs: {size:,}. Raters who have not begun will get them."])
+
+
+@import_.command()
+@_file
+@json_option
+@click.pass_obj
+def checks(terminal: Terminal, file: Path, as_json: bool) -> None:
+    """Set the hidden check pairs: sentence1, sentence2, score."""
+    size = terminal.project.import_checks(file)
+    terminal.show({"pairs": size}, as_json, [f"Check pairs: {size:,}. check_every in paraloom.toml says how often."])
 
 
 @click.command()

@@ -68,20 +68,22 @@ def corpus(terminal: Terminal, folder: Path, as_json: bool) -> None:
     terminal.show(release, as_json, report, then_next=True)
 
 
-def _add_table_export(what: Literal["articles", "sentences", "candidates", "ratings"]) -> None:
+def _add_table_export(what: Literal["articles", "sentences", "candidates", "ratings", "history", "flags"]) -> None:
     @export.command(what, help=f"Write the {what} as .jsonl, .json, .csv, .tsv or .xlsx.")
     @click.argument("file", type=_FILE)
     @json_option
     @click.pass_obj
     def table(terminal: Terminal, file: Path, as_json: bool) -> None:
         rows = terminal.project.export(what, file)
-        terminal.show({"file": file, "rows": rows}, as_json, [f"Wrote {rows:,} {what} to {file}."])
+        terminal.show({"file": file, "rows": rows}, as_json, [f"Wrote {rows:,} rows of {what} to {file}."])
 
 
 _add_table_export("articles")
 _add_table_export("sentences")
 _add_table_export("candidates")
 _add_table_export("ratings")
+_add_table_export("history")
+_add_table_export("flags")
 
 
 @click.command()

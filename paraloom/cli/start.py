@@ -47,7 +47,7 @@ def status(terminal: Terminal, as_json: bool) -> None:
 def demo(terminal: Terminal, folder: Path, no_serve: bool, port: int) -> None:
     """Build a small corpus from made-up news, with no network."""
     from paraloom.demo.build import build_demo
-    from paraloom_annotate.server import listen
+    from paraloom_annotate.web.server import listen
 
     if not no_serve:
         listen("127.0.0.1", port).close()
@@ -58,6 +58,7 @@ def demo(terminal: Terminal, folder: Path, no_serve: bool, port: int) -> None:
     def welcome(url: str) -> None:
         (visitor,) = terminal.project.invite("visitor", base_url=url)
         terminal.say(f"\nRate the remaining pairs yourself. Ctrl-C stops the app.\n\n    {visitor.url}\n")
+        terminal.say(f"The owner's dashboard:\n\n    {terminal.project.owner_link(base_url=url).url}\n")
 
     if not no_serve:
         terminal.project.serve(port=port, on_ready=welcome)

@@ -1,10 +1,10 @@
 """Small queries that serve any table."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from importlib import import_module
 from typing import Any
 
 import sqlalchemy as sa
-from sqlalchemy.dialects.sqlite import insert
 
 from paraloom_core.batches import batched
 from paraloom_core.store.schema import state
@@ -36,27 +36,33 @@ def insert_rows(connection: sa.Connection, table: sa.Table, rows: Sequence[Mappi
 def insert_tuples(connection: sa.Connection, table: sa.Table, rows: list[tuple[Any, ...]]) -> None:
     """For bulk: plain values for every column but `id`, in the table's order, go straight to the driver."""
     if rows:
-        statement = table.insert().compile(connection, column_keys=[c.name for c in table.c if c.name != "id"])
-        connection.exec_driver_sql(str(statement), rows)
+        names = [column.name for column in table.c if column.name != "id"]
+        marks = ", ".join(["?" if connection.dialect.name == "sqlite" else "%s"] * len(names))
+        connection.exec_driver_sql(f"INSERT INTO {table.name} ({', '.join(names)}) VALUES ({marks})", rows)
 
 
 def insert_new(connection: sa.Connection, table: sa.Table, rows: Sequence[Mapping[str, Any]]) -> None:
     """Insert rows, passing over those whose key is taken."""
     if rows:
-        connection.execute(insert(table).on_conflict_do_nothing(), rows)
+        connection.execute(_insert(connection, table).on_conflict_do_nothing(), rows)
 
 
 def upsert(connection: sa.Connection, table: sa.Table, rows: Sequence[Mapping[str, Any]], add_to: str = "") -> None:
     """Insert rows, or replace those with the same key. The column `add_to` is added to instead."""
     if not rows:
         return
-    statement = insert(table)
+    statement = _insert(connection, table)
     changes: dict[str, Any] = {
         column.name: statement.excluded[column.name] for column in table.c if not column.primary_key
     }
     if add_to:
         changes[add_to] += table.c[add_to]
     connection.execute(statement.on_conflict_do_update(index_elements=table.primary_key, set_=changes), rows)
+
+
+def _insert(connection: sa.Connection, table: sa.Table) -> Any:
+    """Each dialect has its own class for the same ON CONFLICT clause."""
+    return import_module(f"sqlalchemy.dialects.{connection.dialect.name}").insert(table)
 
 
 def recall(connection: sa.Connection, name: str) -> Any:

@@ -1,14 +1,18 @@
 """Pairs, raters and ratings as more than one stage needs them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 
 import sqlalchemy as sa
 
 from paraloom_core.errors import ParaloomError
 from paraloom_core.records import Pair
-from paraloom_core.store.queries import count
+from paraloom_core.store.queries import count, insert_new
 from paraloom_core.store.schema import articles, pairs, raters, ratings, sentences
 from paraloom_core.text import name_key
+
+# Said of a sentence.
+IN_QUEUE = sa.or_(*(sa.exists().where(side == sentences.c.id) for side in (pairs.c.sentence1_id, pairs.c.sentence2_id)))
+NOT_DROPPED = pairs.c.decision.is_distinct_from("drop")
 
 
 def pair_name(pair: Pair) -> str:
@@ -23,12 +27,20 @@ def pair_row(pair: Pair, drawn_by: str) -> dict[str, object]:
         "sentence1": pair.sentence1,
         "sentence2": pair.sentence2,
         "drawn_by": drawn_by,
+        "place": 0,
         "rated": 0,
+        "set_aside": False,
     }
 
 
+def queue_pairs(connection: sa.Connection, rows: Sequence[Mapping[str, object]]) -> None:
+    """Put rows from `pair_row` at the end of the queue."""
+    insert_new(connection, pairs, rows)
+    connection.execute(pairs.update().where(pairs.c.place == 0).values(place=pairs.c.id))
+
+
 def rated_pairs(connection: sa.Connection, at_least: int = 1) -> list[Pair]:
-    """Pairs in queue order with their counted ratings."""
+    """Pairs in queue order with their counted ratings, but for those that the owner dropped."""
     originals = (
         sa.select(sa.func.coalesce(articles.c.copy_of, articles.c.id))
         .join_from(sentences, articles)
@@ -36,11 +48,11 @@ def rated_pairs(connection: sa.Connection, at_least: int = 1) -> list[Pair]:
         .scalar_subquery()
         for side in (pairs.c.sentence1_id, pairs.c.sentence2_id)
     )
-    query = sa.select(pairs.c.id, pairs.c.name, pairs.c.sentence1, pairs.c.sentence2, *originals)
+    query = sa.select(pairs.c.id, pairs.c.name, pairs.c.sentence1, pairs.c.sentence2, pairs.c.decision, *originals)
     found = {
-        number: Pair(name, first, second, articles=tuple(filter(None, sources)))
-        for number, name, first, second, *sources in connection.execute(
-            query.where(pairs.c.rated >= at_least).order_by(pairs.c.id)
+        number: Pair(name, first, second, articles=tuple(filter(None, sources)), decision=decision)
+        for number, name, first, second, decision, *sources in connection.execute(
+            query.where(pairs.c.rated >= at_least, NOT_DROPPED).order_by(pairs.c.id)
         )
     }
     names = dict(connection.execute(sa.select(raters.c.id, raters.c.name)).all())

@@ -116,6 +116,9 @@ candidates = sa.Table(
     sa.Column("selected", sa.Boolean, nullable=False),
 )
 
+# Candidates that the owner dropped, by their text, so that pairing anew does not bring them back.
+rejected = sa.Table("rejected", metadata, sa.Column("text_key", sa.BigInteger, primary_key=True, autoincrement=False))
+
 # A pair holds its own copy of the text, so that nothing upstream can change what was rated.
 pairs = sa.Table(
     "pairs",
@@ -127,11 +130,14 @@ pairs = sa.Table(
     sa.Column("sentence2_id", sa.ForeignKey("sentences.id"), index=True),
     sa.Column("drawn_by", sa.Text, nullable=False),
     sa.Column("split", sa.Text),
+    sa.Column("place", sa.BigInteger, nullable=False),  # in the queue
     sa.Column("rated", sa.Integer, nullable=False),  # the number of its counted ratings
+    sa.Column("set_aside", sa.Boolean, nullable=False),  # dropped, or flagged and waiting for the owner
+    sa.Column("decision", sa.Text),  # the latest of its decisions
     sa.Column("sentence1", sa.Text, nullable=False),
     sa.Column("sentence2", sa.Text, nullable=False),
 )
-sa.Index("ix_pairs_queue", pairs.c.rated.desc(), pairs.c.id)
+sa.Index("ix_pairs_queue", pairs.c.place, pairs.c.rated)
 
 raters = sa.Table(
     "raters",
@@ -139,42 +145,114 @@ raters = sa.Table(
     sa.Column("id", sa.Integer, primary_key=True),
     sa.Column("name", sa.Text, nullable=False, unique=True),
     sa.Column("simulated", sa.Boolean, nullable=False),
+    sa.Column("excluded", sa.Boolean, nullable=False, default=False),
+    sa.Column("cap", sa.Integer),  # in place of the project's
+    sa.Column("panel", sa.Integer),
+    sa.Column("step", sa.Text, nullable=False, default="guidelines"),  # then warm-up, then rating
+    sa.Column("admitted", sa.Boolean, nullable=False, default=False),  # needs no more practice
+    sa.Column("handed", sa.Integer, nullable=False, default=0),  # how many pairs they have been given
+    sa.Column("reached", sa.BigInteger),  # no pair up to this place in the queue is free for them
 )
 
 links = sa.Table(
     "links",
     metadata,
     sa.Column("token_hash", sa.Text, primary_key=True),
-    sa.Column("rater_id", sa.ForeignKey("raters.id"), nullable=False),
+    sa.Column("rater_id", sa.ForeignKey("raters.id"), index=True),  # none for the owner
 )
 
+# What a rater has been given and not yet answered.
 holds = sa.Table(
     "holds",
     metadata,
     sa.Column("rater_id", sa.ForeignKey("raters.id"), primary_key=True),
-    sa.Column("pair_id", sa.ForeignKey("pairs.id"), nullable=False, index=True),
-    sa.Column("since", sa.Double, nullable=False),  # Unix time
+    sa.Column("name", sa.Text, primary_key=True),
+    sa.Column("pair_id", sa.ForeignKey("pairs.id"), index=True),  # none for a probe
+    sa.Column("turn", sa.Integer, nullable=False),
+    sa.Column("since", sa.Double, nullable=False, index=True),  # Unix time
 )
 
 ratings = sa.Table(
     "ratings",
     metadata,
     sa.Column("pair_id", sa.ForeignKey("pairs.id"), primary_key=True),
-    sa.Column("rater_id", sa.ForeignKey("raters.id"), primary_key=True, index=True),
+    sa.Column("rater_id", sa.ForeignKey("raters.id"), primary_key=True),
     sa.Column("score", sa.Integer, nullable=False),
-    sa.Column("counted", sa.Boolean, nullable=False),  # false if it came after the pair was complete
+    sa.Column("counted", sa.Boolean, nullable=False),
+    sa.Column("claim", sa.Text, nullable=False),  # to be counted: always (imported), in turn, or never
+    sa.Column("at", sa.Double, nullable=False),  # Unix time of its first version
     sa.CheckConstraint("score BETWEEN 0 AND 5", name="score"),
 )
+sa.Index("ix_ratings_by_rater", ratings.c.rater_id, ratings.c.at)
 
 # Every score that was ever given, revisions included. Rows are only added.
 rating_log = sa.Table(
     "rating_log",
     metadata,
     sa.Column("id", sa.Integer, primary_key=True),
-    sa.Column("pair_id", sa.ForeignKey("pairs.id"), nullable=False),
+    sa.Column("name", sa.Text, nullable=False),  # of the pair or probe
     sa.Column("rater_id", sa.ForeignKey("raters.id"), nullable=False),
-    sa.Column("score", sa.Integer, nullable=False),
-    sa.Column("source", sa.Text, nullable=False),  # app or import
+    sa.Column("score", sa.Integer),  # none for an undo
+    sa.Column("source", sa.Text, nullable=False),  # app, import, or the kind of probe
     sa.Column("at", sa.Double, nullable=False),  # Unix time
-    sa.Column("seconds", sa.Double),  # since the pair was handed out
+    sa.Column("seconds", sa.Double),  # that the rater took
+)
+
+# Pairs that a rater skipped or flagged.
+passes = sa.Table(
+    "passes",
+    metadata,
+    sa.Column("pair_id", sa.ForeignKey("pairs.id"), primary_key=True),
+    sa.Column("rater_id", sa.ForeignKey("raters.id"), primary_key=True, index=True),
+    sa.Column("reason", sa.Text, nullable=False),  # skip, broken, language or other
+    sa.Column("comment", sa.Text, nullable=False),
+    sa.Column("open_flag", sa.Boolean, nullable=False),  # the owner has yet to see to it
+    sa.Column("at", sa.Double, nullable=False),
+)
+
+# The owner's rulings. Rows are only added, and ratings are never touched.
+decisions = sa.Table(
+    "decisions",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("pair_id", sa.ForeignKey("pairs.id"), nullable=False, index=True),
+    sa.Column("decision", sa.Text),  # yes, no, debatable or drop; none leaves it to the raters
+    sa.Column("comment", sa.Text, nullable=False),
+    sa.Column("at", sa.Double, nullable=False),
+)
+
+# Pairs whose score the owner has given.
+known_pairs = sa.Table(
+    "known_pairs",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("kind", sa.Text, nullable=False),  # practice or check
+    sa.Column("name", sa.Text, nullable=False, unique=True),
+    sa.Column("score", sa.Integer, nullable=False),
+    sa.Column("comment", sa.Text, nullable=False),
+    sa.Column("sentence1", sa.Text, nullable=False),
+    sa.Column("sentence2", sa.Text, nullable=False),
+)
+
+# Questions that measure a rater and add nothing to the corpus.
+probes = sa.Table(
+    "probes",
+    metadata,
+    sa.Column("rater_id", sa.ForeignKey("raters.id"), primary_key=True),
+    sa.Column("name", sa.Text, primary_key=True),
+    sa.Column("kind", sa.Text, nullable=False),  # practice, check or repeat
+    sa.Column("pair_id", sa.ForeignKey("pairs.id")),  # that a repeat repeats
+    sa.Column("expected", sa.Integer, nullable=False),
+    sa.Column("score", sa.Integer),
+    sa.Column("at", sa.Double),
+    sa.Column("sentence1", sa.Text, nullable=False),
+    sa.Column("sentence2", sa.Text, nullable=False),
+)
+
+# What each rater wrote in the warm-up.
+descriptions = sa.Table(
+    "descriptions",
+    metadata,
+    sa.Column("rater_id", sa.ForeignKey("raters.id"), primary_key=True),
+    sa.Column("text", sa.Text, nullable=False),
 )

@@ -29,6 +29,7 @@ PAIR_COLUMNS: Vocabulary = {
     "id": ["id", "pairid", "itemid", "pair", "item"],
     "annotator": ["annotator", "rater", "annotatorid", "raterid", "judge", "coder", "worker", "user"],
     "score": ["score", "rating", "similarity", "similarityscore", "meanscore", "mean", "average", "avg"],
+    "comment": ["comment", "feedback", "explanation", "note", "why"],
     "label": ["label", "quality", "class", "isparaphrase", "paraphrase", "gold", "goldlabel"],
 }
 

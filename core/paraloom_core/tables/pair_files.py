@@ -34,6 +34,21 @@ def read_pairs(path: Path, code_page: str) -> PairFile:
     return PairFile(path, [_pair(table, row) for row in table.rows], table.understood())
 
 
+def read_known_pairs(path: Path, code_page: str) -> list[tuple[Pair, int, str]]:
+    """Each pair with its right score, and any comment on it."""
+    table = _open(path, code_page)
+    table.require("sentence1", "sentence2", "score")
+    found: dict[int, tuple[Pair, int, str]] = {}
+    for row in table.rows:
+        pair, score = _pair(table, row), _score(table, row, table.columns["score"])
+        if score is None:
+            raise table.error(pair.line, "the score is empty. Give a whole number from 0 to 5.")
+        first, earlier, _ = found.setdefault(pair.text_key, (pair, score, clean_line(table.cell(row, "comment"))))
+        if earlier != score:
+            raise table.error(pair.line, f"line {first.line} has this pair with another score. Remove one.")
+    return list(found.values())
+
+
 def read_ratings(path: Path, code_page: str) -> PairFile:
     return _ratings(_open(path, code_page))
 

@@ -1,0 +1,132 @@
+"""The raters as the owner sees them: how each is doing, and what can be changed."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from statistics import median
+
+import sqlalchemy as sa
+
+from paraloom_annotate.adjudication import review_flags
+from paraloom_annotate.assignment import fill_panels
+from paraloom_annotate.probes import IS_RIGHT
+from paraloom_annotate.seats import recount, release
+from paraloom_core import limits
+from paraloom_core.errors import ParaloomError, quoted
+from paraloom_core.settings import RatingSettings
+from paraloom_core.store.schema import holds, links, passes, probes, raters, rating_log, ratings
+from paraloom_core.text import clean_line, name_key
+
+
+@dataclass(frozen=True)
+class Score:
+    right: int  # within one point
+    asked: int
+
+
+@dataclass(frozen=True)
+class RaterReport:
+    name: str
+    has_link: bool
+    excluded: bool
+    admitted: bool
+    panel: int | None
+    cap: int | None
+    ratings: int
+    not_counted: int
+    skipped: int
+    flagged: int
+    seconds: float | None  # the median for a pair
+    bias: float | None  # their score less the others' mean, on average
+    practice: Score
+    checks: Score
+    repeats: Score
+
+
+def change_rater(
+    connection: sa.Connection,
+    name: str,
+    settings: RatingSettings,
+    *,
+    revoke: bool = False,
+    excluded: bool | None = None,
+    admit: bool = False,
+    cap: int | None = None,
+    panel: int | None = None,
+) -> None:
+    known = {name_key(each): id_ for id_, each in connection.execute(sa.select(raters.c.id, raters.c.name))}
+    if (rater := known.get(name_key(clean_line(name)))) is None:
+        raise ParaloomError(f"No rater is named {quoted(name)}. See them with: paraloom raters")
+    if cap is not None and not 0 <= cap <= limits.CAP:
+        raise ParaloomError("A cap is a number of pairs, or 0 for none.")
+    if panel is not None and not 1 <= panel <= settings.panels:
+        raise ParaloomError(f"There is no panel {panel}: panels is {settings.panels} in paraloom.toml.")
+    asked = {"excluded": excluded, "admitted": admit or None, "cap": cap, "panel": panel}
+    changes = {key: value for key, value in asked.items() if value is not None}
+    connection.execute(raters.update().where(raters.c.id == rater).values(**changes, reached=None))
+    if revoke:
+        connection.execute(links.delete().where(links.c.rater_id == rater))
+    release(connection, holds.c.rater_id == rater, settings.raters)
+    fill_panels(connection, settings.panels)
+    if excluded is not None:
+        rated = connection.scalars(sa.select(ratings.c.pair_id).where(ratings.c.rater_id == rater)).all()
+        recount(connection, rated, settings.raters)
+        flagged = sa.select(passes.c.pair_id).where(passes.c.rater_id == rater, passes.c.open_flag)
+        for pair in connection.scalars(flagged).all():
+            review_flags(connection, pair, settings.raters)
+
+
+def rater_reports(connection: sa.Connection, settings: RatingSettings) -> list[RaterReport]:
+    given = _tally(connection, ratings.c.rater_id, ratings.c.counted)
+    passed = _tally(connection, passes.c.rater_id, passes.c.reason == "skip")
+    asked = {
+        kind: _tally(connection, probes.c.rater_id, IS_RIGHT, probes.c.kind == kind, probes.c.score.is_not(None))
+        for kind in ("practice", "check", "repeat")
+    }
+    linked, paces, biases = (
+        set(connection.scalars(sa.select(links.c.rater_id))),
+        _paces(connection),
+        _biases(connection),
+    )
+    return [
+        RaterReport(
+            rater.name,
+            rater.id in linked,
+            rater.excluded,
+            rater.admitted,
+            rater.panel if settings.panels > 1 else None,
+            (settings.cap if rater.cap is None else rater.cap) or None,
+            *given[rater.id],
+            *passed[rater.id],
+            paces.get(rater.id),
+            biases.get(rater.id),
+            *(Score(tally[rater.id][0], sum(tally[rater.id])) for tally in asked.values()),
+        )
+        for rater in connection.execute(sa.select(raters).order_by(raters.c.id))
+    ]
+
+
+def _tally(
+    connection: sa.Connection, rater: sa.Column[int], test: sa.ColumnElement[bool], *among: sa.ColumnElement[bool]
+) -> defaultdict[int, tuple[int, int]]:
+    """For each rater, how many rows meet the test and how many do not."""
+    query = sa.select(rater, sa.func.count().filter(test), sa.func.count()).where(*among).group_by(rater)
+    return defaultdict(lambda: (0, 0), {id_: (met, rows - met) for id_, met, rows in connection.execute(query)})
+
+
+def _paces(connection: sa.Connection) -> dict[int, float]:
+    taken = defaultdict(list)
+    timed = sa.select(rating_log.c.rater_id, rating_log.c.seconds).where(rating_log.c.seconds.is_not(None))
+    for rater, seconds in connection.execute(timed):
+        taken[rater].append(seconds)
+    return {rater: round(median(times), 1) for rater, times in taken.items()}
+
+
+def _biases(connection: sa.Connection) -> dict[int, float]:
+    """An excluded rater is compared too, so that the owner can see why they were."""
+    other = ratings.alias()
+    rest = sa.select(sa.func.avg(other.c.score)).where(
+        other.c.pair_id == ratings.c.pair_id, other.c.rater_id != ratings.c.rater_id, other.c.counted
+    )
+    query = sa.select(ratings.c.rater_id, sa.func.avg(ratings.c.score - rest.scalar_subquery()))
+    rows = connection.execute(query.group_by(ratings.c.rater_id))
+    return {rater: round(float(bias), 2) for rater, bias in rows if bias is not None}

@@ -1,0 +1,95 @@
+"""Pairs with known scores: importing them, and the practice round in which a rater hears the answers."""
+
+import time
+from dataclasses import dataclass
+from typing import Literal
+
+import sqlalchemy as sa
+
+from paraloom_annotate.assignment import Row
+from paraloom_annotate.probes import IS_RIGHT
+from paraloom_core.errors import ParaloomError, quoted
+from paraloom_core.records import Pair
+from paraloom_core.settings import Settings
+from paraloom_core.store.queries import insert_rows, rows_with
+from paraloom_core.store.rated import pair_name
+from paraloom_core.store.schema import known_pairs, pairs, probes, raters
+from paraloom_core.text import fingerprint
+
+
+@dataclass(frozen=True)
+class Practice:
+    """Where a rater stands in their present try."""
+
+    pair: Row | None  # the next one; none when every try is used up
+    name: str
+    done: int
+    size: int
+    tries_failed: int
+
+
+def replace_known_pairs(
+    connection: sa.Connection, kind: Literal["practice", "check"], known: list[tuple[Pair, int, str]]
+) -> None:
+    """Answers that were given to earlier ones stay on record."""
+    connection.execute(known_pairs.delete().where(known_pairs.c.kind == kind))
+    rows = {
+        pair_name(Pair(None, pair.sentence1, pair.sentence2)): (pair, score, comment) for pair, score, comment in known
+    }
+    for (text,) in rows_with(connection, sa.select(known_pairs.c.sentence1), known_pairs.c.name, map(_hidden, rows)):
+        raise ParaloomError(f"The pair of {quoted(text)} cannot serve both for practice and as a check. Remove it.")
+    queued = sa.select(pairs.c.sentence1)
+    for (text,) in rows_with(connection, queued, pairs.c.text_key, [pair.text_key for pair, _, _ in known]):
+        raise ParaloomError(
+            f"The pair of {quoted(text)} is in the rating queue, so raters would see it twice. Remove it."
+        )
+    values = [
+        {
+            "name": _hidden(name),
+            "sentence1": pair.sentence1,
+            "sentence2": pair.sentence2,
+            "score": score,
+            "comment": why,
+        }
+        for name, (pair, score, why) in rows.items()
+    ]
+    insert_rows(connection, known_pairs, [row | {"kind": kind} for row in values])
+
+
+def _hidden(name: str) -> str:
+    """Like the id of a queued pair, but never that of the same text."""
+    return f"p{fingerprint('known', name):016x}"[:15]
+
+
+def practice_of(connection: sa.Connection, rater: int, settings: Settings) -> Practice | None:
+    """None once a try has reached the pass mark, or if there is nothing to practise."""
+    known = connection.execute(sa.select(known_pairs).where(known_pairs.c.kind == "practice")).all()
+    given = sa.select(probes.c.name, IS_RIGHT).where(probes.c.rater_id == rater, probes.c.kind == "practice")
+    right = dict(connection.execute(given).all())
+    for attempt in range(settings.rating.practice_tries):
+        named = {f"{pair.name}-{attempt + 1}": pair for pair in known}
+        if left := [name for name in named if name not in right]:
+            name = min(left, key=lambda name: fingerprint(str(settings.seed), str(rater), name))
+            return Practice(named[name], name, len(named) - len(left), len(named), attempt)
+        if sum(right[name] for name in named) >= settings.rating.pass_mark * len(named) - 1e-9:
+            return None
+    return Practice(None, "", len(known), len(known), settings.rating.practice_tries)
+
+
+def answer_practice(connection: sa.Connection, rater: int, name: str, score: int, settings: Settings) -> None:
+    """Only the first answer to the pair in turn counts, as the right one is shown after it."""
+    now = practice_of(connection, rater, settings)
+    if not (now and now.pair and now.name == name):
+        return
+    text = {"sentence1": now.pair.sentence1, "sentence2": now.pair.sentence2}
+    answer = {"rater_id": rater, "name": name, "kind": "practice", "expected": now.pair.score, "score": score}
+    connection.execute(probes.insert().values(**answer, **text, at=time.time()))
+    if practice_of(connection, rater, settings) is None:
+        connection.execute(raters.update().where(raters.c.id == rater).values(admitted=True))
+
+
+def feedback_on(connection: sa.Connection, rater: int, name: str) -> Row | None:
+    query = sa.select(probes, IS_RIGHT.label("right"), known_pairs.c.comment)
+    query = query.join(known_pairs, known_pairs.c.name == name.partition("-")[0])
+    own = (probes.c.rater_id == rater, probes.c.name == name, probes.c.kind == "practice")
+    return connection.execute(query.where(*own)).first()

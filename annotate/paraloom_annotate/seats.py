@@ -1,0 +1,44 @@
+"""A pair has a set number of seats. A counted rating fills one, and so does a hold until it runs out."""
+
+from collections.abc import Collection
+from itertools import groupby
+
+import sqlalchemy as sa
+
+from paraloom_core.batches import batched
+from paraloom_core.store.schema import holds, pairs, raters, ratings
+
+_SET_COUNTED = (
+    ratings.update()
+    .where(ratings.c.pair_id == sa.bindparam("pair"), ratings.c.rater_id == sa.bindparam("rater"))
+    .values(counted=sa.bindparam("counts"))
+)
+
+
+def release(connection: sa.Connection, which: sa.ColumnElement[bool], wanted: int) -> None:
+    """End these holds, and offer their seats to others."""
+    freed = connection.scalars(holds.delete().where(which).returning(holds.c.pair_id))
+    recount(connection, set(filter(None, freed)), wanted)
+
+
+def recount(connection: sa.Connection, pair_ids: Collection[int], wanted: int) -> None:
+    """Seat the pairs' ratings in their order of arrival. A spare one moves up when a seat is free."""
+    for batch in batched(sorted(pair_ids), 1000):
+        query = sa.select(ratings, raters.c.excluded).join(raters).where(ratings.c.pair_id.in_(batch))
+        rows = connection.execute(query.order_by(ratings.c.pair_id, ratings.c.at, ratings.c.rater_id))
+        changes = []
+        for pair, given in groupby(rows, lambda row: row.pair_id):
+            seated = 0
+            for row in given:
+                counts = not row.excluded and (row.claim == "always" or (row.claim == "in turn" and seated < wanted))
+                seated += counts
+                if counts != row.counted:
+                    changes.append({"pair": pair, "rater": row.rater_id, "counts": counts})
+        if changes:
+            connection.execute(_SET_COUNTED, changes)
+        counted = sa.select(sa.func.count()).where(ratings.c.pair_id == pairs.c.id, ratings.c.counted)
+        connection.execute(pairs.update().where(pairs.c.id.in_(batch)).values(rated=counted.scalar_subquery()))
+        # Raters who have gone past these pairs must come back to them.
+        first = sa.select(sa.func.min(pairs.c.place)).where(pairs.c.id.in_(batch), pairs.c.rated < wanted)
+        if (place := connection.scalar(first)) is not None:
+            connection.execute(raters.update().where(raters.c.reached >= place).values(reached=place - 1))

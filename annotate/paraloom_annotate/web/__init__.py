@@ -1,0 +1,1 @@
+"""The web app: its routes, pages and server."""

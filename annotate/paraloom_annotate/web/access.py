@@ -1,0 +1,93 @@
+"""Who is asking, and whether they may. Every request passes here, and a route's blueprint names its role."""
+
+import hmac
+import threading
+import time
+from urllib.parse import urlsplit
+
+from flask import Response, abort, g, request
+
+from paraloom_annotate.links import Visitor, hashed, visitor_with
+from paraloom_annotate.web.campaign import campaign
+from paraloom_core import limits
+
+_OPEN = {"static", "follow_link"}
+_A_YEAR = 365 * 24 * 3600
+
+
+class Gate:
+    """Limits the wrong tokens that one address may try. It never shuts out a token that it has seen to be good."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._good: set[str] = set()
+        self._wrong: dict[str, set[str]] = {}
+        self._since = time.monotonic()
+
+    def visitor_for(self, token: str) -> Visitor | None:
+        key, address = hashed(token), _address()
+        with self._lock:
+            if time.monotonic() - self._since > 60:
+                self._wrong, self._since = {}, time.monotonic()
+            if key not in self._good and len(self._wrong.get(address, ())) >= limits.FAILED_LOGINS_A_MINUTE:
+                abort(429, "too_many_tries", retry_after=60)
+        visitor = visitor_with(campaign().store, token)
+        with self._lock:
+            (self._good if visitor else self._wrong.setdefault(address, set())).add(key)
+        return visitor
+
+    def check_request(self) -> None:
+        if request.endpoint is None or request.endpoint in _OPEN:
+            return
+        for_owner = request.blueprint not in ("pages", "api")
+        bearer = request.authorization and request.authorization.token
+        cookies = [request.cookies.get(_cookie(role)) for role in (for_owner, not for_owner)]
+        token = bearer or cookies[0] or cookies[1]
+        if not (visitor := token and self.visitor_for(token)):
+            abort(401, "no_link")
+        if (visitor.rater is None) != for_owner:
+            abort(403, "not_allowed")
+        # Two people may share a browser. A tab left open by one must not rate as the other.
+        if request.headers.get("X-Rater", str(visitor.rater)) != str(visitor.rater):
+            abort(401, "other_rater")
+        g.visitor, g.token = visitor, token
+        if request.method not in ("GET", "HEAD", "OPTIONS") and not bearer and _may_be_forged():
+            abort(403, "stale_page")
+
+
+def sign_in(response: Response, visitor: Visitor, token: str) -> None:
+    """The owner has a cookie of their own, and so can rate in the same browser."""
+    set_cookie(response, _cookie(visitor.rater is None), token)
+
+
+def set_cookie(response: Response, name: str, value: str) -> None:
+    secure = request.is_secure or request.headers.get("X-Forwarded-Proto") == "https"
+    path = request.headers.get("X-Forwarded-Prefix") or request.script_root or "/"
+    response.set_cookie(name, value, max_age=_A_YEAR, path=path, httponly=True, samesite="Lax", secure=secure)
+
+
+def form_token() -> str:
+    return hmac.new(g.token.encode(errors="replace"), b"form", "sha256").hexdigest()
+
+
+def _cookie(for_owner: bool) -> str:
+    return campaign().cookie + ("-owner" if for_owner else "")
+
+
+def _may_be_forged() -> bool:
+    """Any site can make a browser POST, so that needs our token. PUT and DELETE need a leave that we never give."""
+    if request.method == "POST":
+        sent = request.headers.get("X-Form-Token") or request.form.get("form_token", "")
+        return not hmac.compare_digest(sent.encode(errors="replace"), form_token().encode())
+    if site := request.headers.get("Sec-Fetch-Site"):
+        return site != "same-origin"
+    ours = (request.host, request.headers.get("X-Forwarded-Host"), urlsplit(campaign().settings.rating.public_url)[1])
+    return "Origin" in request.headers and (request.headers["Origin"].partition("://")[2] or "null") not in ours
+
+
+def _address() -> str:
+    """Only a proxy on this computer is believed, and only the address that it added itself."""
+    address = request.remote_addr or ""
+    if address in ("127.0.0.1", "::1"):
+        return request.headers.get("X-Forwarded-For", address).rpartition(",")[2].strip()
+    return address

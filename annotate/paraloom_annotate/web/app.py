@@ -1,0 +1,105 @@
+"""The app factory."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from flask import Flask, Response, abort, g, jsonify, make_response, render_template, request
+from flask.typing import ResponseReturnValue
+from werkzeug.exceptions import HTTPException
+from werkzeug.routing import PathConverter
+
+from paraloom_annotate.assignment import open_campaign
+from paraloom_annotate.interface import read_interfaces
+from paraloom_annotate.web import api, curation, owner, pages
+from paraloom_annotate.web.access import Gate, form_token, set_cookie, sign_in
+from paraloom_annotate.web.campaign import Campaign, cookie_name, warm_up_of
+from paraloom_annotate.web.forms import interface, language_cookie, root
+from paraloom_core import limits
+from paraloom_core.errors import ParaloomError
+from paraloom_core.store.backends import StoreError
+from paraloom_core.workspace import Workspace
+
+_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; media-src 'self'; "
+        "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    ),
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+class _Anything(PathConverter):
+    """A pair's id is the user's own text, and may even start with a slash."""
+
+    regex = r"[^\x00]+"
+    part_isolating = False
+
+
+class _App(Flask):
+    def log_exception(self, exc_info: Any) -> None:
+        """Flask would log the path, which for a personal link is its token."""
+        self.logger.error("Exception in %s", request.endpoint, exc_info=exc_info)
+
+
+def create_app(workspace: Workspace, status: Callable[[], Any], export_corpus: Callable[[Path], object]) -> Flask:
+    settings, interfaces = workspace.settings, read_interfaces(workspace.translations_folder)
+    app, gate = _App(__name__), Gate()
+    app.extensions["paraloom"] = Campaign(
+        workspace, settings, interfaces, cookie_name(workspace.store), warm_up_of(workspace), status, export_corpus
+    )
+    with workspace.store.writing() as connection:
+        open_campaign(connection, settings.rating)
+    app.config["MAX_CONTENT_LENGTH"] = limits.REQUEST_BYTES
+    app.json.ensure_ascii = False  # type: ignore[attr-defined]
+    app.url_map.converters["anything"] = _Anything
+    app.url_map.merge_slashes = False
+
+    @app.get("/r/<token>")
+    def follow_link(token: str) -> ResponseReturnValue:
+        """Opening a link changes nothing, so a chat app's preview of it does no harm."""
+        if (visitor := gate.visitor_for(token)) is None:
+            abort(404, "unknown_link")
+        g.visitor, g.token = visitor, token
+        response = make_response(owner.dashboard() if visitor.rater is None else pages.home())
+        sign_in(response, visitor, token)
+        return response
+
+    for blueprint in (pages.blueprint, api.blueprint, owner.blueprint, curation.blueprint):
+        app.register_blueprint(blueprint)
+    app.before_request(gate.check_request)
+    app.after_request(_finished)
+    app.register_error_handler(HTTPException, _refusal)
+    app.register_error_handler(ParaloomError, lambda error: _problem(str(error), 409))
+    app.register_error_handler(StoreError, lambda error: _unavailable(app, error))
+    app.context_processor(lambda: {"root": root(), "_": interface(), "form_token": form_token})
+    app.jinja_env.filters["count"] = "{:,}".format
+    return app
+
+
+def _problem(message: str, status: int) -> Response:
+    """The message may be the key of one in the visitor's language."""
+    message = interface().words.get(message, message)
+    body = jsonify(error=message) if "/api/" in request.path else render_template("problem.html", message=message)
+    return make_response(body, status)
+
+
+def _refusal(error: HTTPException) -> Response:
+    response = _problem(error.description or "", error.code or 500)
+    response.headers.update([header for header in error.get_headers() if header[0] != "Content-Type"])
+    return response
+
+
+def _unavailable(app: Flask, error: StoreError) -> Response:
+    app.logger.error("%s", error)
+    return _problem("unavailable", 503)
+
+
+def _finished(response: Response) -> Response:
+    response.headers.update(_HEADERS)
+    if request.endpoint not in ("static", "pages.warm_up_file"):
+        response.headers["Cache-Control"] = "no-store"
+    if "lang" in request.args:
+        set_cookie(response, language_cookie(), interface().tag)
+    return response

@@ -1,0 +1,112 @@
+"""The owner's dashboard, adjudication and download."""
+
+import io
+import tempfile
+import zipfile
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+from flask import Blueprint, abort, render_template, request, send_file
+from flask.typing import ResponseReturnValue
+
+from paraloom_annotate import adjudication
+from paraloom_annotate.links import invite
+from paraloom_annotate.people import change_rater, rater_reports
+from paraloom_annotate.web.campaign import campaign
+from paraloom_annotate.web.forms import comment_in, go_to, whole_number
+from paraloom_core.scale import SCORES
+from paraloom_core.store.schema import ratings
+
+blueprint = Blueprint("owner", __name__, url_prefix="/owner")
+
+_CHANGES: dict[str, dict[str, Any]] = {
+    "revoke": {"revoke": True},
+    "exclude": {"excluded": True},
+    "include": {"excluded": False},
+    "admit": {"admit": True},
+}
+
+
+@blueprint.get("")
+def dashboard() -> str:
+    settings = campaign().settings
+    with campaign().store.reading() as connection:
+        facts = {
+            "raters": rater_reports(connection, settings.rating),
+            "agreement": _agreement(connection, settings.export.yes_from),
+            "cases": len(adjudication.waiting_cases(connection, settings)),
+        }
+    return render_template("owner/dashboard.html", status=campaign().status(), settings=settings.rating, **facts)
+
+
+@blueprint.post("/invite")
+def invite_raters() -> ResponseReturnValue:
+    rating = campaign().settings.rating
+    names = [name for name in request.form.get("names", "").splitlines() if name.strip()]
+    if not names:
+        abort(400, "Write at least one name.")
+    base_url = rating.public_url or request.form.get("base_url") or request.url_root
+    return render_template("owner/invited.html", invitations=invite(campaign().store, names, base_url, rating.panels))
+
+
+@blueprint.post("/rater")
+def change() -> ResponseReturnValue:
+    form = request.form
+    changes = {key: whole_number(form[key]) for key in ("cap", "panel") if form.get(key)}
+    with campaign().store.writing() as connection:
+        asked = _CHANGES.get(form.get("action", ""), changes)
+        change_rater(connection, form.get("name", ""), campaign().settings.rating, **asked)
+    return go_to("owner#raters")
+
+
+@blueprint.get("/adjudicate")
+def cases() -> ResponseReturnValue:
+    settings, start = campaign().settings, whole_number(request.args.get("start", 0))
+    with campaign().store.reading() as connection:
+        lists = {False: adjudication.waiting_cases(connection, settings), True: adjudication.decided_cases(connection)}
+        ids = lists["decided" in request.args]
+        shown = [adjudication.case_of(connection, id_, settings) for id_ in ids[start : start + adjudication.PAGE]]
+    return render_template(
+        "owner/adjudicate.html",
+        cases=shown,
+        waiting=len(lists[False]),
+        decided=len(lists[True]),
+        start=start,
+        more=len(ids) > start + len(shown),
+        yes_from=settings.export.yes_from,
+        language=campaign().workspace.language,
+    )
+
+
+@blueprint.post("/adjudicate")
+def decide() -> ResponseReturnValue:
+    form = request.form
+    pair, comment = whole_number(form.get("pair")), comment_in(form.get("comment", ""))
+    if (decision := form.get("decision")) not in ("", *adjudication.DECISIONS):
+        abort(400, f"A decision is one of: {', '.join(adjudication.DECISIONS)}.")
+    with campaign().store.writing() as connection:
+        adjudication.decide(connection, pair, decision or None, comment, campaign().settings.rating.raters)
+    return go_to(f"owner/adjudicate?start={whole_number(form.get('start', 0))}" + "&decided" * ("decided" in form))
+
+
+@blueprint.post("/release")
+def release() -> ResponseReturnValue:
+    """A POST, since exporting settles each pair's split."""
+    packed = io.BytesIO()
+    with tempfile.TemporaryDirectory() as folder, zipfile.ZipFile(packed, "w") as archive:
+        campaign().export_corpus(Path(folder))
+        for file in sorted(filter(Path.is_file, Path(folder).rglob("*"))):
+            archive.writestr(
+                zipfile.ZipInfo(file.relative_to(folder).as_posix()), file.read_bytes(), zipfile.ZIP_DEFLATED
+            )
+    packed.seek(0)
+    return send_file(packed, as_attachment=True, download_name="release.zip")
+
+
+def _agreement(connection: sa.Connection, yes_from: int) -> dict[str, float | None] | None:
+    from paraloom_agreement.measure import headline_figures
+
+    tallies = [sa.func.count().filter(ratings.c.score == score).label(f"n{score}") for score in SCORES]
+    each = sa.select(*tallies).where(ratings.c.counted).group_by(ratings.c.pair_id).subquery()
+    return headline_figures(connection.execute(sa.select(each, sa.func.count()).group_by(*each.c)).all(), yes_from)

@@ -1,0 +1,99 @@
+"""The raters' pages: guidelines, warm-up, practice, and then the rating screen."""
+
+from typing import Any
+
+import sqlalchemy as sa
+from flask import Blueprint, abort, g, render_template, request, send_file
+from flask.typing import ResponseReturnValue
+from markdown_it import MarkdownIt
+from markupsafe import Markup
+
+from paraloom_annotate.assignment import may_rate, progress_of, state_of
+from paraloom_annotate.practice import answer_practice, feedback_on, practice_of
+from paraloom_annotate.web.campaign import campaign
+from paraloom_annotate.web.forms import comment_in, go_to, whole_number
+from paraloom_core.files import read_text
+from paraloom_core.scale import SCORES
+from paraloom_core.store.queries import count, insert_new
+from paraloom_core.store.schema import descriptions, passes, raters
+from paraloom_core.text import clean_line
+
+blueprint = Blueprint("pages", __name__)
+
+_DESCRIPTIONS_SHOWN = 10
+
+
+@blueprint.get("/")
+def home() -> str:
+    here, settings = campaign(), campaign().settings
+    with here.store.reading() as connection:
+        rater = state_of(connection, g.visitor.rater)
+        if rater.step == "guidelines":
+            return _page("welcome.html")
+        if rater.step == "warm-up" and here.warm_up:
+            return _warm_up(connection, rater.id, here.warm_up[0])
+        if feedback := feedback_on(connection, rater.id, clean_line(request.args.get("answered", ""))):
+            return _page("feedback.html", answer=feedback, has_passed=rater.admitted)
+        is_due = not may_rate(connection, rater)
+        if is_due and (practice := practice_of(connection, rater.id, settings)):
+            return _page("practice.html", practice=practice)
+        done, share = progress_of(connection, rater, settings.rating)
+        skipped = count(connection, passes, passes.c.rater_id == rater.id, passes.c.reason == "skip")
+    if is_due:  # the pass mark was lowered to what they had reached
+        _change(admitted=True)
+    return _page("rate.html", done=done, share=share, skipped=skipped, storage_key=f"{here.cookie}-{rater.id}")
+
+
+@blueprint.post("/start")
+def start() -> ResponseReturnValue:
+    _change(step="warm-up" if campaign().warm_up and request.form.get("after") == "guidelines" else "rating")
+    return go_to("")
+
+
+@blueprint.post("/warm-up")
+def describe() -> ResponseReturnValue:
+    if text := comment_in(request.form.get("text", "")):
+        with campaign().store.writing() as connection:
+            insert_new(connection, descriptions, [{"rater_id": g.visitor.rater, "text": text}])
+    return go_to("")
+
+
+@blueprint.get("/warm-up-file")
+def warm_up_file() -> ResponseReturnValue:
+    if not ((media := campaign().warm_up) and media[1].is_file()):
+        abort(404)
+    response = send_file(media[1])
+    response.cache_control.private = True
+    return response
+
+
+@blueprint.post("/practice")
+def practise() -> ResponseReturnValue:
+    name, score = request.form.get("name", ""), whole_number(request.form.get("score"))
+    if score not in SCORES or not (name.isascii() and name.replace("-", "").isalnum()):
+        abort(400)
+    with campaign().store.writing() as connection:
+        answer_practice(connection, g.visitor.rater, name, score, campaign().settings)
+    return go_to(f"?answered={name}")
+
+
+def _warm_up(connection: sa.Connection, rater: int, element: str) -> str:
+    """Others' sentences come only after one's own, and with no names."""
+    own = connection.scalar(sa.select(descriptions.c.text).where(descriptions.c.rater_id == rater))
+    others = sa.select(descriptions.c.text).join(raters).where(raters.c.id != rater, ~raters.c.excluded)
+    shown = connection.scalars(others.order_by(raters.c.id).limit(_DESCRIPTIONS_SHOWN)).all() if own else []
+    return _page("warm_up.html", element=element, own=own, others=shown)
+
+
+def _change(**values: object) -> None:
+    with campaign().store.writing() as connection:
+        connection.execute(raters.update().where(raters.c.id == g.visitor.rater).values(values))
+
+
+def _page(template: str, **values: Any) -> str:
+    workspace = campaign().workspace
+    file = workspace.guidelines_file
+    source = read_text(file, workspace.language.code_page) if file.is_file() else ""
+    guidelines = Markup(MarkdownIt("js-default").render(source))  # this preset escapes any HTML in the source
+    shared = {"language": workspace.language, "interfaces": campaign().interfaces.values(), "guidelines": guidelines}
+    return render_template(template, **shared, **values)

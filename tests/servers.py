@@ -1,0 +1,73 @@
+"""PostgreSQL and nginx on loopback, for as long as the tests need them."""
+
+import os
+import shutil
+import socket
+import subprocess
+import tempfile
+import time
+from contextlib import contextmanager, suppress
+from itertools import count
+from pathlib import Path
+
+import pytest
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def program(name, *folders):
+    found = shutil.which(name, path=os.pathsep.join([os.environ["PATH"], *map(str, folders)]))
+    return found or pytest.skip(f"needs {name}")
+
+
+@contextmanager
+def postgresql():
+    """Gives a function that makes an empty database and returns its address."""
+    import psycopg
+
+    initdb, pg_ctl = (program(name, *Path("/usr/lib/postgresql").glob("*/bin")) for name in ("initdb", "pg_ctl"))
+    user, port, numbers = "nobody" if os.geteuid() == 0 else None, free_port(), count()  # it refuses to run as root
+    server = f"postgresql://tester@127.0.0.1:{port}"
+
+    def new_database():
+        name = f"project{next(numbers)}"
+        with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
+            connection.execute(f"CREATE DATABASE {name}")
+        return f"{server}/{name}"
+
+    with tempfile.TemporaryDirectory() as folder:
+        if user:
+            shutil.chown(folder, user)
+
+        def run(*command):
+            subprocess.run([*command, "-D", "data"], cwd=folder, user=user, check=True, stdout=subprocess.DEVNULL)
+
+        run(initdb, "-U", "tester", "-E", "UTF8", "--no-locale", "--auth=trust", "--no-sync")
+        run(pg_ctl, "start", "-l", "log", "-o", f"-h 127.0.0.1 -p {port} -k '' -c fsync=off")
+        try:
+            yield new_database
+        finally:
+            run(pg_ctl, "stop", "-m", "immediate")
+
+
+@contextmanager
+def nginx(folder, locations):
+    port = free_port()
+    temporary = " ".join(f"{kind}_temp_path {kind};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
+    (folder / "nginx.conf").write_text(
+        "daemon off; master_process off; pid nginx.pid; error_log stderr; events {} "
+        f"http {{ access_log access.log; {temporary} server {{ listen 127.0.0.1:{port}; {locations} }} }}"
+    )
+    command = [program("nginx", "/usr/sbin"), "-p", folder, "-e", "stderr", "-c", folder / "nginx.conf"]
+    with subprocess.Popen(command) as process:
+        try:
+            while process.poll() is None:
+                with suppress(ConnectionRefusedError), socket.create_connection(("127.0.0.1", port)):
+                    break
+                time.sleep(0.02)
+            yield f"http://127.0.0.1:{port}"
+        finally:
+            process.terminate()
