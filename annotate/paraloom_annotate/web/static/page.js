@@ -34,7 +34,7 @@ for (const button of document.querySelectorAll("[data-opens]")) {
 
 // A key presses the button that names it.
 document.addEventListener("keydown", (event) => {
-  const isTyping = event.target.closest("input, textarea") || document.querySelector("dialog[open]");
+  const isTyping = event.target.closest(":is(input, textarea):not(dialog *)") || document.querySelector("dialog[open]");
   if (isTyping || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
   // The key's place counts too: Arabic, Russian and French keyboards put other characters there.
   const key = /^[a-z0-9]$/i.test(event.key) ? event.key.toUpperCase() : event.code.replace(/^(Digit|Key)/, "");
