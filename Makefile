@@ -7,7 +7,7 @@ demo: .venv/installed
 	$(BIN)/paraloom demo $(ARGS)
 
 test: .venv/installed-dev
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check

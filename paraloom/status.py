@@ -4,11 +4,10 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from paraloom_annotate.assignment import IS_ACTIVE
-from paraloom_core.settings import RatingSettings
+from paraloom_annotate.staffing import raters_lacking
 from paraloom_core.store.queries import count
 from paraloom_core.store.rated import NOT_DROPPED, simulation_notes
-from paraloom_core.store.schema import articles, candidates, pairs, passes, raters, ratings, sentences, sites
+from paraloom_core.store.schema import articles, candidates, pairs, raters, ratings, sentences, sites
 from paraloom_core.workspace import Workspace
 
 
@@ -59,33 +58,16 @@ def status_of(workspace: Workspace) -> Status:
             exported_pairs=count(connection, pairs, pairs.c.rated >= wanted, NOT_DROPPED, pairs.c.split.is_not(None)),
             raters=by_rater,
         )
-        step = _next_step(counts, _raters_lacking(connection, workspace.settings.rating))
+        step = _next_step(counts, raters_lacking(connection, workspace.settings))
         notes = simulation_notes(connection)
         if aside := count(connection, pairs, pairs.c.set_aside, NOT_DROPPED):
             notes.append(f"Pairs that two raters flagged, set aside until you decide on the dashboard: {aside:,}.")
     return Status(**vars(counts), next=step[0], why=step[1], notes=notes)
 
 
-def _raters_lacking(connection: sa.Connection, settings: RatingSettings) -> int:
-    """How many more people the worst-off pairs need than those who can still be given them."""
-    lacking = 0
-    for panel in range(1, settings.panels + 1):
-        members = sa.select(raters.c.id).where(IS_ACTIVE, raters.c.panel == panel if settings.panels > 1 else sa.true())
-        ids = list(connection.scalars(members))
-        spent = (
-            sa.select(sa.func.count()).where(table.c.pair_id == pairs.c.id, table.c.rater_id.in_(ids)).scalar_subquery()
-            for table in (ratings, passes)
-        )
-        short = sa.select(sa.func.max(settings.raters - pairs.c.rated + next(spent) + next(spent))).where(
-            pairs.c.rated < settings.raters, ~pairs.c.set_aside, pairs.c.id % settings.panels == panel % settings.panels
-        )
-        lacking += max((connection.scalar(short) or 0) - len(ids), 0)
-    return lacking
-
-
-def _next_step(counts: Counts, raters_lacking: int) -> tuple[str, str]:
-    if raters_lacking > 0:
-        people = "1 more person" if raters_lacking == 1 else f"{raters_lacking} more people"
+def _next_step(counts: Counts, lacking: int) -> tuple[str, str]:
+    if lacking > 0:
+        people = "1 more person" if lacking == 1 else f"{lacking} more people"
         return (
             "paraloom invite NAME...",
             f"Each pair needs {counts.raters_per_pair} different raters, so invite at least {people}.",

@@ -66,6 +66,7 @@ def test_ids_may_hold_any_character(project, tmp_path):
     project.import_pairs(write_jsonl(tmp_path / "p.jsonl", rows))
     (ada,) = callers(project, "Ada")
     assert [ada.put(requests.utils.quote(row["id"], safe=""), 1).status_code for row in rows] == [200] * 4
+    assert ada.put("-?id=%2Fx%2F%2Fy", 1).status_code == 200
     assert ada.put("absent", 1).status_code == ada.put("a%00", 1).status_code == 404
 
 
@@ -159,6 +160,44 @@ def test_caps(project):
     assert len(ada.client.get("/api/next?ahead=5").json["ahead"]) == 1
     assert [len(rater.rate_all()) for rater in (ada, bo)] == [2, 3]
     assert ada.put("5", 1).status_code == 409
+    assert "more people" in project.status().why
+    project.change_raters("Ada", cap=0)
+    assert ("5", "Ada", 1) in counted(project)
+
+
+def test_status_counts_on_nobody_beyond_their_cap(new_project):
+    project = new_project(raters=1)
+    configure(project, "rating", cap=3)
+    add_pairs(project, 10)
+    project.invite("Ada", "Bo")
+    assert "2 more people" in project.status().why
+
+
+def test_undoing_a_rating_leaves_a_flag_and_an_excluded_rater_holds_nothing(new_project):
+    project = new_project(raters=1)
+    add_pairs(project, 2)
+    ada, bo = callers(project, "Ada", "Bo")
+    ada.client.put("/api/flags/0", json={"reason": "other", "comment": "Odd."})
+    ada.put("0", 3)
+    ada.put("1", 3)
+    assert bo.next() is None
+    ada.client.delete("/api/ratings/0")
+    project.change_raters("Ada", excluded=True)
+    ada.client.delete("/api/ratings/1")
+    assert bo.rate_all() == ["0", "1"]
+    assert [row["comment"] for row in exported(project, "flags")] == ["Odd."]
+
+
+def test_a_check_that_went_with_a_closed_tab_comes_again_and_a_flagged_one_does_not(project, clock):
+    configure(project, "rating", check_every=1)
+    add_pairs(project, 4)
+    add_known(project, "checks", [5, 5])
+    (ada,) = callers(project, "Ada")
+    check = ada.client.get("/api/next?ahead=4").json["pair"]["id"]
+    ada.client.put(f"/api/flags/{check}", json={"reason": "broken"})
+    clock.skipped += 3600
+    assert len(ada.rate_all()) == 5
+    assert [row["id"] for row in exported(project, "flags")] == [check]
 
 
 def test_excluding_a_rater_reopens_their_pairs_and_can_be_undone(new_project):
@@ -221,11 +260,10 @@ def test_whatever_raters_do_each_pair_ends_with_its_number(new_project, tmp_path
             elif move in ("exclude", "include"):
                 project.change_raters("abcd"[who], excluded=move == "exclude")
             elif move == "undo" and who in last:
-                client.delete(f"/api/ratings/{last[who]}")
+                client.delete(last[who])
             elif move in ("rate", "skip") and shown.get(who):
-                last[who] = shown[who]["id"]
-                route = "ratings" if move == "rate" else "skips"
-                shown[who] = client.put(f"/api/{route}/{last[who]}", json={"score": who}).json["pair"]
+                last[who] = f"/api/{'ratings' if move == 'rate' else 'skips'}/{shown[who]['id']}"
+                shown[who] = client.put(last[who], json={"score": who}).json["pair"]
             else:
                 shown[who] = client.get("/api/next?ahead=" + ("2" if move == "ask ahead" else "0")).json["pair"]
         clock.skipped += 3600

@@ -14,6 +14,7 @@ from helpers import (
     add_ratings,
     configure,
     exported,
+    numbered_pairs,
     read_jsonl,
     run_in,
     serving,
@@ -21,6 +22,8 @@ from helpers import (
 )
 from paraloom.demo.sites import demo_sites
 from servers import nginx
+
+expect.set_options(timeout=30_000)
 
 PHONE = {"viewport": {"width": 390, "height": 664}, "has_touch": True, "is_mobile": True}
 PICTURE = bytes.fromhex("47494638396101000100800000000000ffffff2c00000000010001000002024401003b")
@@ -180,6 +183,40 @@ def test_ratings_made_offline_wait_visibly_and_outlive_the_tab(project, open_lin
     assert scores(project) == [0, 1, 2, 3, 4] and page.inner_text("#count") == "5 rated"
 
 
+def test_an_old_tab_neither_resends_nor_shows_what_another_has_settled(project, open_link):
+    add_pairs(project, 3)
+    old = open_link("Ada")
+    old.route("**/api/**", lambda route: route.abort())
+    old.keyboard.press("5")
+    expect(old.locator("#notice")).to_contain_text("Kept on this device")
+    new = open_link("Ada", old.context)
+    new.keyboard.press("h")
+    new.get_by_role("button", name="of pair 0.").press("Enter")
+    new.keyboard.type("123")
+    finishes(new)
+    old.unroute("**/api/**")
+    finishes(old)
+    assert scores(project) == [1, 2, 3]
+
+
+def test_a_double_tap_in_the_history_changes_no_score(project, open_link):
+    add_pairs(project, 10)
+    page = open_link("Ada", **PHONE)
+    for number in range(9):
+        shows(page, number)
+        page.keyboard.press("5")
+    shows(page, 9)
+    x, y = page.locator("[data-score='1']").evaluate("b => [b.offsetLeft + 20, b.offsetTop + 20]")
+    page.wait_for_timeout(400)
+    page.tap("#history")
+    page.evaluate(
+        """([x, y]) => { for (const _ of [1, 2]) document.elementFromPoint(x, y).closest("button")
+            .dispatchEvent(new PointerEvent("click", {pointerType: "touch"})); }""",
+        [x, y],
+    )
+    expect(page.locator(".chosen")).to_have_attribute("data-score", "5")
+
+
 def test_a_reply_that_is_lost_stores_no_second_rating(project, open_link):
     add_pairs(project, 1)
     page = open_link("Ada")
@@ -190,13 +227,13 @@ def test_a_reply_that_is_lost_stores_no_second_rating(project, open_link):
 
 
 def test_a_rater_waits_for_a_held_pair_and_a_late_score_is_kept(project, open_link):
-    configure(project, "rating", raters=1, hold_minutes=0.08)
+    configure(project, "rating", raters=1, hold_minutes=0.12)
     add_pairs(project, 1)
     bo = open_link.arrive("Bo")
     ada = open_link("Ada")
     bo.click("[value=guidelines]")
-    expect(bo.get_by_text("Nothing is free just now")).to_be_visible()
-    expect(bo.locator("#pair")).to_be_visible(timeout=20_000)
+    expect(bo.locator("#waiting")).to_be_visible()
+    expect(bo.locator("#pair")).to_be_visible()
     for page in (bo, ada):
         page.keyboard.press("3")
         finishes(page)
@@ -290,7 +327,7 @@ def test_arabic_that_starts_with_a_latin_name_runs_right_to_left(browser, new_pr
 
 
 def test_all_works_under_a_sub_path_behind_nginx_as_documented(project, open_link, stack, tmp_path):
-    add_pairs(project, 1)
+    project.import_pairs(write_jsonl(tmp_path / "p.jsonl", [numbered_pairs(1)[0] | {"id": "http://a.example/../b#1"}]))
     manual = (Path(__file__).parents[1] / "docs/hosting.md").read_text("utf-8")
     location = re.search(r"location .*?\}", manual, re.DOTALL)[0].replace("http://127.0.0.1:8000", open_link.serve())
     open_link.url = stack.enter_context(nginx(tmp_path, location)) + "/rate"
@@ -331,7 +368,7 @@ def test_the_owner_curates_by_key(project, open_link):
     project.pair()
     page = open_link.owner()
     page.get_by_role("link", name="Curate").click()
-    expect(page.locator(".side mark", has_text="cracks")).to_have_count(2, timeout=30_000)
+    expect(page.locator(".side mark", has_text="cracks")).to_have_count(2)
     assert_accessible(page)
     page.keyboard.press("d")
     expect(page.locator("#empty")).to_be_visible()

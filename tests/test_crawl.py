@@ -56,6 +56,13 @@ def test_feeds_come_first_then_sitemaps_then_links(project, site):
     assert len(site.paths) == len(set(site.paths)) == 9
 
 
+def test_a_quick_crawl_of_many_pages_goes_to_worker_processes(project, new_site):
+    sites = [new_site() for _ in range(3)]
+    urls = [site.url + path for site in sites for path in site.publish(20)]
+    project.crawl(*(site.url for site in sites), delay=0)
+    assert sorted(article["url"] for article in exported(project, "articles")) == sorted(urls)
+
+
 def test_a_daily_run_fetches_only_what_is_new(project, site):
     old = site.publish(2)
     crawl(project, site)

@@ -22,14 +22,14 @@ def commands(group, prefix=""):
 def test_every_command_is_documented_with_its_options():
     text = (ROOT / "docs/commands.md").read_text("utf-8")
     for name, command in commands(paraloom):
-        usage = re.search(rf"(?:^\| |, )`{name}\b[^`]*`", text, re.MULTILINE)
+        usage = re.search(rf"^\| (?:`[^`]*`, )*`({name}\b[^`]*)`", text, re.MULTILINE)
         options = {
             option
             for parameter in command.params
             for option in parameter.opts + parameter.secondary_opts
             if option.startswith("--")
         }
-        assert usage and set(re.findall(r"--[\w-]+", usage[0])) == options - {"--json"}, name
+        assert usage and set(re.findall(r"--[\w-]+", usage[1])) == options - {"--json"}, name
 
 
 def test_every_method_is_documented():

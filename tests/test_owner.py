@@ -5,7 +5,7 @@ import json
 import re
 import zipfile
 
-from helpers import add_articles, add_pairs, add_ratings, callers, exported, on_both_stores, owner_of, story
+from helpers import add_articles, add_pairs, add_ratings, callers, configure, exported, on_both_stores, owner_of, story
 
 pytestmark = on_both_stores
 
@@ -29,8 +29,9 @@ def released(owner):
 
 
 def test_the_dashboard_has_the_figures_of_the_commands(project):
-    add_ratings(project, [[5, 4, 4, 4], [1, 0, 0, 0], [4, 3, 3, 3], [3, 2, 2, 2]])
+    add_ratings(project, [[5, 4, 4, 4], [1, 0, 0, 0], [4, 3, 3, 3], [3, 2, 2, 2], [3, 2, 2, 2]])
     assert [rater.bias for rater in project.raters()] == [1, -0.33, -0.33, -0.33]
+    decide(owner_of(project), 4, "drop")
     figures, page = project.agreement(), owner_of(project).get("/owner").text
     wanted = [figures.binary["fleiss"], figures.graded["fleiss"], figures.graded["alpha_ordinal"]]
     assert re.findall(r"<dd>(-?\d\.\d\d)</dd>", page) == [f"{each.value:.2f}" for each in wanted]
@@ -48,6 +49,19 @@ def test_a_decision_stands_beside_the_ratings(project):
     assert exported(project, "ratings") == before
     decide(owner, 3, "")
     assert (cases(owner), released(owner)["3"]) == (["3"], (None, 2.5, False))
+
+
+def test_a_decision_changes_no_count_after_an_undo_or_with_fewer_raters(new_project):
+    project = new_project(raters=2)
+    add_pairs(project, 1)
+    ada, bo, cy = callers(project, "Ada", "Bo", "Cy")
+    for rater, score in [(ada, 5), (bo, 0), (cy, 1)]:
+        rater.put("0", score)
+    ada.client.delete("/api/ratings/0")
+    ada.put("0", 5)
+    configure(project, "rating", raters=1)
+    decide(owner_of(project), 0, "yes")
+    assert [row["score"] for row in exported(project, "ratings")] == [5, 0]
 
 
 def test_two_flags_set_a_pair_aside_until_the_owner_decides(project):

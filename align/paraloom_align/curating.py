@@ -88,9 +88,7 @@ class Curator:
             if count(connection, sentences, sentences.c.id.in_(ids), IN_QUEUE):
                 raise ParaloomError("One of these sentences is in the queue already. Drop this pair, or change it.")
             queue_pairs(connection, [pair_row(pair, "curated") | {"sentence1_id": ids[0], "sentence2_id": ids[1]}])
-            uses = [side.in_(ids) for side in _SIDES]
-            connection.execute(candidates.update().where(*uses).values(selected=True))
-            connection.execute(candidates.delete().where(sa.or_(*uses), ~candidates.c.selected))
+            connection.execute(candidates.update().where(*(side.in_(ids) for side in _SIDES)).values(selected=True))
         return pair_name(pair)
 
     def take_back(self, name: str) -> None:

@@ -8,7 +8,7 @@ from paraloom_core.sentences import ends_sentence, is_lower
 
 _PATTERNS = {
     "cut off": r"(?:\.\.|…)[\p{P} ]*$|^\p{P}*(?:\.\.|…)",
-    "broken characters": r"\ufffd|[ÃÄÅØÙÐ][\u0080-\u00bf€‚ƒ„…†‡ˆ‰Š‹ŒŽ˜™š›œžŸ]|â€|\p{L}\?\p{Ll}",
+    "broken characters": r"\ufffd|[ÃÄÅØÙÐ][\u0080-\u00bf€‚ƒ„…†‡ˆ‰Š‹ŒŽ˜™š›œžŸ]|â€|[.!?] \p{P}{2,}$|\p{L}\?\p{Ll}",
     "link or markup": r"https?:|www\.|\.com\b|\S@|@\w|#\p{L}|</?[a-z]+\b[^>]*>|&\w+;|[{}|►▶→»]{2}|[{}|►▶→©]|//",
     "dateline or credit": (
         r"^(?:\p{Lu}[\p{Lu}.'’]+[ ,/]+){1,4}(?:\p{Lu}[\p{Ll}.]+ )?(?:\(\p{L}[\p{L} ]*\) ?[-–—:]?|[-–—])"
@@ -18,7 +18,7 @@ _PATTERNS = {
         r"|\([^()]*\p{L} ?/ ?\p{L}[^()]*\)\.?$"
     ),
     "sentences run together": r"\p{Ll}{2}[.!?]\p{Lu}|\p{Ll}{3}\p{Lu}{3}|\p{Lu}{4}\p{Ll}{3}|\p{Ll}{4}\p{Lu}\p{Ll}{3}",
-    "a list": r"^\(?\d\d? ?[-–)] ",
+    "a list": r"^\(?\d\d? ?[-–)] |^\d\d?\.\p{Lo}",
     "a price line": r"(?<![\d.,])\d{1,3}[.,]\d{4}(?![.,]?\d)|\d[.,]\d\d ?[%٪]|%\d+[.,]\d\d(?!\d)",
     # Agencies end a caption with the whole date, and perhaps the place.
     "photo caption": r"(?:\b\d\d?,|, \d\d? \p{L}+) (?:19|20)\d\d(?:, [^,]{1,30}(?:, [^,]{1,15})?)?\.$",

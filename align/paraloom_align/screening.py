@@ -54,6 +54,8 @@ class Screen:
         self._connection, self._tokenizer, self._keep_junk = connection, Tokenizer(language), keep_junk
         self._queued = set(connection.scalars(sa.select(pairs.c.text_key)))
         self._rejected = set(connection.scalars(sa.select(rejected)))
+        curated = sa.select(pairs.c.sentence1_id, pairs.c.sentence2_id).where(pairs.c.drawn_by == "curated")
+        self._curated = {id_ for ids in connection.execute(curated) for id_ in ids}
         frames = sa.select(sentences.c.frame_key).join(
             pairs, sentences.c.id.in_([pairs.c.sentence1_id, pairs.c.sentence2_id])
         )
@@ -71,7 +73,8 @@ class Screen:
         """True at most once for the same two sentences."""
         first, second = sides = self._sides(candidate)
         key, frames = Pair(None, first.text, second.text).text_key, {side.frame_key for side in sides}
-        fault = "already in the queue" if key in self._queued else "dropped by you" if key in self._rejected else None
+        is_queued = key in self._queued or not self._curated.isdisjoint(candidate.sentences)
+        fault = "already in the queue" if is_queued else "dropped by you" if key in self._rejected else None
         if not (fault or self._keep_junk):
             fault = next((fault for fault in self._faults(candidate) if fault not in self.habits), None)
             fault = fault or ("near copy of a queued pair" if frames <= self._queued_frames else None)

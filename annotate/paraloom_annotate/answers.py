@@ -6,8 +6,8 @@ from typing import Any, Literal
 import sqlalchemy as sa
 
 from paraloom_annotate.adjudication import review_flags
-from paraloom_annotate.assignment import Row, may_rate, remainder_of, room_under_cap, state_of
-from paraloom_annotate.seats import release
+from paraloom_annotate.assignment import Row, is_theirs, state_of
+from paraloom_annotate.seats import recount, release
 from paraloom_core.settings import RatingSettings
 from paraloom_core.store.queries import insert_new, upsert
 from paraloom_core.store.schema import holds, pairs, passes, probes, rating_log, ratings
@@ -43,12 +43,14 @@ class Answer:
         if seconds is None and since is not None:
             seconds = self.now - since
         if not (pair := self._run(_STANDING).first()):
-            return self._answer_probe(score, seconds)
+            return self._change_probe(seconds, score=score)
         if pair.score is None:
-            counted = self._add_rating(pair, score, is_held=since is not None)
+            counted = self._add_rating(pair, score)
         else:
             counted = pair.counted
             self.connection.execute(ratings.update().where(*self._own(ratings, pair)).values(score=score))
+        if since is not None and not counted:
+            recount(self.connection, [pair.id], self.settings.raters)  # the seat that was held is free again
         if pair.reason == "skip":
             self.connection.execute(passes.delete().where(*self._own(passes, pair)))
         if pair.score != score:
@@ -59,50 +61,64 @@ class Answer:
         """Skip or flag the pair. Its seat goes to someone else."""
         release(self.connection, (holds.c.rater_id == self.rater) & (holds.c.name == self.name), self.settings.raters)
         if not (pair := self._run(_STANDING).first()):
-            return "stored" if self._run(sa.select(probes).where(_PROBE)).first() else "unknown pair"
+            return self._change_probe(None, reason=reason, comment=comment)
         if reason in FLAGS or (pair.score is None and pair.reason is None):
             facts = {"reason": reason, "comment": comment, "open_flag": reason in FLAGS, "at": self.now}
             upsert(self.connection, passes, [{"pair_id": pair.id, "rater_id": self.rater, **facts}])
             review_flags(self.connection, pair.id, self.settings.raters)
         return "stored"
 
-    def undo(self) -> Outcome:
-        """Take the answer back, and hold the pair for the rater again. The log keeps the score."""
-        pair = self._run(_STANDING).first()
-        if not pair and self._answer_probe(None, None) == "unknown pair":
-            return "unknown pair"
-        if pair and pair.score is not None:
+    def undo_rating(self) -> Outcome:
+        """The log keeps the score."""
+        if not (pair := self._run(_STANDING).first()):
+            return self._undo_probe(score=None)
+        if pair.score is not None:
             self.connection.execute(ratings.delete().where(*self._own(ratings, pair)))
             self.connection.execute(_COUNT, {"called": self.name, "more": -int(pair.counted)})
             self._log(None, "app", None)
-        if pair and pair.reason:
-            self.connection.execute(passes.delete().where(*self._own(passes, pair)))
-            review_flags(self.connection, pair.id, self.settings.raters)
-        if not pair or pair.score is not None or pair.reason:
-            first = self.connection.scalar(sa.select(sa.func.min(holds.c.turn)).where(holds.c.rater_id == self.rater))
-            hold = {"rater_id": self.rater, "name": self.name, "pair_id": pair and pair.id, "since": self.now}
-            insert_new(self.connection, holds, [hold | {"turn": (first or 0) - 1}])
+            self._hold_again(pair.id, unless=pair.reason is not None)
         return "stored"
 
-    def _add_rating(self, pair: Row, score: int, is_held: bool) -> bool:
-        rater, settings = state_of(self.connection, self.rater), self.settings
-        is_theirs = pair.id % settings.panels == remainder_of(rater, settings) and (
-            is_held or (may_rate(self.connection, rater) and room_under_cap(self.connection, rater, settings) > 0)
-        )
+    def undo_pass(self) -> Outcome:
+        if not (pair := self._run(_STANDING).first()):
+            return self._undo_probe(reason=None, comment=None)
+        if pair.reason:
+            self.connection.execute(passes.delete().where(*self._own(passes, pair)))
+            review_flags(self.connection, pair.id, self.settings.raters)
+            self._hold_again(pair.id, unless=pair.score is not None)
+        return "stored"
+
+    def _undo_probe(self, **values: None) -> Outcome:
+        if (outcome := self._change_probe(None, **values)) == "stored":
+            self._hold_again(None, unless=self._run(sa.select(probes.c.score).where(_PROBE)).scalar() is not None)
+        return outcome
+
+    def _hold_again(self, pair_id: int | None, unless: bool) -> None:
+        """It goes before whatever else the rater holds. A seat that they cannot take again goes to others."""
+        if unless or state_of(self.connection, self.rater).excluded:
+            recount(self.connection, [pair_id] if pair_id else [], self.settings.raters)
+            return
+        first = self.connection.scalar(sa.select(sa.func.min(holds.c.turn)).where(holds.c.rater_id == self.rater))
+        hold = {"rater_id": self.rater, "name": self.name, "pair_id": pair_id, "since": self.now}
+        insert_new(self.connection, holds, [hold | {"turn": (first or 0) - 1}])
+
+    def _add_rating(self, pair: Row, score: int) -> bool:
+        rater = state_of(self.connection, self.rater)
+        has_claim = is_theirs(self.connection, rater, pair.id, self.settings)
         # Work that is done beats a hold: its holder may never come back.
-        counted = bool(is_theirs and not rater.excluded and pair.rated < settings.raters)
+        counted = bool(has_claim and not rater.excluded and pair.rated < self.settings.raters)
         row = {"pair_id": pair.id, "rater_id": self.rater, "score": score, "counted": counted, "at": self.now}
-        self.connection.execute(_RATE, row | {"claim": "in turn" if is_theirs else "never"})
+        self.connection.execute(_RATE, row | {"claim": "in turn" if has_claim else "none"})
         if counted:
             self.connection.execute(_COUNT, {"called": self.name, "more": 1})
         return counted
 
-    def _answer_probe(self, score: int | None, seconds: float | None) -> Outcome:
+    def _change_probe(self, seconds: float | None, **values: Any) -> Outcome:
         if not (probe := self._run(sa.select(probes).where(_PROBE)).first()):
             return "unknown pair"
-        if probe.score != score:
-            self._run(probes.update().where(_PROBE).values(score=score, at=probe.at or self.now))
-            self._log(score, probe.kind, seconds)
+        self._run(probes.update().where(_PROBE).values(**values, at=probe.at or self.now))
+        if values.get("score", probe.score) != probe.score:
+            self._log(values["score"], probe.kind, seconds)
         return "stored"
 
     def _log(self, score: int | None, source: str, seconds: float | None) -> None:

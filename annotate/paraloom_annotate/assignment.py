@@ -81,7 +81,9 @@ def may_rate(connection: sa.Connection, rater: Row) -> bool:
 
 def room_under_cap(connection: sa.Connection, rater: Row, settings: RatingSettings) -> float:
     cap = settings.cap if rater.cap is None else rater.cap
-    return cap - count(connection, ratings, ratings.c.rater_id == rater.id) if cap else math.inf
+    return (
+        cap - count(connection, ratings, ratings.c.rater_id == rater.id, ratings.c.claim != "none") if cap else math.inf
+    )
 
 
 def remainder_of(rater: Row, settings: RatingSettings) -> int:
@@ -89,10 +91,27 @@ def remainder_of(rater: Row, settings: RatingSettings) -> int:
     return (rater.panel or 1) % settings.panels
 
 
+def is_theirs(connection: sa.Connection, rater: Row, pair_id: int, settings: RatingSettings) -> bool:
+    """Whether the pair could be given to the rater, were a seat free."""
+    in_panel = pair_id % settings.panels == remainder_of(rater, settings)
+    return in_panel and may_rate(connection, rater) and room_under_cap(connection, rater, settings) > 0
+
+
+def reconsider(connection: sa.Connection, settings: RatingSettings) -> None:
+    """Ratings from beyond a cap or panel get their claim to a seat once that bar is gone."""
+    barred = sa.select(ratings.c.pair_id, ratings.c.rater_id).where(ratings.c.claim == "none").order_by(ratings.c.at)
+    for pair, rater in connection.execute(barred).all():
+        if is_theirs(connection, state_of(connection, rater), pair, settings):
+            own = ratings.update().where(ratings.c.pair_id == pair, ratings.c.rater_id == rater)
+            connection.execute(own.values(claim="in turn"))
+            recount(connection, [pair], settings.raters)
+
+
 def open_campaign(connection: sa.Connection, settings: RatingSettings) -> None:
     """Bring the store in line with settings that may have changed."""
     connection.execute(raters.update().values(reached=None))
     fill_panels(connection, settings.panels)
+    reconsider(connection, settings)
     spare = sa.select(pairs.c.id).join(ratings).where(pairs.c.rated < settings.raters, ~ratings.c.counted)
     recount(connection, set(connection.scalars(spare)), settings.raters)
 

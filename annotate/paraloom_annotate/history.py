@@ -19,7 +19,9 @@ def history_of(connection: sa.Connection, rater: int, seed: int, start: int) -> 
         sa.select(*text, ratings.c.score, ratings.c.at).join(ratings).where(ratings.c.rater_id == rater),
         sa.select(*text, sa.null(), passes.c.at).join(passes).where(passes.c.rater_id == rater, unrated),
         sa.select(probes.c.name, probes.c.sentence1, probes.c.sentence2, probes.c.score, probes.c.at).where(
-            probes.c.rater_id == rater, probes.c.kind != "practice", probes.c.score.is_not(None)
+            probes.c.rater_id == rater,
+            probes.c.kind != "practice",
+            probes.c.score.is_not(None) | probes.c.reason.is_not(None),
         ),
     ).subquery()
     rows = connection.execute(

@@ -7,7 +7,7 @@ from statistics import median
 import sqlalchemy as sa
 
 from paraloom_annotate.adjudication import review_flags
-from paraloom_annotate.assignment import fill_panels
+from paraloom_annotate.assignment import fill_panels, reconsider
 from paraloom_annotate.probes import IS_RIGHT
 from paraloom_annotate.seats import recount, release
 from paraloom_core import limits
@@ -67,9 +67,10 @@ def change_rater(
         connection.execute(links.delete().where(links.c.rater_id == rater))
     release(connection, holds.c.rater_id == rater, settings.raters)
     fill_panels(connection, settings.panels)
+    reconsider(connection, settings)
     if excluded is not None:
         rated = connection.scalars(sa.select(ratings.c.pair_id).where(ratings.c.rater_id == rater)).all()
-        recount(connection, rated, settings.raters)
+        recount(connection, rated, settings.raters, reseat=True)
         flagged = sa.select(passes.c.pair_id).where(passes.c.rater_id == rater, passes.c.open_flag)
         for pair in connection.scalars(flagged).all():
             review_flags(connection, pair, settings.raters)

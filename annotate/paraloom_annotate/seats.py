@@ -21,17 +21,19 @@ def release(connection: sa.Connection, which: sa.ColumnElement[bool], wanted: in
     recount(connection, set(filter(None, freed)), wanted)
 
 
-def recount(connection: sa.Connection, pair_ids: Collection[int], wanted: int) -> None:
-    """Seat the pairs' ratings in their order of arrival. A spare one moves up when a seat is free."""
+def recount(connection: sa.Connection, pair_ids: Collection[int], wanted: int, reseat: bool = False) -> None:
+    """Move spare ratings up into free seats. With `reseat`, all take their seats anew in their order of arrival."""
+    order = (ratings.c.pair_id, *([] if reseat else [ratings.c.counted.desc()]), ratings.c.at, ratings.c.rater_id)
     for batch in batched(sorted(pair_ids), 1000):
         query = sa.select(ratings, raters.c.excluded).join(raters).where(ratings.c.pair_id.in_(batch))
-        rows = connection.execute(query.order_by(ratings.c.pair_id, ratings.c.at, ratings.c.rater_id))
         changes = []
-        for pair, given in groupby(rows, lambda row: row.pair_id):
-            seated = 0
+        for pair, rows in groupby(connection.execute(query.order_by(*order)), lambda row: row.pair_id):
+            given = list(rows)
+            # Lowering the set number takes no seat away.
+            free = max(wanted, sum(row.counted and not row.excluded for row in given))
             for row in given:
-                counts = not row.excluded and (row.claim == "always" or (row.claim == "in turn" and seated < wanted))
-                seated += counts
+                counts = not row.excluded and (row.claim == "always" or (row.claim == "in turn" and free > 0))
+                free -= counts
                 if counts != row.counted:
                     changes.append({"pair": pair, "rater": row.rater_id, "counts": counts})
         if changes:

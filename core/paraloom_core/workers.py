@@ -8,7 +8,8 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import TypeVar
+from itertools import chain, repeat
+from typing import Any, TypeVar
 
 import loky
 
@@ -35,6 +36,16 @@ def worker_pool(parallel: bool) -> Iterator[Executor]:
         yield pool
     finally:
         pool.shutdown(kill_workers=True)
+
+
+class Warming(Executor):
+    """Gives the first few jobs to one executor and the rest to another, so that a small job starts no process."""
+
+    def __init__(self, first: Executor, jobs: int, then: Executor) -> None:
+        self._executors = chain(repeat(first, jobs), repeat(then))
+
+    def submit(self, fn: Callable[..., R], /, *args: Any, **kwargs: Any) -> Future[R]:
+        return next(self._executors).submit(fn, *args, **kwargs)
 
 
 def map_in_order(pool: Executor, function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:

@@ -10,18 +10,19 @@ from paraloom_core import limits
 from paraloom_core.errors import ParaloomError
 from paraloom_core.progress import Progress
 from paraloom_core.settings import CrawlSettings
-from paraloom_core.workers import worker_pool
+from paraloom_core.workers import Warming, worker_pool
 from paraloom_core.workspace import Workspace
 from paraloom_crawler import memory
 from paraloom_crawler.fetching import Fetcher
 from paraloom_crawler.filters import filters_of
-from paraloom_crawler.pages import PAGES_FOR_PROCESSES, ReadingOptions
+from paraloom_crawler.pages import ReadingOptions
 from paraloom_crawler.site_crawl import Run, SiteCrawl
 from paraloom_crawler.site_lists import sites_in_directory, sites_in_file
 from paraloom_crawler.site_report import SiteReport
 from paraloom_crawler.urls import site_address, site_of
 
 _PAGES_A_SECOND_ON_ONE_CORE = 25
+_PAGES_BEFORE_WORKERS = 25
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,8 @@ def crawl(
         for url in given or listed:
             starts[site_of(url)].append(url)
         too_fast_for_one_core = len(starts) > _PAGES_A_SECOND_ON_ONE_CORE * settings.delay
-        with worker_pool(too_fast_for_one_core and len(starts) * settings.max_pages >= PAGES_FOR_PROCESSES) as readers:
+        with worker_pool(False) as thread, worker_pool(too_fast_for_one_core) as workers:
+            readers = Warming(thread, _PAGES_BEFORE_WORKERS, workers)
             run = Run(workspace.store, Fetcher(listed, settings), readers, options, filters, settings.max_pages)
             crawls = [SiteCrawl(run, site, addresses) for site, addresses in starts.items()]
             with memory.keeping_pauses(workspace.store, run.fetcher):

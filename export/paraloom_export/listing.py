@@ -12,7 +12,17 @@ from paraloom_core.progress import Progress
 from paraloom_core.store.boilerplate import Boilerplate
 from paraloom_core.store.database import Store
 from paraloom_core.store.queries import count
-from paraloom_core.store.schema import articles, candidates, pairs, passes, raters, rating_log, ratings, sentences
+from paraloom_core.store.schema import (
+    articles,
+    candidates,
+    pairs,
+    passes,
+    probes,
+    raters,
+    rating_log,
+    ratings,
+    sentences,
+)
 from paraloom_core.tables.writing import write_table
 
 Query = sa.Select[*tuple[Any, ...]]
@@ -75,9 +85,15 @@ def _history() -> Query:
 
 
 def _flags() -> Query:
-    about = (pairs.c.name.label("id"), pairs.c.sentence1, pairs.c.sentence2, raters.c.name.label("annotator"))
-    query = sa.select(*about, passes.c.reason, passes.c.comment, pairs.c.decision)
-    return query.select_from(passes.join(pairs).join(raters)).order_by(passes.c.pair_id, passes.c.rater_id)
+    def about(table: sa.Table) -> list[sa.ColumnElement[Any]]:
+        return [table.c.name.label("id"), table.c.sentence1, table.c.sentence2, raters.c.name.label("annotator")]
+
+    of_pairs = sa.select(*about(pairs), passes.c.reason, passes.c.comment, pairs.c.decision)
+    of_probes = sa.select(*about(probes), probes.c.reason, probes.c.comment, sa.null()).join_from(probes, raters)
+    both = sa.union_all(
+        of_pairs.select_from(passes.join(pairs).join(raters)), of_probes.where(probes.c.reason.is_not(None))
+    )
+    return sa.select(both.subquery()).order_by("id", "annotator")
 
 
 _LISTINGS: dict[str, tuple[sa.Table, Callable[[], Query], str]] = {
@@ -97,7 +113,7 @@ def export_table(store: Store, what: str, path: Path, progress: Progress) -> int
     with store.reading() as connection:
         total = count(connection, table)
         # Pairing that found nothing is a result; pairing that never ran is not.
-        if not (total or (what == "candidates" and count(connection, sentences))):
+        if not (total or what == "flags" or (what == "candidates" and count(connection, sentences))):
             raise ParaloomError(f"The project has no {what} yet. Run: {advice}")
         boilerplate = Boilerplate(connection)
         result = connection.execute(query())

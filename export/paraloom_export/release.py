@@ -18,7 +18,7 @@ from paraloom_core.records import Pair
 from paraloom_core.reports import Grid, markdown
 from paraloom_core.store.queries import count
 from paraloom_core.store.rated import NOT_DROPPED, finished_pairs, simulation_notes
-from paraloom_core.store.schema import pairs
+from paraloom_core.store.schema import pairs, passes
 from paraloom_core.tables.writing import write_table
 from paraloom_core.workspace import Workspace
 
@@ -63,6 +63,9 @@ def export_corpus(workspace: Workspace, folder: Path) -> Release:
             connection.execute(sa.select(pairs.c.name, pairs.c.split).where(pairs.c.split.is_not(None))).all()
         )
         notes, dropped = simulation_notes(connection), count(connection, pairs, ~NOT_DROPPED)
+        flagged = sa.exists().where(passes.c.pair_id == pairs.c.id, passes.c.open_flag)
+        if doubted := count(connection, pairs, pairs.c.rated >= settings.rating.raters, flagged):
+            notes.append(f"Pairs that a rater flagged and the owner has yet to look at, left in: {doubted:,}.")
     if decided := sum(bool(pair.decision) for pair in finished):
         notes.append(f"Labels that are the owner's decision, marked as adjudicated: {decided:,}.")
     if dropped:

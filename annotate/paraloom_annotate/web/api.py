@@ -14,11 +14,19 @@ from paraloom_annotate.web.campaign import campaign
 from paraloom_annotate.web.forms import comment_in, interface, json_body, whole_number
 from paraloom_core import limits
 from paraloom_core.scale import SCORES
+from paraloom_core.text import clean_line
 
 blueprint = Blueprint("api", __name__, url_prefix="/api")
 
 _REFUSALS = {"not needed": ("not_needed", 409), "unknown pair": ("unknown_pair", 404)}
 _LONGEST_SECONDS = 365 * 24 * 3600
+
+
+@blueprint.url_value_preprocessor
+def _id_from_query(endpoint: str | None, values: dict[str, Any] | None) -> None:
+    """A proxy may rewrite slashes and dots in a path, so the id may also come as ?id=."""
+    if values and "id" in request.args:
+        values["pair"] = clean_line(request.args["id"])
 
 
 @blueprint.get("/next")
@@ -38,8 +46,14 @@ def rate(pair: str) -> ResponseReturnValue:
 
 
 @blueprint.delete("/ratings/<anything:pair>")
-def undo(pair: str) -> ResponseReturnValue:
-    return _then_next(Answer.undo, pair)
+def undo_rating(pair: str) -> ResponseReturnValue:
+    return _then_next(Answer.undo_rating, pair)
+
+
+@blueprint.delete("/skips/<anything:pair>")
+@blueprint.delete("/flags/<anything:pair>")
+def undo_pass(pair: str) -> ResponseReturnValue:
+    return _then_next(Answer.undo_pass, pair)
 
 
 @blueprint.put("/skips/<anything:pair>")

@@ -16,7 +16,8 @@ from paraloom_annotate.people import change_rater, rater_reports
 from paraloom_annotate.web.campaign import campaign
 from paraloom_annotate.web.forms import comment_in, go_to, whole_number
 from paraloom_core.scale import SCORES
-from paraloom_core.store.schema import ratings
+from paraloom_core.store.rated import NOT_DROPPED
+from paraloom_core.store.schema import pairs, ratings
 
 blueprint = Blueprint("owner", __name__, url_prefix="/owner")
 
@@ -108,5 +109,11 @@ def _agreement(connection: sa.Connection, yes_from: int) -> dict[str, float | No
     from paraloom_agreement.measure import headline_figures
 
     tallies = [sa.func.count().filter(ratings.c.score == score).label(f"n{score}") for score in SCORES]
-    each = sa.select(*tallies).where(ratings.c.counted).group_by(ratings.c.pair_id).subquery()
+    each = (
+        sa.select(*tallies)
+        .join_from(ratings, pairs)
+        .where(ratings.c.counted, NOT_DROPPED)
+        .group_by(ratings.c.pair_id)
+        .subquery()
+    )
     return headline_figures(connection.execute(sa.select(each, sa.func.count()).group_by(*each.c)).all(), yes_from)

@@ -179,7 +179,7 @@ ratings = sa.Table(
     sa.Column("rater_id", sa.ForeignKey("raters.id"), primary_key=True),
     sa.Column("score", sa.Integer, nullable=False),
     sa.Column("counted", sa.Boolean, nullable=False),
-    sa.Column("claim", sa.Text, nullable=False),  # to be counted: always (imported), in turn, or never
+    sa.Column("claim", sa.Text, nullable=False),  # to be counted: always (imported), in turn, or none
     sa.Column("at", sa.Double, nullable=False),  # Unix time of its first version
     sa.CheckConstraint("score BETWEEN 0 AND 5", name="score"),
 )
@@ -244,7 +244,9 @@ probes = sa.Table(
     sa.Column("pair_id", sa.ForeignKey("pairs.id")),  # that a repeat repeats
     sa.Column("expected", sa.Integer, nullable=False),
     sa.Column("score", sa.Integer),
-    sa.Column("at", sa.Double),
+    sa.Column("reason", sa.Text),  # if it was skipped or flagged
+    sa.Column("comment", sa.Text),
+    sa.Column("at", sa.Double),  # none until it is answered
     sa.Column("sentence1", sa.Text, nullable=False),
     sa.Column("sentence2", sa.Text, nullable=False),
 )

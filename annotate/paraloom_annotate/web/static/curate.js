@@ -70,8 +70,9 @@ element("drop").onclick = () => work(async () => {
 });
 
 element("undo").onclick = () => work(async () => {
-  const { id, ...step } = steps.pop();
+  const { id, ...step } = steps.at(-1);
   await ask("undo", { id, ids: step.ids });
+  steps.pop();
   queue.unshift(step);
   count(id ? -1 : 0);
 });

@@ -1,5 +1,6 @@
 // The rater's history, and the text around a pair.
 
+import { pathTo } from "./outbox.js";
 import { element, make } from "./page.js";
 
 export async function showContext(pair, outbox, say) {
@@ -7,7 +8,7 @@ export async function showContext(pair, outbox, say) {
   note.textContent = "…";
   element("context-text").replaceChildren();
   element("context-dialog").showModal();
-  const sides = (await read(outbox, `context/${encodeURIComponent(pair.id)}`, note, say))?.sides;
+  const sides = (await read(outbox, pathTo("context", pair.id), note, say))?.sides;
   if (!sides) return;
   const isEmpty = sides.every((side) => side.before.length + side.after.length === 0);
   note.textContent = isEmpty ? say("context_none") : "";

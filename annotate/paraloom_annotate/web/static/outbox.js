@@ -10,6 +10,9 @@ function stored(action) {
   try { return action(localStorage); } catch { return undefined; } // storage can be switched off
 }
 
+// An id that is more than a plain word goes in the query, where no proxy rewrites it.
+export const pathTo = (route, id) => (/^[\w-]+$/.test(id) ? `${route}/${id}?` : `${route}/-?id=${encodeURIComponent(id)}&`);
+
 export class Outbox {
   trouble = null; // the server's message; empty if it did not answer
   #sending = false;
@@ -17,7 +20,8 @@ export class Outbox {
   #resume = () => {};
   #last = 0;
 
-  // `onReply` gets each reply that names the next pairs; `onChange` hears of everything else.
+  // `onReply` gets each reply that names the next pairs, and whether it only answers a request for them.
+  // `onChange` hears of everything else.
   constructor(key, rater, onReply, onChange) {
     Object.assign(this, { prefix: `${key}:`, rater, onReply, onChange });
     this.waiting = (stored(Object.keys) ?? []).filter((name) => name.startsWith(this.prefix)).sort()
@@ -28,9 +32,9 @@ export class Outbox {
 
   add(method, route, id, body) {
     this.#last = Math.max(this.#last + 1, Date.now());
-    const answer = { number: this.#last, method, route, id, body };
+    const answer = { number: this.#last, method, route, id, body, isStored: true };
+    answer.isStored = stored((storage) => !storage.setItem(this.prefix + answer.number, JSON.stringify(answer)));
     this.waiting.push(answer);
-    stored((storage) => storage.setItem(this.prefix + answer.number, JSON.stringify(answer)));
     this.send();
   }
 
@@ -48,13 +52,15 @@ export class Outbox {
     if (this.#sending) return;
     this.#sending = true;
     while (this.waiting.length > 0 || this.#wantsPairs) {
+      // Another tab may have sent some, and they may have been revised there since.
+      this.waiting = this.waiting.filter((each) => !each.isStored || localStorage.getItem(this.prefix + each.number));
       const answer = this.waiting[0];
       const reply = await this.#deliver(answer);
       if (reply) {
         if (answer) this.waiting.shift();
         if (answer) stored((storage) => storage.removeItem(this.prefix + answer.number));
         this.#wantsPairs = !("pair" in reply);
-        if ("pair" in reply) this.onReply(reply);
+        if ("pair" in reply) this.onReply(reply, !answer && this.waiting.length === 0);
       }
       this.onChange();
       if (!reply) await new Promise((resume) => { this.#resume = resume; setTimeout(resume, RETRY_MS); });
@@ -70,9 +76,9 @@ export class Outbox {
   }
 
   async #deliver(answer) {
-    const path = answer ? `${answer.route}/${encodeURIComponent(answer.id)}` : "next";
+    const path = answer ? pathTo(answer.route, answer.id) : "next?";
     try {
-      const { status, reply } = await this.request(`${path}?ahead=${AHEAD}`, answer?.method, answer?.body);
+      const { status, reply } = await this.request(`${path}ahead=${AHEAD}`, answer?.method, answer?.body);
       // What the server finds malformed would hold up all that waits behind it.
       const isSettled = "pair" in reply || (answer && status === 400);
       this.trouble = isSettled ? null : reply.error ?? "";

@@ -21,16 +21,19 @@ let message = "";
 const leftOver = new Map(outbox.waiting.map((answer) => [answer.id, answer.body?.score]));
 let done = Number(desk.done) + [...leftOver.values()].filter(Number.isInteger).length;
 let skipped = Number(desk.skipped);
-let answeredAt = -Infinity;
+let changedAt = -Infinity;
 let poll;
 const answered = []; // {pair, score, earlier}
 
-function receive(reply) {
+function receive(reply, isRefresh) {
   const offered = reply.pair ? [reply.pair, ...reply.ahead] : [];
   ahead = offered.filter(({ id }) => id !== shown?.pair.id && !outbox.holdsAnswerTo(id));
   end = offered.length > 0 ? "loading" : reply.waiting ? "waiting" : "finished";
   message = reply.error ?? message;
-  if (!shown) showNext();
+  // It was rated in another tab, or finished by others during a break.
+  const isGone = isRefresh && shown && shown.score === undefined && !offered.some(({ id }) => id === shown.pair.id);
+  if (isGone) changedAt = performance.now();
+  if (!shown || isGone) showNext();
 }
 
 function showNext() {
@@ -50,8 +53,8 @@ function show(item) {
 
 function draw() {
   const unsent = outbox.waiting.length;
-  const section = shown ? "pair" : unsent > 0 ? "loading" : end;
-  for (const id of ["pair", "loading", "waiting", "finished"]) element(id).hidden = id !== section;
+  const section = shown ? "pair" : unsent > 0 ? "loading" : end === "finished" && done + skipped === 0 ? "empty" : end;
+  for (const id of ["pair", "loading", "waiting", "finished", "empty"]) element(id).hidden = id !== section;
   for (const id of ["skip", "flag", "context"]) element(id).disabled = !shown;
   element("undo").disabled = answered.length === 0;
   element("skipped").hidden = skipped === 0;
@@ -74,7 +77,7 @@ function answer(route, body) {
   answered.push({ pair, score, earlier, route });
   done += (score !== null) - (typeof earlier === "number");
   skipped += route === "skips" && earlier === undefined;
-  answeredAt = performance.now();
+  changedAt = performance.now();
   message = "";
   outbox.add("PUT", route, pair.id, body);
   setTimeout(draw, SLOW_MS + 50);
@@ -86,6 +89,7 @@ function interrupt(item, text) {
   if (shown && shown.score === undefined) ahead.unshift(shown.pair);
   ahead = ahead.filter(({ id }) => id !== item.pair.id);
   message = text;
+  changedAt = performance.now();
   show(item);
 }
 
@@ -93,21 +97,16 @@ function undo() {
   const { pair, score, earlier, route } = answered.pop();
   done -= (score !== null) - (typeof earlier === "number");
   skipped -= route === "skips" && earlier === undefined;
-  if (typeof earlier === "number") {
-    if (route === "flags") outbox.add("DELETE", "ratings", pair.id);
-    outbox.add("PUT", "ratings", pair.id, { score: earlier });
-    interrupt({ pair, score: earlier }, say("revising"));
-  } else {
-    outbox.add("DELETE", "ratings", pair.id);
-    interrupt({ pair }, say("undone"));
-  }
+  if (route === "ratings" && typeof earlier === "number") outbox.add("PUT", route, pair.id, { score: earlier });
+  else if (route !== "skips" || earlier === undefined) outbox.add("DELETE", route, pair.id);
+  interrupt({ pair, score: earlier }, say(earlier === undefined ? "undone" : "revising"));
 }
 
 // The second half of a double click or tap would land on a pair that nobody has read.
 function onPress(button, action) {
   button.addEventListener("click", (event) => {
     const maybeDouble = event.detail > 1 || event.pointerType === "touch";
-    if (!shown || (maybeDouble && performance.now() - answeredAt < DOUBLE_TAP_MS)) return;
+    if (!shown || (maybeDouble && performance.now() - changedAt < DOUBLE_TAP_MS)) return;
     if (event.detail > 0) button.blur(); // or Space would press it again
     action();
   });

@@ -239,6 +239,8 @@ def upgrade() -> None:
         sa.Column("pair_id", sa.Integer(), nullable=True),
         sa.Column("expected", sa.Integer(), nullable=False),
         sa.Column("score", sa.Integer(), nullable=True),
+        sa.Column("reason", sa.Text(), nullable=True),
+        sa.Column("comment", sa.Text(), nullable=True),
         sa.Column("at", sa.Double(), nullable=True),
         sa.Column("sentence1", sa.Text(), nullable=False),
         sa.Column("sentence2", sa.Text(), nullable=False),

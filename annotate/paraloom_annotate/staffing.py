@@ -1,0 +1,41 @@
+"""Whether the people who were invited are enough to finish the queue."""
+
+import math
+
+import sqlalchemy as sa
+
+from paraloom_annotate.assignment import IS_ACTIVE, Row, may_rate, remainder_of, room_under_cap
+from paraloom_annotate.practice import practice_of
+from paraloom_core.settings import Settings
+from paraloom_core.store.schema import pairs, passes, raters, ratings
+
+
+def raters_lacking(connection: sa.Connection, settings: Settings) -> int:
+    """At least this many more are needed."""
+    rules = settings.rating
+    able = [
+        row
+        for row in connection.execute(sa.select(raters).where(IS_ACTIVE)).all()
+        if not _has_failed(connection, row, settings)
+    ]
+    lacking = 0
+    for remainder in range(rules.panels):
+        members = (rater for rater in able if remainder_of(rater, rules) == remainder)
+        rooms = {rater.id: room for rater in members if (room := room_under_cap(connection, rater, rules)) > 0}
+        rated = sa.select(sa.func.count()).where(ratings.c.pair_id == pairs.c.id, ratings.c.rater_id.in_(rooms))
+        also_rated = sa.exists().where(ratings.c.pair_id == passes.c.pair_id, ratings.c.rater_id == passes.c.rater_id)
+        passed = sa.select(sa.func.count()).where(
+            passes.c.pair_id == pairs.c.id, passes.c.rater_id.in_(rooms), ~also_rated
+        )
+        short = rules.raters - pairs.c.rated
+        query = sa.select(sa.func.max(short + rated.scalar_subquery() + passed.scalar_subquery()), sa.func.sum(short))
+        is_open = (short > 0, ~pairs.c.set_aside, pairs.c.id % rules.panels == remainder)
+        worst, needed = connection.execute(query.where(*is_open)).one()
+        beyond_caps = max((needed or 0) - sum(rooms.values()), 0)
+        lacking += max((worst or 0) - len(rooms), math.ceil(beyond_caps / rules.cap) if rules.cap else beyond_caps > 0)
+    return lacking
+
+
+def _has_failed(connection: sa.Connection, rater: Row, settings: Settings) -> bool:
+    practice = None if may_rate(connection, rater) else practice_of(connection, rater.id, settings)
+    return practice is not None and practice.pair is None
