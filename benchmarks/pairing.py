@@ -1,6 +1,6 @@
 """The join beside the SciPy product, the whole command, and its growth with the number of days.
 
-python benchmarks/pairing.py [speed] [days] [recall] [floods]
+python benchmarks/pairing.py [speed] [days] [recall] [choosing] [floods]
 """
 
 import datetime
@@ -14,6 +14,7 @@ from pathlib import Path
 
 import numpy as np
 from common import DATA, measure, paraloom, tool
+from sklearn.metrics import roc_auc_score
 
 from paraloom_align.join import join
 from paraloom_align.partners import bounds_of
@@ -99,6 +100,22 @@ def recall(work: Path) -> None:
             print(f"{language} {rules}: recall {len(hits) / len(gold):.3f} with {len(found):,} candidates")
 
 
+def choosing(work: Path) -> None:
+    """How far word overlap gives the label away. A pair counts as a paraphrase if it is a planted one."""
+    scorer = tool("planted_recall")
+    for language in ("sr", "tr"):
+        project = new_project(work / f"{language}-all", language, DATA / f"planted/{language}-articles.jsonl.gz")
+        paraloom("-C", project, "pair", "--rules", "wide")
+        gold = set(scorer.read_pairs(DATA / f"planted/{language}-gold.jsonl"))
+        for strategy in ("random", "best", "balanced"):
+            copy = shutil.copytree(project, work / f"{language}-{strategy}")
+            paraloom("-C", copy, "select", "--count", 200, "--strategy", strategy)
+            rows = [row for row in exported(copy, "candidates") if row["selected"]]
+            labels = [frozenset(scorer.key(row[side]) for side in ("sentence1", "sentence2")) in gold for row in rows]
+            area = roc_auc_score(labels, [row["similarity"] for row in rows])
+            print(f"{language} {strategy}: {np.mean(labels):.0%} paraphrases, ROC area of overlap {area:.2f}")
+
+
 def floods(work: Path) -> None:
     """What would exhaust the memory of a join that kept every pair."""
     with (work / "flood.jsonl").open("w") as file:
@@ -117,4 +134,4 @@ def floods(work: Path) -> None:
 
 
 if __name__ == "__main__":
-    measure(speed, days, recall, floods)
+    measure(speed, days, recall, choosing, floods)

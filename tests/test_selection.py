@@ -80,6 +80,7 @@ def test_select_is_seeded_and_goes_on_where_it_stopped(new_project):
         ("Upton 3, Lower Mill 1; Eastport 2, Harbour 2.", "mostly figures"),
         ("2 - The member for the harbour district.", "a list"),
         ("“The bridge is shut and will stay so.", "part of a quotation"),
+        ("Is the bridge shut?' they asked the town's mayor.", "end of a quotation"),
         ("and the council shut the old bridge.", "starts in mid-sentence"),
         ("The council shut the old", "no final stop"),
         ("Bridge shutLocal people shut the old bridge.", "sentences run together"),

@@ -18,7 +18,8 @@ _PATTERNS = {
         r"|\([^()]*\p{L} ?/ ?\p{L}[^()]*\)\.?$"
     ),
     "sentences run together": r"\p{Ll}{2}[.!?]\p{Lu}|\p{Ll}{3}\p{Lu}{3}|\p{Lu}{4}\p{Ll}{3}|\p{Ll}{4}\p{Lu}\p{Ll}{3}",
-    "a list": r"^\(?\d\d? ?[-–)] |^\d\d?\.\p{Lo}",
+    "a list": r"^\(?\d\d? ?[-–)] |^\d\d?\.\p{Lo}|^\d\d?-\p{Lu}\p{Ll}",
+    "end of a quotation": r"^(?:[^'‘’]|(?<=\w)['’](?=\w))*[.!?]['’](?!['’])",
     "a price line": r"(?<![\d.,])\d{1,3}[.,]\d{4}(?![.,]?\d)|\d[.,]\d\d ?[%٪]|%\d+[.,]\d\d(?!\d)",
     # Agencies end a caption with the whole date, and perhaps the place.
     "photo caption": r"(?:\b\d\d?,|, \d\d? \p{L}+) (?:19|20)\d\d(?:, [^,]{1,30}(?:, [^,]{1,15})?)?\.$",
