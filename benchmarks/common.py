@@ -53,7 +53,7 @@ def paraloom(*arguments: object) -> Run:
             with suppress(psutil.Error):
                 peak = max(peak, sum(each.memory_info().rss for each in [process, *process.children()]))
             with suppress(subprocess.TimeoutExpired):
-                output, _ = process.communicate(timeout=0.1)
+                output, _ = process.communicate(timeout=0.25)
                 break
     if process.returncode:
         sys.exit(f"This failed: {' '.join(command)}")

@@ -26,6 +26,8 @@ _STATE = re.compile(r"(?:^|\s)(?:tag|category|author|has|with|no|is)-\S+")
 _HIDDEN = re.compile(
     r"display:\s*none|visibility:\s*hidden|(?:^|\s)(?:sr-only|visually-?hidden|screen-reader-text)(?:\s|$)"
 )
+_SHORTEST_PROSE = 60
+_LONG_TEXTS = etree.XPath(f"descendant::text()[string-length() > {_SHORTEST_PROSE}]", smart_strings=False)
 _SURELY_ARTICLE = etree.XPath(".//h1 | .//*[@itemprop='articleBody']")
 
 
@@ -89,4 +91,4 @@ def _is_hidden(classes: str | None, style: str | None) -> bool:
 
 
 def _prose(element: HtmlElement) -> int:
-    return sum(len(text) for text in map(str.strip, element.itertext()) if len(text) > 60)
+    return sum(len(text) for text in map(str.strip, _LONG_TEXTS(element)) if len(text) > _SHORTEST_PROSE)
