@@ -20,6 +20,10 @@ from paraloom.cli import paraloom
 
 COMMAND = [sys.executable, "-m", "paraloom"]
 
+SHUT = "The council shut the old bridge on Monday because of deep cracks."
+CLOSED = "Deep cracks led the council to close the old bridge on Monday."
+WORRY = "People worry that the council will never mend the cracks in the old bridge."
+
 
 def run(*arguments, status=0):
     result = CliRunner().invoke(paraloom, list(map(str, arguments)), catch_exceptions=False)

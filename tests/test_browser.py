@@ -8,6 +8,9 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from helpers import (
+    CLOSED,
+    SHUT,
+    WORRY,
     add_articles,
     add_known,
     add_pairs,
@@ -27,9 +30,6 @@ expect.set_options(timeout=30_000)
 
 PHONE = {"viewport": {"width": 390, "height": 664}, "has_touch": True, "is_mobile": True}
 PICTURE = bytes.fromhex("47494638396101000100800000000000ffffff2c00000000010001000002024401003b")
-SHUT = "The council shut the old bridge on Monday because of deep cracks."
-CLOSED = "Deep cracks led the council to close the old bridge on Monday."
-WORRY = "People worry that the council will never mend the cracks in the old bridge."
 
 
 class Visits:

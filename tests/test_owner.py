@@ -5,13 +5,22 @@ import json
 import re
 import zipfile
 
-from helpers import add_articles, add_pairs, add_ratings, callers, configure, exported, on_both_stores, owner_of, story
+from helpers import (
+    CLOSED,
+    SHUT,
+    WORRY,
+    add_articles,
+    add_pairs,
+    add_ratings,
+    callers,
+    configure,
+    exported,
+    on_both_stores,
+    owner_of,
+    story,
+)
 
 pytestmark = on_both_stores
-
-SHUT = "The council shut the old bridge on Monday because of deep cracks."
-CLOSED = "Deep cracks led the council to close the old bridge on Monday."
-WORRY = "People worry that the council will never mend the cracks in the old bridge."
 
 
 def cases(owner, query=""):

@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from helpers import add_articles, configure, exported, read_jsonl, run_in, story
+from helpers import CLOSED, SHUT, WORRY, add_articles, configure, exported, read_jsonl, run_in, story
 from paraloom_align import compiled, rounds, splitting
 from paraloom_align.join import join
 from paraloom_align.likeness import Likeness
@@ -19,9 +19,6 @@ from paraloom_align.pool import UNKNOWN, Sentence, make_pool
 from paraloom_core import limits
 from paraloom_core.settings import PairingSettings
 
-SHUT = "The council shut the old bridge on Monday because of deep cracks."
-CLOSED = "Deep cracks led the council to close the old bridge on Monday."
-WORRY = "People worry that the council will never mend the cracks in the old bridge."
 VOCABULARY = "ab cd ef gh ij kl mn op qr st uv wx".split()
 
 texts = st.lists(st.sampled_from(VOCABULARY), min_size=1, max_size=12)

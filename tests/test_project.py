@@ -13,12 +13,14 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
-from helpers import add_articles, add_ratings, configure, exported, numbered_pairs, run, run_in
+from helpers import add_articles, add_ratings, configure, exported, numbered_pairs, on_both_stores, run, run_in
 from paraloom import ParaloomError, Project
 from paraloom_core.settings import Settings
 from paraloom_core.settings_file import read_settings
 from paraloom_core.store.database import FORMAT_VERSIONS, MIGRATIONS
+from paraloom_core.store.queries import recall, remember
 from paraloom_core.store.schema import metadata
+from paraloom_core.workspace import Workspace
 
 
 @pytest.mark.parametrize(
@@ -75,11 +77,31 @@ def test_settings_as_notepad_saves_them(project):
     assert project.status().raters_per_pair == 2
 
 
+@on_both_stores
 def test_migrations_build_the_schema(project):
     assert [script.revision for script in ScriptDirectory(str(MIGRATIONS)).walk_revisions()] == FORMAT_VERSIONS[::-1]
-    engine = sa.create_engine(f"sqlite:///{project.folder / 'paraloom.sqlite'}", poolclass=sa.NullPool)
-    with engine.connect() as connection:
+    with closing(Workspace(project.folder).store) as store, store.reading() as connection:
         assert compare_metadata(MigrationContext.configure(connection), metadata) == []
+
+
+@on_both_stores
+def test_a_failed_write_stores_nothing_and_a_reader_keeps_its_view(project):
+    with closing(Workspace(project.folder).store) as store, store.reading() as reader:
+        assert recall(reader, "note") is None
+        with store.writing() as connection:
+            remember(connection, "note", 1)
+        with pytest.raises(KeyboardInterrupt), store.writing() as connection:
+            remember(connection, "note", 2)
+            raise KeyboardInterrupt
+        with store.reading() as later:
+            assert (recall(reader, "note"), recall(later, "note")) == (None, 1)
+
+
+@on_both_stores
+def test_a_newer_format_is_refused(project):
+    with closing(Workspace(project.folder).store) as store, store.writing() as connection:
+        connection.execute(sa.text("UPDATE alembic_version SET version_num = '9999'"))
+    assert "newer Paraloom" in run_in(project, "status", status=1).stderr
 
 
 def test_a_newer_project_is_refused_untouched(project):

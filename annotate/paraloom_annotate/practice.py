@@ -12,7 +12,7 @@ from paraloom_core.errors import ParaloomError, quoted
 from paraloom_core.records import Pair
 from paraloom_core.settings import Settings
 from paraloom_core.store.queries import insert_rows, rows_with
-from paraloom_core.store.rated import pair_name
+from paraloom_core.store.rated import name_for
 from paraloom_core.store.schema import known_pairs, pairs, probes, raters
 from paraloom_core.text import fingerprint
 
@@ -33,32 +33,18 @@ def replace_known_pairs(
 ) -> None:
     """Answers that were given to earlier ones stay on record."""
     connection.execute(known_pairs.delete().where(known_pairs.c.kind == kind))
-    rows = {
-        pair_name(Pair(None, pair.sentence1, pair.sentence2)): (pair, score, comment) for pair, score, comment in known
-    }
-    for (text,) in rows_with(connection, sa.select(known_pairs.c.sentence1), known_pairs.c.name, map(_hidden, rows)):
+    # Like the id of a queued pair, but never that of the same text.
+    named = {name_for(fingerprint("known", str(entry[0].text_key))): entry for entry in known}
+    for (text,) in rows_with(connection, sa.select(known_pairs.c.sentence1), known_pairs.c.name, named):
         raise ParaloomError(f"The pair of {quoted(text)} cannot serve both for practice and as a check. Remove it.")
-    queued = sa.select(pairs.c.sentence1)
-    for (text,) in rows_with(connection, queued, pairs.c.text_key, [pair.text_key for pair, _, _ in known]):
-        raise ParaloomError(
-            f"The pair of {quoted(text)} is in the rating queue, so raters would see it twice. Remove it."
-        )
-    values = [
-        {
-            "name": _hidden(name),
-            "sentence1": pair.sentence1,
-            "sentence2": pair.sentence2,
-            "score": score,
-            "comment": why,
-        }
-        for name, (pair, score, why) in rows.items()
+    keys = [pair.text_key for pair, _, _ in known]
+    for (text,) in rows_with(connection, sa.select(pairs.c.sentence1), pairs.c.text_key, keys):
+        raise ParaloomError(f"The pair of {quoted(text)} is in the queue, so raters would see it twice. Remove it.")
+    rows = [
+        {"name": name, "sentence1": pair.sentence1, "sentence2": pair.sentence2, "score": score, "comment": comment}
+        for name, (pair, score, comment) in named.items()
     ]
-    insert_rows(connection, known_pairs, [row | {"kind": kind} for row in values])
-
-
-def _hidden(name: str) -> str:
-    """Like the id of a queued pair, but never that of the same text."""
-    return f"p{fingerprint('known', name):016x}"[:15]
+    insert_rows(connection, known_pairs, [row | {"kind": kind} for row in rows])
 
 
 def practice_of(connection: sa.Connection, rater: int, settings: Settings) -> Practice | None:

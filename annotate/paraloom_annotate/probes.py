@@ -6,6 +6,7 @@ import sqlalchemy as sa
 
 from paraloom_core.settings import Settings
 from paraloom_core.store.queries import insert_new
+from paraloom_core.store.rated import name_for
 from paraloom_core.store.schema import holds, known_pairs, pairs, probes, ratings
 from paraloom_core.text import fingerprint
 
@@ -51,4 +52,4 @@ def _repeat(connection: sa.Connection, rater: int) -> dict[str, Any] | None:
     query = sa.select(ratings.c.pair_id, ratings.c.score.label("expected"), pairs.c.sentence1, pairs.c.sentence2)
     query = query.join(pairs).where(ratings.c.rater_id == rater, ~pairs.c.set_aside, unrepeated)
     row = connection.execute(query.order_by(ratings.c.at.desc(), pairs.c.id).offset(_FORGOTTEN_AFTER).limit(1)).first()
-    return row and row._asdict() | {"name": f"p{fingerprint('repeat', str(rater), str(row.pair_id)):016x}"[:15]}
+    return row and row._asdict() | {"name": name_for(fingerprint("repeat", str(rater), str(row.pair_id)))}

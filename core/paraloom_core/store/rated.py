@@ -17,7 +17,11 @@ NOT_DROPPED = pairs.c.decision.is_distinct_from("drop")
 
 def pair_name(pair: Pair) -> str:
     """The user's id, or else one that follows from the text and so is the same in every project."""
-    return pair.id or f"p{pair.text_key:016x}"[:15]
+    return pair.id or name_for(pair.text_key)
+
+
+def name_for(key: int) -> str:
+    return f"p{key:016x}"[:15]
 
 
 def pair_row(pair: Pair, drawn_by: str) -> dict[str, object]:
