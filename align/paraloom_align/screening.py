@@ -66,7 +66,7 @@ class Screen:
         self._standing = _standing_phrases(connection)
         # What nearly every candidate has is how this language or source writes, and marks out none of them.
         sample = random.Random(0).sample(everyone, min(len(everyone), _HABIT_SAMPLE))
-        met = Counter(fault for candidate in sample for fault in set(self._faults(candidate)))
+        met = Counter(fault for candidate in sample for fault in set(self._faults(candidate, self._sides(candidate))))
         self.habits = sorted(fault for fault, times in met.items() if times > _HABIT_SHARE * len(sample) and times > 2)
 
     def admit(self, candidate: Candidate) -> bool:
@@ -76,7 +76,7 @@ class Screen:
         is_queued = key in self._queued or not self._curated.isdisjoint(candidate.sentences)
         fault = "already in the queue" if is_queued else "dropped by you" if key in self._rejected else None
         if not (fault or self._keep_junk):
-            fault = next((fault for fault in self._faults(candidate) if fault not in self.habits), None)
+            fault = next((fault for fault in self._faults(candidate, sides) if fault not in self.habits), None)
             fault = fault or ("near copy of a queued pair" if frames <= self._queued_frames else None)
         if fault:
             self.left_out[fault] += 1
@@ -92,11 +92,11 @@ class Screen:
     def _sides(self, candidate: Candidate) -> list[sa.Row[str, bool, int]]:
         return [self._connection.execute(_SENTENCE, {"id": id_}).one() for id_ in candidate.sentences]
 
-    def _faults(self, candidate: Candidate) -> Iterator[str]:
+    def _faults(self, candidate: Candidate, sides: list[sa.Row[str, bool, int]]) -> Iterator[str]:
         if candidate.articles[0] == candidate.articles[1]:
             yield "wire copy"
         seen = []
-        for text, is_title, _ in self._sides(candidate):
+        for text, is_title, _ in sides:
             seen.append(wording(text, self._tokenizer))
             yield from flaws_of(text, len(seen[-1].words), is_title)
             if self._is_templated(seen[-1]):
