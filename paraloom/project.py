@@ -5,13 +5,13 @@ Each method imports its stage when it is called, so that no command waits for an
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 from paraloom_core.errors import ParaloomError
+from paraloom_core.files import AnyPath
 from paraloom_core.progress import Progress, silent
 
 if TYPE_CHECKING:
@@ -34,8 +34,6 @@ if TYPE_CHECKING:
     from paraloom_crawler.reextracting import Reextraction
     from paraloom_export.release import Release
     from paraloom_identify.evaluation import Benchmark
-
-AnyPath = str | os.PathLike[str]
 
 
 class Project:
@@ -295,22 +293,11 @@ class Project:
 
         return export_table(self._opened.store, what, Path(file), self._progress)
 
-    def benchmark(self, *, systems: Sequence[str] = (), folds: int = 10) -> Benchmark:
+    def benchmark(self, **options: Any) -> Benchmark:
         """Cross-validate classifiers on the fully rated pairs."""
-        from paraloom_agreement.labels import labelled
-        from paraloom_core.store.rated import finished_pairs, simulation_notes
-        from paraloom_identify.evaluation import evaluate
+        from paraloom.classifying import benchmark_project
 
-        workspace = self._workspace
-        settings = workspace.settings
-        with workspace.store.reading() as connection:
-            finished, warnings = (
-                finished_pairs(connection, settings.rating.raters),
-                simulation_notes(connection),
-            )
-        pairs = [labelled(pair, settings.export.yes_from) for pair in finished]
-        scored = evaluate(pairs, None, systems, workspace.language, folds, settings.seed, self._progress)
-        return replace(scored, notes=warnings + scored.notes)
+        return benchmark_project(self._workspace, self._progress, **options)
 
 
 def _files(paths: Sequence[AnyPath]) -> list[Path]:

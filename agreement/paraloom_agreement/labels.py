@@ -27,4 +27,5 @@ def verdict_on(pair: Pair, yes_from: int) -> Verdict:
 
 
 def labelled(pair: Pair, yes_from: int) -> LabelledPair:
-    return LabelledPair(pair.sentence1, pair.sentence2, verdict_on(pair, yes_from).label, pair.articles)
+    verdict = verdict_on(pair, yes_from)
+    return LabelledPair(pair.sentence1, pair.sentence2, verdict.label, pair.articles, verdict.score, pair.id)

@@ -11,6 +11,8 @@ from pathlib import Path
 from paraloom_core import limits
 from paraloom_core.errors import file_error
 
+AnyPath = str | os.PathLike[str]
+
 
 def extension(path: Path) -> str:
     """The extension that names the format: `.jsonl` for `news.JSONL.gz`."""

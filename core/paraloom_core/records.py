@@ -1,6 +1,7 @@
 """Plain values that pass between stages."""
 
 import datetime
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 
 from paraloom_core.text import fingerprint
@@ -39,4 +40,6 @@ class LabelledPair:
     sentence1: str
     sentence2: str
     label: int | None  # None if debatable
-    articles: tuple[int, ...] = ()
+    articles: tuple[Hashable, ...] = ()  # or the stories that a file names
+    score: float | None = None  # from 0 to 5
+    id: str | None = None

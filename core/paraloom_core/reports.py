@@ -1,7 +1,13 @@
-"""A report is paragraphs and tables. The terminal and Markdown show the same one."""
+"""A report is headings, paragraphs, tables and plots. The terminal and every kind of document show the same one."""
 
-import re
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
 
 
 @dataclass(frozen=True)
@@ -9,21 +15,17 @@ class Grid:
     header: list[str]
     rows: list[list[str]]
     figures: tuple[int, ...] = ()  # the columns to align right
+    caption: str = ""
 
 
-Report = list[str | Grid]
+@dataclass(frozen=True)
+class Plot:
+    """Only a web page shows it."""
+
+    description: str
+    draw: Callable[[Any], object]  # fills a matplotlib Axes
+    inches: tuple[float, float] = (5.6, 3.6)
 
 
-def markdown(title: str, report: Report) -> str:
-    parts = [_text(part) if isinstance(part, str) else _table(part) for part in report]
-    return "\n\n".join([f"# {_text(title)}", *parts]) + "\n"
-
-
-def _table(grid: Grid) -> str:
-    rule = ["---:" if place in grid.figures else "---" for place in range(len(grid.header))]
-    header, *rows = ([_text(cell) for cell in row] for row in (grid.header, *grid.rows))
-    return "\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *rows))
-
-
-def _text(text: str) -> str:
-    return re.sub(r"([\\`*_\[\]<>|&])", r"\\\1", " ".join(text.split()))
+Part = str | Heading | Grid | Plot
+Report = list[Part]

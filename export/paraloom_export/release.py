@@ -10,12 +10,13 @@ import sqlalchemy as sa
 
 from paraloom_agreement.labels import labelled, verdict_on
 from paraloom_core import __version__
+from paraloom_core.documents import markdown
 from paraloom_core.errors import file_error
 from paraloom_core.files import write_text
 from paraloom_core.languages import language_name
 from paraloom_core.partition import deal, related_pairs
 from paraloom_core.records import Pair
-from paraloom_core.reports import Grid, markdown
+from paraloom_core.reports import Grid
 from paraloom_core.store.queries import count
 from paraloom_core.store.rated import NOT_DROPPED, finished_pairs, simulation_notes
 from paraloom_core.store.schema import pairs, passes

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from paraloom.cli import collect, crawling, keeping, rate, results, start
+from paraloom.cli import classifying, collect, crawling, keeping, rate, results, start
 from paraloom.cli.terminal import Terminal, printable
 from paraloom_core import __version__
 from paraloom_core.errors import ParaloomError
@@ -64,7 +64,7 @@ for _command in (
     rate.translate,
     results.agreement,
     results.export,
-    results.benchmark,
+    classifying.benchmark,
     keeping.backup,
     keeping.move,
 ):

@@ -16,7 +16,7 @@ from rich.table import Table
 from rich.text import Text
 
 from paraloom.project import Project
-from paraloom_core.reports import Grid, Report
+from paraloom_core.reports import Grid, Heading, Part, Report
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 
@@ -74,7 +74,7 @@ class Terminal:
         if then_next:
             self.say(self.next_step(self.project.status().next))
 
-    def say(self, *report: str | Grid) -> None:
+    def say(self, *report: Part) -> None:
         self._clear_progress()
         console = Console(highlight=False)
         if not console.is_terminal:
@@ -82,7 +82,11 @@ class Terminal:
         for part in report:
             if isinstance(part, str):
                 click.echo(printable(part))
-            else:
+            elif isinstance(part, Heading):
+                click.secho(f"\n{printable(part.text)}", bold=True)
+            elif isinstance(part, Grid):
+                if part.caption:
+                    click.echo(printable(part.caption))
                 console.print(_table(part))
 
     def next_step(self, command: str) -> str:

@@ -11,10 +11,10 @@ from paraloom import summaries
 from paraloom.demo.sites import demo_sites, stories
 from paraloom.project import Project
 from paraloom_agreement.report import agreement_report
+from paraloom_core.documents import markdown
 from paraloom_core.errors import file_error
 from paraloom_core.files import write_text
 from paraloom_core.records import Pair
-from paraloom_core.reports import markdown
 from paraloom_core.store.rated import rated_pairs
 from paraloom_core.tables.writing import write_table
 from paraloom_core.workspace import Workspace

@@ -1,0 +1,54 @@
+"""Options that several commands take."""
+
+from pathlib import Path
+
+import click
+
+from paraloom_core.documents import KINDS, write_report
+from paraloom_core.reports import Report
+
+FILE = click.Path(path_type=Path, readable=False)
+
+
+def _mapping(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+    if not all("=" in each for each in given):
+        raise click.BadParameter("write it as NAME=HEADER, such as sentence1=Original.")
+    return {name.strip().lower(): header for name, header in (each.split("=", 1) for each in given)}
+
+
+def _documents(context: click.Context, option: click.Parameter, given: tuple[Path, ...]) -> tuple[Path, ...]:
+    if any(path.suffix.lower() not in KINDS for path in given):
+        raise click.BadParameter(f"the name must end in one of {', '.join(KINDS)}.")
+    return given
+
+
+optional_file = click.argument("file", required=False, type=FILE)
+language_option = click.option("--language", metavar="TAG", help="The language of FILE.")
+columns_option = click.option(
+    "--column",
+    "columns",
+    multiple=True,
+    metavar="NAME=HEADER",
+    callback=_mapping,
+    help="Take the column HEADER, or the one of that number, for NAME. Repeatable.",
+)
+output_option = click.option(
+    "--output",
+    "outputs",
+    multiple=True,
+    type=FILE,
+    metavar="FILE",
+    callback=_documents,
+    help="Also write the report as .html, .md or .tex. Repeatable.",
+)
+
+
+def save_report(outputs: tuple[Path, ...], title: str, report: Report) -> None:
+    for output in outputs:
+        write_report(output, title, report)
+
+
+def only_with_file(file: Path | None, **options: object) -> None:
+    for name, value in options.items():
+        if value and not file:
+            raise click.UsageError(f"--{name} goes with FILE; a project has no use for it.")
