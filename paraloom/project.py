@@ -6,7 +6,6 @@ Each method imports its stage when it is called, so that no command waits for an
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
@@ -27,6 +26,7 @@ if TYPE_CHECKING:
     from paraloom_annotate.importing import PairImport
     from paraloom_annotate.links import Invitation
     from paraloom_annotate.people import RaterReport
+    from paraloom_core.tables.pair_files import Columns
     from paraloom_core.workspace import Workspace
     from paraloom_crawler.crawl import CrawlReport
     from paraloom_crawler.importing import ArticleImport
@@ -120,28 +120,32 @@ class Project:
 
         return reextract(self._workspace, self._progress)
 
-    def import_articles(self, *paths: AnyPath, date_order: Literal["dmy", "mdy"] | None = None) -> ArticleImport:
+    def import_articles(
+        self, *paths: AnyPath, date_order: Literal["dmy", "mdy"] | None = None, columns: Columns = None
+    ) -> ArticleImport:
         """Add articles from tables, text files, saved pages, WARC files or folders of them."""
         from paraloom_crawler.importing import import_articles
 
-        return import_articles(self._workspace, _files(paths), date_order, self._progress)
+        return import_articles(self._workspace, _files(paths), date_order, columns, self._progress)
 
-    def import_pairs(self, *paths: AnyPath) -> PairImport:
+    def import_pairs(self, *paths: AnyPath, columns: Columns = None) -> PairImport:
         """Put pairs straight into the rating queue."""
         from paraloom_annotate.importing import import_pairs
         from paraloom_core.tables.pair_files import read_pairs
 
         workspace = self._workspace
-        files = [read_pairs(path, workspace.language.code_page) for path in _files(paths)]
+        files = [read_pairs(path, workspace.language.code_page, columns) for path in _files(paths)]
         return import_pairs(workspace.store, files, self._progress)
 
-    def import_ratings(self, *paths: AnyPath, replace: bool = False, simulated: bool = False) -> PairImport:
+    def import_ratings(
+        self, *paths: AnyPath, replace: bool = False, simulated: bool = False, columns: Columns = None
+    ) -> PairImport:
         """Add ratings, and their pairs if those are new. `simulated` marks new raters as not being people."""
         from paraloom_annotate.importing import import_pairs
-        from paraloom_core.tables.pair_files import read_ratings
+        from paraloom_core.tables.rating_files import read_ratings
 
         workspace = self._workspace
-        files = [read_ratings(path, workspace.language.code_page) for path in _files(paths)]
+        files = [read_ratings(path, workspace.language.code_page, columns) for path in _files(paths)]
         return import_pairs(workspace.store, files, self._progress, replace, simulated)
 
     def pair(self, *, rules: str = "tupc", keep_all: bool = False) -> PairReport:
@@ -166,19 +170,19 @@ class Project:
         seed = workspace.settings.seed if seed is None else seed
         return select(workspace, count, strategy, seed, keep_junk, self._progress)
 
-    def import_practice(self, file: AnyPath) -> int:
+    def import_practice(self, file: AnyPath, *, columns: Columns = None) -> int:
         """Set the pairs that raters practise on, with their right scores. They replace any earlier ones."""
-        return self._import_known("practice", file)
+        return self._import_known("practice", file, columns)
 
-    def import_checks(self, file: AnyPath) -> int:
+    def import_checks(self, file: AnyPath, *, columns: Columns = None) -> int:
         """Set the hidden check pairs, with their right scores. They replace any earlier ones."""
-        return self._import_known("check", file)
+        return self._import_known("check", file, columns)
 
-    def _import_known(self, kind: Literal["practice", "check"], file: AnyPath) -> int:
+    def _import_known(self, kind: Literal["practice", "check"], file: AnyPath, columns: Columns) -> int:
         from paraloom_annotate.practice import replace_known_pairs
-        from paraloom_core.tables.pair_files import read_known_pairs
+        from paraloom_core.tables.rating_files import read_known_pairs
 
-        known = read_known_pairs(Path(file), self._workspace.language.code_page)
+        known = read_known_pairs(Path(file), self._workspace.language.code_page, columns)
         with self._opened.store.writing() as connection:
             replace_known_pairs(connection, kind, known)
         return len(known)
@@ -270,20 +274,30 @@ class Project:
 
     def agreement(self) -> Agreement:
         """How far the raters agree."""
-        from paraloom_agreement.measure import measure_agreement
-        from paraloom_core.store.rated import rated_pairs, simulation_notes
+        from paraloom_annotate.measuring import project_agreement
 
-        settings = self._workspace.settings
-        with self._opened.store.reading() as connection:
-            rated, warnings = rated_pairs(connection), simulation_notes(connection)
-        measured = measure_agreement([pair.scores for pair in rated], settings.export.yes_from, settings.seed)
-        return replace(measured, notes=warnings + measured.notes)
+        return project_agreement(self._workspace, self._progress)
 
-    def export_corpus(self, folder: AnyPath) -> Release:
-        """Write every fully rated pair with its labels and split."""
+    def export_corpus(
+        self,
+        folder: AnyPath,
+        *,
+        formats: Sequence[str] = (),
+        include_flagged: bool = False,
+        include_unfinished: bool = False,
+    ) -> Release:
+        """Write every fully rated pair with its labels and split, as JSON Lines and in any further formats."""
         from paraloom_export.release import export_corpus
 
-        return export_corpus(self._workspace, Path(folder))
+        return export_corpus(
+            self._workspace, Path(folder), formats, include_flagged, include_unfinished, self._progress
+        )
+
+    def export_workbook(self, rater: str, file: AnyPath, *, count: int | None = None, days: float = 14) -> int:
+        """Write the pairs that need this rater for them to fill in, keep those for them, and return their number."""
+        from paraloom_annotate.workbooks import export_workbook
+
+        return export_workbook(self._workspace, rater, Path(file), count, days)
 
     def export(
         self, what: Literal["articles", "sentences", "candidates", "ratings", "history", "flags"], file: AnyPath

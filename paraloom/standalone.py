@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from paraloom_core.files import AnyPath
+from paraloom_core.progress import Progress, silent
 from paraloom_core.scale import YES_FROM
 
 if TYPE_CHECKING:
@@ -14,14 +16,28 @@ if TYPE_CHECKING:
     from paraloom_core.records import LabelledPair
 
 
-def agreement(file: AnyPath, *, language: str = "und", seed: int = 0) -> Agreement:
+def agreement(
+    file: AnyPath,
+    *,
+    language: str = "und",
+    columns: Mapping[str, str] | None = None,
+    any_scale: bool = False,
+    yes_from: int = YES_FROM,
+    seed: int = 0,
+    progress: Progress = silent,
+) -> Agreement:
     """How far the raters in a file of ratings agree. The language only gives the file's legacy code page."""
+    from paraloom_agreement.diagnostics import Records
     from paraloom_agreement.measure import measure_agreement
     from paraloom_core.languages import language_for
-    from paraloom_core.tables.pair_files import read_ratings
+    from paraloom_core.settings import LabelRule, overridden
+    from paraloom_core.tables.other_scales import read_any_ratings
 
-    rated = read_ratings(Path(file), language_for(language).code_page).pairs
-    return measure_agreement([pair.scores for pair in rated], YES_FROM, seed)
+    cut = overridden(LabelRule(), yes_from=yes_from).yes_from
+    progress("Reading", 0, None)
+    read = read_any_ratings(Path(file), language_for(language).code_page, columns, any_scale)
+    measured = measure_agreement(read.pairs, cut, seed, read.scale, Records(read.seconds), progress)
+    return replace(measured, columns=f"{read.path.name}: {read.understood}")
 
 
 def labelled_pairs(
@@ -31,7 +47,10 @@ def labelled_pairs(
     from paraloom_agreement.labels import labelled
     from paraloom_core.languages import language_for
     from paraloom_core.records import Pair
-    from paraloom_core.tables.pair_files import read_corpus
+    from paraloom_core.settings import LabelRule
+    from paraloom_core.tables.corpus_files import read_corpus
 
-    pairs = read_corpus(Path(file), language_for(language).code_page, YES_FROM)
-    return [labelled(pair, YES_FROM) if isinstance(pair, Pair) else pair for pair in pairs], ""
+    pairs, understood = read_corpus(Path(file), language_for(language).code_page, YES_FROM, columns)
+    return [
+        labelled(pair, LabelRule()) if isinstance(pair, Pair) else pair for pair in pairs
+    ], f"{Path(file).name}: {understood}"

@@ -6,7 +6,7 @@ import sqlalchemy as sa
 
 from paraloom_annotate.staffing import raters_lacking
 from paraloom_core.store.queries import count
-from paraloom_core.store.rated import NOT_DROPPED, simulation_notes
+from paraloom_core.store.rated import NOT_DROPPED, OPEN_FLAGS, is_finished, simulation_notes
 from paraloom_core.store.schema import articles, candidates, pairs, raters, ratings, sentences, sites
 from paraloom_core.workspace import Workspace
 
@@ -40,6 +40,7 @@ def status_of(workspace: Workspace) -> Status:
     given = sa.select(sa.func.count()).where(ratings.c.rater_id == raters.c.id, ratings.c.counted).scalar_subquery()
     with workspace.store.reading() as connection:
         by_rater = dict(connection.execute(sa.select(raters.c.name, given).order_by(raters.c.id)).all())
+        ready = (is_finished(wanted), NOT_DROPPED)
         counts = Counts(
             language=workspace.language.tag,
             raters_per_pair=wanted,
@@ -54,18 +55,19 @@ def status_of(workspace: Workspace) -> Status:
                 sa.select(sa.func.sum(wanted - pairs.c.rated)).where(pairs.c.rated < wanted, ~pairs.c.set_aside)
             )
             or 0,
-            finished_pairs=count(connection, pairs, pairs.c.rated >= wanted, NOT_DROPPED),
-            exported_pairs=count(connection, pairs, pairs.c.rated >= wanted, NOT_DROPPED, pairs.c.split.is_not(None)),
+            finished_pairs=count(connection, pairs, *ready),
+            exported_pairs=count(connection, pairs, *ready, pairs.c.split.is_not(None)),
             raters=by_rater,
         )
-        step = _next_step(counts, raters_lacking(connection, workspace.settings))
+        flagged = count(connection, pairs, *ready, pairs.c.split.is_(None), pairs.c.id.in_(OPEN_FLAGS))
+        step = _next_step(counts, raters_lacking(connection, workspace.settings), flagged)
         notes = simulation_notes(connection)
         if aside := count(connection, pairs, pairs.c.set_aside, NOT_DROPPED):
             notes.append(f"Pairs that two raters flagged, set aside until you decide on the dashboard: {aside:,}.")
     return Status(**vars(counts), next=step[0], why=step[1], notes=notes)
 
 
-def _next_step(counts: Counts, lacking: int) -> tuple[str, str]:
+def _next_step(counts: Counts, lacking: int, flagged: int) -> tuple[str, str]:
     if lacking > 0:
         people = "1 more person" if lacking == 1 else f"{lacking} more people"
         return (
@@ -77,10 +79,15 @@ def _next_step(counts: Counts, lacking: int) -> tuple[str, str]:
             "paraloom serve",
             f"Ratings still needed: {counts.ratings_needed:,}. Links work while the app is running.",
         )
-    if counts.finished_pairs > counts.exported_pairs:
+    if counts.finished_pairs - flagged > counts.exported_pairs:
         return (
             "paraloom export corpus release",
             "The rating is done. To see how far the raters agree, run: paraloom agreement",
+        )
+    if flagged:
+        return (
+            "paraloom serve",
+            f"Flagged pairs that stay out of the corpus until you decide on the dashboard: {flagged:,}.",
         )
     if counts.unpaired_articles:
         return "paraloom pair", f"Articles not yet paired: {counts.unpaired_articles:,}."

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 _BAR_WIDTH = 30
 _LINKS_SHOWN = 15
+_FILES_SHOWN = 10
 
 
 def _counts(header: str, rows: list[tuple[str, int]]) -> Grid:
@@ -126,7 +127,11 @@ def of_reextraction(done: Reextraction) -> Report:
 
 def of_article_import(done: ArticleImport) -> Report:
     skipped = [f"Skipped: {_reasons(done.skipped)}."] if done.skipped else []
-    return [f"New articles: {done.added:,}, of which copies of another: {done.copies:,}.", *skipped]
+    return [
+        *(f"Read {columns}" for columns in done.columns[:_FILES_SHOWN]),
+        f"New articles: {done.added:,}, of which copies of another: {done.copies:,}.",
+        *skipped,
+    ]
 
 
 def of_pair_import(done: PairImport) -> Report:

@@ -12,7 +12,9 @@ from hypothesis import strategies as st
 from paraloom import ParaloomError
 from paraloom_core.dates import parse_date
 from paraloom_core.files import read_bytes
-from paraloom_core.tables.pair_files import read_corpus, read_pairs, read_ratings
+from paraloom_core.tables.corpus_files import read_corpus
+from paraloom_core.tables.pair_files import read_pairs
+from paraloom_core.tables.rating_files import read_ratings
 from paraloom_core.tables.writing import write_table
 from paraloom_core.text import clean_line
 
@@ -83,7 +85,7 @@ def test_a_file_with_no_header_and_a_mean_column(tmp_path):
 )
 def test_labels_of_a_corpus(tmp_path, column, cells):
     text = f"sentence1;sentence2;{column}\n" + "".join(f"a {n};b {n};{cell}\n" for n, cell in enumerate(cells))
-    assert [pair.label for pair in read_corpus(saved(tmp_path, "c.csv", text), "cp1252", 3)] == [1, 0, None]
+    assert [pair.label for pair in read_corpus(saved(tmp_path, "c.csv", text), "cp1252", 3)[0]] == [1, 0, None]
 
 
 @pytest.mark.parametrize(
@@ -107,6 +109,7 @@ def test_labels_of_a_corpus(tmp_path, column, cells):
         ("r.json", "[" * 100_000, "nested too deeply"),
         ("r.jsonl.gz", gzip.compress(b"{}" * 100)[:-9], "not a whole gzip"),
         ("r.xlsx", "not a workbook", "not a whole .xlsx"),
+        ("r.parquet", "PAR1 and no more", "not a whole Parquet"),
     ],
     ids=lambda value: value[:40] if isinstance(value, str) else "bytes",
 )
@@ -124,7 +127,7 @@ def test_the_size_limit_holds_after_decompression(tmp_path):
 sentence = st.text("aç ,;|\"'=+-@1", min_size=1, max_size=12).map(clean_line).filter(bool)
 
 
-@pytest.mark.parametrize("kind", ["csv", "tsv", "jsonl", "json", "jsonl.gz", "xlsx"])
+@pytest.mark.parametrize("kind", ["csv", "tsv", "jsonl", "json", "jsonl.gz", "xlsx", "parquet"])
 @given(rows=st.lists(st.tuples(sentence, sentence), min_size=1, max_size=4))
 def test_what_is_written_reads_back(tmp_path, kind, rows):
     columns = ["sentence1", "sentence2"]
@@ -163,5 +166,88 @@ def test_a_doubtful_date_is_not_guessed(text):
     assert parse_date(text, "en") is None
 
 
-def test_msrpc_reads_whole(shared):
-    assert len(read_corpus(shared / "corpora/msrpc/msr_paraphrase_train.txt", "cp1252", 3)) == 4076
+@pytest.mark.parametrize(
+    ("name", "rows", "positive", "debatable"),
+    [
+        ("msrpc/msr_paraphrase_train.txt", 4076, 2753, 0),
+        ("msrpc/msr_paraphrase_test.txt", 1725, 1147, 0),
+        ("pan/pan-train.labels", 10_000, 5000, 0),
+        ("pan/pan-test_s1.txt", 3000, 1500, 0),
+        ("pit2015/dev.data", 4727, 1470, 585),
+        ("pit2015/test.data", 972, 175, 134),
+        ("pit2015/test.label", 972, 175, 134),
+        *((f"stsb/{name}", 5749, 2994, 0) for name in ("stsb-en-train.csv", "stsb-zh-train.csv", "stsb_tr_train.tsv")),
+        *((f"stsb/{name}", 1500, 629, 0) for name in ("stsb-en-dev.csv", "stsb-zh-dev.csv", "stsb_tr_dev.tsv")),
+        *((f"stsb/{name}", 1379, 673, 0) for name in ("stsb-en-test.csv", "stsb-zh-test.csv", "stsb_tr_test.tsv")),
+    ],
+)
+def test_published_corpora_read_whole(shared, name, rows, positive, debatable):
+    labels = [pair.label for pair in read_corpus(shared / "corpora" / name, "cp1252", 3)[0]]
+    assert (len(labels), labels.count(1), labels.count(None)) == (rows, positive, debatable)
+
+
+def test_line_aligned_files_must_have_one_length(tmp_path):
+    for name, text in {"x_s1.txt": "a\x85a\nb\n", "x_s2.txt": "c\nd\n", "x.labels": "1\n"}.items():
+        saved(tmp_path, name, text)
+    with pytest.raises(ParaloomError, match=r"x\.labels: it has 1 lines, but x_s1\.txt has 2"):
+        read_corpus(tmp_path / "x_s2.txt", "cp1252", 3)
+
+
+def test_the_layout_of_tupc(tmp_path):
+    file = saved(tmp_path, "tupc.txt", f"Sentence\tSentence\tLabel\n{A}\t{B}\t1\n".encode("iso-8859-9"))
+    assert [(p.sentence1, p.sentence2, p.label) for p in read_corpus(file, "cp1254", 3)[0]] == [(A, B, 1)]
+
+
+def test_parquet_with_gaps(tmp_path):
+    import pandas as pd
+
+    frame = pd.DataFrame(
+        [dict(zip(RECORDS[0], [str(r.get("id", 8)), *list(r.values())[1:]], strict=True)) for r in RECORDS]
+    )
+    frame.to_parquet(tmp_path / "r.parquet")
+    assert ratings_in(tmp_path / "r.parquet") == EXPECTED
+
+
+@pytest.mark.parametrize(
+    ("header", "columns"),
+    [
+        (
+            "Başlık\nNo;Özgün;Öteki;Ayşe;Bora;Zorluk\n",
+            {"id": "no", "sentence1": "ÖZGÜN", "sentence2": "Öteki", "raters": "Ayşe,Bora"},
+        ),
+        ("sentence2;sentence1;x;Ayşe;Bora;Zorluk\n", {"id": "1", "sentence1": "2", "sentence2": "x", "raters": "4,5"}),
+    ],
+)
+def test_other_headers_can_be_mapped(tmp_path, header, columns):
+    file = saved(tmp_path, "r.csv", f"{header}007;{A};{QUOTED_B};3;0;1\n8;{C};{A};;5;2\n")
+    read = read_ratings(file, "cp1254", columns)
+    assert [(p.id, p.sentence1, p.sentence2, p.scores) for p in read.pairs] == EXPECTED
+    assert read.understood.endswith("raters: Ayşe, Bora; not used: Zorluk")
+    for wrong, message in (
+        ({"sentence1": "Yok"}, "no column is named 'Yok'"),
+        ({"colour": "1"}, "cannot set 'colour'"),
+    ):
+        with pytest.raises(ParaloomError, match=message):
+            read_ratings(file, "cp1254", wrong)
+
+
+def annotation(who, value, **more):
+    remark = {"from_name": "why", "type": "textarea", "value": {"text": ["Hard."]}}
+    return {"completed_by": who, "lead_time": 4.5, "result": [{"from_name": "sim", "value": value}, remark], **more}
+
+
+def test_a_label_studio_export(tmp_path):
+    first = [
+        annotation({"id": 1, "email": "a@x.example"}, {"choices": ["3 - roughly the same"]}, updated_at="2026-02-02"),
+        annotation({"id": 1, "email": "a@x.example"}, {"choices": ["1 - same topic"]}, updated_at="2026-01-01"),
+        annotation(2, {"number": 0}),
+        annotation(3, {"rating": 5}, was_cancelled=True),
+    ]
+    tasks = [
+        {"id": 1, "data": {"text1": A, "text2": B, "score": 0.93}, "annotations": first, "predictions": []},
+        {"id": 2, "data": {"text1": C, "text2": A}, "annotations": []},
+    ]
+    expected = [(None, A, B, {"2": 0, "a@x.example": 3}), (None, C, A, {})]
+    assert ratings_in(saved(tmp_path, "full.json", json.dumps(tasks))) == expected
+    brief = [{"id": 1, "text1": A, "text2": B, "annotator": 2, "annotation_id": 9, "rating": [{"rating": 4}]}]
+    assert ratings_in(saved(tmp_path, "min.json", json.dumps(brief))) == [(None, A, B, {"2": 4})]

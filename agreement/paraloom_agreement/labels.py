@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from paraloom_core.records import LabelledPair, Pair
+from paraloom_core.settings import LabelRule
 
 
 @dataclass(frozen=True, slots=True)
@@ -10,22 +11,17 @@ class Verdict:
     score: float
     votes_yes: int
     votes_no: int
-    decision: str | None = None
-
-    @property
-    def label(self) -> int | None:
-        """The owner's decision, or else the majority of the votes; None for a tie, which is debatable."""
-        if self.decision:
-            return {"yes": 1, "no": 0}.get(self.decision)
-        return None if self.votes_yes == self.votes_no else int(self.votes_yes > self.votes_no)
+    label: int | None  # the owner's decision, or else the raters'; None if debatable
 
 
-def verdict_on(pair: Pair, yes_from: int) -> Verdict:
+def verdict_on(pair: Pair, rule: LabelRule) -> Verdict:
     scores = pair.scores.values()
-    yes = sum(score >= yes_from for score in scores)
-    return Verdict(sum(scores) / len(scores), yes, len(scores) - yes, pair.decision)
+    yes = sum(score >= rule.yes_from for score in scores)
+    no = len(scores) - yes
+    label = {"yes": 1, "no": 0}.get(pair.decision) if pair.decision else rule.label(yes, no)
+    return Verdict(sum(scores) / len(scores), yes, no, label)
 
 
-def labelled(pair: Pair, yes_from: int) -> LabelledPair:
-    verdict = verdict_on(pair, yes_from)
+def labelled(pair: Pair, rule: LabelRule) -> LabelledPair:
+    verdict = verdict_on(pair, rule)
     return LabelledPair(pair.sentence1, pair.sentence2, verdict.label, pair.articles, verdict.score, pair.id)

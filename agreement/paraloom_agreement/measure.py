@@ -1,33 +1,26 @@
 """All the agreement figures of a set of ratings."""
 
-from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from paraloom_agreement import coefficients
-from paraloom_agreement.coefficients import Numbers
 from paraloom_agreement.cohen import Cohen, cohen_kappas
+from paraloom_agreement.correlations import RaterSums
+from paraloom_agreement.diagnostics import Rater, Records, diagnose
+from paraloom_agreement.divisive import Divisive, most_divisive
+from paraloom_agreement.ratings import Numbers, Ratings, as_votes
+from paraloom_agreement.resampling import Estimate, defined, estimate, resampled
+from paraloom_core import limits
 from paraloom_core.errors import ParaloomError
-from paraloom_core.scale import SCORES
+from paraloom_core.groups import Groups
+from paraloom_core.progress import Progress, silent
+from paraloom_core.records import Pair
+from paraloom_core.scale import SCORES, STS, VOTES, Scale
 
-_RESAMPLES = 1000
-_COEFFICIENTS: dict[str, Callable[[Numbers, Numbers], float]] = {
-    "fleiss": coefficients.fleiss,
-    "alpha_nominal": coefficients.alpha_nominal,
-    "alpha_ordinal": coefficients.alpha_ordinal,
-    "alpha_interval": coefficients.alpha_interval,
-}
-
-
-@dataclass(frozen=True)
-class Estimate:
-    """A value with its 95% bootstrap interval. All are None when the ratings show no variation."""
-
-    value: float | None
-    low: float | None
-    high: float | None
+_FEW_PAIRS = 30
 
 
 @dataclass(frozen=True)
@@ -38,44 +31,111 @@ class Votes:
 
 
 @dataclass(frozen=True)
+class Panel:
+    panel: int
+    raters: list[str]
+    pairs: int
+    graded: dict[str, Estimate]
+    binary: dict[str, Estimate]
+
+
+@dataclass(frozen=True)
 class Agreement:
     pairs: int
     ratings: int
-    raters: int
+    raters: int  # 0 if the file only counts votes
     graded: dict[str, Estimate]
     binary: dict[str, Estimate]
     cohen: list[Cohen]
+    panels: list[Panel]
+    by_rater: list[Rater]
     votes: list[Votes]
-    yes_from: int
+    scale: list[str]
+    confusion: list[list[int]]  # how often another rater gave the column's score where one gave the row's
+    opposed: int  # pairs that got both ends of the scale
+    divisive: list[Divisive]
+    yes_from: int | None
     seed: int
     notes: list[str]
+    columns: str | None = None  # what was understood of a file
 
 
-def measure_agreement(items: Sequence[Mapping[str, int]], yes_from: int, seed: int) -> Agreement:
-    """Each item maps its raters to their scores."""
-    items = [scores for scores in items if scores]
-    if not any(len(scores) > 1 for scores in items):
+class _Figures:
+    """The coefficients that apply to a scale, under names such as `graded fleiss`."""
+
+    def __init__(self, scale: Scale, yes_from: int) -> None:
+        self.is_graded = scale is not VOTES
+        self.yes_from = yes_from if scale is STS else None if self.is_graded else 1
+        self.values = np.array(scale.values, np.float64) if scale.values and self.is_graded else None
+
+    def main(self, counts: Numbers, times: Numbers) -> dict[str, Numbers]:
+        found = {"fleiss": coefficients.fleiss(counts, times)}
+        if self.values is not None:
+            found["alpha_ordinal"] = coefficients.alpha_ordinal(counts, times)
+        if self.yes_from:
+            found["binary"] = coefficients.fleiss(as_votes(counts, self.yes_from), times)
+        return found
+
+    def every(self, counts: Numbers, times: Numbers) -> dict[str, Numbers]:
+        found = _of_counts("graded", counts, times, self.values) if self.is_graded else {}
+        if self.values is not None and len(self.values) > 2:
+            near = np.abs(np.subtract.outer(self.values, self.values)) <= 1
+            found["graded within_one"] = coefficients.raw(counts, times, near.astype(np.float64))
+        if self.yes_from:
+            found |= _of_counts("binary", as_votes(counts, self.yes_from), times, np.arange(2.0))
+        return found
+
+
+def measure_agreement(
+    pairs: Sequence[Pair],
+    yes_from: int,
+    seed: int,
+    scale: Scale = STS,
+    records: Records | None = None,
+    progress: Progress = silent,
+) -> Agreement:
+    pairs = [pair for pair in pairs if pair.scores]
+    if not any(len(pair.scores) > 1 for pair in pairs):
         raise ParaloomError("No pair has two ratings yet, so there is no agreement to measure. Add more ratings.")
-    counts = np.array([np.bincount(list(scores.values()), minlength=len(SCORES)) for scores in items], np.float64)
-    votes = np.add.reduceat(counts, [0, yes_from], axis=1)
-    graded, binary = _estimates(counts, seed), _estimates(votes, seed)
-    notes = [
-        f"Agreement on the {scale} is undefined: all {answers} are the same, so chance alone would explain it."
-        for scale, answers, estimates in (("scores", "scores", graded), ("votes", "votes", binary))
-        if any(estimate.value is None for estimate in estimates.values())
-    ]
-    if single := sum(len(scores) == 1 for scores in items):
-        notes.append(f"Pairs with only one rating so far: {single:,}. They show no agreement yet.")
-    tally = Counter((int(yes), int(no)) for no, yes in votes)
+    ratings, kinds = Ratings([pair.scores for pair in pairs], len(scale.names)), _Figures(scale, yes_from)
+    if len(ratings.names) > limits.RATERS:
+        raise ParaloomError(
+            f"There are over {limits.RATERS:,} raters. Check that the column of raters is the right one."
+        )
+    records = records or Records()
+    records = replace(records, panels=records.panels or _separate_panels(pairs))
+    sums = None if kinds.values is None else RaterSums(ratings, kinds.values)
+    figures = resampled(
+        lambda weights: kinds.every(ratings.patterns, ratings.times(weights)) | (sums.figures(weights) if sums else {}),
+        ratings.size,
+        seed,
+        progress,
+    )
+    graded = _estimates(figures, "graded")
+    binary, cohen = _estimates(figures, "binary"), list[Cohen]()
+    notes = _notes(ratings, scale, graded, binary)
+    if len(ratings.names) * len(scale.names) > limits.RATERS_TWO_BY_TWO * len(SCORES):
+        notes.append("There are too many raters to compare two by two, so Cohen's kappa is left out.")
+    elif kinds.is_graded:
+        cohen, by_resampling = cohen_kappas(ratings, kinds.values, kinds.yes_from, records.panels, seed)
+        if not by_resampling:
+            notes.append("With so many raters, the intervals of Cohen's kappa come from its large-sample formula.")
+    opposed, divisive = most_divisive(pairs, scale) if sums else (0, [])
     return Agreement(
-        pairs=len(items),
-        ratings=int(counts.sum()),
-        raters=len({rater for scores in items for rater in scores}),
+        pairs=ratings.size,
+        ratings=len(ratings.item),
+        raters=len(ratings.names) if kinds.is_graded else 0,
         graded=graded,
         binary=binary,
-        cohen=cohen_kappas(items, yes_from),
-        votes=[Votes(*key, tally[key]) for key in sorted(tally, key=lambda key: (-sum(key), -key[0]))],
-        yes_from=yes_from,
+        cohen=cohen,
+        panels=_panels(pairs, records.panels, kinds, len(scale.names), seed),
+        by_rater=diagnose(ratings, pairs, records, figures if sums else {}, kinds.main) if kinds.is_graded else [],
+        votes=_votes(ratings, kinds.yes_from) if kinds.yes_from else [],
+        scale=list(scale.names),
+        confusion=(ratings.counts.T @ ratings.counts - np.diag(ratings.counts.sum(axis=0))).tolist(),
+        opposed=opposed,
+        divisive=divisive,
+        yes_from=kinds.yes_from if kinds.is_graded else None,
         seed=seed,
         notes=notes,
     )
@@ -86,27 +146,68 @@ def headline_figures(patterns: Sequence[Sequence[int]], yes_from: int) -> dict[s
     if not any(sum(pattern[:-1]) > 1 for pattern in patterns):
         return None
     table = np.array(list(map(tuple, patterns)), np.float64)
-    counts, times = table[:, :-1], table[:, -1]
-    figures = {
-        "binary": coefficients.fleiss(np.add.reduceat(counts, [0, yes_from], axis=1), times),
-        "graded": coefficients.fleiss(counts, times),
-        "ordinal": coefficients.alpha_ordinal(counts, times),
+    return {
+        name: defined(value[0]) for name, value in _Figures(STS, yes_from).main(table[:, :-1], table[:, -1:]).items()
     }
-    return {name: None if np.isnan(value) else value for name, value in figures.items()}
 
 
-def _estimates(counts: Numbers, seed: int) -> dict[str, Estimate]:
-    """Pairs are what is resampled. Patterns are sorted, so the order of the pairs changes nothing."""
-    patterns, times = np.unique(counts, axis=0, return_counts=True)
-    samples = np.random.default_rng(seed).multinomial(times.sum(), times / times.sum(), _RESAMPLES)
-    estimates = {}
-    for name, coefficient in _COEFFICIENTS.items():
-        value = coefficient(patterns, times.astype(np.float64))
-        if np.isnan(value):
-            estimates[name] = Estimate(None, None, None)
-            continue
-        low, high = np.nanpercentile(
-            [coefficient(patterns, sample) for sample in samples.astype(np.float64)], [2.5, 97.5]
-        )
-        estimates[name] = Estimate(value, float(low), float(high))
-    return estimates
+def _of_counts(prefix: str, counts: Numbers, times: Numbers, values: Numbers | None) -> dict[str, Numbers]:
+    nominal = (coefficients.fleiss, coefficients.alpha_nominal, coefficients.ac1, coefficients.raw)
+    found = {coefficient.__name__: coefficient(counts, times) for coefficient in nominal}
+    if values is not None:
+        found["alpha_ordinal"] = coefficients.alpha_ordinal(counts, times)
+        found["alpha_interval"] = coefficients.alpha_interval(counts, times, values[:, None])
+    return {f"{prefix} {name}": value for name, value in found.items()}
+
+
+def _estimates(figures: Mapping[str, Numbers], prefix: str) -> dict[str, Estimate]:
+    return {name.split()[1]: estimate(triple) for name, triple in figures.items() if name.startswith(f"{prefix} ")}
+
+
+def _separate_panels(pairs: Sequence[Pair]) -> dict[str, int]:
+    """Groups of raters that never share a pair are panels, if there are several."""
+    groups, members = Groups[str](), defaultdict(list)
+    teams = {tuple(pair.scores) for pair in pairs if len(pair.scores) > 1}
+    for first, *others in teams:
+        for other in others:
+            groups.link(first, other)
+    for name in sorted({name for team in teams for name in team}):
+        members[groups.of(name)].append(name)
+    return {name: at for at, names in enumerate(members.values(), 1) for name in names} if len(members) > 1 else {}
+
+
+def _panels(pairs: Sequence[Pair], panel_of: Mapping[str, int], kinds: _Figures, width: int, seed: int) -> list[Panel]:
+    items: defaultdict[int, defaultdict[int, dict[str, int]]] = defaultdict(lambda: defaultdict(dict))
+    for place, pair in enumerate(pairs if panel_of else ()):
+        for name in pair.scores.keys() & panel_of.keys():
+            items[panel_of[name]][place][name] = pair.scores[name]
+
+    def measured(panel: int) -> Panel:
+        own = Ratings(list(items[panel].values()), width)
+        figures = resampled(lambda weights: kinds.every(own.patterns, own.times(weights)), own.size, seed)
+        return Panel(panel, own.names, own.size, _estimates(figures, "graded"), _estimates(figures, "binary"))
+
+    return list(map(measured, sorted(items)))
+
+
+def _votes(ratings: Ratings, yes_from: int) -> list[Votes]:
+    tally = Counter((int(yes), int(no)) for no, yes in as_votes(ratings.counts.astype(np.float64), yes_from).tolist())
+    return [Votes(*key, tally[key]) for key in sorted(tally, key=lambda key: (-sum(key), -key[0]))]
+
+
+def _notes(ratings: Ratings, scale: Scale, graded: dict[str, Estimate], binary: dict[str, Estimate]) -> list[str]:
+    notes = [
+        f"Agreement on the {answers} is undefined: all {answers} are the same, so chance alone would explain it."
+        for answers, estimates in (("scores", graded), ("votes", binary))
+        if estimates and estimates["alpha_nominal"].value is None
+    ]
+    if not notes and any(each.value is None for each in graded.values()):
+        notes.append("Some correlations are undefined: the pairs are too few, or the raters' scores do not vary.")
+    if scale not in (STS, VOTES):
+        order = "in this order" if scale.values else "as having no order"
+        notes.append(f"These are not 0-5 scores. The categories were taken {order}: {'; '.join(scale.names)}.")
+    if single := int((ratings.counts.sum(axis=1) == 1).sum()):
+        notes.append(f"Pairs with only one rating so far: {single:,}. They show no agreement yet.")
+    if ratings.size - single < _FEW_PAIRS:
+        notes.append(f"With fewer than {_FEW_PAIRS} pairs, the figures and their intervals are only a rough guide.")
+    return notes

@@ -40,7 +40,7 @@ class Answer:
 
     def rate(self, score: int, seconds: float | None) -> Outcome:
         since = self._run(_END_HOLD).scalar()
-        if seconds is None and since is not None:
+        if seconds is None and since is not None and since <= self.now:
             seconds = self.now - since
         if not (pair := self._run(_STANDING).first()):
             return self._change_probe(seconds, score=score)

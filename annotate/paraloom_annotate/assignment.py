@@ -14,7 +14,7 @@ import sqlalchemy as sa
 from paraloom_annotate.probes import due_probes
 from paraloom_annotate.seats import recount, release
 from paraloom_core.settings import RatingSettings, Settings
-from paraloom_core.store.queries import count
+from paraloom_core.store.queries import count, upsert
 from paraloom_core.store.schema import holds, known_pairs, links, pairs, passes, probes, raters, ratings
 from paraloom_core.text import fingerprint
 
@@ -23,6 +23,7 @@ Row = sa.Row[*tuple[Any, ...]]
 IS_ACTIVE = ~raters.c.excluded & sa.exists().where(links.c.rater_id == raters.c.id)
 
 _START = -(2**62)
+_AFTER_ALL_TURNS = 2**30
 _RATER, _WANTED = sa.bindparam("rater", type_=sa.Integer), sa.bindparam("wanted", type_=sa.Integer)
 _OPEN_TO_RATER = sa.and_(
     pairs.c.rated < _WANTED,
@@ -46,11 +47,11 @@ _HELD = (
     .outerjoin(pairs, pairs.c.id == holds.c.pair_id)
     .outerjoin(probes, (probes.c.rater_id == holds.c.rater_id) & (probes.c.name == holds.c.name))
     .where(holds.c.rater_id == _RATER, holds.c.pair_id.is_(None) | _OPEN_TO_RATER)
-    .order_by(holds.c.turn)
+    .order_by(holds.c.turn, holds.c.pair_id)
 )
 _AWAITED = sa.select(holds.c.pair_id).join(pairs).where(_OPEN_TO_RATER).limit(1)
 _OLDEST_HOLD = sa.select(sa.func.min(holds.c.since))
-_HOLD, _RENEW = holds.insert(), holds.update().where(holds.c.rater_id == _RATER)
+_HOLD, _RENEW = holds.insert(), holds.update().where(holds.c.rater_id == _RATER, holds.c.since < sa.bindparam("now"))
 _ADVANCE = raters.update().where(raters.c.id == _RATER)
 _STATE = sa.select(raters).where(raters.c.id == _RATER)
 
@@ -130,21 +131,38 @@ def fill_panels(connection: sa.Connection, panels: int) -> None:
 def offer(connection: sa.Connection, rater_id: int, size: int, settings: Settings, now: float) -> Offer:
     """Up to `size` pairs, held for the rater: those that they hold already, then new ones."""
     rules = settings.rating
-    stale = now - 60 * rules.hold_minutes
-    if (oldest := connection.scalar(_OLDEST_HOLD)) is not None and oldest <= stale:
-        release(connection, holds.c.since <= stale, rules.raters)
+    _release_stale(connection, rules, now)
     rater = state_of(connection, rater_id)
     if rater.excluded or not may_rate(connection, rater):
         return Offer([])
     asking = _asking(rater, rules)
     held = list(connection.execute(_HELD, asking))
     if held:
-        connection.execute(_RENEW, {"rater": rater_id, "since": now})
+        connection.execute(_RENEW, {"rater": rater_id, "since": now, "now": now})
     room = room_under_cap(connection, rater, rules) - sum(row.pair_id is not None for row in held)
     if (most := int(min(size - len(held), room))) > 0:
         held += _hand_out(connection, rater, most, settings, now)
     waiting = not held and room > 0 and connection.scalar(_AWAITED, asking) is not None
     return Offer([as_shown(settings.seed, rater_id, row) for row in held[:size]], waiting)
+
+
+def reserve(
+    connection: sa.Connection, rater: Row, most: int, settings: Settings, now: float, days: float
+) -> list[dict[str, str]]:
+    """Like `offer`, but the holds last for days, and no hidden question is among the pairs."""
+    _release_stale(connection, settings.rating, now)
+    asking = _asking(rater, settings.rating)
+    most = int(max(min(most, room_under_cap(connection, rater, settings.rating)), 0))
+    held = [row for row in connection.execute(_HELD, asking) if row.pair_id][:most]
+    free = connection.execute(_FREE, asking | {"reached": _START, "most": most - len(held)}).all()
+    ids = [*(row.pair_id for row in held), *(row.id for row in free)]
+    hold = {"rater_id": rater.id, "since": now + days * 24 * 3600, "turn": _AFTER_ALL_TURNS}
+    upsert(
+        connection,
+        holds,
+        [hold | {"name": row.name, "pair_id": id_} for row, id_ in zip([*held, *free], ids, strict=True)],
+    )
+    return [as_shown(settings.seed, rater.id, row) for row in [*held, *free]]
 
 
 def progress_of(connection: sa.Connection, rater: Row, settings: RatingSettings) -> tuple[int, int]:
@@ -160,6 +178,12 @@ def progress_of(connection: sa.Connection, rater: Row, settings: RatingSettings)
     asked = (probes.c.rater_id == rater.id, probes.c.kind != "practice", probes.c.score.is_not(None))
     done += count(connection, probes, *asked)
     return done, done + int(to_come)
+
+
+def _release_stale(connection: sa.Connection, settings: RatingSettings, now: float) -> None:
+    stale = now - 60 * settings.hold_minutes
+    if (oldest := connection.scalar(_OLDEST_HOLD)) is not None and oldest <= stale:
+        release(connection, holds.c.since <= stale, settings.raters)
 
 
 def _asking(rater: Row, settings: RatingSettings) -> dict[str, int]:

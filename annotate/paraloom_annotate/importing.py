@@ -14,7 +14,7 @@ from paraloom_core.records import Pair
 from paraloom_core.store.database import Store
 from paraloom_core.store.queries import insert_rows, rows_with, upsert
 from paraloom_core.store.rated import pair_name, pair_row, queue_pairs, rater_ids
-from paraloom_core.store.schema import pairs, raters, rating_log, ratings
+from paraloom_core.store.schema import holds, pairs, raters, rating_log, ratings
 from paraloom_core.tables.pair_files import PairFile
 from paraloom_core.text import name_key
 
@@ -146,6 +146,9 @@ def _store_ratings(
     upsert(connection, ratings, rows)
     insert_rows(connection, rating_log, log)
     added = [key for key in changes if key not in stored]
+    if added and connection.scalar(sa.select(holds.c.rater_id).limit(1)):
+        own = (holds.c.pair_id == sa.bindparam("pair"), holds.c.rater_id == sa.bindparam("rater"))
+        connection.execute(holds.delete().where(*own), [{"pair": pair, "rater": rater} for pair, rater in added])
     if counted := Counter(pair for pair, rater in added if rater not in excluded):
         more = {
             "rated": pairs.c.rated + sa.bindparam("more"),

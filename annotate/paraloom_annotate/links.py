@@ -38,17 +38,21 @@ _BY_TOKEN = (
 
 def invite(store: Store, names: Sequence[str], base_url: str, panels: int) -> list[Invitation]:
     """Someone who is invited again gets one more link to the same work; the earlier ones stay good."""
+    with store.writing() as connection:
+        return list(enlist(connection, names, base_url, panels).values())
+
+
+def enlist(connection: sa.Connection, names: Sequence[str], base_url: str, panels: int) -> dict[int, Invitation]:
     names = [clean_line(name) for name in names]
     for name in names:
         if not 0 < len(name) <= limits.NAME_CHARACTERS:
             raise ParaloomError(f"{quoted(name)} will not do as a name. Use 1 to {limits.NAME_CHARACTERS} characters.")
     invitations = {}
-    with store.writing() as connection:
-        for name, rater_id in rater_ids(connection, names).items():
-            if rater_id not in invitations:
-                invitations[rater_id] = _new_link(connection, name, rater_id, base_url)
-        fill_panels(connection, panels)
-    return list(invitations.values())
+    for name, rater_id in rater_ids(connection, names).items():
+        if rater_id not in invitations:
+            invitations[rater_id] = _new_link(connection, name, rater_id, base_url)
+    fill_panels(connection, panels)
+    return invitations
 
 
 def invite_owner(store: Store, base_url: str, revoke_earlier: bool) -> Invitation:

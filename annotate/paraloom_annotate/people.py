@@ -1,5 +1,6 @@
 """The raters as the owner sees them: how each is doing, and what can be changed."""
 
+import time
 from collections import defaultdict
 from dataclasses import dataclass
 from statistics import median
@@ -65,7 +66,9 @@ def change_rater(
     connection.execute(raters.update().where(raters.c.id == rater).values(**changes, reached=None))
     if revoke:
         connection.execute(links.delete().where(links.c.rater_id == rater))
-    release(connection, holds.c.rater_id == rater, settings.raters)
+    # What is out in a workbook stays theirs, unless they are to stop.
+    ended = sa.true() if revoke or excluded else holds.c.since <= time.time()
+    release(connection, (holds.c.rater_id == rater) & ended, settings.raters)
     fill_panels(connection, settings.panels)
     reconsider(connection, settings)
     if excluded is not None:
@@ -85,7 +88,7 @@ def rater_reports(connection: sa.Connection, settings: RatingSettings) -> list[R
     }
     linked, paces, biases = (
         set(connection.scalars(sa.select(links.c.rater_id))),
-        _paces(connection),
+        {rater: round(median(times), 1) for rater, times in seconds_taken(connection).items()},
         _biases(connection),
     )
     return [
@@ -114,12 +117,12 @@ def _tally(
     return defaultdict(lambda: (0, 0), {id_: (met, rows - met) for id_, met, rows in connection.execute(query)})
 
 
-def _paces(connection: sa.Connection) -> dict[int, float]:
+def seconds_taken(connection: sa.Connection) -> defaultdict[int, list[float]]:
     taken = defaultdict(list)
     timed = sa.select(rating_log.c.rater_id, rating_log.c.seconds).where(rating_log.c.seconds.is_not(None))
     for rater, seconds in connection.execute(timed):
         taken[rater].append(seconds)
-    return {rater: round(median(times), 1) for rater, times in taken.items()}
+    return taken
 
 
 def _biases(connection: sa.Connection) -> dict[int, float]:

@@ -26,6 +26,7 @@ _LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
     "*": "{*}",
 }
 _PROSE_CHARACTERS = 45  # a column with longer cells wraps
+_ROWS_ON_A_PAGE = 35
 _STYLE = {
     "svg.hashsalt": "paraloom",  # the same ids in every run
     "svg.fonttype": "none",  # the browser has fonts for every script, and matplotlib does not
@@ -63,7 +64,10 @@ def _plain(text: str) -> str:
 
 def latex(title: str, report: Report) -> str:
     """Tables to paste into a paper. The prose comes along as comments."""
-    parts, heading = [f"% {title}. The tables need \\usepackage{{booktabs}}."], title
+    parts, heading = (
+        [f"% {title}. The tables need \\usepackage{{adjustbox,booktabs,longtable}}, and XeLaTeX for other scripts."],
+        title,
+    )
     for part in report:
         if isinstance(part, Heading):
             heading = part.text
@@ -82,16 +86,19 @@ def _latex_table(grid: Grid, caption: str) -> str:
     wrapped = f"p{{{0.64 / max(len(prose), 1):.2f}\\linewidth}}"
     columns = [wrapped if at in prose else "r" if at in grid.figures else "l" for at in range(len(grid.header))]
     header, *rows = (" & ".join(map(text, row)) + r" \\" for row in (grid.header, *grid.rows))
-    lines = [
-        r"\begin{table}[htbp]",
-        r"\centering\small",
-        rf"\caption{{{text(caption)}}}",
-        rf"\begin{{tabular}}{{{''.join(columns)}}}",
-        *(r"\toprule", header, r"\midrule", *rows, r"\bottomrule"),
-        r"\end{tabular}",
-        r"\end{table}",
-    ]
-    return "\n".join(lines)
+    title, shape = rf"\caption{{{text(caption)}}}", f"{{{''.join(columns)}}}"
+    if prose or len(rows) > _ROWS_ON_A_PAGE:
+        top = [r"{\scriptsize\setlength{\tabcolsep}{3pt}", r"\begin{longtable}" + shape, title + r" \\"]
+        end = [r"\end{longtable}}"]
+    else:
+        top = [
+            r"\begin{table}[htbp]",
+            r"\centering",
+            title,
+            r"\adjustbox{max width=\linewidth}{\begin{tabular}" + shape,
+        ]
+        end = [r"\end{tabular}}", r"\end{table}"]
+    return "\n".join([*top, r"\toprule", header, r"\midrule", *rows, r"\bottomrule", *end])
 
 
 def _prose_columns(grid: Grid) -> set[int]:

@@ -5,10 +5,15 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from typing import TypeVar
 
+import regex
+
 from paraloom_core.groups import Groups
 from paraloom_core.records import LabelledPair
+from paraloom_core.text import name_key
 
 Part = TypeVar("Part", bound=Hashable)
+
+_NOT_LETTERS = regex.compile(r"[\p{P}\p{Z}]+")
 
 
 def related_pairs(pairs: Sequence[LabelledPair]) -> list[list[int]]:
@@ -16,8 +21,8 @@ def related_pairs(pairs: Sequence[LabelledPair]) -> list[list[int]]:
     groups = Groups[Hashable]()
     for place, pair in enumerate(pairs):
         for shared in (
-            pair.sentence1.casefold(),
-            pair.sentence2.casefold(),
+            _letters(pair.sentence1),
+            _letters(pair.sentence2),
             *((id_,) for id_ in pair.articles),
         ):
             groups.link(shared, place)
@@ -25,6 +30,11 @@ def related_pairs(pairs: Sequence[LabelledPair]) -> list[list[int]]:
     for place in range(len(pairs)):
         members[groups.of(place)].append(place)
     return list(members.values())
+
+
+def _letters(sentence: str) -> str:
+    """The same for copies that differ in case, spacing or punctuation."""
+    return _NOT_LETTERS.sub("", name_key(sentence)) or sentence
 
 
 def deal(

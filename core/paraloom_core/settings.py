@@ -119,13 +119,30 @@ class RatingSettings(Section):
 Share = Annotated[float, Field(ge=0, le=1)]
 
 
-class ExportSettings(Section):
+class LabelRule(Section):
+    yes_from: int = Field(YES_FROM, ge=1, le=5, description="A score of this or more is a vote for paraphrase.")
+    majority: float = Field(
+        0.5,
+        ge=0.5,
+        le=1,
+        description="The share of votes that a label needs. With less, or a tie, a pair is debatable.",
+    )
+
+    def label(self, yes: int, no: int) -> int | None:
+        # People write two thirds as 0.67.
+        is_enough = yes != no and round(max(yes, no) / (yes + no), 2) >= round(self.majority, 2)
+        return int(yes > no) if is_enough else None
+
+
+class ExportSettings(LabelRule):
     """Labels and the release: paraloom export corpus"""
 
-    yes_from: int = Field(YES_FROM, ge=1, le=5, description="A score of this or more is a vote for paraphrase.")
     train: Share = Field(0.6, description="The shares of the three splits, which add up to 1.")
     dev: Share = 0.0
     test: Share = 0.4
+    title: str = Field("", description="For the dataset card: the corpus's name,")
+    credit: str = Field("", description="who made it and how to cite it,")
+    licence: str = Field("", description='and the licence of your labels, such as "cc-by-4.0".')
 
     @model_validator(mode="after")
     def _shares_add_up(self) -> Self:

@@ -13,8 +13,7 @@ from paraloom_core.files import read_text
 from paraloom_core.languages import Language
 from paraloom_core.records import Article
 from paraloom_core.sentences import is_lower
-from paraloom_core.tables.columns import ARTICLE_COLUMNS
-from paraloom_core.tables.reading import Table, read_table
+from paraloom_core.tables.reading import Table
 from paraloom_core.text import clean_line, clean_text
 from paraloom_crawler.urls import absolute, site_of
 
@@ -23,9 +22,9 @@ _NO_DATE = {"", "na", "n/a", "nan", "nat", "null", "none", "-", "unknown"}
 _LONGEST_TITLE = 200
 
 
-def table_articles(path: Path, language: Language, order: DayOrder | None) -> Iterator[Article]:
-    table = read_table(path, ARTICLE_COLUMNS, language.code_page)
+def table_articles(table: Table, language: Language, order: DayOrder | None) -> Iterator[Article]:
     table.require("text")
+    path = table.path
     for row, date in zip(table.rows, _dates(table, language, order), strict=True):
         url, outlet, section = (clean_line(table.cell(row, name)) or None for name in ("url", "outlet", "section"))
         address = absolute(url or "")

@@ -15,7 +15,9 @@ from paraloom_core.errors import ParaloomError, file_error
 from paraloom_core.files import extension
 from paraloom_core.languages import Language
 from paraloom_core.progress import Progress
-from paraloom_core.tables.reading import JSON_EXTENSIONS
+from paraloom_core.tables.columns import ARTICLE_COLUMNS
+from paraloom_core.tables.pair_files import Columns
+from paraloom_core.tables.reading import TABLE_EXTENSIONS, read_table
 from paraloom_core.workers import map_in_order, worker_pool
 from paraloom_core.workspace import Workspace
 from paraloom_crawler.archive import Entry, add_articles, entry_for
@@ -25,7 +27,7 @@ from paraloom_crawler.saved_pages import SavedPage, html_page, warc_pages
 
 _TEXT = {".txt", ".text"}
 _PAGES = {".html", ".htm", ".xhtml", ".warc"}
-_IN_FOLDERS = _TEXT | _PAGES | JSON_EXTENSIONS | {".csv", ".tsv", ".xlsx"}
+_IN_FOLDERS = _TEXT | _PAGES | TABLE_EXTENSIONS
 _BATCH = 200
 
 
@@ -35,14 +37,16 @@ class ArticleImport:
     added: int = 0
     copies: int = 0  # of those added
     skipped: Counter[str] = field(default_factory=Counter)
+    columns: list[str] = field(default_factory=list)  # what was understood of each table
 
 
 def import_articles(
-    workspace: Workspace, paths: Sequence[Path], order: DayOrder | None, progress: Progress
+    workspace: Workspace, paths: Sequence[Path], order: DayOrder | None, columns: Columns, progress: Progress
 ) -> ArticleImport:
     files, others = _files(paths)
     report = ArticleImport(len(files), skipped=+Counter({"file of another kind": others}))
-    written = _written([path for path in files if extension(path) not in _PAGES], workspace.language, order)
+    not_pages = [path for path in files if extension(path) not in _PAGES]
+    written = _written(not_pages, workspace.language, order, columns, report.columns)
     saved = _saved([path for path in files if extension(path) in _PAGES], workspace)
     with tempfile.TemporaryFile(dir=workspace.folder) as spool:
         sizes = []
@@ -88,10 +92,17 @@ def _files(paths: Sequence[Path]) -> tuple[list[Path], int]:
     return files, others
 
 
-def _written(files: list[Path], language: Language, order: DayOrder | None) -> Iterator[Entry | str]:
+def _written(
+    files: list[Path], language: Language, order: DayOrder | None, columns: Columns, understood: list[str]
+) -> Iterator[Entry | str]:
     for path in files:
-        is_text = extension(path) in _TEXT
-        for article in [text_article(path, language)] if is_text else table_articles(path, language, order):
+        if extension(path) in _TEXT and not columns:
+            articles = iter([text_article(path, language)])
+        else:
+            table = read_table(path, ARTICLE_COLUMNS, language.code_page, columns)
+            understood.append(f"{path.name}: {table.understood()}")
+            articles = table_articles(table, language, order)
+        for article in articles:
             yield entry_for(article) if article.text else "no text"
 
 

@@ -1,47 +1,31 @@
-"""The `export corpus` command: the labelled pairs, in splits."""
+"""The `export corpus` command: the labelled pairs in splits, their ratings, and a card."""
 
-import tempfile
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import sqlalchemy as sa
 
-from paraloom_agreement.labels import labelled, verdict_on
-from paraloom_core import __version__
-from paraloom_core.documents import markdown
-from paraloom_core.errors import file_error
-from paraloom_core.files import write_text
-from paraloom_core.languages import language_name
-from paraloom_core.partition import deal, related_pairs
-from paraloom_core.records import Pair
+from paraloom_agreement.labels import verdict_on
+from paraloom_core.batches import batched
+from paraloom_core.errors import ParaloomError, quoted
+from paraloom_core.files import read_text, write_text
+from paraloom_core.progress import Progress
 from paraloom_core.reports import Grid
-from paraloom_core.store.queries import count
-from paraloom_core.store.rated import NOT_DROPPED, finished_pairs, simulation_notes
-from paraloom_core.store.schema import pairs, passes
-from paraloom_core.tables.writing import write_table
+from paraloom_core.settings import LabelRule
+from paraloom_core.store.schema import pairs, raters
+from paraloom_core.tables.writing import Row, write_table
 from paraloom_core.workspace import Workspace
+from paraloom_export.card import dataset_card
+from paraloom_export.columns import PAIR_TYPES, RATINGS
+from paraloom_export.corpus import Corpus, Entry, corpus_of
+from paraloom_export.layouts import LAYOUTS
+from paraloom_export.provenance import provenance_of
+from paraloom_export.publishing import publishing
+from paraloom_export.splits import SPLITS, split_corpus
 
-_SPLITS = ("train", "dev", "test")
-_COLUMNS = (
-    "id",
-    "sentence1",
-    "sentence2",
-    "score",
-    "label",
-    "votes_yes",
-    "votes_no",
-    "ratings",
-    "split",
-    "adjudicated",
-)
-_FILES = [
-    *(f"{task}/{split}.jsonl" for task in ("graded", "binary") for split in _SPLITS),
-    "README.md",
-    "corpus.jsonl",
-]
-_SHARE_TOLERANCE = 0.1
+_TABLES = ("jsonl", "tsv", "csv", "xlsx", "parquet")
 
 
 @dataclass(frozen=True)
@@ -51,67 +35,52 @@ class Release:
     paraphrases: int
     non_paraphrases: int
     debatable: int
-    unfinished: int  # left out
+    adjudicated: int
+    unfinished: int  # these three were left out
+    flagged: int
+    dropped: int
     splits: dict[str, int]
     notes: list[str]
 
 
-def export_corpus(workspace: Workspace, folder: Path) -> Release:
-    settings = workspace.settings
+def export_corpus(
+    workspace: Workspace, folder: Path, formats: Sequence[str], flagged: bool, unfinished: bool, progress: Progress
+) -> Release:
+    formats, settings = list(dict.fromkeys(["jsonl", *map(str.lower, formats)])), workspace.settings
+    if unknown := [name for name in formats if name not in (*_TABLES, *LAYOUTS)]:
+        raise ParaloomError(f"There is no format {quoted(unknown[0])}. Choose from: {', '.join([*_TABLES, *LAYOUTS])}.")
     with workspace.store.reading() as connection:
-        finished, queued = finished_pairs(connection, settings.rating.raters), count(connection, pairs, NOT_DROPPED)
-        earlier = dict(
-            connection.execute(sa.select(pairs.c.name, pairs.c.split).where(pairs.c.split.is_not(None))).all()
-        )
-        notes, dropped = simulation_notes(connection), count(connection, pairs, ~NOT_DROPPED)
-        flagged = sa.exists().where(passes.c.pair_id == pairs.c.id, passes.c.open_flag)
-        if doubted := count(connection, pairs, pairs.c.rated >= settings.rating.raters, flagged):
-            notes.append(f"Pairs that a rater flagged and the owner has yet to look at, left in: {doubted:,}.")
-    if decided := sum(bool(pair.decision) for pair in finished):
-        notes.append(f"Labels that are the owner's decision, marked as adjudicated: {decided:,}.")
-    if dropped:
-        notes.append(f"Pairs that the owner dropped, left out: {dropped:,}.")
-    splits = _splits(workspace, finished, earlier, notes)
-    rows = [_row(pair, split, settings.export.yes_from) for pair, split in zip(finished, splits, strict=True)]
-    labels = Counter(row["label"] for row in rows)
-    sizes = {split: splits.count(split) for split in _SPLITS if split in splits}
-    release = Release(folder, len(rows), labels[1], labels[0], labels[None], queued - len(rows), sizes, notes)
-    _write(folder, rows, _card(workspace, release))
-    if new := [{"pair": row["id"], "part": row["split"]} for row in rows if row["id"] not in earlier]:
-        with workspace.store.writing() as connection:
-            connection.execute(
-                pairs.update().where(pairs.c.name == sa.bindparam("pair")).values(split=sa.bindparam("part")),
-                new,
-            )
-    return release
-
-
-def _splits(workspace: Workspace, finished: list[Pair], earlier: dict[str, str], notes: list[str]) -> list[str]:
-    """A pair that was released keeps its split, so results on two releases can be compared."""
-    settings = workspace.settings
-    items = [labelled(pair, settings.export.yes_from) for pair in finished]
-    shares = {split: getattr(settings.export, split) for split in _SPLITS}
-    settled = {place: earlier[pair.id] for place, pair in enumerate(finished) if pair.id in earlier}
-    groups = related_pairs(items)
-    splits = deal(groups, [item.label for item in items], shares, settings.seed, settled)
-    if crossing := sum(len({splits[place] for place in group}) > 1 for group in groups):
-        notes.append(f"New pairs link pairs that an earlier release put in different splits, in {crossing:,} places.")
-    if any(
-        abs(splits.count(split) - share * len(splits)) > max(_SHARE_TOLERANCE * len(splits), 2)
-        for split, share in shares.items()
-    ):
-        notes.append(
-            "The splits miss the shares in paraloom.toml: released pairs keep their split, and pairs that share a "
-            f"sentence or an article stay together ({max(map(len, groups)):,} in the largest such group)."
-        )
-    return splits
-
-
-def _row(pair: Pair, split: str, yes_from: int) -> dict[str, Any]:
-    verdict = verdict_on(pair, yes_from)
-    labels = (round(verdict.score, 10), verdict.label, verdict.votes_yes, verdict.votes_no, len(pair.scores))
-    return dict(
-        zip(_COLUMNS, (pair.id, pair.sentence1, pair.sentence2, *labels, split, bool(pair.decision)), strict=True)
+        corpus, provenance = corpus_of(connection, settings, flagged, unfinished), provenance_of(connection)
+        ratings = _pseudonymous_ratings(connection, corpus)
+    splits = split_corpus(corpus, settings)
+    rows = [_row(*each, settings.export) for each in zip(corpus.entries, splits.split, splits.story, strict=True)]
+    notes = corpus.notes + splits.notes
+    guidelines = (
+        read_text(workspace.guidelines_file, workspace.language.code_page)
+        if workspace.guidelines_file.is_file()
+        else ""
+    )
+    card = dataset_card(workspace, corpus, rows, provenance, guidelines, notes, progress)
+    with publishing(folder, notes) as draft:
+        write_text(draft / "README.md", card)
+        write_table(draft / "corpus.jsonl", list(PAIR_TYPES), rows)
+        for done, name in enumerate(formats):
+            progress("Writing formats", done, len(formats))
+            _write_format(draft, name, rows, ratings)
+    _remember_splits(workspace, [row for row, entry in zip(rows, corpus.entries, strict=True) if not entry.facts.split])
+    labels, sizes = Counter(row["label"] for row in rows), Counter(splits.split)
+    return Release(
+        folder=folder,
+        pairs=len(rows),
+        paraphrases=labels[1],
+        non_paraphrases=labels[0],
+        debatable=labels[None],
+        adjudicated=sum(row["adjudicated"] for row in rows),
+        unfinished=corpus.left_out["unfinished"],
+        flagged=corpus.left_out["flagged"],
+        dropped=corpus.left_out["dropped"],
+        splits={split: sizes[split] for split in SPLITS if sizes[split]},
+        notes=notes,
     )
 
 
@@ -121,51 +90,67 @@ def release_grid(release: Release) -> Grid:
         "Not paraphrases (label 0)": release.non_paraphrases,
         "Debatable (no label)": release.debatable,
         **{f"In {split}": size for split, size in release.splits.items()},
-        "Unfinished, left out": release.unfinished,
     }
+    rare = {
+        "Labelled by your decision": release.adjudicated,
+        "Unfinished, left out": release.unfinished,
+        "Flagged, left out until you decide": release.flagged,
+        "Dropped by you": release.dropped,
+    }
+    counts |= {name: size for name, size in rare.items() if size}
     return Grid(["Pairs", "Count"], [[name, f"{size:,}"] for name, size in counts.items()], figures=(1,))
 
 
-def _card(workspace: Workspace, release: Release) -> str:
-    settings = workspace.settings
-    method = (
-        f"{release.pairs:,} sentence pairs, each rated from 0 (different topics) to 5 (same meaning) by at least "
-        f"{settings.rating.raters} raters. The score is the mean rating. A rating of {settings.export.yes_from} "
-        "or more is a yes vote, and the label is the majority of the votes; a tie is debatable."
-    )
-    files = "corpus.jsonl holds every pair. graded/ has them by split, and binary/ the same without the debatable ones."
-    made = f"Made with Paraloom {__version__}, seed {settings.seed}."
-    return markdown(
-        f"{language_name(settings.language)} paraphrase corpus",
-        [*release.notes, method, release_grid(release), files, made],
-    )
+def _row(entry: Entry, split: str, story: int, rule: LabelRule) -> Row:
+    pair, verdict = entry.pair, verdict_on(entry.pair, rule)
+    return entry.facts._asdict() | {
+        "id": pair.id,
+        "sentence1": pair.sentence1,
+        "sentence2": pair.sentence2,
+        "score": round(verdict.score, 10),
+        "label": verdict.label,
+        "votes_yes": verdict.votes_yes,
+        "votes_no": verdict.votes_no,
+        "ratings": len(pair.scores),
+        "split": split,
+        "adjudicated": bool(pair.decision),
+        "share_yes": round(verdict.votes_yes / len(pair.scores), 10),
+        "story": story,
+        "date1": entry.facts.date1 and entry.facts.date1.isoformat(),
+        "date2": entry.facts.date2 and entry.facts.date2.isoformat(),
+    }
 
 
-def _write(folder: Path, rows: list[dict[str, Any]], card: str) -> None:
-    """Everything is written aside first, so that a failure leaves the last release as it was."""
-    if not (folder / "corpus.jsonl").exists() and (taken := [name for name in _FILES if (folder / name).exists()]):
-        raise file_error(folder, None, f"this folder has a {taken[0]} of its own. Choose an empty folder.")
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".draft-", dir=folder) as temporary:
-            draft = Path(temporary)
-            write_table(draft / "corpus.jsonl", _COLUMNS, rows)
-            write_text(draft / "README.md", card)
-            for task, chosen in (
-                ("graded", rows),
-                ("binary", [row for row in rows if row["label"] is not None]),
-            ):
-                (folder / task).mkdir(exist_ok=True)
-                for split in {row["split"] for row in chosen}:
-                    write_table(
-                        draft / task / f"{split}.jsonl",
-                        _COLUMNS,
-                        (row for row in chosen if row["split"] == split),
-                    )
-            for name in _FILES:
-                if (draft / name).exists():
-                    (draft / name).replace(folder / name)
-                else:
-                    (folder / name).unlink(missing_ok=True)
-    except OSError as error:
-        raise file_error(folder, None, f"it cannot be written ({error.strerror}). Choose another folder.") from None
+def _pseudonymous_ratings(connection: sa.Connection, corpus: Corpus) -> list[Row]:
+    """A rater has the same number in every release."""
+    everyone = connection.execute(sa.select(raters.c.name, raters.c.simulated).order_by(raters.c.id))
+    alias = {name: f"{'simulated' if made_up else 'rater'}-{n:03}" for n, (name, made_up) in enumerate(everyone, 1)}
+    return [
+        dict(zip(RATINGS, (entry.pair.id, entry.pair.sentence1, entry.pair.sentence2, alias[name], score), strict=True))
+        for entry in corpus.entries
+        for name, score in entry.pair.scores.items()
+    ]
+
+
+def _write_format(draft: Path, name: str, rows: list[Row], ratings: list[Row]) -> None:
+    def table(stem: str, types: Mapping[str, str], some: list[Row]) -> None:
+        if some:
+            write_table(draft / f"{stem}.{name}", list(types), some, types)
+
+    for split in SPLITS:
+        own = [row for row in rows if row["split"] == split]
+        if name in _TABLES:
+            table(f"graded/{split}", PAIR_TYPES, own)
+            table(f"binary/{split}", PAIR_TYPES, [row for row in own if row["label"] is not None])
+        elif own:
+            for file, lines in LAYOUTS[name](split, own):
+                write_text(draft / name / file, "".join("\t".join(map(str, cells)) + "\n" for cells in lines))
+    if name in _TABLES:
+        table("ratings", RATINGS, ratings)
+
+
+def _remember_splits(workspace: Workspace, rows: list[Row]) -> None:
+    update = pairs.update().where(pairs.c.name == sa.bindparam("pair")).values(split=sa.bindparam("part"))
+    for batch in batched(rows, 5000):
+        with workspace.store.writing() as connection:
+            connection.execute(update, [{"pair": row["id"], "part": row["split"]} for row in batch])

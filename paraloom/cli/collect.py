@@ -6,12 +6,11 @@ from typing import Literal
 import click
 
 from paraloom import summaries
+from paraloom.cli.options import FILE, columns_option
 from paraloom.cli.terminal import Terminal, json_option
 
-_paths = click.argument(
-    "paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(path_type=Path, readable=False)
-)
-_file = click.argument("file", type=click.Path(path_type=Path, readable=False))
+_paths = click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=FILE)
+_file = click.argument("file", type=FILE)
 
 
 @click.group("import")
@@ -22,26 +21,32 @@ def import_() -> None:
 @import_.command()
 @_paths
 @click.option("--date-order", type=click.Choice(["dmy", "mdy"]), help="How to read dates such as 03/04/2018.")
+@columns_option
 @json_option
 @click.pass_obj
 def articles(
-    terminal: Terminal, paths: tuple[Path, ...], date_order: Literal["dmy", "mdy"] | None, as_json: bool
+    terminal: Terminal,
+    paths: tuple[Path, ...],
+    date_order: Literal["dmy", "mdy"] | None,
+    columns: dict[str, str],
+    as_json: bool,
 ) -> None:
     """Add articles from tables, text files, saved pages or folders.
 
     A table has a column named text, and optionally title, url, outlet, date and section.
     """
-    done = terminal.project.import_articles(*paths, date_order=date_order)
+    done = terminal.project.import_articles(*paths, date_order=date_order, columns=columns)
     terminal.show(done, as_json, summaries.of_article_import(done), then_next=True)
 
 
 @import_.command()
 @_paths
+@columns_option
 @json_option
 @click.pass_obj
-def pairs(terminal: Terminal, paths: tuple[Path, ...], as_json: bool) -> None:
+def pairs(terminal: Terminal, paths: tuple[Path, ...], columns: dict[str, str], as_json: bool) -> None:
     """Put pairs into the rating queue: sentence1, sentence2, optionally id."""
-    done = terminal.project.import_pairs(*paths)
+    done = terminal.project.import_pairs(*paths, columns=columns)
     terminal.show(done, as_json, summaries.of_pair_import(done), then_next=True)
 
 
@@ -49,31 +54,36 @@ def pairs(terminal: Terminal, paths: tuple[Path, ...], as_json: bool) -> None:
 @_paths
 @click.option("--replace", is_flag=True, help="Let the file's scores win over stored ones, which stay on record.")
 @click.option("--simulated", is_flag=True, help="Mark the file's new raters as not being people.")
+@columns_option
 @json_option
 @click.pass_obj
-def ratings(terminal: Terminal, paths: tuple[Path, ...], replace: bool, simulated: bool, as_json: bool) -> None:
+def ratings(
+    terminal: Terminal, paths: tuple[Path, ...], replace: bool, simulated: bool, columns: dict[str, str], as_json: bool
+) -> None:
     """Add ratings: a row for each rating, or a column for each rater."""
-    done = terminal.project.import_ratings(*paths, replace=replace, simulated=simulated)
+    done = terminal.project.import_ratings(*paths, replace=replace, simulated=simulated, columns=columns)
     terminal.show(done, as_json, summaries.of_pair_import(done), then_next=True)
 
 
 @import_.command()
 @_file
+@columns_option
 @json_option
 @click.pass_obj
-def practice(terminal: Terminal, file: Path, as_json: bool) -> None:
+def practice(terminal: Terminal, file: Path, columns: dict[str, str], as_json: bool) -> None:
     """Set the practice pairs: sentence1, sentence2, score, optionally comment."""
-    size = terminal.project.import_practice(file)
+    size = terminal.project.import_practice(file, columns=columns)
     terminal.show({"pairs": size}, as_json, [f"Practice pairs: {size:,}. Raters who have not begun will get them."])
 
 
 @import_.command()
 @_file
+@columns_option
 @json_option
 @click.pass_obj
-def checks(terminal: Terminal, file: Path, as_json: bool) -> None:
+def checks(terminal: Terminal, file: Path, columns: dict[str, str], as_json: bool) -> None:
     """Set the hidden check pairs: sentence1, sentence2, score."""
-    size = terminal.project.import_checks(file)
+    size = terminal.project.import_checks(file, columns=columns)
     terminal.show({"pairs": size}, as_json, [f"Check pairs: {size:,}. check_every in paraloom.toml says how often."])
 
 

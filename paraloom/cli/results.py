@@ -1,12 +1,20 @@
 """Commands that turn ratings into figures and a corpus."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import click
 
 from paraloom import standalone
-from paraloom.cli.options import FILE, language_option, only_with_file, optional_file, output_option, save_report
+from paraloom.cli.options import (
+    FILE,
+    columns_option,
+    language_option,
+    only_with_file,
+    optional_file,
+    output_option,
+    save_report,
+)
 from paraloom.cli.terminal import Terminal, json_option
 from paraloom_core.reports import Report
 
@@ -14,20 +22,27 @@ from paraloom_core.reports import Report
 @click.command()
 @optional_file
 @language_option
+@columns_option
+@click.option(
+    "--yes-from", type=click.IntRange(1, 5), metavar="N", help="The lowest score in FILE that is a yes. Default: 3."
+)
+@click.option("--any-scale", is_flag=True, help="FILE's ratings are other numbers or categories than 0 to 5.")
 @output_option
 @json_option
 @click.pass_obj
 def agreement(
-    terminal: Terminal, file: Path | None, language: str | None, outputs: tuple[Path, ...], as_json: bool
+    terminal: Terminal, /, file: Path | None, outputs: tuple[Path, ...], as_json: bool, **options: Any
 ) -> None:
     """Measure how far raters agree, in the project or in a FILE of ratings."""
     from paraloom_agreement.report import agreement_report
 
-    only_with_file(file, language=language)
-    measured = standalone.agreement(file, language=language or "und") if file else terminal.project.agreement()
-    report = agreement_report(measured)
-    save_report(outputs, "Agreement", report)
-    terminal.show(measured, as_json, report)
+    given = {name: value for name, value in options.items() if value}
+    only_with_file(file, **{name.replace("_", "-").removesuffix("s"): value for name, value in given.items()})
+    measured = standalone.agreement(file, **given, progress=terminal.progress) if file else terminal.project.agreement()
+    if outputs:
+        save_report(outputs, "Agreement", agreement_report(measured, whole=True))
+    last = f"Wrote {', '.join(map(str, outputs))}." if outputs else "For plots and more, add: --output agreement.html"
+    terminal.show(measured, as_json, [*agreement_report(measured), last])
 
 
 @click.group()
@@ -37,23 +52,46 @@ def export() -> None:
 
 @export.command()
 @click.argument("folder", metavar="DIR", type=FILE)
+@click.option(
+    "--format",
+    "formats",
+    multiple=True,
+    type=click.Choice(["jsonl", "tsv", "csv", "xlsx", "parquet", "msrpc", "pit", "sts", "tupc"], case_sensitive=False),
+    help="Write this too, beside JSON Lines. Repeatable.",
+)
+@click.option("--include-flagged", is_flag=True, help="Also pairs with a flag that you have not looked at.")
+@click.option("--include-unfinished", is_flag=True, help="Also pairs that have only some of their ratings.")
 @json_option
 @click.pass_obj
-def corpus(terminal: Terminal, folder: Path, as_json: bool) -> None:
-    """Write every fully rated pair with its binary and graded labels."""
+def corpus(terminal: Terminal, /, folder: Path, as_json: bool, **options: Any) -> None:
+    """Write every fully rated pair with its binary and graded labels, and a dataset card."""
     from paraloom_export.release import release_grid
 
-    release = terminal.project.export_corpus(folder)
+    release = terminal.project.export_corpus(folder, **options)
     report: Report = [
         release_grid(release),
-        f"Wrote {release.pairs:,} pairs to {folder / 'corpus.jsonl'}.",
+        f"Wrote {release.pairs:,} pairs to {folder / 'corpus.jsonl'}. README.md beside it describes the release.",
         *release.notes,
     ]
     terminal.show(release, as_json, report, then_next=True)
 
 
+@export.command()
+@click.argument("rater")
+@click.argument("file", metavar="FILE.xlsx", type=FILE)
+@click.option("--count", type=int, metavar="N", help="At most this many pairs. Default: all that need the rater.")
+@click.option("--days", type=float, default=14, show_default=True, help="How long the pairs are kept for them.")
+@json_option
+@click.pass_obj
+def workbook(terminal: Terminal, rater: str, file: Path, count: int | None, days: float, as_json: bool) -> None:
+    """Write pairs for a rater to fill in with no connection."""
+    rows = terminal.project.export_workbook(rater, file, count=count, days=days)
+    said = f"Wrote {rows:,} pairs to {file}. They are kept for {rater} for {days:g} days."
+    terminal.show({"file": file, "rows": rows}, as_json, [said, "When it comes back: paraloom import ratings FILE"])
+
+
 def _add_table_export(what: Literal["articles", "sentences", "candidates", "ratings", "history", "flags"]) -> None:
-    @export.command(what, help=f"Write the {what} as .jsonl, .json, .csv, .tsv or .xlsx.")
+    @export.command(what, help=f"Write the {what} as .jsonl, .json, .csv, .tsv, .xlsx or .parquet.")
     @click.argument("file", type=FILE)
     @json_option
     @click.pass_obj

@@ -10,8 +10,8 @@ from pathlib import Path
 from paraloom import summaries
 from paraloom.demo.sites import demo_sites, stories
 from paraloom.project import Project
-from paraloom_agreement.report import agreement_report
-from paraloom_core.documents import markdown
+from paraloom_agreement.report import agreement_report, agreement_summary
+from paraloom_core.documents import markdown, write_report
 from paraloom_core.errors import file_error
 from paraloom_core.files import write_text
 from paraloom_core.records import Pair
@@ -69,9 +69,10 @@ def _run(project: Project, say: Callable[..., None]) -> None:
         rows = _simulated_ratings(rated_pairs(connection, at_least=0))
     write_table(project.folder / _RATINGS_FILE, ["id", "annotator", "score"], rows)
     project.import_ratings(project.folder / _RATINGS_FILE, simulated=True)
-    agreement = agreement_report(project.agreement())
-    write_text(project.folder / "agreement.md", markdown("Agreement", agreement))
-    say(*agreement)
+    agreement = project.agreement()
+    for name in ("agreement.md", "agreement.html"):
+        write_report(project.folder / name, "Agreement", agreement_report(agreement, whole=True))
+    say(*agreement_summary(agreement))
 
     say("\n4. Exporting the corpus.", release_grid(project.export_corpus(project.folder / "release")))
 

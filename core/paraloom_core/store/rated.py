@@ -4,15 +4,19 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import sqlalchemy as sa
 
-from paraloom_core.errors import ParaloomError
 from paraloom_core.records import Pair
 from paraloom_core.store.queries import count, insert_new
-from paraloom_core.store.schema import articles, pairs, raters, ratings, sentences
+from paraloom_core.store.schema import articles, pairs, passes, raters, ratings, sentences
 from paraloom_core.text import name_key
 
 # Said of a sentence.
 IN_QUEUE = sa.or_(*(sa.exists().where(side == sentences.c.id) for side in (pairs.c.sentence1_id, pairs.c.sentence2_id)))
 NOT_DROPPED = pairs.c.decision.is_distinct_from("drop")
+OPEN_FLAGS = sa.select(passes.c.pair_id).join(raters).where(passes.c.open_flag, ~raters.c.excluded)
+
+
+def is_finished(wanted: int | sa.ColumnElement[int]) -> sa.ColumnElement[bool]:
+    return pairs.c.rated >= wanted
 
 
 def pair_name(pair: Pair) -> str:
@@ -65,15 +69,6 @@ def rated_pairs(connection: sa.Connection, at_least: int = 1) -> list[Pair]:
         if number in found:
             found[number].scores[names[rater]] = score
     return list(found.values())
-
-
-def finished_pairs(connection: sa.Connection, raters_per_pair: int) -> list[Pair]:
-    if finished := rated_pairs(connection, raters_per_pair):
-        return finished
-    raise ParaloomError(
-        f"No pair has all its {raters_per_pair} ratings yet. If fewer will do, lower raters in "
-        "paraloom.toml. To see what comes next, run: paraloom status"
-    )
 
 
 def rater_ids(connection: sa.Connection, names: Iterable[str], simulated: bool = False) -> dict[str, int]:

@@ -31,12 +31,19 @@ PAIR_COLUMNS: Vocabulary = {
     "score": ["score", "rating", "similarity", "similarityscore", "meanscore", "mean", "average", "avg"],
     "comment": ["comment", "feedback", "explanation", "note", "why"],
     "label": ["label", "quality", "class", "isparaphrase", "paraphrase", "gold", "goldlabel"],
+    "story": ["story", "storyid", "topicid"],
+    "seconds": ["seconds", "leadtime"],
+    "votes_yes": ["votesyes", "yesvotes", "yes"],
+    "votes_no": ["votesno", "novotes", "no"],
+    "pairs": ["pairs", "count", "frequency"],
 }
+
+_LONGEST_NAME = 200
 
 # In a file with a column for each rater, these are not raters.
 _NOT_RATERS = re.compile(
-    r"(comment|note|remark|source|url|outlet|genre|dataset|year|date|time|split|fold|topic|median|std|sd"
-    r"|sum|total|min|max|count|rating|votesyes|votesno|sharedword|index|idx|no|nr|row|unit|subject|sid"
+    r"(comment|note|remark|source|url[12]?|outlet[12]?|createdat|updatedat|genre|dataset|year|date|time|split|fold|topic|median|std|sd"
+    r"|sum|total|min|max|count|rating|shareyes|sharedword|index|idx|no|nr|row|unit|subject|sid"
     r"|unnamed\d*|(sentence)?[12]id)s?"
 )
 
@@ -47,11 +54,17 @@ def plain_name(name: str) -> str:
 
 
 def find_columns(header: list[str], vocabulary: Vocabulary) -> dict[str, int]:
-    plain = [plain_name(cell) if len(cell) < 50 else "" for cell in header]
+    plain = [plain_name(cell) if len(cell) < _LONGEST_NAME else "" for cell in header]
     found = {}
     for column, names in vocabulary.items():
         if name := next((name for name in names if name in plain), None):
             found[column] = plain.index(name)
+    if "sentence1" in vocabulary and "sentence1" not in found and plain.count("sentence") == 2:
+        found["sentence1"], found["sentence2"] = (place for place, name in enumerate(plain) if name == "sentence")
+    if ("votes_yes" in found) != ("votes_no" in found):  # a lone "No" heads the rows' numbers
+        found = {column: place for column, place in found.items() if not column.startswith("votes")}
+    if "votes_yes" not in found:
+        found.pop("pairs", None)
     return found
 
 

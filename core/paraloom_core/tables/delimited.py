@@ -1,10 +1,9 @@
 """CSV and TSV: which separator a file uses, and whether its quotes are syntax or text."""
 
 import csv
-import io
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
@@ -20,6 +19,8 @@ Record = tuple[int, list[str]]
 _SEPARATORS = "\t;|,"  # the comma last: it is also punctuation and a decimal mark
 _QUOTED = re.compile(r'"[^"]*(?:""[^"]*)*"')
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
+_GUARDED = re.compile(r"'+[=+\-@\t\r]")
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 
 
 def guard_formula(cell: str) -> str:
@@ -31,10 +32,14 @@ def read_delimited(path: Path, text: str, vocabulary: Vocabulary) -> list[Record
     csv.field_size_limit(limits.FILE_BYTES)
     separator = _separator(path, text, vocabulary)
     records = _tab_separated(path, text) if separator == "\t" else _parse(path, text, separator)
-    return [
-        (line, [cell[1:] if cell.startswith("'") and _FORMULA.match(cell, 1) else cell for cell in cells])
-        for line, cells in records
-    ]
+    if extension(path) not in (".csv", ".tsv") or not _GUARDED.search(text):
+        return list(records)
+    return [(line, [cell[1:] if _GUARDED.match(cell) else cell for cell in cells]) for line, cells in records]
+
+
+def lines_of(text: str) -> Iterator[str]:
+    """With their ends, and with no copy of the whole text. Only CR and LF end one."""
+    return (line[0] for line in _LINE.finditer(text))
 
 
 def _separator(path: Path, text: str, vocabulary: Vocabulary) -> str:
@@ -42,7 +47,7 @@ def _separator(path: Path, text: str, vocabulary: Vocabulary) -> str:
 
     def fit(separator: str) -> tuple[int, float, bool]:
         quoting = csv.QUOTE_NONE if separator == "\t" else csv.QUOTE_MINIMAL
-        reader = csv.reader(io.StringIO(sample, newline=""), delimiter=separator, quoting=quoting)  # type: ignore[arg-type]
+        reader = csv.reader(lines_of(sample), delimiter=separator, quoting=quoting)  # type: ignore[arg-type]
         rows = list(islice(filter(any, reader), 100))
         named = (len(find_columns(row, vocabulary)) for row in rows[: limits.HEADER_SEARCH_ROWS])
         widths = Counter(len(row) for row in rows if len(row) > 1)
@@ -56,14 +61,19 @@ def _separator(path: Path, text: str, vocabulary: Vocabulary) -> str:
     return "\t" if lone else best
 
 
+def _sharing() -> Callable[[list[str]], list[str]]:
+    """Equal cells become one string: a file with a row for each rating repeats its sentences."""
+    seen: dict[str, str] = {}
+    return lambda cells: list(map(seen.setdefault, cells, cells))
+
+
 def _parse(path: Path, text: str, separator: str) -> Iterator[Record]:
-    stream = io.StringIO(text, newline="")
-    reader = csv.reader(stream, delimiter=separator, skipinitialspace=True, strict=True)
-    line = 1
+    reader = csv.reader(lines_of(text), delimiter=separator, skipinitialspace=True, strict=True)
+    line, once = 1, _sharing()
     try:
         for cells in reader:
-            if any(cell.strip() for cell in cells):
-                yield line, cells
+            if "".join(cells).strip():
+                yield line, once(cells)
             line = reader.line_num + 1
     except csv.Error:
         problem = 'a cell that opens with " is not closed properly. Write a quote inside a cell as "".'
@@ -72,16 +82,22 @@ def _parse(path: Path, text: str, separator: str) -> Iterator[Record]:
 
 def _tab_separated(path: Path, text: str) -> list[Record]:
     """Corpora are written without quoting, spreadsheets with it. Quotes are text unless they must be syntax."""
-    lines = enumerate(re.split(r"\r\n|\n|\r", text), 1)
-    literal = [(number, line.split("\t")) for number, line in lines if line.strip()]
-    with_quotes = [cell for _, cells in literal for cell in cells if '"' in cell]
-    if not with_quotes:
+    once = _sharing()
+    literal = [(at, once(line.rstrip("\r\n").split("\t"))) for at, line in enumerate(lines_of(text), 1) if line.strip()]
+    if '"' not in text:
         return literal
+    with_quotes = [cell for _, cells in literal for cell in cells if '"' in cell]
     with suppress(ParaloomError):
         parsed = list(_parse(path, text, "\t"))
-        if all(_QUOTED.fullmatch(cell) for cell in with_quotes):
-            all_quoted = all(cell.startswith('"') for cell in literal[0][1] if cell)
-            if all_quoted or all(re.search(r'[",;]', cell[1:-1]) for cell in with_quotes):
+        whole = [cell for cell in with_quotes if _QUOTED.fullmatch(cell)]
+        all_quoted = all(_QUOTED.fullmatch(cell) for cell in literal[0][1] if cell)
+        if all_quoted or 2 * sum('""' in cell[1:-1] for cell in whole) > len(with_quotes):
+            return parsed
+        if len(whole) == len(with_quotes):
+            # A program that quotes one cell for its comma quotes every cell that has one.
+            bare = "".join(cell for _, cells in literal for cell in cells if '"' not in cell)
+            reasons = ['"', *(mark for mark in ",;" if mark not in bare)]
+            if all(any(mark in cell[1:-1] for mark in reasons) for cell in with_quotes):
                 return parsed
         elif _irregular(parsed) < _irregular(literal) or _spans_lines(parsed):
             return parsed

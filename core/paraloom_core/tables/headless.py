@@ -22,20 +22,22 @@ def name_columns(table: Table) -> None:
     ]
     texts = [place for place in columns if place not in numeric]
 
-    names: dict[int, str] = {}
+    names = {place: name for name, place in table.columns.items()}
     first = min(columns)
-    if _holds_ids(columns[first], numbers[first], len(texts)):
-        names[first] = "id"
+    if "id" not in table.columns and _holds_ids(columns[first], numbers[first], len(texts)):
+        names.setdefault(first, "id")
     texts, numeric = ([place for place in places if place not in names] for places in (texts, numeric))
-    if len(texts) != 2 and (texts or not numeric):
-        raise table.error(None, "its columns cannot be told apart. Put a header on top: sentence1, sentence2.")
-    names |= dict(zip(texts, ("sentence1", "sentence2"), strict=False))
-    for place in numeric:
+    if not table.has_text:
+        if len(texts) != 2 and (texts or not numeric):
+            advice = "Put a header on top, or give their numbers: --column sentence1=2 --column sentence2=3"
+            raise table.error(None, f"its columns cannot be told apart. {advice}")
+        names |= dict(zip(texts, ("sentence1", "sentence2"), strict=False))
+    for place in () if table.raters or {"score", "label"} & table.columns.keys() else numeric:
         if len(numeric) == 1 or _is_mean(numbers[place], [numbers[other] for other in numeric if other != place]):
             names[place] = "score"
             break
     table.columns = {name: place for place, name in names.items()}
-    raters = [place for place in numeric if place not in names]
+    raters = table.raters or [place for place in numeric if place not in names]
     names |= {place: f"rater{count}" for count, place in enumerate(raters, 1)}
     table.header = [names.get(place, "") for place in range(usual)]
 

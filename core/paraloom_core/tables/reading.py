@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from paraloom_core import limits
@@ -11,11 +11,14 @@ from paraloom_core.errors import ParaloomError, file_error, quoted
 from paraloom_core.files import extension, read_text
 from paraloom_core.tables.columns import Vocabulary, find_columns, plain_name
 from paraloom_core.tables.delimited import Record, read_delimited
-from paraloom_core.tables.structured import Nested, read_json, read_workbook
+from paraloom_core.tables.structured import Nested, read_json, read_parquet, read_workbook
 
-JSON_EXTENSIONS = {".json", ".jsonl", ".ndjson"}
-_UNREADABLE = {".xls", ".ods", ".numbers", ".doc", ".docx", ".pdf", ".zip", ".tar", ".xz", ".parquet"}
-_NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d{1,2})?")
+_JSON = {".json", ".jsonl", ".ndjson"}
+TABLE_EXTENSIONS = {".csv", ".tsv", ".xlsx", ".parquet", *_JSON}
+_UNREADABLE = {".xls", ".ods", ".numbers", ".doc", ".docx", ".pdf", ".zip", ".tar", ".xz"}
+_NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d{1,2})?")
+_MARKS = str.maketrans(",．，٫−", "....-")
+_NAMES_SHOWN = 20
 
 
 @dataclass
@@ -24,6 +27,11 @@ class Table:
     header: list[str] | None
     columns: dict[str, int]  # where the columns that Paraloom knows are
     rows: list[Record]
+    raters: list[int] = field(default_factory=list)  # their columns, if those need not be guessed
+
+    @property
+    def has_text(self) -> bool:
+        return "sentence1" in self.columns or "sentence2" in self.columns
 
     @property
     def width(self) -> int:
@@ -48,8 +56,12 @@ class Table:
             raise self.error(
                 None,
                 f"no column is named {' or '.join(missing)}; found {names}. "
-                f"Put a header on top that has {' and '.join(columns)}.",
+                f"Put a header on top that has {' and '.join(columns)}, or say which: --column {missing[0]}=HEADER",
             )
+
+    def use(self, *columns: str) -> None:
+        """Leave the other columns unread."""
+        self.columns = {name: self.columns[name] for name in columns if name in self.columns}
 
     def understood(self, raters: Collection[int] = ()) -> str:
         """What was taken for what, so that a column that was passed over does not go unnoticed."""
@@ -58,8 +70,8 @@ class Table:
             "": [
                 key if self.name(place) == key else f"{key} ({self.name(place)})" for key, place in self.columns.items()
             ],
-            "raters: ": [self.name(place) for place in raters],
-            "not used: ": [self.name(place) for place in range(self.width) if place not in taken and self.name(place)],
+            "raters: ": _some([self.name(place) for place in raters]),
+            "not used: ": _some([self.name(at) for at in range(self.width) if at not in taken and self.name(at)]),
         }
         return "; ".join(lead + ", ".join(names) for lead, names in groups.items() if names)
 
@@ -67,25 +79,63 @@ class Table:
         return file_error(self.path, line, problem)
 
 
+def _some(names: list[str]) -> list[str]:
+    return names if len(names) <= _NAMES_SHOWN else [*names[:_NAMES_SHOWN], f"{len(names) - _NAMES_SHOWN:,} more"]
+
+
 def number(cell: str) -> float | None:
-    """The cell as a number, with a decimal point or comma."""
-    return float(cell.replace(",", ".")) if _NUMBER.fullmatch(cell.strip()) else None
+    """The cell as a number, in the digits of any script, with a decimal point or comma."""
+    cell = cell.translate(_MARKS)
+    return float(cell) if _NUMBER.fullmatch(cell.strip()) else None
 
 
-def read_table(path: Path, vocabulary: Vocabulary, code_page: str) -> Table:
-    kind = extension(path)
+def read_table(path: Path, vocabulary: Vocabulary, code_page: str, chosen: Mapping[str, str] | None = None) -> Table:
+    """`chosen` is the user's word on which header, or which column by number, stands for a name."""
+    chosen, kind = chosen or {}, extension(path)
     if kind in _UNREADABLE:
-        raise file_error(path, None, f"{kind} files cannot be read. Give CSV, TSV, xlsx or JSON Lines.")
+        raise file_error(path, None, f"{kind} files cannot be read. Give CSV, TSV, xlsx, JSON Lines or Parquet.")
+    known = [*vocabulary, *(["raters"] if "annotator" in vocabulary else [])]
+    if unknown := [name for name in chosen if name not in known]:
+        raise ParaloomError(f"--column cannot set {quoted(unknown[0])}. Choose from: {', '.join(known)}.")
+    # The user's headers help to find the separator and the header's row.
+    given = {
+        name: [plain for each in _headers(name, text) if (plain := plain_name(each))] for name, text in chosen.items()
+    }
+    vocabulary = vocabulary | {name: [plain for plain in names if not plain.isdigit()] for name, names in given.items()}
     if kind == ".xlsx":
         table = _from_sheets(path, vocabulary)
-    elif kind in JSON_EXTENSIONS:
-        keys, records = read_json(path, read_text(path, code_page))
+    elif kind == ".parquet" or kind in _JSON:
+        keys, records = read_json(path, read_text(path, code_page)) if kind in _JSON else read_parquet(path)
         table = _from_objects(path, keys, records, vocabulary)
     else:
         table = _from_records(path, read_delimited(path, read_text(path, code_page), vocabulary), vocabulary)
     if not table.rows:
         raise file_error(path, None, "it has no rows of data. Check that it is the right file.")
+    _apply(table, chosen)
     return table
+
+
+def _headers(name: str, text: str) -> list[str]:
+    return text.split(",") if name == "raters" else [text]
+
+
+def _apply(table: Table, chosen: Mapping[str, str]) -> None:
+    places = {name: [_place(table, each) for each in _headers(name, text)] for name, text in chosen.items()}
+    taken = {place for some in places.values() for place in some}
+    outranked = {"annotator", "label"} if "raters" in chosen else {"label"} if "score" in chosen else set()
+    table.raters = places.pop("raters", [])
+    guessed = {name: at for name, at in table.columns.items() if at not in taken and name not in outranked}
+    table.columns = guessed | {name: some[0] for name, some in places.items()}
+
+
+def _place(table: Table, wanted: str) -> int:
+    for key in (str.strip, plain_name):
+        if key(wanted) and key(wanted) in (names := [key(name) for name in table.header or []]):
+            return names.index(key(wanted))
+    if wanted.strip() in map(str, range(1, table.width + 1)):
+        return int(wanted) - 1
+    found = ", ".join(quoted(table.name(place), 30) for place in range(min(table.width, _NAMES_SHOWN)))
+    raise table.error(None, f"no column is named {quoted(wanted)}; found {found}. Correct --column.")
 
 
 def _from_objects(path: Path, keys: list[str], records: list[Record], vocabulary: Vocabulary) -> Table:
@@ -108,6 +158,8 @@ def _from_sheets(path: Path, vocabulary: Vocabulary) -> Table:
 
 
 def _from_records(path: Path, records: list[Record], vocabulary: Vocabulary) -> Table:
+    if records and records[-1][1] == ["```"]:  # pasted from Markdown
+        records = records[:-1]
     if not records:
         return Table(path, None, {}, [])
     top = records[: limits.HEADER_SEARCH_ROWS]
@@ -120,10 +172,11 @@ def _from_records(path: Path, records: list[Record], vocabulary: Vocabulary) -> 
     line, header = records[start]
     table = Table(path, header, columns, [row for row in records[start + 1 :] if row[1] != header])
     for column, place in columns.items():
-        if [plain_name(name) for name in header].count(plain_name(header[place])) > 1:
+        twins = [at for at, name in enumerate(header) if plain_name(name) == plain_name(header[place])]
+        if not set(twins) <= set(columns.values()):
             raise table.error(line, f"two columns are named {column}. Rename or remove one.")
     for line, cells in table.rows:
-        if any(cell.strip() for cell in cells[len(header) :]):
+        if len(cells) > len(header) and any(cell.strip() for cell in cells[len(header) :]):
             problem = f"it has {len(cells)} cells, but the header has {len(header)}."
             raise table.error(line, f"{problem} Put quotes around a cell that holds the separator.")
     return table
@@ -137,7 +190,7 @@ def _first_table_row(records: list[Record]) -> int:
 
 
 def _looks_like_header(cells: list[str], below: list[Record]) -> bool:
-    """Words stand above a column of numbers, or short names above columns of sentences."""
+    """Words stand above a column of numbers, other words above a few categories, or short names above sentences."""
     columns = [
         [row[place] for _, row in below[:50] if place < len(row) and row[place].strip()] for place in range(len(cells))
     ]
@@ -148,6 +201,9 @@ def _looks_like_header(cells: list[str], below: list[Record]) -> bool:
     ]
     if numeric:
         return all(number(cell) is None for cell in numeric)
+    categories = {value for values in columns for value in values}
+    if 4 * len(categories) <= sum(map(len, columns)) and len(set(cells) - categories) == len(cells) > 1:
+        return True
     return all(
         len(cell.split()) <= 2 and 2 * len(cell) < sum(map(len, values)) / len(values)
         for cell, values in zip(cells, columns, strict=True)

@@ -1,12 +1,14 @@
-"""JSON, JSON Lines and Excel workbooks, as rows of text."""
+"""JSON, JSON Lines, Parquet and Excel workbooks, as rows of text."""
 
 import datetime
 import io
 import json
+import math
 import re
 import warnings
 import zipfile
 from collections.abc import Iterator
+from itertools import repeat
 from pathlib import Path
 from typing import Any
 
@@ -14,11 +16,12 @@ from paraloom_core import limits
 from paraloom_core.errors import file_error
 from paraloom_core.files import read_bytes
 from paraloom_core.tables.delimited import Record
+from paraloom_core.tables.label_studio import flat_records
 
 _GAP = re.compile(r"\s*")
 # Numbers stay as written, so that an id of 1.10 is not 1.1.
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False)
-_MOST_KEYS = 2000
+_PARQUET_ROWS = 1000
 
 
 class Nested(str):
@@ -32,11 +35,12 @@ def read_json(path: Path, text: str) -> tuple[list[str], list[Record]]:
     for line, item in _items(path, text):
         if not isinstance(item, dict):
             raise file_error(path, line, 'each record must be an object, such as {"text": "..."}.')
-        cells = {places.setdefault(key.strip(), len(places)): _cell(value) for key, value in item.items()}
-        if len(places) > _MOST_KEYS:
-            raise file_error(path, line, f"the records have over {_MOST_KEYS} different keys.")
-        if any(cells.values()):
-            records.append((line, [cells.get(place, "") for place in range(max(cells) + 1)]))
+        for record in flat_records(item):
+            cells = {places.setdefault(key.strip(), len(places)): _cell(value) for key, value in record.items()}
+            if len(places) > limits.COLUMNS:
+                raise file_error(path, line, f"the records have over {limits.COLUMNS:,} different keys.")
+            if any(cells.values()):
+                records.append((line, list(map(cells.get, range(max(cells) + 1), repeat("")))))
     return list(places), records
 
 
@@ -69,6 +73,25 @@ def _skip(text: str, position: int) -> int:
     return gap.end() if gap else position
 
 
+def read_parquet(path: Path) -> tuple[list[str], list[Record]]:
+    """A row's number stands in for its line."""
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    records: list[Record] = []
+    try:
+        file, size = pq.ParquetFile(pa.BufferReader(read_bytes(path))), 0
+        cells_size = 8 * file.metadata.num_rows * file.metadata.num_columns
+        for done, batch in enumerate(file.iter_batches(_PARQUET_ROWS)):
+            if max(size := size + batch.nbytes, cells_size) > limits.FILE_BYTES:
+                raise file_error(path, None, f"it holds over {limits.FILE_BYTES // limits.MIB} MB. Split it up.")
+            rows = zip(*(map(_cell, column.to_pylist()) for column in batch.columns), strict=True)
+            records += [(line, list(row)) for line, row in enumerate(rows, done * _PARQUET_ROWS + 1) if any(row)]
+    except (pa.ArrowException, OSError, ValueError, OverflowError):
+        raise file_error(path, None, "this is not a whole Parquet file. Copy or download it again.") from None
+    return file.schema_arrow.names, records
+
+
 def read_workbook(path: Path) -> list[list[Record]]:
     """The rows of each sheet that has any."""
     import openpyxl
@@ -99,4 +122,8 @@ def _cell(value: Any) -> str:
         return Nested("…")
     if isinstance(value, datetime.date):
         return value.isoformat()
+    if isinstance(value, float):  # a column of whole numbers with gaps is stored as floats
+        return "" if math.isnan(value) else str(value).removesuffix(".0")
+    if isinstance(value, bytes):
+        return value.decode()
     return "" if value is None else str(value)

@@ -6,11 +6,12 @@ import io
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any, BinaryIO, TextIO
 
 from paraloom_core.errors import file_error
 from paraloom_core.files import extension, replacing
 from paraloom_core.tables.delimited import guard_formula
+from paraloom_core.tables.workbooks import save_workbook, text_cell
 
 Row = Mapping[str, Any]
 
@@ -18,12 +19,12 @@ _SHEET_ROWS = 1_048_576
 _CELL_CHARACTERS = 32_767
 
 
-def write_table(path: Path, columns: Sequence[str], rows: Iterable[Row]) -> int:
-    """Write the file whole or not at all, and return the number of rows."""
+def write_table(path: Path, columns: Sequence[str], rows: Iterable[Row], types: Mapping[str, str] | None = None) -> int:
+    """Write the file whole or not at all, and return the number of rows. Parquet keeps any Arrow `types` given."""
     kind = extension(path)
     zipped = path.suffix.lower() == ".gz"
-    if kind not in (".jsonl", ".json", ".csv", ".tsv", ".xlsx") or (zipped and kind == ".xlsx"):
-        raise file_error(path, None, "end the name in .jsonl, .json, .csv, .tsv or .xlsx to set the format.")
+    if kind not in (".jsonl", ".json", ".csv", ".tsv", *(() if zipped else (".xlsx", ".parquet"))):
+        raise file_error(path, None, "end the name in .jsonl, .json, .csv, .tsv, .xlsx or .parquet to set the format.")
     written = 0
 
     def values() -> Iterator[list[Any]]:
@@ -34,7 +35,10 @@ def write_table(path: Path, columns: Sequence[str], rows: Iterable[Row]) -> int:
 
     with replacing(path) as draft, draft.open("wb") as raw:
         if kind == ".xlsx":
-            _workbook(path, columns, values()).save(raw)
+            save_workbook(_workbook(path, columns, values()), raw)
+            return written
+        if kind == ".parquet":
+            _write_parquet(raw, columns, list(values()), types or {})
             return written
         packed = gzip.GzipFile("", "wb", fileobj=raw, mtime=0) if zipped else raw
         # Excel reads a CSV file as UTF-8 only if it starts with a byte-order mark.
@@ -63,9 +67,16 @@ def _write_delimited(stream: TextIO, columns: Sequence[str], rows: Iterable[list
         writer.writerow(guard_formula(cell) if isinstance(cell, str) else cell for cell in map(_flat, row))
 
 
+def _write_parquet(raw: BinaryIO, columns: Sequence[str], rows: list[list[Any]], types: Mapping[str, str]) -> None:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    arrays = {name: pa.array([row[at] for row in rows], types.get(name)) for at, name in enumerate(columns)}
+    pq.write_table(pa.table(arrays), raw)
+
+
 def _workbook(path: Path, columns: Sequence[str], rows: Iterable[list[Any]]) -> Any:
     from openpyxl import Workbook
-    from openpyxl.cell import WriteOnlyCell
 
     book = Workbook(write_only=True)
     sheet = book.create_sheet()
@@ -75,11 +86,7 @@ def _workbook(path: Path, columns: Sequence[str], rows: Iterable[list[Any]]) -> 
         if line > _SHEET_ROWS or any(len(str(value)) > _CELL_CHARACTERS for value in values):
             sheet.close()
             raise file_error(path, line, "this is more than a workbook can hold. Use .csv or .jsonl.")
-        cells = [WriteOnlyCell(sheet, value) for value in values]
-        for cell, value in zip(cells, values, strict=True):
-            if isinstance(value, str):
-                cell.data_type = "s"  # openpyxl would take "=..." for a formula
-        sheet.append(cells)
+        sheet.append([text_cell(sheet, value) if isinstance(value, str) else value for value in values])
     return book
 
 

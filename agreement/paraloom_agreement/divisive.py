@@ -1,0 +1,37 @@
+"""The pairs on which raters differ most."""
+
+import heapq
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from paraloom_core.records import Pair
+from paraloom_core.scale import Scale
+
+_FEWEST_LISTED, _MOST_LISTED = 20, 200
+
+
+@dataclass(frozen=True)
+class Divisive:
+    id: str
+    sentence1: str
+    sentence2: str
+    scores: dict[str, float]
+    spread: float  # their standard deviation
+
+
+def most_divisive(pairs: Sequence[Pair], scale: Scale) -> tuple[int, list[Divisive]]:
+    """How many pairs got both ends of the scale; and those, followed by the pairs of widest spread."""
+    values, ends = scale.values or (), {0, len(scale.names) - 1}
+    ranked = []
+    for place, pair in enumerate(pairs):
+        if len(given := set(pair.scores.values())) > 1:
+            scores = [values[score] for score in pair.scores.values()]
+            variance = sum(score * score for score in scores) / len(scores) - (sum(scores) / len(scores)) ** 2
+            ranked.append((ends <= given, round(math.sqrt(max(variance, 0)), 6), -place))
+    opposed, listed = sum(both for both, _, _ in ranked), []
+    for _, spread, place in heapq.nlargest(min(max(opposed, _FEWEST_LISTED), _MOST_LISTED), ranked):
+        pair = pairs[-place]
+        by_name = {name: values[score] for name, score in pair.scores.items()}
+        listed.append(Divisive(pair.id or f"line {pair.line}", pair.sentence1, pair.sentence2, by_name, spread))
+    return opposed, listed

@@ -1,0 +1,98 @@
+"""A workbook for someone who rates with no connection. It comes back through `import ratings`."""
+
+import time
+from pathlib import Path
+from typing import Any
+
+from bs4 import BeautifulSoup
+from markdown_it import MarkdownIt
+from openpyxl import Workbook
+from openpyxl.cell import WriteOnlyCell
+from openpyxl.styles import Alignment, Font, PatternFill, Protection
+from openpyxl.worksheet.datavalidation import DataValidation
+
+from paraloom_annotate.assignment import reserve, state_of
+from paraloom_annotate.links import enlist
+from paraloom_core import limits
+from paraloom_core.errors import ParaloomError, file_error, quoted
+from paraloom_core.files import read_text, replacing
+from paraloom_core.tables.workbooks import save_workbook, text_cell
+from paraloom_core.text import clean_text
+from paraloom_core.workspace import Workspace
+
+_WIDTHS = {"id": 17, "annotator": 12, "sentence1": 55, "sentence2": 55, "score": 9}
+_WRAPPED = Alignment(wrap_text=True, vertical="top")
+_TO_FILL = PatternFill("solid", fgColor="FFF4C2")
+
+
+def export_workbook(workspace: Workspace, name: str, path: Path, most: int | None, days: float) -> int:
+    """The pairs are kept for the rater meanwhile, so that nobody else's time goes into their seats."""
+    if path.suffix.lower() != ".xlsx":
+        raise file_error(path, None, "end the name in .xlsx.")
+    if path.exists():
+        raise file_error(path, None, "this file exists, and may have been filled in. Choose another name.")
+    most = limits.WORKBOOK_PAIRS if most is None else most
+    if not (1 <= most <= limits.WORKBOOK_PAIRS and 0 <= days <= 366):
+        raise ParaloomError(f"A workbook holds 1 to {limits.WORKBOOK_PAIRS:,} pairs, for up to 366 days.")
+    settings, guidelines = workspace.settings, _guidelines(workspace)
+    with workspace.store.writing() as connection:
+        # Their link is never shown, but having one is what makes a rater count as taking part.
+        (number,) = enlist(connection, [name], settings.rating.address, settings.rating.panels)
+        rater = state_of(connection, number)
+        if rater.excluded:
+            raise ParaloomError(f"{quoted(rater.name)} is excluded. Run: paraloom raters NAME --include")
+        if not (pairs := reserve(connection, rater, most, settings, time.time(), days)):
+            raise ParaloomError(f"No pair needs a rating from {quoted(rater.name)}. Run: paraloom status")
+        book = Workbook(write_only=True)
+        _add_guidelines(_sheet(book, "Guidelines", workspace), guidelines)
+        _add_pairs(_sheet(book, "Pairs", workspace), [pair | {"annotator": rater.name} for pair in pairs])
+        with replacing(path) as draft, draft.open("wb") as stream:
+            save_workbook(book, stream)
+    return len(pairs)
+
+
+def _guidelines(workspace: Workspace) -> list[tuple[str, bool]]:
+    """Each block as plain text, and whether it is a heading."""
+    text = clean_text(read_text(workspace.guidelines_file, workspace.language.code_page))
+    page = BeautifulSoup(MarkdownIt("js-default").render(text), "html.parser")
+    return [
+        ("\n".join(filter(None, block.get_text().splitlines())), block.name.startswith("h"))
+        for block in page.select("h1, h2, h3, h4, p, pre, tr, li")
+        if not block.find_parent("li")
+    ]
+
+
+def _sheet(book: Workbook, title: str, workspace: Workspace) -> Any:
+    sheet = book.create_sheet(title)
+    sheet.sheet_view.rightToLeft = workspace.language.direction == "rtl"
+    return sheet
+
+
+def _add_guidelines(sheet: Any, blocks: list[tuple[str, bool]]) -> None:
+    sheet.column_dimensions["A"].width = 110
+    for text, is_heading in blocks:
+        cell = text_cell(sheet, text)
+        cell.alignment, cell.font = _WRAPPED, Font(name="Calibri", bold=is_heading)
+        sheet.append([cell])
+
+
+def _add_pairs(sheet: Any, pairs: list[dict[str, str]]) -> None:
+    """Only the scores can be typed in, and only as 0 to 5."""
+    for letter, width in zip("ABCDE", _WIDTHS.values(), strict=True):
+        sheet.column_dimensions[letter].width = width
+    sheet.freeze_panes = "A2"
+    sheet.protection.sheet = True
+    sheet.protection.formatColumns = sheet.protection.formatRows = False
+    scores = f"E2:E{len(pairs) + 1}"
+    sheet.data_validations.append(
+        DataValidation("whole", "0", "5", showErrorMessage=True, allow_blank=True, sqref=scores, error="0 1 2 3 4 5")
+    )
+    sheet.append(list(_WIDTHS))
+    for pair in pairs:
+        *texts, score = cells = [
+            text_cell(sheet, pair[column]) if column in pair else WriteOnlyCell(sheet) for column in _WIDTHS
+        ]
+        for cell in texts:
+            cell.alignment = _WRAPPED
+        score.fill, score.protection = _TO_FILL, Protection(locked=False)
+        sheet.append(cells)

@@ -1,0 +1,47 @@
+"""Label Studio's JSON exports, as flat records with one rating each."""
+
+from collections.abc import Iterator
+from typing import Any
+
+_ANSWERS = ("rating", "number", "choices")
+
+
+def flat_records(item: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """Any other record passes unchanged."""
+    annotations = item.get("annotations", item.get("completions"))
+    if isinstance(item.get("data"), dict) and isinstance(annotations, list | None):
+        yield from _of_task(item["data"], _objects(annotations))
+    elif "annotation_id" in item and "annotator" in item:  # the JSON-MIN form
+        answers = {key: _answer(value[0]) for key, value in item.items() if _objects(value)}
+        # The id is only the task's number, which another campaign's export would repeat.
+        yield {key: value for key, value in item.items() if key not in ("id", "annotation_id")} | answers
+    else:
+        yield item
+
+
+def _of_task(data: dict[str, Any], annotations: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+    """A person's latest annotation of the task stands. A score in its data is not theirs, so it is left behind."""
+    latest = {}
+    for annotation in sorted(annotations, key=lambda each: str(each.get("updated_at") or "")):
+        who = annotation.get("completed_by")
+        name = (who.get("email") or who.get("id")) if isinstance(who, dict) else who
+        answers = {
+            str(result.get("from_name")): answer
+            for result in _objects(annotation.get("result"))
+            if (answer := _answer(result.get("value"))) is not None
+        }
+        if answers and not annotation.get("was_cancelled"):
+            named = {"score": next(iter(answers.values()))} if len(answers) == 1 else {}
+            latest[str(name)] = {"annotator": name, "seconds": annotation.get("lead_time"), **answers, **named}
+    pair = {key: value for key, value in data.items() if key.lower() not in ("score", "label", "rating")}
+    for rating in list(latest.values()) or [{}]:
+        yield pair | rating
+
+
+def _answer(value: Any) -> Any:
+    answer = next((value[kind] for kind in _ANSWERS if kind in value), None) if isinstance(value, dict) else None
+    return answer[0] if isinstance(answer, list) and len(answer) == 1 else answer
+
+
+def _objects(value: Any) -> list[dict[str, Any]]:
+    return [each for each in value if isinstance(each, dict)] if isinstance(value, list) else []

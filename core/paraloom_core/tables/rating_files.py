@@ -1,0 +1,153 @@
+"""Ratings from a table: a row for each rating, or a column for each rater."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from itertools import compress
+from pathlib import Path
+
+from paraloom_core import limits
+from paraloom_core.errors import quoted
+from paraloom_core.records import Pair
+from paraloom_core.scale import SCORES
+from paraloom_core.tables.columns import may_be_rater
+from paraloom_core.tables.delimited import Record
+from paraloom_core.tables.pair_files import Columns, PairFile, open_pairs, pair_in
+from paraloom_core.tables.reading import Table, number
+from paraloom_core.tables.structured import Nested
+from paraloom_core.text import clean_line, name_key
+
+NO_SCORE = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—", "."}
+
+_SCORE_LIKE = re.compile(r"\D{0,8}\d[\d.,Ee+/-]*\D{0,8}")
+_WITH_ITS_MEANING = re.compile(r"(\d) ?(?:[-–—:=(]|[.)] ) ?[^\W\d_]\D*")  # a form's "4 - mostly the same"
+
+
+def read_ratings(path: Path, code_page: str, columns: Columns = None) -> PairFile:
+    return ratings_in(open_pairs(path, code_page, columns))
+
+
+def read_known_pairs(path: Path, code_page: str, columns: Columns = None) -> list[tuple[Pair, int, str]]:
+    """Each pair with its right score, and any comment on it."""
+    table = open_pairs(path, code_page, columns)
+    table.require("sentence1", "sentence2", "score")
+    found: dict[int, tuple[Pair, int, str]] = {}
+    for row in table.rows:
+        pair, score = pair_in(table, row), _score(table, row, table.columns["score"])
+        if score is None:
+            raise table.error(pair.line, "the score is empty. Give a whole number from 0 to 5.")
+        first, earlier, _ = found.setdefault(pair.text_key, (pair, score, clean_line(table.cell(row, "comment"))))
+        if earlier != score:
+            raise table.error(pair.line, f"line {first.line} has this pair with another score. Remove one.")
+    return list(found.values())
+
+
+def ratings_in(table: Table, categories: Mapping[str, int] | None = None) -> PairFile:
+    """With `categories`, a cell is looked up there instead of being read as a 0-5 score."""
+    is_long, places = "annotator" in table.columns, set(score_columns(table, any_text=categories is not None))
+    if table.has_text or (is_long and "id" not in table.columns):
+        table.require("sentence1", "sentence2")
+    if not places:
+        table.require("annotator", "score")
+    table.use("id", "sentence1", "sentence2", *(["annotator", "score", "seconds"] if is_long else []))
+    file = PairFile(table.path, [], table.understood(() if is_long else sorted(places)))
+    raters = _Raters(table)
+    for row, pair in _rows_and_pairs(table, file.pairs):
+        for place in places if is_long else _filled(row, places):
+            score = _score(table, row, place) if categories is None else categories.get(table.cell(row, place))
+            if score is None:
+                continue
+            name = raters.spelling(row[0], table.cell(row, "annotator") if is_long else table.name(place))
+            if pair.scores.setdefault(name, score) != score:
+                problem = f"{quoted(name)} gave this pair {pair.scores[name]} earlier in the file"
+                raise table.error(row[0], f"{problem} and {score} here. Remove one of the two.")
+            if "seconds" in table.columns and (seconds := number(table.cell(row, "seconds"))):
+                file.seconds[name].append(seconds)
+    if not any(pair.scores for pair in file.pairs):
+        raise table.error(None, "it holds no scores. Check that it is the filled-in file.")
+    return file
+
+
+def score_columns(table: Table, any_text: bool = False) -> list[int]:
+    """The one column of a long file; else those that hold scores and are not known to be something else."""
+    if "annotator" in table.columns:
+        if "label" in table.columns:
+            table.columns.setdefault("score", table.columns["label"])
+        return [table.columns["score"]] if "score" in table.columns else []
+    if table.raters:
+        return table.raters
+    named = {at for at in range(table.width) if at not in table.columns.values() and may_be_rater(table.name(at))}
+    seen: defaultdict[int, Counter[str]] = defaultdict(Counter)
+    for row in table.rows:
+        for place in _filled(row, named):
+            if (cell := row[1][place].strip()).lower() not in NO_SCORE and not isinstance(row[1][place], Nested):
+                seen[place][cell] += 1
+    found = [place for place in sorted(seen) if _holds_scores(seen[place], any_text)]
+    for name, times in Counter(name_key(table.name(place)) for place in found).most_common(1):
+        if times > 1:
+            raise table.error(None, f"two columns are named {quoted(name)}. Give each rater their own.")
+    return found
+
+
+def _holds_scores(cells: Counter[str], any_text: bool) -> bool:
+    # "3?" and "about 3" count, so that they are refused as scores and not passed over as remarks.
+    like = sum(times for cell, times in cells.items() if _SCORE_LIKE.fullmatch(cell) or _value(cell) is not None)
+    return 2 * like >= cells.total() or (any_text and len(cells) < min(cells.total(), limits.CATEGORIES))
+
+
+def _filled(row: Record, places: set[int]) -> list[int]:
+    """With hundreds of raters nearly every cell is empty, so those are passed over at C speed."""
+    return [place for place in compress(range(len(row[1])), row[1]) if place in places]
+
+
+def _rows_and_pairs(table: Table, pairs: list[Pair]) -> Iterator[tuple[Record, Pair]]:
+    """Each row with the pair that it is about. New pairs are added to `pairs`."""
+    found: dict[object, Pair] = {}
+    places, last = [table.columns.get(name) for name in ("id", "sentence1", "sentence2")], None
+    is_keyed = table.has_text or "annotator" in table.columns
+    for row in table.rows:
+        cells = [row[1][place : place + 1] for place in places if place is not None]
+        if not is_keyed or cells != last:
+            new, last = pair_in(table, row), cells
+            if is_keyed and not (new.id or table.has_text):
+                raise table.error(new.line, "the id is empty. Fill it in, or remove the row.")
+            pair = found.setdefault(new.id or (new.text_key if table.has_text else new.line), new)
+            if pair is new:
+                pairs.append(new)
+            elif (pair.sentence1, pair.sentence2) != (new.sentence1, new.sentence2) and pair.text_key != new.text_key:
+                raise table.error(new.line, f"line {pair.line} has this id with other sentences. Change one id.")
+        yield row, pair
+
+
+class _Raters:
+    """A name is spelt as the file first has it."""
+
+    def __init__(self, table: Table) -> None:
+        self._table = table
+        self._by_cell: dict[str, str] = {}
+        self._by_key: dict[str, str] = {}
+
+    def spelling(self, line: int, cell: str) -> str:
+        if cell not in self._by_cell:
+            if not 0 < len(name := clean_line(cell)) <= limits.NAME_CHARACTERS:
+                raise self._table.error(
+                    line, f"the annotator needs a name of 1 to {limits.NAME_CHARACTERS} characters."
+                )
+            self._by_cell[cell] = self._by_key.setdefault(name_key(name), name)
+        return self._by_cell[cell]
+
+
+@lru_cache(maxsize=1024)
+def _value(cell: str) -> float | None:
+    return number(explained[1] if (explained := _WITH_ITS_MEANING.fullmatch(cell)) else cell)
+
+
+def _score(table: Table, row: Record, place: int) -> int | None:
+    cell = table.cell(row, place)
+    if cell.lower() in NO_SCORE:
+        return None
+    if (score := _value(cell)) is None or score not in SCORES:
+        problem = f"{quoted(cell)} under {quoted(table.name(place))} is not a score."
+        raise table.error(row[0], f"{problem} Give a whole number from 0 to 5, or leave the cell empty.")
+    return int(score)

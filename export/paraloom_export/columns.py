@@ -1,0 +1,26 @@
+"""The columns of a release: each one's Arrow type and its meaning."""
+
+PAIRS = {
+    "id": ("string", "The pair's name, the same in every release."),
+    "sentence1": ("string", "As published, and as the raters saw it."),
+    "sentence2": ("string", "Likewise."),
+    "score": ("float64", "The mean rating, from 0 to 5."),
+    "label": ("int64", "1 for a paraphrase, 0 for none; empty if debatable."),
+    "votes_yes": ("int64", "Ratings at or above the cut."),
+    "votes_no": ("int64", "Ratings below it."),
+    "ratings": ("int64", "Their sum."),
+    "split": ("string", "train, dev or test."),
+    "adjudicated": ("bool", "The label is the owner's decision."),
+    "share_yes": ("float64", "The share of yes votes."),
+    "story": ("int64", "Pairs that share a sentence or a story have one number. Keep them together in folds."),
+    "drawn_by": ("string", "How the pair was chosen for rating."),
+    "flagged": ("bool", "A rater reported a fault that the owner has not looked at."),
+    "finished": ("bool", "It needs no more ratings."),
+    **{
+        f"{name}{side}": ("string", f"The {name} of sentence {side}'s article, if known.".replace("url", "address"))
+        for side in "12"
+        for name in ("url", "outlet", "date")
+    },
+}
+RATINGS = {"id": "string", "sentence1": "string", "sentence2": "string", "annotator": "string", "score": "int64"}
+PAIR_TYPES = {name: kind for name, (kind, _) in PAIRS.items()}

@@ -1,0 +1,63 @@
+"""Rating in a workbook, with no connection."""
+
+import time
+
+import openpyxl
+import pytest
+
+from helpers import add_pairs, add_ratings, callers, configure, exported, on_both_stores, run_in
+from paraloom import ParaloomError
+
+
+def fill_in(file, scores):
+    book = openpyxl.load_workbook(file)
+    for row, score in enumerate(scores, 2):
+        book["Pairs"].cell(row, 5, score)
+    book.save(file)
+
+
+@on_both_stores
+def test_a_workbook_goes_out_and_comes_back_and_no_seat_is_given_twice(new_project, tmp_path):
+    project, file = new_project(raters=2), tmp_path / "w.xlsx"
+    add_pairs(project, 5)
+    run_in(project, "export", "workbook", "Offline", file, "--count", 3)
+    first, second = callers(project, "first", "second")
+    assert (first.rate_all(), second.rate_all()) == (list("01234"), list("34"))
+    fill_in(file, [0, None, 5])
+    assert [project.import_ratings(file).ratings_added for _ in range(2)] == [2, 0]
+    own = [(row["id"], row["score"]) for row in exported(project, "ratings") if row["annotator"] == "Offline"]
+    assert (own, project.status().ratings_needed, second.next()) == ([("0", 0), ("2", 5)], 1, None)
+
+
+def test_it_shows_the_guidelines_and_nobody_elses_score(project, tmp_path):
+    add_ratings(project, [[4, 4]], [{"id": "007", "sentence1": "=1+1", "sentence2": "=1+1 "}])
+    project.export_workbook("Offline", tmp_path / "w.xlsx")
+    guidelines, pairs = openpyxl.load_workbook(tmp_path / "w.xlsx")
+    assert guidelines["A1"].value == "How to rate"
+    assert [(cell.value, cell.data_type) for cell in pairs[2]] == [
+        ("007", "s"),
+        ("Offline", "s"),
+        *[("=1+1", "s")] * 2,
+        (None, "n"),
+    ]
+    assert [cell.protection.locked for cell in pairs[2]] == [True] * 4 + [False]
+
+
+def test_pairs_go_to_others_when_the_days_are_over(new_project, tmp_path, monkeypatch):
+    project = new_project(raters=1)
+    configure(project, "rating", hold_minutes=1)
+    add_pairs(project, 2)
+    project.export_workbook("Offline", tmp_path / "w.xlsx", days=2)
+    (same, other), now = callers(project, "Offline", "other"), time.time()
+    assert same.next() == "0"  # looking in on the app must not cut the days short
+    for days, expected in ((1.9, None), (2.1, "0")):
+        monkeypatch.setattr(time, "time", lambda days=days: now + days * 24 * 3600)
+        assert other.next() == expected
+
+
+def test_a_file_that_may_be_filled_in_is_not_overwritten(project, tmp_path):
+    add_pairs(project, 2)
+    assert project.export_workbook("Offline", tmp_path / "w.xlsx") == 2
+    with pytest.raises(ParaloomError, match="may have been filled in"):
+        project.export_workbook("Offline", tmp_path / "w.xlsx")
+    assert project.export_workbook("offline", tmp_path / "again.xlsx") == 2
