@@ -2,17 +2,38 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+import os
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from paraloom.standalone import labelled_pairs
-from paraloom_core.files import AnyPath
+from paraloom_core.errors import ParaloomError
+from paraloom_core.files import AnyPath, read_text
 from paraloom_core.progress import Progress, silent
 
 if TYPE_CHECKING:
+    from paraloom_core.languages import Language
     from paraloom_core.workspace import Workspace
+    from paraloom_identify.background import Text
     from paraloom_identify.evaluation import Benchmark
+    from paraloom_identify.predictions import Prediction
+    from paraloom_identify.training import Training
+
+MODEL_FILE = "model.paraloom"
+
+
+def system(name: str, *, language: str = "und", seed: int = 0, text: AnyPath | Iterable[str] | None = None) -> Any:
+    """An unfitted scikit-learn classifier, whose X is a sequence of (sentence1, sentence2).
+
+    `text` is a file, or any texts, for a thesaurus or vectors to learn from in place of the training sentences.
+    """
+    from paraloom_core.languages import language_for
+    from paraloom_identify.steps import checked_seed
+    from paraloom_identify.systems import system_named
+
+    return system_named(name, language, checked_seed(seed), _text(text, language_for(language)))
 
 
 def benchmark(
@@ -23,24 +44,132 @@ def benchmark(
     folds: int = 10,
     language: str = "und",
     columns: Mapping[str, str] | None = None,
+    text: AnyPath | None = None,
+    ablate: bool = False,
+    diagnose: bool = False,
     seed: int = 0,
     progress: Progress = silent,
 ) -> Benchmark:
     """Train on a file of labelled pairs and score on `test`, or cross-validate if there is none."""
     from paraloom_core.languages import language_for
-    from paraloom_identify.evaluation import evaluate
+    from paraloom_identify.evaluation import Plan, evaluate
 
-    train, _ = labelled_pairs(file, language, columns)
-    held_out = labelled_pairs(test, language, columns)[0] if test else None
-    return evaluate(train, held_out, systems, language_for(language), folds, seed, progress)
+    rules = language_for(language)
+    pairs, understood = labelled_pairs(file, language, columns)
+    held_out, test_understood = labelled_pairs(test, language, columns) if test else (None, "")
+    scored = evaluate(
+        pairs, held_out, rules, Plan(systems, folds, seed, _text(text, rules), ablate, diagnose), progress
+    )
+    return replace(scored, notes=[*scored.notes, *filter(None, (understood, test_understood))])
 
 
 def benchmark_project(
-    workspace: Workspace, progress: Progress, *, systems: Sequence[str] = (), folds: int = 10
+    workspace: Workspace,
+    progress: Progress,
+    *,
+    systems: Sequence[str] = (),
+    folds: int = 10,
+    text: AnyPath | None = None,
+    articles: bool = False,
+    ablate: bool = False,
+    diagnose: bool = False,
+    seed: int | None = None,
 ) -> Benchmark:
     from paraloom_export.corpus import labelled_corpus
-    from paraloom_identify.evaluation import evaluate
+    from paraloom_identify.evaluation import Plan, evaluate
 
     pairs, warnings = labelled_corpus(workspace)
-    scored = evaluate(pairs, None, systems, workspace.language, folds, workspace.settings.seed, progress)
+    seed = workspace.settings.seed if seed is None else seed
+    plan = Plan(systems, folds, seed, _project_text(workspace, text, articles), ablate, diagnose)
+    scored = evaluate(pairs, None, workspace.language, plan, progress)
     return replace(scored, notes=warnings + scored.notes)
+
+
+def train(
+    file: AnyPath,
+    model: AnyPath = MODEL_FILE,
+    *,
+    system: str = "lean",
+    language: str = "und",
+    columns: Mapping[str, str] | None = None,
+    text: AnyPath | None = None,
+    seed: int = 0,
+    progress: Progress = silent,
+) -> Training:
+    """Fit a system on a file of labelled pairs, and save it as `model`."""
+    from paraloom_core.languages import language_for
+    from paraloom_identify.evaluation import Plan
+    from paraloom_identify.training import train_and_save
+
+    rules = language_for(language)
+    pairs, understood = labelled_pairs(file, language, columns)
+    done = train_and_save(pairs, rules, Plan([system], seed=seed, text=_text(text, rules)), Path(model), progress)
+    return replace(done, notes=[*done.notes, understood])
+
+
+def train_project(
+    workspace: Workspace,
+    progress: Progress,
+    model: AnyPath | None = None,
+    *,
+    system: str = "lean",
+    text: AnyPath | None = None,
+    articles: bool = False,
+    seed: int | None = None,
+) -> Training:
+    from paraloom_export.corpus import labelled_corpus
+    from paraloom_identify.evaluation import Plan
+    from paraloom_identify.training import train_and_save
+
+    pairs, warnings = labelled_corpus(workspace)
+    seed = workspace.settings.seed if seed is None else seed
+    plan = Plan([system], seed=seed, text=_project_text(workspace, text, articles))
+    done = train_and_save(pairs, workspace.language, plan, Path(model or workspace.folder / MODEL_FILE), progress)
+    return replace(done, notes=warnings + done.notes)
+
+
+def predict(
+    pairs: AnyPath | Iterable[tuple[str, str]],
+    model: AnyPath = MODEL_FILE,
+    *,
+    columns: Mapping[str, str] | None = None,
+    progress: Progress = silent,
+) -> list[Prediction]:
+    """A saved model's answers to a file of pairs, or to a list of (sentence1, sentence2), in their order."""
+    from paraloom_core.records import Pair
+    from paraloom_core.tables.pair_files import read_pairs
+    from paraloom_identify.model_file import read_model
+    from paraloom_identify.pairs import as_pairs
+    from paraloom_identify.predictions import predictions
+
+    loaded = read_model(Path(model))
+    if isinstance(pairs, str | os.PathLike):
+        return predictions(loaded, read_pairs(Path(pairs), loaded.language.code_page, columns).pairs, progress)
+    given = [Pair(None, *pair) for pair in as_pairs(pairs, loaded.language)]
+    if empty := [
+        number for number, pair in enumerate(given, 1) if not (pair.sentence1.strip() and pair.sentence2.strip())
+    ]:
+        raise ParaloomError(f"Pair {empty[0]:,} has an empty sentence. Give two sentences.")
+    return predictions(loaded, given, progress)
+
+
+def _text(text: AnyPath | Iterable[str] | None, language: Language) -> Text | None:
+    from paraloom_identify.background import Text
+
+    if text is None:
+        return None
+    return Text([read_text(Path(text), language.code_page)] if isinstance(text, str | os.PathLike) else text)
+
+
+def _project_text(workspace: Workspace, text: AnyPath | None, from_articles: bool) -> Text | None:
+    import sqlalchemy as sa
+
+    from paraloom_core.store.schema import articles
+
+    if not from_articles:
+        return _text(text, workspace.language)
+    if text:
+        raise ParaloomError("Learn from the project's articles or from a text file, not from both.")
+    query = sa.select(articles.c.text).where(articles.c.copy_of.is_(None)).order_by(articles.c.id)
+    with workspace.store.reading() as connection:
+        return _text(connection.scalars(query.execution_options(yield_per=1000)), workspace.language)

@@ -1,121 +1,133 @@
 """Scoring systems on a fixed split, or by cross-validation."""
 
-from collections import Counter
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import partial
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
-from sklearn.base import clone
-from sklearn.metrics import accuracy_score, precision_recall_fscore_support
 
+from paraloom_core import __version__
 from paraloom_core.errors import ParaloomError
 from paraloom_core.languages import Language
-from paraloom_core.partition import deal, related_pairs
-from paraloom_core.progress import Progress
+from paraloom_core.progress import Progress, silent
 from paraloom_core.records import LabelledPair
-from paraloom_core.text import Tokenizer
-from paraloom_core.workers import core_count
-from paraloom_identify.features import Matrix, Overlaps
-from paraloom_identify.systems import DEFAULT_SYSTEMS, System, system_named
-
-Labels = NDArray[np.int64]
-Mask = NDArray[np.bool_]
+from paraloom_core.text import fingerprint
+from paraloom_identify.audit import Audit, audit
+from paraloom_identify.background import Text
+from paraloom_identify.diagnosis import Diagnosis, diagnose
+from paraloom_identify.folds import DEBATABLE, folds_of, stories_of
+from paraloom_identify.lineup import Skipped, lineup, notes_on
+from paraloom_identify.scoring import Result, results_of
+from paraloom_identify.steps import checked_labels, checked_seed
+from paraloom_identify.systems import LEAN
+from paraloom_identify.trials import Corpus, Split, run_trials
 
 
 @dataclass(frozen=True)
-class Result:
-    """Precision, recall and F1 are those of the paraphrase class."""
-
-    system: str
-    accuracy: float
-    precision: float
-    recall: float
-    f1: float
+class Plan:
+    systems: Sequence[str] = ()  # the default ones, if none
+    folds: int = 10
+    seed: int = 0
+    text: Text | None = None
+    ablate: bool = False
+    diagnose: bool = False
 
 
 @dataclass(frozen=True)
 class Benchmark:
     pairs: int  # those that were scored
     paraphrases: int
-    debatable: int  # left out
+    debatable: int  # left out of training and of the binary figures
+    graded: int  # the pairs of the correlations
     folds: int | None  # None for a fixed split
     seed: int
+    signature: str
     results: list[Result]
+    best_baseline: str | None  # the most accurate system other than `lean`
+    skipped: list[Skipped]
+    audit: Audit
+    diagnosis: Diagnosis | None
     notes: list[str]
 
 
 def evaluate(
     pairs: Sequence[LabelledPair],
     test_pairs: Sequence[LabelledPair] | None,
-    names: Sequence[str],
     language: Language,
-    folds: int,
-    seed: int,
-    progress: Progress,
+    plan: Plan,
+    progress: Progress = silent,
 ) -> Benchmark:
-    systems = [system_named(name) for name in dict.fromkeys(names or DEFAULT_SYSTEMS)]
-    train, test = ([pair for pair in some or () if pair.label is not None] for some in (pairs, test_pairs))
-    labels = np.array([pair.label for pair in train + test], np.int64)
-    notes: list[str] = []
-    _check_classes(train, folds if test_pairs is None else None)
-    if test_pairs is None:
-        tests = _folds(train, labels, folds, seed, notes)
-    elif test:
-        tests = [np.arange(len(labels)) >= len(train)]
-    else:
-        raise ParaloomError("The test file has no labelled pair. Check its label column.")
-    scored = np.any(tests, axis=0)
-    progress("Scoring systems", 0, len(systems))
-    overlaps = Overlaps([(pair.sentence1, pair.sentence2) for pair in train + test], Tokenizer(language))
-    results = []
-    with ThreadPoolExecutor(core_count()) as threads:
-        for system in systems:
-            predicted = np.zeros_like(labels)
-            answers = threads.map(partial(_predict, system, system.features(overlaps), labels), tests)
-            for tested, answer in zip(tests, answers, strict=True):
-                predicted[tested] = answer
-            results.append(_result(system.name, labels[scored], predicted[scored]))
-            progress("Scoring systems", len(results), len(systems))
-    debatable = len(pairs) + len(test_pairs or ()) - len(labels)
-    used_folds = folds if test_pairs is None else None
-    return Benchmark(int(scored.sum()), int(labels[scored].sum()), debatable, used_folds, seed, results, notes)
+    files, seed = [pairs] if test_pairs is None else [pairs, test_pairs], checked_seed(plan.seed)
+    corpus = Corpus.of(files, language)
+    systems, skipped = lineup(plan.systems, language, len(corpus.labels), seed, plan.text, plan.ablate)
+    folds = plan.folds if test_pairs is None else None
+    splits, notes = _splits(corpus, len(pairs), folds, seed)
+    notes += notes_on(systems, language, max(len(train) for train, _ in splits), plan.text)
+    answers = run_trials(systems, corpus, splits, "Scoring systems", progress)
+    tested = np.sort(np.concatenate([test for _, test in splits]))
+    labels = corpus.labels[tested]
+    baselines = {name: int((each.yes[tested] == labels).sum()) for name, each in answers.items() if name != LEAN}
+    best = max(baselines, key=baselines.__getitem__, default=None)
+    closely: dict[str, Any] = {name: systems[name] for name in (LEAN, best) if name in systems}
+    return Benchmark(
+        pairs=int((labels != DEBATABLE).sum()),
+        paraphrases=int((labels == 1).sum()),
+        debatable=int((corpus.labels == DEBATABLE).sum()),
+        graded=int(np.isfinite(corpus.scores[tested]).sum()),
+        folds=folds,
+        seed=seed,
+        signature=signature(files, language, plan, folds),
+        results=results_of(answers, corpus, tested, best, seed),
+        best_baseline=best,
+        skipped=skipped,
+        audit=audit(corpus, splits),
+        diagnosis=diagnose(closely, answers, corpus, splits, seed, progress) if plan.diagnose else None,
+        notes=notes,
+    )
 
 
-def _check_classes(train: list[LabelledPair], folds: int | None) -> None:
-    sizes = Counter(pair.label for pair in train)
-    held = f"Of the labelled pairs, {sizes[1]:,} are paraphrases and {sizes[0]:,} are not"
-    fewest = min(sizes[0], sizes[1])
-    if folds is not None and folds < 2:
+def signature(files: Sequence[Sequence[LabelledPair]], language: Language, plan: Plan, folds: int | None) -> str:
+    """A system's figures can be compared between runs whose signatures are equal."""
+
+    def digest(*parts: str) -> str:
+        return f"{fingerprint(*parts):016x}"[-10:]
+
+    def of_pairs(pairs: Sequence[LabelledPair]) -> str:
+        facts = zip(pairs, stories_of(pairs).tolist(), strict=True)
+        return digest(*(f"{p.sentence1}\0{p.sentence2}\0{p.label} {p.score} {story}" for p, story in facts))
+
+    parts = {
+        **dict(zip(("data", "test"), map(of_pairs, files), strict=False)),
+        "folds": folds,
+        "language": language.tag,
+        "folding": digest(repr(sorted(language.fold.items())), language.ignore),
+        "text": plan.text and digest(*plan.text.lines),
+        "seed": plan.seed,
+        "paraloom": __version__,
+    }
+    return "|".join(f"{name}:{value}" for name, value in parts.items() if value is not None)
+
+
+def _splits(corpus: Corpus, training: int, folds: int | None, seed: int) -> tuple[list[Split], list[str]]:
+    """The first `training` pairs are the training file's."""
+    places, sure = np.arange(len(corpus.labels)), corpus.labels != DEBATABLE
+    train = places[sure & (places < training)]
+    yes = int(checked_labels(corpus.labels[train], len(train)).sum())
+    if folds is None:
+        if not sure[training:].any():
+            raise ParaloomError("The test file has no labelled pair. Check its label column.")
+        return [(train, places[training:])], []
+    if folds < 2:
         raise ParaloomError("Cross-validation needs at least 2 folds.")
-    if fewest < (2 if folds else 1):
-        raise ParaloomError(f"{held}. A classifier needs some of both kinds, so rate more pairs.")
-    if folds and fewest < folds:
-        raise ParaloomError(f"{held}: too few for {folds} folds. Rate more pairs, or use --folds {fewest}.")
-
-
-def _folds(pairs: list[LabelledPair], labels: Labels, folds: int, seed: int, notes: list[str]) -> list[Mask]:
-    def dealt(groups: list[list[int]]) -> list[Mask]:
-        fold_of = np.array(deal(groups, labels.tolist(), dict.fromkeys(range(folds), 1 / folds), seed))
-        return [fold_of == fold for fold in range(folds)]
-
-    tests = dealt(related_pairs(pairs))
-    if all(test.any() and test.mean() <= 0.5 + 1 / folds and len(set(labels[~test])) == 2 for test in tests):
-        return tests
-    notes.append(
+    if (fewest := min(yes, len(train) - yes)) < folds:
+        advice = f"Rate more pairs, or use --folds {fewest}." if fewest > 1 else "Rate more pairs of both kinds."
+        raise ParaloomError(
+            f"Of the labelled pairs, {yes:,} are paraphrases and {len(train) - yes:,} are not: "
+            f"too few for {folds} folds. {advice}"
+        )
+    tests, whole = folds_of(corpus.labels, corpus.stories, folds, seed)
+    mixed = (
         "So many pairs share a sentence or an article that the folds could not keep them apart. "
         "The figures may be too kind."
     )
-    return dealt([[place] for place in range(len(pairs))])
-
-
-def _predict(system: System, features: Matrix, labels: Labels, tested: Mask) -> Labels:
-    predicted: Labels = clone(system.model).fit(features[~tested], labels[~tested]).predict(features[tested])
-    return predicted
-
-
-def _result(name: str, labels: Labels, predicted: Labels) -> Result:
-    precision, recall, f1, _ = precision_recall_fscore_support(labels, predicted, average="binary", zero_division=0)
-    return Result(name, float(accuracy_score(labels, predicted)), float(precision), float(recall), float(f1))
+    return [(places[sure & ~test], places[test]) for test in tests], [] if whole else [mixed]

@@ -1,6 +1,9 @@
 """Commands that train and score classifiers."""
 
+import shlex
+from dataclasses import fields
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -15,13 +18,44 @@ from paraloom.cli.options import (
     save_report,
 )
 from paraloom.cli.terminal import Terminal, json_option
+from paraloom_core.reports import Grid, Report
+
+_SHOWN_PAIRS = 20
+
+_text = click.option("--text", type=FILE, metavar="FILE", help="Learn the thesaurus and vectors from this text.")
+_articles = click.option("--articles", is_flag=True, help="Learn them from the project's articles.")
+_seed = click.option("--seed", type=int, metavar="N", help="By default the project's, or 0 for a FILE.")
+_model = click.option(
+    "--model", type=FILE, metavar="FILE", help=f"By default {classifying.MODEL_FILE} in the project or current folder."
+)
+
+
+def _source(
+    terminal: Terminal,
+    file: Path | None,
+    language: str | None,
+    columns: dict[str, str],
+    articles: bool,
+    seed: int | None,
+) -> dict[str, Any]:
+    """The options that differ between a FILE and the project."""
+    only_with_file(file, language=language, column=columns)
+    if not file:
+        return {"articles": articles, "seed": seed}
+    if articles:
+        raise click.UsageError("--articles goes with a project. With FILE, use --text.")
+    return {"language": language or "und", "columns": columns, "seed": seed or 0, "progress": terminal.progress}
 
 
 @click.command()
 @optional_file
 @click.option("--test", type=FILE, metavar="FILE", help="Score on this file instead of cross-validating.")
 @click.option("--system", "systems", multiple=True, metavar="NAME", help="Run only this system. Repeatable.")
+@click.option("--ablate", is_flag=True, help="Also run each named SVM without each of its features.")
 @click.option("--folds", type=click.IntRange(2), default=10, show_default=True, help="For cross-validation.")
+@_text
+@_articles
+@_seed
 @language_option
 @columns_option
 @output_option
@@ -29,31 +63,116 @@ from paraloom.cli.terminal import Terminal, json_option
 @click.pass_obj
 def benchmark(
     terminal: Terminal,
+    /,
     file: Path | None,
     test: Path | None,
-    systems: tuple[str, ...],
-    folds: int,
+    articles: bool,
+    seed: int | None,
     language: str | None,
     columns: dict[str, str],
     outputs: tuple[Path, ...],
     as_json: bool,
+    **options: Any,
 ) -> None:
-    """Score classifiers on the project's corpus, or on a FILE of labelled pairs."""
+    """Score classifiers on the project's corpus, or on a FILE of labelled pairs.
+
+    An .html report adds a learning curve, the most confident errors and an audit of the corpus.
+    """
+    from paraloom_identify.page import benchmark_page
     from paraloom_identify.report import benchmark_report
 
-    only_with_file(file, test=test, language=language, column=columns)
-    if file:
-        scored = classifying.benchmark(
-            file,
-            test=test,
-            systems=systems,
-            folds=folds,
-            language=language or "und",
-            columns=columns,
-            progress=terminal.progress,
-        )
-    else:
-        scored = terminal.project.benchmark(systems=systems, folds=folds)
-    report = benchmark_report(scored)
-    save_report(outputs, "Benchmark", report)
-    terminal.show(scored, as_json, report)
+    only_with_file(file, test=test)
+    pages = tuple(output for output in outputs if output.suffix.lower() == ".html")
+    options |= _source(terminal, file, language, columns, articles, seed) | {"diagnose": bool(pages)}
+    scored = classifying.benchmark(file, test=test, **options) if file else terminal.project.benchmark(**options)
+    save_report(pages, "Benchmark", benchmark_page(scored))
+    save_report(tuple(output for output in outputs if output not in pages), "Benchmark", benchmark_report(scored))
+    terminal.show(scored, as_json, benchmark_report(scored, narrow=True))
+
+
+@click.command()
+@optional_file
+@_model
+@click.option("--system", default="lean", show_default=True, metavar="NAME", help="Any system of the benchmark.")
+@_text
+@_articles
+@_seed
+@language_option
+@columns_option
+@json_option
+@click.pass_obj
+def train(
+    terminal: Terminal,
+    /,
+    file: Path | None,
+    model: Path | None,
+    articles: bool,
+    seed: int | None,
+    language: str | None,
+    columns: dict[str, str],
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """Save a classifier, trained on the project's corpus or on a FILE of labelled pairs."""
+    options |= _source(terminal, file, language, columns, articles, seed)
+    options["model"] = model or terminal.folder / classifying.MODEL_FILE
+    done = classifying.train(file, **options) if file else terminal.project.train(**options)
+    named = f" --model {shlex.quote(str(model))}" if model else ""
+    report: Report = [
+        f"Trained {done.system} on {done.pairs:,} pairs, {done.paraphrases:,} of them paraphrases. "
+        f"Debatable pairs left out: {done.debatable:,}.",
+        *done.notes,
+        f"Wrote {done.file}.",
+        terminal.next_step(f'paraloom predict{named} "One sentence." "Another sentence."'),
+    ]
+    terminal.show(done, as_json, report)
+
+
+@click.command()
+@click.argument("given", nargs=-1, metavar="FILE | SENTENCE1 SENTENCE2")
+@_model
+@columns_option
+@click.option("--output", type=FILE, metavar="FILE", help="Write the answers as .csv, .tsv, .xlsx, .jsonl or .json.")
+@json_option
+@click.pass_obj
+def predict(
+    terminal: Terminal,
+    given: tuple[str, ...],
+    model: Path | None,
+    columns: dict[str, str],
+    output: Path | None,
+    as_json: bool,
+) -> None:
+    """Ask a saved classifier about two sentences, or about a FILE of pairs."""
+    from paraloom_core.tables.writing import write_table
+    from paraloom_identify.predictions import Prediction
+
+    if len(given) not in (1, 2):
+        raise click.UsageError("Give a file of pairs, or two sentences, each in quotation marks.")
+    file = Path(given[0]) if len(given) == 1 else None
+    if columns and not file:
+        raise click.UsageError("--column goes with FILE.")
+    if file and output and file.resolve() == output.resolve():
+        raise click.UsageError("--output would replace the file of pairs. Give it another name.")
+    model = model or terminal.folder / classifying.MODEL_FILE
+    answers = classifying.predict(file or [(given[0], given[1])], model, columns=columns, progress=terminal.progress)
+    counts = f"Pairs: {len(answers):,}. Paraphrases among them: {sum(answer.label for answer in answers):,}."
+    if output:
+        rows = write_table(output, [field.name for field in fields(Prediction)], map(vars, answers))
+        terminal.show({"file": output, "rows": rows}, as_json, [f"{counts} Wrote the answers to {output}."])
+        return
+    report: Report = [_grid(answers[:_SHOWN_PAIRS])] if answers else []
+    if len(answers) != 1:
+        report.append(counts)
+    if len(answers) > _SHOWN_PAIRS:
+        report.append(f"These are the first {_SHOWN_PAIRS}. To get them all, add: --output answers.csv")
+    terminal.show(answers, as_json, report)
+
+
+def _grid(answers: list[Any]) -> Grid:
+    figures = [name for name in ("probability", "score") if getattr(answers[0], name) is not None] or ["margin"]
+    rows = [
+        [each.sentence1, each.sentence2, "yes" if each.label else "no", *(f"{getattr(each, n):.2f}" for n in figures)]
+        for each in answers
+    ]
+    return Grid(["Sentence 1", "Sentence 2", "Paraphrase", *map(str.capitalize, figures)], rows, (3, 4))

@@ -1,0 +1,108 @@
+"""What `lean` sees of a pair. No column depends on which sentence comes first."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+from scipy import sparse
+
+from paraloom_identify.pairs import Ints, Keys, Matrix, Pairs, ratio
+from paraloom_identify.steps import Step
+from paraloom_identify.units import bags, by_known_keys, looked_up, row_sums
+from paraloom_identify.wording import wording
+
+_Unit = tuple[str, str]
+
+_WEIGHED: list[_Unit] = [("w1", "word"), ("c1", "word"), ("c3", "word")]
+_LISTED: list[_Unit] = [("w1", "token"), ("w2", "token")]
+_COUNTED: list[_Unit] = [("w3", "token"), ("w4", "token"), ("c2", "word"), ("c4", "word"), ("c6", "word")]
+
+
+@dataclass(frozen=True)
+class _Sets:
+    """Sparse, with a row for each pair and a column for each key."""
+
+    keys: Keys
+    shared: Any
+    only_first: Any
+    only_second: Any
+
+
+class LeanFeatures(Step):
+    """Dense measures of overlap, and sparse columns for the tokens and token pairs that are shared or differ.
+
+    How common a unit is counts in stories, not in pairs. A name that fills one story then looks as rare as it
+    will in a story that was never seen, and gets no column with which to learn that story by heart.
+    """
+
+    learnt: ClassVar = {
+        **{f"{unit}_keys_": f"uint64 {unit}" for unit, _ in _WEIGHED},
+        **{f"{unit}_rarity_": f"float64 {unit}" for unit, _ in _WEIGHED},
+        **{f"{unit}_listed_": f"uint64 listed_{unit}" for unit, _ in _LISTED},
+        "rarest_": "float64",
+    }
+
+    def learn(self, pairs: Pairs, stories: Ints) -> None:
+        numbers, story_of = np.unique(stories, return_inverse=True)
+        members = sparse.csr_matrix((np.ones(len(pairs), np.float32), (story_of, np.arange(len(pairs)))))
+
+        def story_counts(unit: _Unit) -> tuple[Keys, Ints]:
+            sets = pairs.once(_sets, unit)
+            held = sum(side[pairs.rows] for side in (sets.shared, sets.only_first, sets.only_second))
+            return sets.keys, (members @ held).getnnz(axis=0)
+
+        def rarity(count: Any) -> Any:
+            return np.log((len(numbers) + 1) / count) ** 2 / 10
+
+        fewest = 1 + len(numbers) / 500
+        self.rarest_ = float(rarity(fewest))
+        for unit in _WEIGHED:
+            keys, counts = story_counts(unit)
+            setattr(self, f"{unit[0]}_keys_", keys[counts > fewest])
+            setattr(self, f"{unit[0]}_rarity_", rarity(counts[counts > fewest]))
+        for unit in _LISTED:
+            keys, counts = story_counts(unit)
+            setattr(self, f"{unit[0]}_listed_", keys[counts > 1])
+
+    def dense(self, pairs: Pairs) -> Matrix:
+        blocks = [pairs.table(wording), pairs.table(_plain_overlaps)]
+        for unit in _WEIGHED:
+            sets = pairs.once(_sets, unit)
+            known, rarity = (getattr(self, f"{unit[0]}_{name}_") for name in ("keys", "rarity"))
+            blocks.append(_overlap(sets, looked_up(known, rarity, sets.keys, self.rarest_))[pairs.rows])
+        return np.hstack(blocks)
+
+    def listed(self, pairs: Pairs) -> Any:
+        blocks = []
+        for unit in _LISTED:
+            sets = pairs.once(_sets, unit)
+            for held in (sets.shared[pairs.rows], sets.only_first[pairs.rows] + sets.only_second[pairs.rows]):
+                # A word counts for less among many. Token pairs are many and each is weak evidence.
+                weights = 2 / np.maximum(row_sums(held), 1) ** 0.25 if unit[0] == "w1" else np.full(len(pairs), 0.7)
+                block = by_known_keys(held, sets.keys, getattr(self, f"{unit[0]}_listed_"))
+                block.data *= np.repeat(weights, np.diff(block.indptr))
+                blocks.append(block)
+        return sparse.hstack(blocks, "csr")
+
+
+def _sets(pairs: Pairs, unit: _Unit) -> _Sets:
+    units = bags(pairs, *unit)
+    first, second = units.first.sign(), units.second.sign()
+    shared = first.multiply(second)
+    return _Sets(units.keys, shared, first - shared, second - shared)
+
+
+def _plain_overlaps(pairs: Pairs) -> Matrix:
+    # The counted units are the largest, and are not kept.
+    every = (
+        _sets(pairs, unit) if unit in _COUNTED else pairs.once(_sets, unit) for unit in _WEIGHED + _LISTED + _COUNTED
+    )
+    return np.hstack([_overlap(sets, np.ones(len(sets.keys))) for sets in every])
+
+
+def _overlap(sets: _Sets, weights: Matrix) -> Matrix:
+    """How much of each sentence, and of both, is shared; and the amounts that are shared and left over."""
+    shared, first, second = (side @ weights for side in (sets.shared, sets.only_first, sets.only_second))
+    less, more = np.minimum(first, second), np.maximum(first, second)
+    shares = [ratio(shared, shared + left) for left in (less, more, less + more)]
+    return np.column_stack([*shares, *np.log1p([shared, less, more])])
