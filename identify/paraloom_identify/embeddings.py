@@ -10,9 +10,9 @@ from paraloom_core.languages import Language
 from paraloom_identify import resources
 from paraloom_identify.background import Text, learnt_from
 from paraloom_identify.features import UNITS, set_sizes
-from paraloom_identify.pairs import Keys, Matrix, Pairs, ratio
+from paraloom_identify.pairs import Ints, Keys, Matrix, Pairs
 from paraloom_identify.steps import Features, one_of
-from paraloom_identify.units import Stream, places_in, spans, stream
+from paraloom_identify.units import places_in, spans, stream
 
 _WINDOW = 5
 _PAIRS_AT_ONCE = 500
@@ -46,32 +46,41 @@ class VectorCosines(Features):
 
     def measure(self, pairs: Pairs) -> Matrix:
         units = pairs.once(stream, self.unit, "token")
-        # A unit that the vectors have not seen gets the last row.
-        vectors = np.vstack([self.vectors_, np.zeros((1, self.vectors_.shape[1]), np.float32)])
         cosines = np.zeros((len(pairs), 4))
         for start in range(0, len(pairs), _PAIRS_AT_ONCE):
             rows = pairs.rows[start : start + _PAIRS_AT_ONCE]
             sentences = units.only(np.column_stack([2 * rows, 2 * rows + 1]).ravel())
-            cosines[start : start + _PAIRS_AT_ONCE] = _cosines(sentences, self.keys_, vectors)
+            keys, places = np.unique(sentences.keys, return_inverse=True)
+            cosines[start : start + _PAIRS_AT_ONCE] = _cosines(self._vectors_of(keys), places, sentences.starts)
         named = cosines[:, [int(number) - 1 for number in self.cosines]]
         return np.hstack([named, set_sizes(pairs, self.unit, self.sizes)])
 
+    def _vectors_of(self, keys: Keys) -> Matrix:
+        """A new unit gets what word2vec would start it with, a small random vector, here drawn from its key."""
+        size, places = self.vectors_.shape[1], places_in(self.keys_, keys)
+        mixers = np.random.PCG64(0).random_raw(size) | np.uint64(1)
+        vectors: Matrix = ((keys[:, None] + np.uint64(2**32)) * mixers / 2.0**63 - 1) / size
+        known = places < len(self.keys_)
+        vectors[known] = self.vectors_[places[known]]
+        return vectors
 
-def _cosines(sentences: Stream, keys: Keys, vectors: Any) -> Matrix:
+
+def _cosines(vectors: Matrix, rows: Ints, starts: Ints) -> Matrix:
     """A sentence is the sum, over adjacent vectors, of their product, sum, difference or absolute difference."""
-    rows, lengths = places_in(keys, sentences.keys), np.maximum(np.diff(sentences.starts) - 1, 0)
-    before = spans(sentences.starts[:-1], lengths)
+    lengths = np.maximum(np.diff(starts) - 1, 0)
+    before = spans(starts[:-1], lengths)
     # The same two units meet again and again, so each two are combined once.
     twos, columns = np.unique(rows[before] * len(vectors) + rows[before + 1], return_inverse=True)
     counts = sparse.csr_matrix(
         (np.ones(len(columns)), columns, np.append(0, lengths.cumsum())), (len(lengths), len(twos))
     )
-    left, right = (vectors[side].astype(np.float64) for side in np.divmod(twos, len(vectors)))
+    left, right = (vectors[side] for side in np.divmod(twos, max(len(vectors), 1)))
     cosines = []
     for combine in (np.multiply, np.add, np.subtract, lambda one, other: abs(one - other)):
         sums = counts @ combine(left, right)
-        norms = np.linalg.norm(sums, axis=1).round(9)  # differences that cancel leave only rounding errors
-        cosines.append(ratio((sums[::2] * sums[1::2]).sum(axis=1), norms[::2] * norms[1::2]))
+        norms = np.linalg.norm(sums, axis=1)
+        norms[norms < 1e-9] = np.inf  # differences that cancel leave only rounding errors
+        cosines.append((sums[::2] * sums[1::2]).sum(axis=1) / (norms[::2] * norms[1::2]))
     return np.column_stack(cosines)
 
 

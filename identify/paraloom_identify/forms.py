@@ -1,15 +1,17 @@
 """The forms in which sentences are compared (Eyecioglu, section 3.2)."""
 
 from collections.abc import Callable
+from difflib import SequenceMatcher
 from functools import cache
 
 from paraloom_core.languages import Language
 from paraloom_identify import resources
-from paraloom_identify.pairs import Pairs
+from paraloom_identify.pairs import Pairs, twos
 
 # The last two are ParaDetect's: tagged words without its stop words, and of those only the major classes.
 TAGGED_FORMS = ("lemma", "pos", "pos-all", "pos-major", "stopped", "content")
 FORMS = ("raw", "word", "token", "stem", *TAGGED_FORMS)
+MOST_WORDS = 300  # that are aligned, which keeps the work on a huge sentence in bounds
 
 Tagged = list[tuple[str, str]]
 
@@ -58,10 +60,28 @@ def in_form(pairs: Pairs, form: str) -> list[list[str]]:
     if form in ("token", "word"):
         fold = _folder(pairs) if form == "token" else pairs.tokenizer.word
         return [list(filter(None, map(fold, tokens))) for tokens in pairs.once(written)]
+    if form in _REMAINDERS:
+        return [words for pair in twos(pairs.once(in_form, "word")) for words in _REMAINDERS[form](*pair)]
     if form == "stem":
         stem = cache(resources.stemmer(pairs.language))
         return [list(map(stem, tokens)) for tokens in pairs.once(in_form, "token")]
     return [_tagged_form(sentence, form) for sentence in pairs.once(tagged)]
+
+
+def _beside_longest_run(first: list[str], second: list[str]) -> list[list[str]]:
+    """Sentences on one story often share a name or a quotation, which says little about the rest."""
+    if first > second:  # of two runs of one length, the same must go whichever sentence comes first
+        return _beside_longest_run(second, first)[::-1]
+    run = SequenceMatcher(None, first[:MOST_WORDS], second[:MOST_WORDS], autojunk=False).find_longest_match()
+    return [words[:start] + words[start + run.size :] for words, start in ((first, run.a), (second, run.b))]
+
+
+def _unshared(first: list[str], second: list[str]) -> list[list[str]]:
+    shared = set(first).intersection(second)
+    return [[word for word in words if word not in shared] for words in (first, second)]
+
+
+_REMAINDERS = {"rest": _beside_longest_run, "unshared": _unshared}
 
 
 def _tagged_form(sentence: Tagged, form: str) -> list[str]:

@@ -22,7 +22,7 @@ CHOOSING_PAIRS = 10_000
 _INNER_FOLDS = 4
 _LANDMARKS = 300
 _FARTHEST = 6  # standard deviations: a pair unlike all training pairs is not extrapolated to
-_PAIRS_AT_ONCE = 2000
+_PAIRS_AT_ONCE = 4000
 _MIDDLE_SCORE = 2.5
 
 

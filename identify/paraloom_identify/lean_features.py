@@ -15,7 +15,8 @@ _Unit = tuple[str, str]
 
 _WEIGHED: list[_Unit] = [("w1", "word"), ("c1", "word"), ("c3", "word")]
 _LISTED: list[_Unit] = [("w1", "token"), ("w2", "token")]
-_COUNTED: list[_Unit] = [("w3", "token"), ("w4", "token"), ("c2", "word"), ("c4", "word"), ("c6", "word")]
+_REMAINING: list[_Unit] = [("w1", "rest"), ("c3", "rest")]  # weighed as in whole sentences
+_COUNTED: list[_Unit] = [("w3", "token"), ("w4", "token"), ("c2", "word"), ("c4", "word"), ("c3", "unshared")]
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ class LeanFeatures(Step):
 
     def dense(self, pairs: Pairs) -> Matrix:
         blocks = [pairs.table(wording), pairs.table(_plain_overlaps)]
-        for unit in _WEIGHED:
+        for unit in _WEIGHED + _REMAINING:
             sets = pairs.once(_sets, unit)
             known, rarity = (getattr(self, f"{unit[0]}_{name}_") for name in ("keys", "rarity"))
             blocks.append(_overlap(sets, looked_up(known, rarity, sets.keys, self.rarest_))[pairs.rows])
@@ -95,7 +96,8 @@ def _sets(pairs: Pairs, unit: _Unit) -> _Sets:
 def _plain_overlaps(pairs: Pairs) -> Matrix:
     # The counted units are the largest, and are not kept.
     every = (
-        _sets(pairs, unit) if unit in _COUNTED else pairs.once(_sets, unit) for unit in _WEIGHED + _LISTED + _COUNTED
+        _sets(pairs, unit) if unit in _COUNTED else pairs.once(_sets, unit)
+        for unit in _WEIGHED + _REMAINING + _LISTED + _COUNTED
     )
     return np.hstack([_overlap(sets, np.ones(len(sets.keys))) for sets in every])
 

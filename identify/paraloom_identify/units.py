@@ -4,7 +4,7 @@ A key depends on the text alone. What was learnt about it from some pairs theref
 """
 
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
 from itertools import chain
 from typing import Any
 
@@ -18,6 +18,7 @@ from paraloom_identify.forms import in_form
 from paraloom_identify.pairs import Ints, Keys, Matrix, Pairs
 
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
+_word_key = lru_cache(1 << 18)(fingerprint)
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ def stream(pairs: Pairs, unit: str, form: str) -> Stream:
 
 
 def word_stream(sentences: list[list[str]]) -> Stream:
-    keys = np.fromiter(map(cache(fingerprint), chain.from_iterable(sentences)), np.uint64)
+    keys = np.fromiter(map(_word_key, chain.from_iterable(sentences)), np.uint64)
     return Stream(keys, _starts(list(map(len, sentences))))
 
 
@@ -70,8 +71,9 @@ def bags(pairs: Pairs, unit: str, form: str) -> Bags:
 
 def counted(units: Stream) -> Bags:
     keys = distinct(units.keys)
+    columns = np.searchsorted(keys, units.keys)
     counts = sparse.csr_matrix(
-        (np.ones(len(units.keys), np.float32), np.searchsorted(keys, units.keys), units.starts.copy()),
+        (np.ones(len(units.keys), np.float32), columns, units.starts.copy()),
         shape=(len(units.starts) - 1, len(keys)),
     )
     counts.sum_duplicates()

@@ -3,18 +3,18 @@
 import math
 from functools import cache
 from itertools import groupby
+from operator import attrgetter
 
 import numpy as np
 from rapidfuzz import process
 from rapidfuzz.distance import JaroWinkler, LCSseq, Levenshtein
 
-from paraloom_identify.forms import in_form, written
+from paraloom_identify.forms import MOST_WORDS, in_form, written
 from paraloom_identify.pairs import Matrix, Pairs, twos
 
 _ALIKE = 0.85  # Jaro-Winkler similarity from which two words count as forms of one
-_MOST_WORDS = 300  # keeps the work on a huge sentence in bounds
 _PLAIN, _NUMBER, _NAME = range(3)
-WORDING_FEATURES = 47
+WORDING_FEATURES = 49
 
 _Sentence = tuple[list[str], list[int]]  # words, and the kind of each
 
@@ -25,7 +25,7 @@ def wording(pairs: Pairs) -> Matrix:
         return _NUMBER if any(map(str.isdigit, token)) else _NAME if token[0].isupper() else _PLAIN
 
     sentences = [
-        (words[:_MOST_WORDS], list(map(kind, filter(pairs.tokenizer.word, tokens)))[:_MOST_WORDS])
+        (words[:MOST_WORDS], list(map(kind, filter(pairs.tokenizer.word, tokens)))[:MOST_WORDS])
         for words, tokens in zip(pairs.once(in_form, "word"), pairs.once(written), strict=True)
     ]
     rows = [_compared(*sorted(pair, key=lambda one: (len(one[0]), one))) for pair in twos(sentences)]
@@ -38,7 +38,8 @@ def _compared(short: _Sentence, long: _Sentence) -> list[float]:
     alike = process.cdist(first, second, scorer=JaroWinkler.similarity, score_cutoff=_ALIKE)
     one = _leftovers(short, alike.max(axis=1, initial=0).tolist())
     other = _leftovers(long, alike.max(axis=0, initial=0).tolist())
-    blocks = [block.size for block in LCSseq.editops(first, second).as_matching_blocks()]
+    matches = LCSseq.editops(first, second).as_matching_blocks()
+    blocks, longest = [match.size for match in matches], max(matches, key=attrgetter("size"))
     edits = Levenshtein.opcodes(first, second)
     swaps = [edit.src_end - edit.src_start for edit in edits if edit.tag == "replace"]
     texts = " ".join(first), " ".join(second)
@@ -56,6 +57,8 @@ def _compared(short: _Sentence, long: _Sentence) -> list[float]:
         sum(blocks) / more,
         max(blocks) / fewer,
         math.log(len(blocks)),
+        abs(longest.a / max(fewer - longest.size, 1) - longest.b / max(more - longest.size, 1)),
+        float((longest.a == 0) == (longest.b == 0)),
         Levenshtein.distance(first, second) / more,
         math.log1p(sum(swaps)),
         math.log1p(len(swaps)),
