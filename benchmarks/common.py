@@ -42,19 +42,21 @@ class Run:
     result: Any
     seconds: float
     megabytes: float  # the peak of the process and its workers together
+    own_seconds: float  # of CPU, without its workers
 
 
 def paraloom(*arguments: object) -> Run:
     """Run a whole command in a process of its own, as a user would."""
-    began, peak = time.perf_counter(), 0
+    began, peak, own = time.perf_counter(), 0, 0.0
     command = [sys.executable, "-m", "paraloom", *map(str, arguments), "--json"]
     with psutil.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
         while True:
             with suppress(psutil.Error):
                 peak = max(peak, sum(each.memory_info().rss for each in [process, *process.children()]))
+                own = sum(process.cpu_times()[:2])
             with suppress(subprocess.TimeoutExpired):
                 output, _ = process.communicate(timeout=0.25)
                 break
     if process.returncode:
         sys.exit(f"This failed: {' '.join(command)}")
-    return Run(json.loads(output), time.perf_counter() - began, peak / 2**20)
+    return Run(json.loads(output), time.perf_counter() - began, peak / 2**20, own)

@@ -1,9 +1,9 @@
 """Build a paraphrase corpus for any language. docs/python.md describes this interface."""
 
-from paraloom.classifying import benchmark
+from paraloom.classifying import benchmark, predict, system, train
 from paraloom.project import Project
 from paraloom.standalone import agreement
 from paraloom_core import __version__
 from paraloom_core.errors import ParaloomError
 
-__all__ = ["ParaloomError", "Project", "__version__", "agreement", "benchmark"]
+__all__ = ["ParaloomError", "Project", "__version__", "agreement", "benchmark", "predict", "system", "train"]

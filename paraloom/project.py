@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from paraloom_crawler.reextracting import Reextraction
     from paraloom_export.release import Release
     from paraloom_identify.evaluation import Benchmark
+    from paraloom_identify.training import Training
 
 
 class Project:
@@ -46,11 +47,13 @@ class Project:
         self._progress = progress
 
     @classmethod
-    def init(cls, folder: AnyPath, language: str, *, raters: int = 4, progress: Progress = silent) -> Self:
+    def init(
+        cls, folder: AnyPath, language: str, *, raters: int = 4, stop_early: bool = False, progress: Progress = silent
+    ) -> Self:
         """Start a project for a BCP 47 tag."""
         from paraloom_core.workspace import create_workspace
 
-        create_workspace(Path(folder), language, raters)
+        create_workspace(Path(folder), language, raters, stop_early)
         return cls(folder, progress=progress)
 
     @property
@@ -60,7 +63,10 @@ class Project:
     @property
     def _workspace(self) -> Workspace:
         """With the settings as they are now: a notebook lives through edits of paraloom.toml."""
+        from paraloom_core.store.sparing import follow_settings
+
         self._opened.reload_settings()
+        follow_settings(self._opened.store, self._opened.settings)
         return self._opened
 
     def close(self) -> None:
@@ -121,12 +127,18 @@ class Project:
         return reextract(self._workspace, self._progress)
 
     def import_articles(
-        self, *paths: AnyPath, date_order: Literal["dmy", "mdy"] | None = None, columns: Columns = None
+        self,
+        *paths: AnyPath,
+        date_order: Literal["dmy", "mdy"] | None = None,
+        columns: Columns = None,
+        scheduler: str | None = None,
     ) -> ArticleImport:
         """Add articles from tables, text files, saved pages, WARC files or folders of them."""
+        from paraloom_core.tasks import Tasks
         from paraloom_crawler.importing import import_articles
 
-        return import_articles(self._workspace, _files(paths), date_order, columns, self._progress)
+        with Tasks(scheduler, self._progress) as tasks:
+            return import_articles(self._workspace, _files(paths), date_order, columns, tasks, self._progress)
 
     def import_pairs(self, *paths: AnyPath, columns: Columns = None) -> PairImport:
         """Put pairs straight into the rating queue."""
@@ -148,11 +160,13 @@ class Project:
         files = [read_ratings(path, workspace.language.code_page, columns) for path in _files(paths)]
         return import_pairs(workspace.store, files, self._progress, replace, simulated)
 
-    def pair(self, *, rules: str = "tupc", keep_all: bool = False) -> PairReport:
+    def pair(self, *, rules: str = "tupc", keep_all: bool = False, scheduler: str | None = None) -> PairReport:
         """Split new articles into sentences, and find candidate pairs among them."""
         from paraloom_align.pairing import pair
+        from paraloom_core.tasks import Tasks
 
-        return pair(self._workspace, rules, keep_all, self._progress)
+        with Tasks(scheduler, self._progress) as tasks:
+            return pair(self._workspace, rules, keep_all, tasks, self._progress)
 
     def explain(self, sentence1: str, sentence2: str, *, rules: str = "tupc") -> Explanation:
         """The words of two sentences, those they share, and each rule's verdict."""
@@ -161,14 +175,25 @@ class Project:
         return explain(self._workspace, (sentence1, sentence2), rules)
 
     def select(
-        self, count: int, *, strategy: str = "balanced", seed: int | None = None, keep_junk: bool = False
+        self,
+        count: int,
+        *,
+        strategy: str = "balanced",
+        seed: int | None = None,
+        keep_junk: bool = False,
+        balance: float = 0.5,
     ) -> SelectReport:
-        """Move `count` more candidates into the rating queue."""
+        """Move `count` more candidates into the rating queue. `learned` aims at a share `balance` of paraphrases."""
         from paraloom_align.selection import select
 
         workspace = self._workspace
         seed = workspace.settings.seed if seed is None else seed
-        return select(workspace, count, strategy, seed, keep_junk, self._progress)
+        guide = None
+        if strategy == "learned":
+            from paraloom.teaching import project_guide
+
+            guide = project_guide(workspace, balance, seed % 2**32, self._progress)
+        return select(workspace, count, strategy, seed, keep_junk, guide, self._progress)
 
     def import_practice(self, file: AnyPath, *, columns: Columns = None) -> int:
         """Set the pairs that raters practise on, with their right scores. They replace any earlier ones."""
@@ -204,8 +229,9 @@ class Project:
         """Each rater's count, pace, bias and check results."""
         from paraloom_annotate.people import rater_reports
 
+        rating = self._workspace.settings.rating
         with self._opened.store.reading() as connection:
-            return rater_reports(connection, self._workspace.settings.rating)
+            return rater_reports(connection, rating)
 
     def change_raters(
         self,
@@ -312,6 +338,12 @@ class Project:
         from paraloom.classifying import benchmark_project
 
         return benchmark_project(self._workspace, self._progress, **options)
+
+    def train(self, model: AnyPath | None = None, **options: Any) -> Training:
+        """Fit a classifier on the fully rated pairs, and save it."""
+        from paraloom.classifying import train_project
+
+        return train_project(self._workspace, self._progress, model, **options)
 
 
 def _files(paths: Sequence[AnyPath]) -> list[Path]:

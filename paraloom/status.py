@@ -52,7 +52,9 @@ def status_of(workspace: Workspace) -> Status:
             pairs=count(connection, pairs, NOT_DROPPED),
             ratings=sum(by_rater.values()),
             ratings_needed=connection.scalar(
-                sa.select(sa.func.sum(wanted - pairs.c.rated)).where(pairs.c.rated < wanted, ~pairs.c.set_aside)
+                sa.select(sa.func.sum(wanted - pairs.c.rated - pairs.c.spared)).where(
+                    ~is_finished(wanted), ~pairs.c.set_aside
+                )
             )
             or 0,
             finished_pairs=count(connection, pairs, *ready),
@@ -62,6 +64,9 @@ def status_of(workspace: Workspace) -> Status:
         flagged = count(connection, pairs, *ready, pairs.c.split.is_(None), pairs.c.id.in_(OPEN_FLAGS))
         step = _next_step(counts, raters_lacking(connection, workspace.settings), flagged)
         notes = simulation_notes(connection)
+        if workspace.settings.rating.stop_early:
+            saved = connection.scalar(sa.select(sa.func.sum(pairs.c.spared)).where(*ready)) or 0
+            notes.append(f"Ratings saved by stopping early: {saved:,}. Those still needed rise when raters disagree.")
         if aside := count(connection, pairs, pairs.c.set_aside, NOT_DROPPED):
             notes.append(f"Pairs that two raters flagged, set aside until you decide on the dashboard: {aside:,}.")
     return Status(**vars(counts), next=step[0], why=step[1], notes=notes)

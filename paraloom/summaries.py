@@ -40,7 +40,7 @@ def of_status(status: Status) -> Report:
         ("Candidate pairs", status.candidates),
         ("Pairs in the rating queue", status.pairs),
         ("Ratings", status.ratings),
-        (f"Pairs with all {status.raters_per_pair} ratings", status.finished_pairs),
+        ("Pairs that need no more ratings", status.finished_pairs),
         ("Pairs exported", status.exported_pairs),
     ]
     raters = [Grid(["Rater", "Ratings"], [[name, f"{done:,}"] for name, done in status.raters.items()], figures=(1,))]

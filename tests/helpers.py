@@ -1,5 +1,6 @@
 """What the tests share: a web site on loopback, the command line, and small files."""
 
+import io
 import json
 import random
 import re
@@ -15,6 +16,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 import tomlkit
 from click.testing import CliRunner
+from warcio import StatusAndHeaders, WARCWriter
 
 from paraloom.cli import paraloom
 
@@ -171,6 +173,16 @@ def page(title, paragraphs=None, head="", before="", after=""):
         f'<nav><a href="/">Home</a></nav>{before}<article><h1>{title}</h1>{text}</article>{after}'
         "<footer>All rights reserved.</footer></body></html>"
     )
+
+
+def warc(pages):
+    stream = io.BytesIO()
+    for url, (status, html) in pages.items():
+        headers = StatusAndHeaders(status, [("Content-Type", "text/html; charset=windows-1254")], "HTTP/1.1")
+        writer = WARCWriter(stream)
+        payload = io.BytesIO(html.encode("cp1254"))
+        writer.write_record(writer.create_warc_record(url, "response", payload, http_headers=headers))
+    return stream.getvalue()
 
 
 def links(*paths, head=""):

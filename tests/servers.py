@@ -1,12 +1,13 @@
-"""PostgreSQL and nginx on loopback, for as long as the tests need them."""
+"""PostgreSQL, nginx and Dask on loopback, for as long as the tests need them."""
 
 import os
 import shutil
 import socket
 import subprocess
+import sys
 import tempfile
 import time
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
@@ -71,3 +72,31 @@ def nginx(folder, locations):
             yield f"http://127.0.0.1:{port}"
         finally:
             process.terminate()
+
+
+class Cluster(ExitStack):
+    """A Dask scheduler, and its workers as processes of their own."""
+
+    def __init__(self, folder):
+        super().__init__()
+        self.address, self.workers, self._folder = f"tcp://127.0.0.1:{free_port()}", [], folder
+        quiet = ("--no-dashboard", "--dashboard-address", "127.0.0.1:0")
+        self._options = ("--host", "127.0.0.1", *quiet)
+        self.scheduler = self._start("scheduler", "--port", self.address.split(":")[-1])
+
+    def fill_to(self, size):
+        from distributed import Client
+
+        self.workers = [worker for worker in self.workers if worker.poll() is None]
+        self.workers += [
+            self._start("worker", self.address, "--nthreads", "1", "--no-nanny", "--memory-limit", "0")
+            for _ in range(size - len(self.workers))
+        ]
+        with Client(self.address, timeout=120, set_as_default=False) as client:
+            client.wait_for_workers(size, timeout=120)
+
+    def _start(self, kind, *arguments):
+        command = [sys.executable, "-m", f"distributed.cli.dask_{kind}", *arguments, *self._options]
+        process = self.enter_context(subprocess.Popen(command, cwd=self._folder, stderr=subprocess.DEVNULL))
+        self.callback(process.kill)
+        return process

@@ -1,15 +1,13 @@
 """From a page to its article."""
 
 import gzip
-import io
 import json
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from warcio import StatusAndHeaders, WARCWriter
 
-from helpers import add_articles, configure, crawl, exported, page, run_in, story
+from helpers import add_articles, configure, crawl, exported, page, run_in, story, warc
 from paraloom_crawler.pages import ReadingOptions, read_page
 
 URL = "https://news.example/world/12345"
@@ -181,16 +179,6 @@ def test_reading_again_leaves_a_selected_sentence_alone(project, site):
     configure(project, "crawl", selectors={site.name: {"remove": "h1 + p"}})
     assert project.reextract().in_use == 1
     assert exported(project, "sentences") == before
-
-
-def warc(pages):
-    stream = io.BytesIO()
-    for url, (status, html) in pages.items():
-        headers = StatusAndHeaders(status, [("Content-Type", "text/html; charset=windows-1254")], "HTTP/1.1")
-        writer = WARCWriter(stream)
-        payload = io.BytesIO(html.encode("cp1254"))
-        writer.write_record(writer.create_warc_record(url, "response", payload, http_headers=headers))
-    return stream.getvalue()
 
 
 def test_saved_pages_and_warc_files(project, tmp_path):

@@ -36,7 +36,7 @@ def agreement_report(agreement: Agreement, whole: bool = False) -> Report:
     rows = _ROWS_ON_PAGE if whole else _ROWS_ON_SCREEN
     report: Report = [f"Read {agreement.columns}"] if agreement.columns else []
     doubted = [rater for rater in agreement.by_rater if rater.warning][:rows]
-    report += agreement_summary(agreement)
+    report += [*agreement_summary(agreement), *_advice(agreement)]
     report += [
         f"Before you quote anything, look at the work of {rater.name}, who {rater.warning}." for rater in doubted
     ]
@@ -77,7 +77,6 @@ def agreement_summary(agreement: Agreement) -> Report:
         f"{agreement.ratings:,} ratings of {agreement.pairs:,} pairs{raters}.{cut}",
         *agreement.notes,
         Grid(["On the", "Coefficient", "Value", "95% interval", "Band"], rows, (2,), caption),
-        *_advice(agreement),
     ]
 
 

@@ -31,6 +31,11 @@ class PairReport:
     candidates: int = 0  # in the project now, selected or not
     notes: list[str] = field(default_factory=list)
 
+    def add(self, other: "PairReport") -> None:
+        for name, value in vars(other).items():
+            if isinstance(value, int):
+                setattr(self, name, getattr(self, name) + value)
+
 
 def count_pairs(report: PairReport, pool: Arrays, rules: PairingSettings, tally: Longs) -> None:
     """Add a round's pairs, from all that were possible down to those that met their fate in the join."""

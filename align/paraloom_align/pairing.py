@@ -1,38 +1,39 @@
 """The `pair` command: from stored articles to stored candidates."""
 
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
 import numpy as np
 
-from paraloom_align.compiled import Doubles, Flags, Longs
-from paraloom_align.funnel import PairReport, count_pairs
-from paraloom_align.join import join
+from paraloom_align.funnel import PairReport
 from paraloom_align.key_indexes import ensure_key_indexes
-from paraloom_align.likeness import Likeness
 from paraloom_align.matching import use_once
-from paraloom_align.partners import ALLOWED, bounds_of, shared_words
-from paraloom_align.pool import Pool, make_pool
+from paraloom_align.pool import Parcel, Sentence
 from paraloom_align.rounds import Round, eligible_sentences, plan_rounds
 from paraloom_align.rules import rules_named
+from paraloom_align.searching import Search
 from paraloom_align.splitting import split_articles
 from paraloom_align.stop_list import read_stop_list, refresh_stop_list
-from paraloom_align.stored import ROUTES, ROW, Rows, open_candidates, store_round
-from paraloom_align.wide import widen
+from paraloom_align.stored import Rows, open_candidates, store_round
 from paraloom_core.errors import ParaloomError
-from paraloom_core.progress import Progress, silent
-from paraloom_core.settings import PairingSettings
+from paraloom_core.progress import Progress
 from paraloom_core.store.database import Store
 from paraloom_core.store.queries import count, recall, remember
 from paraloom_core.store.schema import articles, candidates
+from paraloom_core.tasks import Tasks
 from paraloom_core.workspace import Workspace
 
+_ROUNDS_FOR_PROCESSES = 6
 
-def pair(workspace: Workspace, name: str, keep_all: bool, progress: Progress) -> PairReport:
+
+def pair(workspace: Workspace, name: str, keep_all: bool, tasks: Tasks, progress: Progress) -> PairReport:
     rules, store = rules_named(name, workspace.settings.pairing), workspace.store
     with store.reading() as connection:
         if not count(connection, articles):
             raise ParaloomError("There are no articles yet. Run: paraloom crawl URL, or: paraloom import articles PATH")
     report = PairReport(name)
     with workspace.alone("pairing"):
-        split_articles(store, workspace.language, progress)
+        split_articles(store, workspace.language, tasks, progress)
         ensure_key_indexes(store)
         derived = refresh_stop_list(workspace)
         stop_words = read_stop_list(workspace)
@@ -44,13 +45,7 @@ def pair(workspace: Workspace, name: str, keep_all: bool, progress: Progress) ->
         }
         if _start_over_if_changed(store, basis):
             report.notes.append("The rules or the stop list changed, so all unselected candidates were made anew.")
-        with store.reading() as connection:
-            rounds = plan_rounds(connection, rules.window_days)
-        total = sum(round_.articles for round_ in rounds)
-        for round_ in rounds:
-            progress("Pairing articles", report.articles, total)
-            _pair_round(store, round_, rules, keep_all, stop_words, report, progress if len(rounds) == 1 else silent)
-            progress("Pairing articles", report.articles, total)
+        _pair_rounds(store, Search(name, rules, keep_all, stop_words), tasks, report, progress)
     with store.reading() as connection:
         report.candidates = count(connection, candidates)
     report.notes += _notes(workspace, report, len(stop_words), derived)
@@ -67,50 +62,39 @@ def _start_over_if_changed(store: Store, basis: dict[str, object]) -> bool:
     return earlier not in (None, basis)
 
 
-def _pair_round(
-    store: Store,
-    round_: Round,
-    rules: PairingSettings,
-    keep_all: bool,
-    stop_words: frozenset[str],
-    report: PairReport,
-    progress: Progress,
-) -> None:
+def _pair_rounds(store: Store, search: Search, tasks: Tasks, report: PairReport, progress: Progress) -> None:
+    """Rounds are searched in any order but stored in theirs, since they compete for sentences."""
     with store.reading() as connection:
-        pool = make_pool(eligible_sentences(connection, round_, rules, keep_all, report), stop_words)
-        rivals = np.empty(0, ROW) if keep_all else open_candidates(connection, round_)
-    bounds, likeness = bounds_of(rules, keep_all), Likeness(pool)
-    joined = join(pool.arrays, bounds, progress)
-    count_pairs(report, pool.arrays, rules, joined.tally)
-    places, by_rules, worth = joined.pairs, np.ones(len(joined.pairs), bool), None
-    if report.rules == "wide" and len(pool.ids):
-        places, by_rules, worth = widen(likeness, bounds, joined.pairs, rules.min_closeness, progress)
-    found, beaten = _rows(pool, places, by_rules, worth), rivals[:0]
-    order = np.lexsort((found["sentence2_id"], found["sentence1_id"]))
-    if not keep_all:
-        contest = np.concatenate([rivals, found[order]])
-        kept = use_once(np.column_stack([contest["sentence1_id"], contest["sentence2_id"]]), contest["worth"])
-        order, beaten = order[kept[len(rivals) :]], rivals[~kept[: len(rivals)]]
-    found = found[order]
-    if len(found):
-        found["closeness"] = likeness.closeness(places[order]).round(4)
-        found["context"] = likeness.context(places[order]).round(4)
-    neighbours = int((~by_rules).sum())
-    report.articles += round_.articles
-    report.neighbours += neighbours
-    report.has_better_partner += int(joined.tally[ALLOWED]) + neighbours - len(found) + len(beaten)
-    report.added += len(found) - len(beaten)
-    store_round(store, round_, found, beaten)
+        rounds = plan_rounds(connection, search.rules.window_days)
+    total, is_spread = sum(round_.articles for round_ in rounds), len(rounds) >= _ROUNDS_FOR_PROCESSES
+
+    def sentences_of(round_: Round) -> Iterator[Sentence]:
+        with store.reading() as connection:
+            yield from eligible_sentences(connection, round_, search.rules, search.keep_all, report)
+
+    batches: Iterator[Iterable[Sentence]] = map(sentences_of, rounds)
+    if is_spread or tasks.is_cluster:
+        batches = map(Parcel, batches)
+    elif len(rounds) == 1:
+        search = replace(search, progress=progress)
+    progress("Pairing articles", 0, total)
+    for round_, (found, funnel) in zip(rounds, tasks.map(search, batches, is_spread), strict=True):
+        beaten = found[:0]
+        if not search.keep_all:
+            with store.reading() as connection:
+                found, beaten = _contest(found, open_candidates(connection, round_))
+        store_round(store, round_, found, beaten)
+        funnel.articles, funnel.added = round_.articles, len(found) - len(beaten)
+        funnel.has_better_partner -= funnel.added
+        report.add(funnel)
+        progress("Pairing articles", report.articles, total)
 
 
-def _rows(pool: Pool, places: Longs, by_rules: Flags, worth: Doubles | None) -> Rows:
-    ids, shared = np.sort(pool.ids[places], axis=1), shared_words(pool.arrays, places)
-    rows = np.zeros(len(places), ROW)
-    rows["sentence1_id"], rows["sentence2_id"], rows["shared_words"] = ids[:, 0], ids[:, 1], shared
-    rows["similarity"] = (shared / (np.diff(pool.arrays.starts)[places].sum(axis=1) - shared)).round(4)
-    rows["worth"] = rows["similarity"] if worth is None else worth.round(4)
-    rows["route"] = np.where(by_rules, ROUTES.index("rules"), ROUTES.index("neighbours"))
-    return rows
+def _contest(found: Rows, rivals: Rows) -> tuple[Rows, Rows]:
+    """The new candidates that get their sentences, and the stored ones that lose theirs."""
+    everyone = np.concatenate([rivals, found])
+    kept = use_once(np.column_stack([everyone["sentence1_id"], everyone["sentence2_id"]]), everyone["worth"])
+    return found[kept[len(rivals) :]], rivals[~kept[: len(rivals)]]
 
 
 def _notes(workspace: Workspace, report: PairReport, stop_words: int, derived: bool) -> list[str]:

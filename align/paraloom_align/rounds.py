@@ -22,7 +22,10 @@ _REPEATED = sa.exists().where(_earlier.c.words_key == sentences.c.words_key, _ea
 
 @dataclass(frozen=True)
 class Round:
-    """The split articles of some days, or the undated ones, and the paired articles within their reach."""
+    """The split articles of some days, or the undated ones, and the articles within their reach whose turn came before.
+
+    Neither set changes as earlier rounds are stored, so rounds can be searched side by side.
+    """
 
     new: sa.ColumnElement[bool]
     reach: sa.ColumnElement[bool]
@@ -42,13 +45,19 @@ def plan_rounds(connection: sa.Connection, window_days: int) -> list[Round]:
     for (day, day_articles, day_sentences), following in zip(rows, [*rows[1:], None], strict=False):
         if day is None:
             new = is_split & articles.c.date.is_(None)
-            rounds.append(Round(new, new | is_paired, day_articles))
+            rounds.append(Round(new, is_split | is_paired, day_articles))
             continue
         first, waiting, held = first or day, waiting + day_articles, held + day_sentences
         if held >= ROUND_SENTENCES or following is None or following.date is None:
             new = is_split & articles.c.date.between(first, day)
             near = articles.c.date.between(_shifted(first, -window_days), _shifted(day, window_days))
-            rounds.append(Round(new, (near | articles.c.date.is_(None)) & (new | is_paired), waiting))
+            rounds.append(
+                Round(
+                    new,
+                    (near | articles.c.date.is_(None)) & (is_paired | (is_split & (articles.c.date <= day))),
+                    waiting,
+                )
+            )
             first, waiting, held = None, 0, 0
     return rounds
 
@@ -62,9 +71,9 @@ def eligible_sentences(
 ) -> Iterator[Sentence]:
     """The sentences that may pair. New ones that may not are counted in the report."""
     origins = {
-        id_: (outlet and outlet.casefold(), date.toordinal() if date else UNKNOWN, stage == "split")
-        for id_, outlet, date, stage in connection.execute(
-            sa.select(articles.c.id, articles.c.outlet, articles.c.date, articles.c.stage).where(round_.reach)
+        id_: (outlet and outlet.casefold(), date.toordinal() if date else UNKNOWN, bool(is_new))
+        for id_, outlet, date, is_new in connection.execute(
+            sa.select(articles.c.id, articles.c.outlet, articles.c.date, round_.new).where(round_.reach)
         )
     }
     reasons = [

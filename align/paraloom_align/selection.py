@@ -4,24 +4,30 @@ import random
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import islice, pairwise
+from itertools import chain, islice, pairwise
+from statistics import fmean
 from typing import Any
 
+import numpy as np
 import sqlalchemy as sa
 
 from paraloom_align.drawing import BAND_EDGES, STRATEGIES, band_of
 from paraloom_align.key_indexes import ensure_key_indexes
+from paraloom_align.learned import Guide, draw_learned
 from paraloom_align.screening import Candidate, Screen
 from paraloom_align.stored import BY_SENTENCES
+from paraloom_core import limits
 from paraloom_core.batches import batched
 from paraloom_core.errors import ParaloomError, quoted
 from paraloom_core.progress import Progress
 from paraloom_core.records import Pair
 from paraloom_core.store.database import Store
-from paraloom_core.store.queries import count
+from paraloom_core.store.queries import count, rows_with
 from paraloom_core.store.rated import pair_row, queue_pairs
 from paraloom_core.store.schema import articles, candidates, pairs, sentences
 from paraloom_core.workspace import Workspace
+
+_JUDGED_AT_ONCE = 2000
 
 
 @dataclass(frozen=True)
@@ -44,13 +50,20 @@ class SelectReport:
 
 
 def select(
-    workspace: Workspace, wanted: int, strategy: str, seed: int, keep_junk: bool, progress: Progress
+    workspace: Workspace,
+    wanted: int,
+    strategy: str,
+    seed: int,
+    keep_junk: bool,
+    guide: Guide | None,
+    progress: Progress,
 ) -> SelectReport:
-    if strategy not in STRATEGIES:
-        raise ParaloomError(f"There is no strategy {quoted(strategy)}. Choose from: {', '.join(STRATEGIES)}.")
+    """With a guide, the strategy is `learned`."""
+    if strategy not in STRATEGIES and not guide:
+        raise ParaloomError(f"There is no strategy {quoted(strategy)}. Choose from: {', '.join(STRATEGIES)}, learned.")
     if wanted < 1:
         raise ParaloomError("Select at least one pair.")
-    chance, drawn = random.Random(seed), []
+    chance, drawn, notes = random.Random(seed), [], list[str]()
     with workspace.alone("pairing"):
         ensure_key_indexes(workspace.store)
         with workspace.store.reading() as connection:
@@ -58,22 +71,57 @@ def select(
                 raise ParaloomError("There are no candidates to select from. Run: paraloom pair")
             queued = count(connection, pairs)
             screen = Screen(connection, workspace.language, everyone, keep_junk)
-            for candidate in islice(STRATEGIES[strategy](everyone, screen.admit, chance), min(wanted, len(everyone))):
-                drawn.append((candidate, screen.pair(candidate)))
+            coming: Iterable[tuple[Candidate, str]]
+            if guide:
+                coming = _learned(connection, everyone, wanted, guide, screen, chance, notes, progress)
+            else:
+                coming = ((candidate, strategy) for candidate in STRATEGIES[strategy](everyone, screen.admit, chance))
+            for candidate, how in islice(coming, min(wanted, len(everyone))):
+                drawn.append((candidate, screen.pair(candidate), how))
                 progress("Selecting pairs", len(drawn), wanted)
-        if strategy == "balanced":
+        if strategy in ("balanced", "learned"):
             chance.shuffle(drawn)  # or else raters would meet the bands in a rhythm
-        _enqueue(workspace.store, drawn, strategy)
+        _enqueue(workspace.store, drawn)
     there = Counter(band_of(candidate.similarity) for candidate in everyone if not candidate.selected)
-    taken = Counter(band_of(candidate.similarity) for candidate, _ in drawn)
+    taken = Counter(band_of(candidate.similarity) for candidate, *_ in drawn)
     bands = [Band(low, high, there[band], taken[band]) for band, (low, high) in enumerate(pairwise(BAND_EDGES))]
-    notes = [
+    notes += [
         f'Nearly every candidate would count as "{habit}", so none was left out for it.' for habit in screen.habits
     ]
     if len(drawn) < wanted:
         junk = " --keep-junk would also draw those left out." if screen.left_out and not keep_junk else ""
         notes.append(f"No usable candidate is left. For more, add articles and pair again.{junk}")
     return SelectReport(strategy, seed, len(drawn), queued + len(drawn), screen.left_out, bands, notes)
+
+
+def _learned(
+    connection: sa.Connection,
+    everyone: list[Candidate],
+    wanted: int,
+    guide: Guide,
+    screen: Screen,
+    chance: random.Random,
+    notes: list[str],
+    progress: Progress,
+) -> list[tuple[Candidate, str]]:
+    pool, chances = [candidate for candidate in everyone if not candidate.selected], list[float]()
+    if len(pool) > (most := max(limits.CANDIDATES_JUDGED, 10 * wanted)):
+        notes.append(f"Of {len(pool):,} candidates, a random {most:,} were looked at.")
+        pool = chance.sample(pool, most)
+    for batch in batched((candidate.sentences for candidate in pool), _JUDGED_AT_ONCE):
+        progress("Judging candidates", len(chances), len(pool))
+        rows = rows_with(connection, sa.select(sentences.c.id, sentences.c.text), sentences.c.id, chain(*batch))
+        text = dict(map(tuple, rows))
+        chances += guide.judge([(text[first], text[second]) for first, second in batch]).tolist()
+    overlaps = np.array([candidate.similarity for candidate in pool])
+    drawn = draw_learned(guide, np.array(chances), overlaps, wanted, lambda at: screen.admit(pool[at]), chance)
+    if drawn:
+        expected = fmean(chances[at] for at in drawn)
+        notes.append(
+            f"Learnt from {guide.pairs:,} rated pairs. It expects {expected:.0%} of this batch to be paraphrases; "
+            f"the aim was {guide.balance:.0%}."
+        )
+    return [(pool[at], how) for at, how in drawn.items()]
 
 
 def all_candidates(connection: sa.Connection) -> list[Candidate]:
@@ -92,12 +140,12 @@ def all_candidates(connection: sa.Connection) -> list[Candidate]:
     ]
 
 
-def _enqueue(store: Store, drawn: list[tuple[Candidate, Pair]], strategy: str) -> None:
+def _enqueue(store: Store, drawn: list[tuple[Candidate, Pair, str]]) -> None:
     for batch in batched(drawn, 5000):
-        sides = [{"first": candidate.sentences[0], "second": candidate.sentences[1]} for candidate, _ in batch]
+        sides = [{"first": candidate.sentences[0], "second": candidate.sentences[1]} for candidate, *_ in batch]
         rows = [
-            pair_row(pair, strategy) | {"sentence1_id": ids["first"], "sentence2_id": ids["second"]}
-            for (_, pair), ids in zip(batch, sides, strict=True)
+            pair_row(pair, how) | {"sentence1_id": ids["first"], "sentence2_id": ids["second"]}
+            for (_, pair, how), ids in zip(batch, sides, strict=True)
         ]
         with store.writing() as connection:
             queue_pairs(connection, rows)

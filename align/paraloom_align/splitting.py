@@ -18,8 +18,8 @@ from paraloom_core.store.habits import fresh_habits
 from paraloom_core.store.queries import count, insert_tuples, recall, remember, rows_with
 from paraloom_core.store.resplitting import split_again
 from paraloom_core.store.schema import articles, sentences
+from paraloom_core.tasks import Tasks
 from paraloom_core.text import Tokenizer, fingerprint
-from paraloom_core.workers import map_in_order, worker_pool
 
 Text = tuple[int, str | None, str]
 """An article's id, title and body."""
@@ -28,7 +28,7 @@ _BATCH = 200
 _ARTICLES_FOR_PROCESSES = 1000
 
 
-def split_articles(store: Store, language: Language, progress: Progress) -> None:
+def split_articles(store: Store, language: Language, tasks: Tasks, progress: Progress) -> None:
     _follow_language(store, language)
     with store.reading() as connection:
         # Not in the order of arrival, which in a crawl depends on which server was quicker.
@@ -42,13 +42,12 @@ def split_articles(store: Store, language: Language, progress: Progress) -> None
     if len(waiting) >= _ARTICLES_FOR_PROCESSES and 2 * len(waiting) > total:
         drop_key_indexes(store)
     done = 0
-    with worker_pool(len(waiting) >= _ARTICLES_FOR_PROCESSES) as pool:
-        for ids, rows in map_in_order(pool, split, _texts(store, waiting, boilerplate)):
-            with store.writing() as connection:
-                insert_tuples(connection, sentences, rows)
-                connection.execute(articles.update().where(articles.c.id.in_(ids)).values(stage="split"))
-            done += len(ids)
-            progress("Splitting articles", done, len(waiting))
+    for ids, rows in tasks.map(split, _texts(store, waiting, boilerplate), len(waiting) >= _ARTICLES_FOR_PROCESSES):
+        with store.writing() as connection:
+            insert_tuples(connection, sentences, rows)
+            connection.execute(articles.update().where(articles.c.id.in_(ids)).values(stage="split"))
+        done += len(ids)
+        progress("Splitting articles", done, len(waiting))
 
 
 def _follow_language(store: Store, language: Language) -> None:

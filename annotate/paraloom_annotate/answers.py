@@ -7,7 +7,7 @@ import sqlalchemy as sa
 
 from paraloom_annotate.adjudication import review_flags
 from paraloom_annotate.assignment import Row, is_theirs, state_of
-from paraloom_annotate.seats import recount, release
+from paraloom_annotate.seats import after_votes, recount, release
 from paraloom_core.settings import RatingSettings
 from paraloom_core.store.queries import insert_new, upsert
 from paraloom_core.store.schema import holds, pairs, passes, probes, rating_log, ratings
@@ -17,7 +17,7 @@ FLAGS = ("broken", "language", "other")
 
 _RATER, _NAME = sa.bindparam("rater", type_=sa.Integer), sa.bindparam("called", type_=sa.Text)
 _STANDING = (
-    sa.select(pairs.c.id, pairs.c.rated, ratings.c.score, ratings.c.counted, passes.c.reason)
+    sa.select(pairs.c.id, pairs.c.rated, pairs.c.spared, ratings.c.score, ratings.c.counted, passes.c.reason)
     .outerjoin(ratings, (ratings.c.pair_id == pairs.c.id) & (ratings.c.rater_id == _RATER))
     .outerjoin(passes, (passes.c.pair_id == pairs.c.id) & (passes.c.rater_id == _RATER))
     .where(pairs.c.name == _NAME)
@@ -49,6 +49,7 @@ class Answer:
         else:
             counted = pair.counted
             self.connection.execute(ratings.update().where(*self._own(ratings, pair)).values(score=score))
+        after_votes(self.connection, [pair.id], self.settings.raters)
         if since is not None and not counted:
             recount(self.connection, [pair.id], self.settings.raters)  # the seat that was held is free again
         if pair.reason == "skip":
@@ -77,6 +78,7 @@ class Answer:
             self.connection.execute(_COUNT, {"called": self.name, "more": -int(pair.counted)})
             self._log(None, "app", None)
             self._hold_again(pair.id, unless=pair.reason is not None)
+            after_votes(self.connection, [pair.id], self.settings.raters)
         return "stored"
 
     def undo_pass(self) -> Outcome:
@@ -106,7 +108,7 @@ class Answer:
         rater = state_of(self.connection, self.rater)
         has_claim = is_theirs(self.connection, rater, pair.id, self.settings)
         # Work that is done beats a hold: its holder may never come back.
-        counted = bool(has_claim and not rater.excluded and pair.rated < self.settings.raters)
+        counted = bool(has_claim and not rater.excluded and pair.rated + pair.spared < self.settings.raters)
         row = {"pair_id": pair.id, "rater_id": self.rater, "score": score, "counted": counted, "at": self.now}
         self.connection.execute(_RATE, row | {"claim": "in turn" if has_claim else "none"})
         if counted:

@@ -15,6 +15,7 @@ from paraloom_annotate.probes import due_probes
 from paraloom_annotate.seats import recount, release
 from paraloom_core.settings import RatingSettings, Settings
 from paraloom_core.store.queries import count, upsert
+from paraloom_core.store.rated import is_finished
 from paraloom_core.store.schema import holds, known_pairs, links, pairs, passes, probes, raters, ratings
 from paraloom_core.text import fingerprint
 
@@ -26,7 +27,7 @@ _START = -(2**62)
 _AFTER_ALL_TURNS = 2**30
 _RATER, _WANTED = sa.bindparam("rater", type_=sa.Integer), sa.bindparam("wanted", type_=sa.Integer)
 _OPEN_TO_RATER = sa.and_(
-    pairs.c.rated < _WANTED,
+    ~is_finished(_WANTED),
     ~pairs.c.set_aside,
     pairs.c.id % sa.bindparam("panels", type_=sa.Integer) == sa.bindparam("remainder", type_=sa.Integer),
     ~sa.exists().where(ratings.c.pair_id == pairs.c.id, ratings.c.rater_id == _RATER),
@@ -36,7 +37,7 @@ _HOLDERS = sa.select(sa.func.count()).where(holds.c.pair_id == pairs.c.id)
 _FREE = (
     sa.select(pairs.c.id, pairs.c.place, pairs.c.name, pairs.c.sentence1, pairs.c.sentence2)
     .where(pairs.c.place > sa.bindparam("reached"), _OPEN_TO_RATER)
-    .where(pairs.c.rated + _HOLDERS.scalar_subquery() < _WANTED)
+    .where(pairs.c.rated + pairs.c.spared + _HOLDERS.scalar_subquery() < _WANTED)
     .where(_HOLDERS.where(holds.c.rater_id == _RATER).scalar_subquery() == 0)
     .order_by(pairs.c.place)
     .limit(sa.bindparam("most"))
@@ -113,7 +114,7 @@ def open_campaign(connection: sa.Connection, settings: RatingSettings) -> None:
     connection.execute(raters.update().values(reached=None))
     fill_panels(connection, settings.panels)
     reconsider(connection, settings)
-    spare = sa.select(pairs.c.id).join(ratings).where(pairs.c.rated < settings.raters, ~ratings.c.counted)
+    spare = sa.select(pairs.c.id).join(ratings).where(~is_finished(settings.raters), ~ratings.c.counted)
     recount(connection, set(connection.scalars(spare)), settings.raters)
 
 

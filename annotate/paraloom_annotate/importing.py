@@ -15,6 +15,7 @@ from paraloom_core.store.database import Store
 from paraloom_core.store.queries import insert_rows, rows_with, upsert
 from paraloom_core.store.rated import pair_name, pair_row, queue_pairs, rater_ids
 from paraloom_core.store.schema import holds, pairs, raters, rating_log, ratings
+from paraloom_core.store.sparing import respare
 from paraloom_core.tables.pair_files import PairFile
 from paraloom_core.text import name_key
 
@@ -156,6 +157,8 @@ def _store_ratings(
         }
         update = pairs.update().where(pairs.c.id == sa.bindparam("pair")).values(more)
         connection.execute(update, [{"pair": pair, "more": times} for pair, times in counted.items()])
+        connection.execute(raters.update().values(reached=None))
+    if respare(connection, {pair for pair, _ in changes}):
         connection.execute(raters.update().values(reached=None))
     report.ratings_added += len(added)
     report.ratings_replaced += len(changes) - len(added)

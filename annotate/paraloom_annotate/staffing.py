@@ -27,7 +27,7 @@ def raters_lacking(connection: sa.Connection, settings: Settings) -> int:
         passed = sa.select(sa.func.count()).where(
             passes.c.pair_id == pairs.c.id, passes.c.rater_id.in_(rooms), ~also_rated
         )
-        short = rules.raters - pairs.c.rated
+        short = rules.raters - pairs.c.rated - pairs.c.spared
         query = sa.select(sa.func.max(short + rated.scalar_subquery() + passed.scalar_subquery()), sa.func.sum(short))
         is_open = (short > 0, ~pairs.c.set_aside, pairs.c.id % rules.panels == remainder)
         worst, needed = connection.execute(query.where(*is_open)).one()

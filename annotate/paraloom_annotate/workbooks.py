@@ -1,5 +1,6 @@
 """A workbook for someone who rates with no connection. It comes back through `import ratings`."""
 
+import math
 import time
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from openpyxl import Workbook
 from openpyxl.cell import WriteOnlyCell
 from openpyxl.styles import Alignment, Font, PatternFill, Protection
 from openpyxl.worksheet.datavalidation import DataValidation
+from rich.cells import cell_len
 
 from paraloom_annotate.assignment import reserve, state_of
 from paraloom_annotate.links import enlist
@@ -21,7 +23,8 @@ from paraloom_core.text import clean_text
 from paraloom_core.workspace import Workspace
 
 _WIDTHS = {"id": 17, "annotator": 12, "sentence1": 55, "sentence2": 55, "score": 9}
-_WRAPPED = Alignment(wrap_text=True, vertical="top")
+_PAGE_WIDTH = 110
+_LINE_POINTS, _TALLEST_ROW = 16, 409
 _TO_FILL = PatternFill("solid", fgColor="FFF4C2")
 
 
@@ -56,7 +59,10 @@ def _guidelines(workspace: Workspace) -> list[tuple[str, bool]]:
     text = clean_text(read_text(workspace.guidelines_file, workspace.language.code_page))
     page = BeautifulSoup(MarkdownIt("js-default").render(text), "html.parser")
     return [
-        ("\n".join(filter(None, block.get_text().splitlines())), block.name.startswith("h"))
+        (
+            (" — " if block.name == "tr" else " ").join(filter(None, block.get_text().splitlines())),
+            block.name.startswith("h"),
+        )
         for block in page.select("h1, h2, h3, h4, p, pre, tr, li")
         if not block.find_parent("li")
     ]
@@ -68,11 +74,23 @@ def _sheet(book: Workbook, title: str, workspace: Workspace) -> Any:
     return sheet
 
 
+def _wrapped(sheet: Any) -> Alignment:
+    side, order = ("right", 2) if sheet.sheet_view.rightToLeft else ("left", 1)
+    return Alignment(side, "top", wrap_text=True, readingOrder=order)
+
+
+def _fit(sheet: Any, row: int, text: str, width: int) -> None:
+    """Not every program makes a row tall enough by itself, and a rater must see the whole sentence."""
+    lines = math.ceil(1.2 * cell_len(text) / width)
+    sheet.row_dimensions[row].height = min(_LINE_POINTS * (lines + 0.5), _TALLEST_ROW)
+
+
 def _add_guidelines(sheet: Any, blocks: list[tuple[str, bool]]) -> None:
-    sheet.column_dimensions["A"].width = 110
-    for text, is_heading in blocks:
+    sheet.column_dimensions["A"].width = _PAGE_WIDTH
+    for row, (text, is_heading) in enumerate(blocks, 1):
+        _fit(sheet, row, text, _PAGE_WIDTH)
         cell = text_cell(sheet, text)
-        cell.alignment, cell.font = _WRAPPED, Font(name="Calibri", bold=is_heading)
+        cell.alignment, cell.font = _wrapped(sheet), Font(name="Calibri", bold=is_heading)
         sheet.append([cell])
 
 
@@ -88,11 +106,12 @@ def _add_pairs(sheet: Any, pairs: list[dict[str, str]]) -> None:
         DataValidation("whole", "0", "5", showErrorMessage=True, allow_blank=True, sqref=scores, error="0 1 2 3 4 5")
     )
     sheet.append(list(_WIDTHS))
-    for pair in pairs:
+    for row, pair in enumerate(pairs, 2):
+        _fit(sheet, row, max(pair["sentence1"], pair["sentence2"], key=len), _WIDTHS["sentence1"])
         *texts, score = cells = [
             text_cell(sheet, pair[column]) if column in pair else WriteOnlyCell(sheet) for column in _WIDTHS
         ]
         for cell in texts:
-            cell.alignment = _WRAPPED
+            cell.alignment = _wrapped(sheet)
         score.fill, score.protection = _TO_FILL, Protection(locked=False)
         sheet.append(cells)

@@ -34,6 +34,8 @@ SITES_AT_ONCE = 64
 
 # Pairing
 KEEP_ALL_PAIRS = 20_000_000
+CANDIDATES_JUDGED = 100_000  # by select --strategy learned, or ten for each pair wanted
+CLUSTER_WAIT_SECONDS = 15
 
 # Rating
 RATERS_PER_PAIR = 100

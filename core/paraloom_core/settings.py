@@ -86,6 +86,9 @@ class RatingSettings(Section):
     """The rating campaign: paraloom invite, paraloom serve"""
 
     raters: int = Field(4, ge=1, le=limits.RATERS_PER_PAIR, description="Ratings that each pair gets.")
+    stop_early: bool = Field(
+        False, description="Close a pair once more ratings cannot change its binary label. A tenth get all theirs."
+    )
     hold_minutes: float = Field(
         10.0, gt=0, description="A pair that is shown but not rated goes to someone else after this long."
     )

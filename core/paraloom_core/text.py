@@ -69,6 +69,11 @@ class Tokenizer:
         """The folded tokens that are not punctuation."""
         return list(filter(None, map(self.word, self.tokens(text))))
 
+    def overlap(self, first: str, second: str) -> float:
+        """The words that both have, over all their distinct words."""
+        one, other = set(self.words(first)), set(self.words(second))
+        return len(one & other) / max(len(one | other), 1)
+
     def _word(self, token: str) -> str:
         folded = "".join(self.fold(token).split())
         return folded if _ALPHANUMERIC.search(folded) else ""

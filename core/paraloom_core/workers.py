@@ -48,10 +48,12 @@ class Warming(Executor):
         return next(self._executors).submit(fn, *args, **kwargs)
 
 
-def map_in_order(pool: Executor, function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+def map_in_order(
+    pool: Executor, function: Callable[[T], R], items: Iterable[T], ahead: int | None = None
+) -> Iterator[R]:
     """Like `Executor.map`, but reads only a little ahead."""
     running: deque[Future[R]] = deque()
-    ahead = 2 * core_count()
+    ahead = ahead or 2 * core_count()
     for item in items:
         running.append(pool.submit(function, item))
         if len(running) > ahead:

@@ -80,10 +80,10 @@ class Workspace:
             lock.release()
 
 
-def create_workspace(folder: Path, language: str, raters: int) -> None:
+def create_workspace(folder: Path, language: str, raters: int, stop_early: bool) -> None:
     if not 1 <= raters <= limits.RATERS_PER_PAIR:
         raise ParaloomError(f"A pair needs 1 to {limits.RATERS_PER_PAIR} raters, not {raters}.")
-    settings = Settings(language=normal_tag(language), rating=RatingSettings(raters=raters))
+    settings = Settings(language=normal_tag(language), rating=RatingSettings(raters=raters, stop_early=stop_early))
     if (folder / SETTINGS_FILE).exists():
         raise ParaloomError(f"{folder} is a Paraloom project already. Use it, or choose another folder.")
     if folder.is_file():

@@ -18,7 +18,7 @@ from paraloom_core.progress import Progress
 from paraloom_core.tables.columns import ARTICLE_COLUMNS
 from paraloom_core.tables.pair_files import Columns
 from paraloom_core.tables.reading import TABLE_EXTENSIONS, read_table
-from paraloom_core.workers import map_in_order, worker_pool
+from paraloom_core.tasks import Tasks
 from paraloom_core.workspace import Workspace
 from paraloom_crawler.archive import Entry, add_articles, entry_for
 from paraloom_crawler.article_files import table_articles, text_article
@@ -29,6 +29,7 @@ _TEXT = {".txt", ".text"}
 _PAGES = {".html", ".htm", ".xhtml", ".warc"}
 _IN_FOLDERS = _TEXT | _PAGES | TABLE_EXTENSIONS
 _BATCH = 200
+_PAGES_A_TASK = 10
 
 
 @dataclass
@@ -41,13 +42,18 @@ class ArticleImport:
 
 
 def import_articles(
-    workspace: Workspace, paths: Sequence[Path], order: DayOrder | None, columns: Columns, progress: Progress
+    workspace: Workspace,
+    paths: Sequence[Path],
+    order: DayOrder | None,
+    columns: Columns,
+    tasks: Tasks,
+    progress: Progress,
 ) -> ArticleImport:
     files, others = _files(paths)
     report = ArticleImport(len(files), skipped=+Counter({"file of another kind": others}))
     not_pages = [path for path in files if extension(path) not in _PAGES]
     written = _written(not_pages, workspace.language, order, columns, report.columns)
-    saved = _saved([path for path in files if extension(path) in _PAGES], workspace)
+    saved = _saved([path for path in files if extension(path) in _PAGES], workspace, tasks)
     with tempfile.TemporaryFile(dir=workspace.folder) as spool:
         sizes = []
         for batch in batched(chain(written, saved), _BATCH):
@@ -106,12 +112,17 @@ def _written(
             yield entry_for(article) if article.text else "no text"
 
 
-def _saved(files: list[Path], workspace: Workspace) -> Iterator[Entry | str]:
+def _saved(files: list[Path], workspace: Workspace, tasks: Tasks) -> Iterator[Entry | str]:
     pages = chain.from_iterable(warc_pages(path) if extension(path) == ".warc" else [html_page(path)] for path in files)
     if first := list(islice(pages, PAGES_FOR_PROCESSES)):
         options = ReadingOptions(workspace.language.tag, True, workspace.settings.crawl.selectors)
-        with worker_pool(len(first) == PAGES_FOR_PROCESSES) as pool:
-            yield from map_in_order(pool, partial(_read, options=options), chain(first, pages))
+        batches = batched(chain(first, pages), _PAGES_A_TASK)
+        for entries in tasks.map(partial(_read_all, options=options), batches, len(first) == PAGES_FOR_PROCESSES):
+            yield from entries
+
+
+def _read_all(pages: list[SavedPage | str], options: ReadingOptions) -> list[Entry | str]:
+    return [_read(page, options) for page in pages]
 
 
 def _read(saved: SavedPage | str, options: ReadingOptions) -> Entry | str:

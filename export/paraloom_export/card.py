@@ -13,6 +13,7 @@ from paraloom_core.languages import language_name
 from paraloom_core.progress import Progress
 from paraloom_core.reports import Grid, Heading, Report
 from paraloom_core.settings import Settings
+from paraloom_core.stopping import SAMPLE_NOTE
 from paraloom_core.tables.writing import Row
 from paraloom_core.text import Tokenizer
 from paraloom_core.workspace import Workspace
@@ -27,6 +28,10 @@ _DRAWN_BY = {
     "balanced": "Evenly from bands of word overlap, with hard cases favoured.",
     "best": "Highest word overlap first.",
     "random": "At random from the candidates.",
+    "learned-random": "At random, as the unguided share of a batch that a classifier guided.",
+    "learned-hard-yes": "Few shared words, yet likely to be a paraphrase by the ratings so far.",
+    "learned-hard-no": "Many shared words, yet unlikely to be a paraphrase by the ratings so far.",
+    "learned-balance": "Among the surest of either kind, to bring the labels towards the balance asked for.",
     "curated": "Chosen by the owner.",
     "import": "Brought in from a file.",
 }
@@ -50,7 +55,9 @@ def dataset_card(
         *filter(None, [settings.export.credit]),
         f"Licence: {settings.export.licence or 'none has been stated'}. The sentences remain their publishers'.",
         *notes,
-        *(Heading("Labels"), _label_rule(settings, rows), _label_counts(rows)),
+        *(Heading("Labels"), _label_rule(settings, rows)),
+        *_stopping(settings, rows),
+        _label_counts(rows),
         *(Heading("Files"), *_files()),
         *(Heading("Sources"), *_sources(rows)),
         *(Heading("How the pairs were chosen"), *_choosing(corpus, rows, provenance)),
@@ -97,6 +104,17 @@ def _label_rule(settings: Settings, rows: Sequence[Row]) -> str:
         f"more is a yes vote, and the label is the side with {needed}; any other pair is debatable. Labels that are "
         f"the owner's decision instead, marked as adjudicated: {sum(row['adjudicated'] for row in rows):,}."
     )
+
+
+def _stopping(settings: Settings, rows: Sequence[Row]) -> list[str]:
+    if not settings.rating.stop_early:
+        return []
+    full = settings.rating.raters
+    return [
+        f"A pair was closed as soon as more ratings could not change its binary label: "
+        f"{sum(row['finished'] and row['ratings'] < full for row in rows):,} pairs have fewer than {full}. "
+        "Their graded scores rest on fewer ratings, so they are less exact, and lean towards the side that won."
+    ]
 
 
 def _label_counts(rows: Sequence[Row]) -> Grid:
@@ -173,11 +191,12 @@ def _rating(corpus: Corpus, provenance: Provenance) -> str:
 
 
 def _agreement(corpus: Corpus, settings: Settings, progress: Progress) -> Report:
-    pairs = [entry.pair for entry in corpus.entries]
+    pairs = [entry.pair for entry in corpus.entries if entry.facts.in_sample]
+    sampled = [SAMPLE_NOTE] * settings.rating.stop_early
     if not any(len(pair.scores) > 1 for pair in pairs):
-        return ["Agreement cannot be measured: no pair has two ratings."]
+        return [*sampled, "Agreement cannot be measured: no pair for it has two ratings."]
     agreement = measure_agreement(pairs, settings.export.yes_from, settings.seed, progress=progress)
-    return [*agreement_summary(agreement), vote_table(agreement)]
+    return [*sampled, *agreement_summary(agreement), vote_table(agreement)]
 
 
 def _span(first: object, last: object) -> str:

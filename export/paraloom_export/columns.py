@@ -16,6 +16,7 @@ PAIRS = {
     "drawn_by": ("string", "How the pair was chosen for rating."),
     "flagged": ("bool", "A rater reported a fault that the owner has not looked at."),
     "finished": ("bool", "It needs no more ratings."),
+    "in_sample": ("bool", "It was to get all its ratings whatever they were, so agreement is measured on it."),
     **{
         f"{name}{side}": ("string", f"The {name} of sentence {side}'s article, if known.".replace("url", "address"))
         for side in "12"

@@ -45,7 +45,7 @@ def corpus_of(connection: sa.Connection, settings: Settings, flagged: bool = Fal
     facts = {row.name: row for row in connection.execute(_facts(settings))}
     stories, queue = _stories(connection), []
     left_out = Counter({"dropped": count(connection, pairs, ~NOT_DROPPED)})
-    for pair in rated_pairs(connection, at_least=0):
+    for pair in rated_pairs(connection):
         own = facts[pair.id]
         bars = {
             "flagged": own.flagged and not flagged,
@@ -71,7 +71,9 @@ def labelled_corpus(workspace: Workspace) -> tuple[list[LabelledPair], list[str]
 
 def _facts(settings: Settings) -> sa.Select[*tuple[Any, ...]]:
     states = (is_finished(settings.rating.raters).label("finished"), pairs.c.id.in_(OPEN_FLAGS).label("flagged"))
-    query = sa.select(pairs.c.id, pairs.c.name, pairs.c.split, pairs.c.drawn_by, *states).select_from(pairs)
+    query = sa.select(
+        pairs.c.id, pairs.c.name, pairs.c.split, pairs.c.drawn_by, pairs.c.in_sample, *states
+    ).select_from(pairs)
     for side in "12":
         sentence, article = sentences.alias(), articles.alias()
         query = query.outerjoin(sentence, sentence.c.id == pairs.c[f"sentence{side}_id"])

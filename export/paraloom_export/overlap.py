@@ -12,8 +12,7 @@ from paraloom_core.text import Tokenizer
 def overlap_table(rows: Sequence[Row], tokenizer: Tokenizer) -> Grid | str:
     from sklearn.metrics import roc_auc_score, roc_curve
 
-    sets = ([set(tokenizer.words(row[side])) for side in ("sentence1", "sentence2")] for row in rows)
-    overlap = np.array([len(first & second) / max(len(first | second), 1) for first, second in sets])
+    overlap = np.array([tokenizer.overlap(row["sentence1"], row["sentence2"]) for row in rows])
     label, score = (np.array([row[name] for row in rows], np.float64) for name in ("label", "score"))
     known, train = ~np.isnan(label), np.array([row["split"] == "train" for row in rows])
     if len(set(label[known])) < 2:

@@ -24,7 +24,7 @@ def provenance_of(connection: sa.Connection) -> Provenance:
         "Articles": articles,
         "Sentences": sentences,
         "Candidate pairs": candidates,
-        "Pairs given to raters": pairs,
+        "Pairs chosen for rating": pairs,
     }
     times = sa.select(sa.func.min(rating_log.c.at), sa.func.max(rating_log.c.at)).where(rating_log.c.source == "app")
     days = [datetime.fromtimestamp(at, UTC).date().isoformat() for at in connection.execute(times).one() if at]

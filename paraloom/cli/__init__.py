@@ -65,6 +65,8 @@ for _command in (
     results.agreement,
     results.export,
     classifying.benchmark,
+    classifying.train,
+    classifying.predict,
     keeping.backup,
     keeping.move,
 ):

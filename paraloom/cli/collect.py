@@ -11,6 +11,7 @@ from paraloom.cli.terminal import Terminal, json_option
 
 _paths = click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=FILE)
 _file = click.argument("file", type=FILE)
+_scheduler = click.option("--scheduler", metavar="ADDRESS", help="Do the work on this Dask cluster.")
 
 
 @click.group("import")
@@ -21,6 +22,7 @@ def import_() -> None:
 @import_.command()
 @_paths
 @click.option("--date-order", type=click.Choice(["dmy", "mdy"]), help="How to read dates such as 03/04/2018.")
+@_scheduler
 @columns_option
 @json_option
 @click.pass_obj
@@ -28,6 +30,7 @@ def articles(
     terminal: Terminal,
     paths: tuple[Path, ...],
     date_order: Literal["dmy", "mdy"] | None,
+    scheduler: str | None,
     columns: dict[str, str],
     as_json: bool,
 ) -> None:
@@ -35,7 +38,7 @@ def articles(
 
     A table has a column named text, and optionally title, url, outlet, date and section.
     """
-    done = terminal.project.import_articles(*paths, date_order=date_order, columns=columns)
+    done = terminal.project.import_articles(*paths, date_order=date_order, scheduler=scheduler, columns=columns)
     terminal.show(done, as_json, summaries.of_article_import(done), then_next=True)
 
 
@@ -96,11 +99,12 @@ def checks(terminal: Terminal, file: Path, columns: dict[str, str], as_json: boo
     help="Which rules find the pairs. wide adds pairs with few shared words.",
 )
 @click.option("--keep-all", is_flag=True, help="Keep near copies, and let a sentence be in many pairs.")
+@_scheduler
 @json_option
 @click.pass_obj
-def pair(terminal: Terminal, rules: str, keep_all: bool, as_json: bool) -> None:
+def pair(terminal: Terminal, rules: str, keep_all: bool, scheduler: str | None, as_json: bool) -> None:
     """Split new articles into sentences and find candidate pairs."""
-    done = terminal.project.pair(rules=rules, keep_all=keep_all)
+    done = terminal.project.pair(rules=rules, keep_all=keep_all, scheduler=scheduler)
     terminal.show(done, as_json, summaries.of_pairing(done), then_next=True)
 
 
@@ -120,16 +124,30 @@ def explain(terminal: Terminal, sentence1: str, sentence2: str, rules: str, as_j
 @click.option("--count", type=click.IntRange(1), required=True, metavar="N", help="How many pairs to add.")
 @click.option(
     "--strategy",
-    type=click.Choice(["balanced", "best", "random"]),
+    type=click.Choice(["balanced", "best", "random", "learned"]),
     default="balanced",
     show_default=True,
-    help="How to draw them.",
+    help="How to draw them. learned uses the ratings so far.",
+)
+@click.option(
+    "--balance", type=click.FloatRange(0, 1), metavar="SHARE", help="Of paraphrases, for learned. Default: 0.5."
 )
 @click.option("--seed", type=int, help="Default: the project's.")
 @click.option("--keep-junk", is_flag=True, help="Also draw fragments, templated lines and wire copies.")
 @json_option
 @click.pass_obj
-def select(terminal: Terminal, count: int, strategy: str, seed: int | None, keep_junk: bool, as_json: bool) -> None:
+def select(
+    terminal: Terminal,
+    count: int,
+    strategy: str,
+    balance: float | None,
+    seed: int | None,
+    keep_junk: bool,
+    as_json: bool,
+) -> None:
     """Move candidates into the rating queue."""
-    done = terminal.project.select(count, strategy=strategy, seed=seed, keep_junk=keep_junk)
+    if balance is not None and strategy != "learned":
+        raise click.UsageError("--balance goes with --strategy learned.")
+    aim = 0.5 if balance is None else balance
+    done = terminal.project.select(count, strategy=strategy, seed=seed, keep_junk=keep_junk, balance=aim)
     terminal.show(done, as_json, summaries.of_selection(done), then_next=True)

@@ -13,14 +13,15 @@ from paraloom.project import Project
 @click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
 @click.option("--language", required=True, metavar="TAG", help="A BCP 47 tag, such as tr, ar or pt-BR.")
 @click.option("--raters", default=4, show_default=True, help="Ratings that each pair gets.")
+@click.option("--stop-early", is_flag=True, help="Close a pair once more ratings cannot change its binary label.")
 @json_option
 @click.pass_obj
-def init(terminal: Terminal, folder: Path, language: str, raters: int, as_json: bool) -> None:
+def init(terminal: Terminal, folder: Path, language: str, raters: int, stop_early: bool, as_json: bool) -> None:
     """Start a project in a folder."""
     from paraloom_core.languages import language_name
 
     terminal.folder /= folder
-    Project.init(terminal.folder, language, raters=raters).close()
+    Project.init(terminal.folder, language, raters=raters, stop_early=stop_early).close()
     tag = terminal.project.status().language
     report = [
         f"Started a project for {language_name(tag)} in {terminal.folder}.",

@@ -66,7 +66,7 @@ def _run(project: Project, say: Callable[..., None]) -> None:
 
     say("\n3. Adding ratings from four simulated raters.")
     with closing(Workspace(project.folder).store) as store, store.reading() as connection:
-        rows = _simulated_ratings(rated_pairs(connection, at_least=0))
+        rows = _simulated_ratings(rated_pairs(connection))
     write_table(project.folder / _RATINGS_FILE, ["id", "annotator", "score"], rows)
     project.import_ratings(project.folder / _RATINGS_FILE, simulated=True)
     agreement = project.agreement()

@@ -112,7 +112,7 @@ def _agreement(connection: sa.Connection, yes_from: int) -> dict[str, float | No
     each = (
         sa.select(*tallies)
         .join_from(ratings, pairs)
-        .where(ratings.c.counted, NOT_DROPPED)
+        .where(ratings.c.counted, NOT_DROPPED, pairs.c.in_sample)
         .group_by(ratings.c.pair_id)
         .subquery()
     )

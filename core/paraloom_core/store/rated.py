@@ -7,6 +7,7 @@ import sqlalchemy as sa
 from paraloom_core.records import Pair
 from paraloom_core.store.queries import count, insert_new
 from paraloom_core.store.schema import articles, pairs, passes, raters, ratings, sentences
+from paraloom_core.store.sparing import respare
 from paraloom_core.text import name_key
 
 # Said of a sentence.
@@ -16,7 +17,7 @@ OPEN_FLAGS = sa.select(passes.c.pair_id).join(raters).where(passes.c.open_flag, 
 
 
 def is_finished(wanted: int | sa.ColumnElement[int]) -> sa.ColumnElement[bool]:
-    return pairs.c.rated >= wanted
+    return pairs.c.rated + pairs.c.spared >= wanted
 
 
 def pair_name(pair: Pair) -> str:
@@ -44,10 +45,11 @@ def pair_row(pair: Pair, drawn_by: str) -> dict[str, object]:
 def queue_pairs(connection: sa.Connection, rows: Sequence[Mapping[str, object]]) -> None:
     """Put rows from `pair_row` at the end of the queue."""
     insert_new(connection, pairs, rows)
-    connection.execute(pairs.update().where(pairs.c.place == 0).values(place=pairs.c.id))
+    placed = pairs.update().where(pairs.c.place == 0).values(place=pairs.c.id).returning(pairs.c.id)
+    respare(connection, connection.scalars(placed).all())
 
 
-def rated_pairs(connection: sa.Connection, at_least: int = 1) -> list[Pair]:
+def rated_pairs(connection: sa.Connection, *conditions: sa.ColumnElement[bool]) -> list[Pair]:
     """Pairs in queue order with their counted ratings, but for those that the owner dropped."""
     originals = (
         sa.select(sa.func.coalesce(articles.c.copy_of, articles.c.id))
@@ -60,7 +62,7 @@ def rated_pairs(connection: sa.Connection, at_least: int = 1) -> list[Pair]:
     found = {
         number: Pair(name, first, second, articles=tuple(filter(None, sources)), decision=decision)
         for number, name, first, second, decision, *sources in connection.execute(
-            query.where(pairs.c.rated >= at_least, NOT_DROPPED).order_by(pairs.c.id)
+            query.where(NOT_DROPPED, *conditions).order_by(pairs.c.id)
         )
     }
     names = dict(connection.execute(sa.select(raters.c.id, raters.c.name)).all())

@@ -136,8 +136,10 @@ pairs = sa.Table(
     sa.Column("decision", sa.Text),  # the latest of its decisions
     sa.Column("sentence1", sa.Text, nullable=False),
     sa.Column("sentence2", sa.Text, nullable=False),
+    sa.Column("spared", sa.Integer, nullable=False, server_default="0"),  # ratings not asked for, by stopping early
+    sa.Column("in_sample", sa.Boolean, nullable=False, server_default=sa.true()),  # for agreement; never stops early
 )
-sa.Index("ix_pairs_queue", pairs.c.place, pairs.c.rated)
+sa.Index("ix_pairs_queue", pairs.c.place, pairs.c.rated, pairs.c.spared)
 
 raters = sa.Table(
     "raters",

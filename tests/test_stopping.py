@@ -1,0 +1,100 @@
+"""Closing a pair as soon as its binary label is settled."""
+
+import random
+from itertools import product
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from helpers import add_pairs, add_ratings, callers, configure, on_both_stores, read_jsonl, run
+from paraloom import Project
+from paraloom_core.stopping import StoppingRule, spared
+
+OF_FIVE = {"raters": 5, "stop_early": True}
+
+
+def spare_the_first_pairs(project):
+    """With the default seed, the very first is one of the tenth that is rated in full."""
+    file = project.folder / "paraloom.toml"
+    file.write_text(file.read_text("utf-8").replace("seed = 0", "seed = 1"), "utf-8")
+
+
+def corpus(project):
+    project.export_corpus(project.folder / "r")
+    return read_jsonl(project.folder / "r/corpus.jsonl")
+
+
+@given(st.integers(1, 7), st.sampled_from([0.5, 0.6, 0.67, 0.75, 1]), st.lists(st.booleans(), min_size=7, max_size=7))
+def test_a_pair_closes_exactly_when_no_further_vote_could_change_its_label(raters, majority, votes):
+    rule, seats = StoppingRule(raters=raters, majority=majority, seed=0), 0
+    for given_ in range(raters + 1):
+        yes, no, to_come = sum(votes[:given_]), given_ - sum(votes[:given_]), raters - given_
+        labels = {rule.label(yes + sum(rest), no + to_come - sum(rest)) for rest in product((0, 1), repeat=to_come)}
+        assert raters - spared(rule, yes, no) >= seats  # a seat that someone may hold is never taken away
+        seats = raters - spared(rule, yes, no)
+        assert (seats == given_) == (len(labels) == 1)
+        if seats == given_:
+            assert labels == {rule.label(yes, no)}
+            break
+
+
+@on_both_stores
+def test_raters_who_work_at_once_give_no_rating_that_is_not_needed(new_project):
+    project, chance = new_project(**OF_FIVE), random.Random(0)
+    add_pairs(project, 39)
+    scores = [[chance.choice([1, 4] if n % 3 == 0 else [4]) for _ in range(5)] for n in range(39)]
+    raters = callers(project, *"abcde")
+    while turns := [
+        (n, r, pair) for n, r in enumerate(raters) if (pair := r.client.get("/api/next?ahead=4").json["pair"])
+    ]:
+        for n, rater, pair in turns:
+            assert rater.put(pair["id"], scores[int(pair["id"])][n]).status_code == 200
+    rows = corpus(project)
+    assert [row["label"] for row in rows] == [int(each.count(4) > 2) for each in scores]
+    assert all(row["ratings"] == 5 if row["in_sample"] else max(row["votes_yes"], row["votes_no"]) == 3 for row in rows)
+    sampled = sum(row["in_sample"] for row in rows)
+    agreement, card = project.agreement(), (project.folder / "r/README.md").read_text("utf-8")
+    assert sampled in (3, 4) and (agreement.pairs, agreement.ratings) == (sampled, 5 * sampled)
+    assert "seeded tenth" in agreement.notes[0] and "rest on fewer ratings" in card and f"of {sampled} pairs" in card
+
+
+def test_a_late_rating_is_kept_and_a_change_of_mind_opens_the_pair_again(new_project):
+    project = new_project(**OF_FIVE)
+    spare_the_first_pairs(project)
+    add_pairs(project, 1)
+    a, b, c, late, last = callers(project, *"abcde")
+    assert [rater.put("0", 4).status_code for rater in (a, b, c)] == [200] * 3 and last.next() is None
+    assert late.put("0", 0).status_code == 409
+    assert c.put("0", 1).status_code == 200
+    assert project.status().ratings == 4 and last.rate_all(5) == ["0"]
+    assert [(row["votes_yes"], row["votes_no"]) for row in corpus(project)] == [(3, 2)]
+
+
+@pytest.mark.parametrize("undoing", ["undo", "exclude"])
+def test_a_rating_that_goes_opens_the_pair_again(new_project, undoing):
+    project = new_project(**OF_FIVE)
+    spare_the_first_pairs(project)
+    add_pairs(project, 1)
+    raters = callers(project, *"abc")
+    for rater in raters:
+        rater.rate_all(4)
+    assert project.status().finished_pairs == 1
+    raters[0].client.delete("/api/ratings/0") if undoing == "undo" else project.change_raters("a", excluded=True)
+    assert (project.status().finished_pairs, project.status().ratings_needed) == (0, 1)
+
+
+def test_it_is_a_setting_that_can_change_midway(tmp_path):
+    run("init", tmp_path, "--language", "en", "--stop-early")
+    with Project(tmp_path) as project:
+        spare_the_first_pairs(project)
+        add_ratings(project, [[4, 4, 4], [4, 4, 1]])
+        finished = [project.status().finished_pairs]
+        for section, change in (
+            ("rating", {"stop_early": False}),
+            ("rating", {"stop_early": True}),
+            ("export", {"yes_from": 5}),
+        ):
+            configure(project, section, **change)
+            finished.append(project.status().finished_pairs)
+    assert finished == [1, 0, 1, 2]
