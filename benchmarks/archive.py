@@ -62,9 +62,8 @@ def here_and_on_a_cluster(project: Path, what: str, *command: object) -> dict:
     with Cluster(project) as cluster:
         cluster.fill_to(2)
         there = paraloom("-C", twin, *command, "--scheduler", cluster.address)
-    print(
-        f"  two Dask workers: {there.seconds:.0f} s; the command itself {there.megabytes:.0f} MB, {there.own_seconds:.0f} CPU s"
-    )
+    print(f"  two Dask workers: {there.seconds:.0f} s")
+    print(f"  of which the command itself: {there.own_seconds:.0f} s of CPU, {there.megabytes:.0f} MB")
     if here.result != there.result or digest(project, what) != digest(twin, what):
         sys.exit("The results differ.")
     print(f"  the same {what}; the store takes {(project / 'paraloom.sqlite').stat().st_size / 2**20:,.0f} MB")
