@@ -14,7 +14,7 @@ from sklearn import metrics
 
 import paraloom
 from helpers import add_articles, add_ratings, run, run_in, story, write_jsonl
-from paraloom.classifying import system
+from paraloom import system
 from paraloom_core.languages import language_for
 from paraloom_core.progress import silent
 from paraloom_core.records import LabelledPair

@@ -8,8 +8,7 @@ from scipy import sparse
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
-from paraloom import ParaloomError
-from paraloom.classifying import system
+from paraloom import ParaloomError, system
 from paraloom_identify.learners import Columns, Learner, Problem, best_threshold, calibrated_blend
 from test_benchmark import made_up
 
@@ -77,8 +76,11 @@ def test_the_solver_finds_the_answer_of_scikit_learn():
     labels = (measures[:, 0] + kernel[:, 1] + words @ chance.normal(size=20) + chance.normal(size=300) > 1).astype(
         float
     )
-    columns, scaled = Columns(measures, kernel, words), np.hstack([0.2 * measures, 2 * kernel, words.toarray()])
-    ours = columns.times(Problem(Learner(0.2, 2, 1), columns, labels).solved(np.arange(200)))
+    columns, scaled = (
+        Columns(measures, kernel, words[:, :5] / 3, words[:, 5:]),
+        np.hstack([0.2 * measures, 2 * kernel, words.toarray()]),
+    )
+    ours = columns.times(Problem(Learner(0.2, 2, 3, 1), columns, labels).solved(np.arange(200)))
     theirs = LogisticRegression(tol=1e-8).fit(scaled[:200], labels[:200]).decision_function(scaled)
     assert ours == pytest.approx(theirs, abs=0.05)
 

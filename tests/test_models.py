@@ -10,8 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from helpers import add_ratings, read_jsonl, run, run_in, write_jsonl
-from paraloom import ParaloomError
-from paraloom.classifying import predict, system, train
+from paraloom import ParaloomError, predict, system, train
 from paraloom_identify import model_file
 from test_benchmark import FAMILIES, corpus, made_up, nltk_data  # noqa: F401
 

@@ -15,8 +15,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from sklearn.svm import SVC
 
-from paraloom import ParaloomError
-from paraloom.classifying import system
+from paraloom import ParaloomError, system
 from paraloom_identify import background, classifiers
 from paraloom_identify.classifiers import BestThreshold, Svm
 from paraloom_identify.forms import in_form

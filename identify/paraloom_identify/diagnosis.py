@@ -65,7 +65,7 @@ class Reliability:
 class Diagnosis:
     system: str  # whose mistakes and reliability these are
     learning_curve: list[Point]
-    doubling_p_value: float | None  # of the curve's last step
+    gain_p_value: float | None  # of the curve's last two steps, as one alone is seldom large enough to tell
     bands: list[Band]
     classes: list[ClassRates]
     debatable: int  # among the tested pairs
@@ -98,7 +98,7 @@ def diagnose(
     curve.append((list(splits), right(answers)))
     chance = None
     if len(curve) > 1:
-        gains = curve[-1][1][main].astype(np.float64) - curve[-2][1][main]
+        gains = curve[-1][1][main].astype(np.float64) - curve[-3:][0][1][main]
         chance = float(p_values(story_members(corpus.stories[scored]) @ gains[:, None], seed)[0])
     return Diagnosis(
         main,

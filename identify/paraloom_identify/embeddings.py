@@ -46,20 +46,21 @@ class VectorCosines(Features):
 
     def measure(self, pairs: Pairs) -> Matrix:
         units = pairs.once(stream, self.unit, "token")
+        mean = self.vectors_.sum(axis=0, dtype=np.float64) / max(len(self.vectors_), 1)
         cosines = np.zeros((len(pairs), 4))
         for start in range(0, len(pairs), _PAIRS_AT_ONCE):
             rows = pairs.rows[start : start + _PAIRS_AT_ONCE]
             sentences = units.only(np.column_stack([2 * rows, 2 * rows + 1]).ravel())
             keys, places = np.unique(sentences.keys, return_inverse=True)
-            cosines[start : start + _PAIRS_AT_ONCE] = _cosines(self._vectors_of(keys), places, sentences.starts)
+            cosines[start : start + _PAIRS_AT_ONCE] = _cosines(self._vectors_of(keys, mean), places, sentences.starts)
         named = cosines[:, [int(number) - 1 for number in self.cosines]]
         return np.hstack([named, set_sizes(pairs, self.unit, self.sizes)])
 
-    def _vectors_of(self, keys: Keys) -> Matrix:
-        """A new unit gets what word2vec would start it with, a small random vector, here drawn from its key."""
+    def _vectors_of(self, keys: Keys, mean: Matrix) -> Matrix:
+        """A new unit gets the mean vector, moved by a small random one that is drawn from its key."""
         size, places = self.vectors_.shape[1], places_in(self.keys_, keys)
         mixers = np.random.PCG64(0).random_raw(size) | np.uint64(1)
-        vectors: Matrix = ((keys[:, None] + np.uint64(2**32)) * mixers / 2.0**63 - 1) / size
+        vectors: Matrix = mean + ((keys[:, None] + np.uint64(2**32)) * mixers / 2.0**63 - 1) / size
         known = places < len(self.keys_)
         vectors[known] = self.vectors_[places[known]]
         return vectors

@@ -50,11 +50,9 @@ class Lean(LeanFeatures, Classifier):
         self.learn(pairs, stories)
         self._learn_scaling(self.dense(pairs))
         columns = self._columns(pairs)
-        targets = dict.fromkeys(LEARNERS, labels.astype(np.float64))
-        if graded is None:
-            del targets["graded"]
-        else:
-            targets["graded"] = graded - _MIDDLE_SCORE
+        targets = {name: labels.astype(np.float64) for name, learner in LEARNERS.items() if not learner.graded}
+        if graded is not None:
+            targets |= {name: graded - _MIDDLE_SCORE for name, learner in LEARNERS.items() if learner.graded}
         chosen = sample_of_both_kinds(labels, CHOOSING_PAIRS, self.seed)
         tests = _inner_folds(labels[chosen], stories[chosen], self.seed)
         held_out = np.zeros((len(chosen) if tests else 0, len(targets)))
@@ -68,7 +66,8 @@ class Lean(LeanFeatures, Classifier):
         self.shares_ = dict(zip(targets, shares.tolist(), strict=True))
         self.weights_ = shares @ np.array(solutions)
         self.weights_[0] += bias
-        self.grading_ = np.zeros(0) if graded is None else solutions[-1]
+        of_scores = shares * [LEARNERS[name].graded for name in targets]
+        self.grading_ = np.zeros(0) if graded is None else np.average(solutions, axis=0, weights=of_scores)
         self.threshold_ = best_threshold(expit(held_out @ shares + bias))
         return self
 
@@ -114,7 +113,7 @@ class Lean(LeanFeatures, Classifier):
 
     def _columns(self, pairs: Pairs) -> Columns:
         scaled = self._scaled(self.dense(pairs))
-        return Columns(scaled, self._nearness(scaled) @ self.whitener_, self.listed(pairs))
+        return Columns(scaled, self._nearness(scaled) @ self.whitener_, *self.listed(pairs))
 
 
 def _batches(pairs: Pairs) -> Iterator[Pairs]:

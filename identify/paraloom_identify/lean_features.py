@@ -73,7 +73,8 @@ class LeanFeatures(Step):
             blocks.append(_overlap(sets, looked_up(known, rarity, sets.keys, self.rarest_))[pairs.rows])
         return np.hstack(blocks)
 
-    def listed(self, pairs: Pairs) -> Any:
+    def listed(self, pairs: Pairs) -> tuple[Any, Any]:
+        """The columns of the units that the sentences share, and of those in which they differ."""
         blocks = []
         for unit in _LISTED:
             sets = pairs.once(_sets, unit)
@@ -83,7 +84,7 @@ class LeanFeatures(Step):
                 block = by_known_keys(held, sets.keys, getattr(self, f"{unit[0]}_listed_"))
                 block.data *= np.repeat(weights, np.diff(block.indptr))
                 blocks.append(block)
-        return sparse.hstack(blocks, "csr")
+        return sparse.hstack(blocks[::2], "csr"), sparse.hstack(blocks[1::2], "csr")
 
 
 def _sets(pairs: Pairs, unit: _Unit) -> _Sets:

@@ -3,23 +3,22 @@
 Each is linear in the same columns, so any blend of them is again one vector of weights.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 from scipy.optimize import minimize
 from scipy.special import expit
 
 from paraloom_identify.pairs import Ints, Matrix
-
-_Loss = Callable[[Matrix, Matrix], tuple[float, Matrix]]  # of outputs and targets, with its slope at each output
 
 _BIAS_FREEDOM = 30.0  # a large constant column is hardly penalised
 _PULL_TO_EQUAL_SHARES = 3.0  # about as strong as ten pairs
 
 
 def log_loss(margins: Matrix, labels: Matrix) -> tuple[float, Matrix]:
+    """The loss, and its slope at each margin."""
     return float(np.sum(np.logaddexp(0, margins) - labels * margins)), expit(margins) - labels
 
 
@@ -34,15 +33,17 @@ class Learner:
 
     measures: float
     kernel: float
-    words: float
-    loss: _Loss = log_loss
+    shared: float
+    differing: float
+    graded: bool = False  # whether it learns the 0-5 scores in place of the labels
 
 
 LEARNERS = {
-    "linear": Learner(measures=0.22, kernel=0, words=0.32),
-    "kernel": Learner(measures=0.06, kernel=3.2, words=0),
-    "joint": Learner(measures=0.06, kernel=3.2, words=0.32),
-    "graded": Learner(measures=0.06, kernel=3.2, words=0.32, loss=squared_loss),
+    "linear": Learner(measures=0.22, kernel=0, shared=0.32, differing=0.32),
+    "kernel": Learner(measures=0.06, kernel=3.2, shared=0, differing=0),
+    "joint": Learner(measures=0.06, kernel=3.2, shared=0.16, differing=0.32),
+    "cautious": Learner(measures=0.04, kernel=2, shared=0.12, differing=0.24, graded=True),
+    "graded": Learner(measures=0.06, kernel=3.2, shared=0.32, differing=0.32, graded=True),
 }
 
 
@@ -50,16 +51,17 @@ LEARNERS = {
 class Columns:
     measures: Matrix
     kernel: Matrix
-    words: Any  # sparse
+    shared: Any  # sparse, as is the next
+    differing: Any
 
     def __getitem__(self, rows: Ints) -> "Columns":
-        return Columns(self.measures[rows], self.kernel[rows], self.words[rows])
+        return Columns(self.measures[rows], self.kernel[rows], self.shared[rows], self.differing[rows])
 
     def times(self, weights: Matrix) -> Matrix:
         """The first weight is the bias."""
-        dense = np.hstack([self.measures, self.kernel])
-        cut = 1 + dense.shape[1]
-        outputs: Matrix = weights[0] + dense @ weights[1:cut] + self.words @ weights[cut:]
+        blocks = self.measures, self.kernel, self.shared, self.differing
+        parts = np.split(weights[1:], np.cumsum([block.shape[1] for block in blocks[:-1]]))
+        outputs: Matrix = weights[0] + sum(block @ part for block, part in zip(blocks, parts, strict=True))
         return outputs
 
 
@@ -71,14 +73,17 @@ class Problem:
     """
 
     def __init__(self, learner: Learner, columns: Columns, targets: Matrix) -> None:
-        self._learner, self._targets = learner, targets
+        self._loss, self._targets = squared_loss if learner.graded else log_loss, targets
         dense = np.hstack([np.ones((len(targets), 1)), columns.measures, columns.kernel])
         widths = [1, columns.measures.shape[1], columns.kernel.shape[1]]
         priors = np.repeat([_BIAS_FREEDOM, learner.measures, learner.kernel], widths)
         spreads, axes = np.linalg.eigh(dense.T @ dense * np.outer(priors, priors))
         self._axes = priors[:, None] * axes[:, spreads > 0.2]  # along the rest, the penalty would leave no weight
         self._dense = (dense @ self._axes).astype(np.float32)  # reading it is most of the work
-        self._words = columns.words * learner.words
+        self._words = sparse.hstack([columns.shared * learner.shared, columns.differing * learner.differing], "csr")
+        self._priors = np.repeat(
+            [learner.shared, learner.differing], [columns.shared.shape[1], columns.differing.shape[1]]
+        )
         self._words.eliminate_zeros()
 
     def solved(self, rows: Ints) -> Matrix:
@@ -91,14 +96,14 @@ class Problem:
 
         def cost(scaled: Matrix) -> tuple[float, Matrix]:
             weights = scaled * steps
-            loss, slopes = self._learner.loss(dense @ weights[:cut].astype(np.float32) + words @ weights[cut:], targets)
+            loss, slopes = self._loss(dense @ weights[:cut].astype(np.float32) + words @ weights[cut:], targets)
             gradient = np.append(slopes.astype(np.float32) @ dense, by_word @ slopes) + weights
             return loss + weights @ weights / 2, gradient * steps
 
         options = {"ftol": 1e-5, "maxiter": 300, "maxcor": 5}
         weights = minimize(cost, np.zeros(len(steps)), jac=True, method="L-BFGS-B", options=options).x * steps
         of_words = np.zeros(self._words.shape[1])
-        of_words[used] = weights[cut:] * self._learner.words
+        of_words[used] = weights[cut:] * self._priors[used]
         return np.append(self._axes @ weights[:cut], of_words)
 
 

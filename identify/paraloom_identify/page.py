@@ -25,14 +25,14 @@ def benchmark_page(benchmark: Benchmark) -> Report:
 
 def _learning_curve(diagnosis: Diagnosis) -> Report:
     heading, curve, main = Heading("Would more rating help?"), diagnosis.learning_curve, diagnosis.system
-    if diagnosis.doubling_p_value is None:
+    if diagnosis.gain_p_value is None:
         return [heading, "There are too few training pairs for a learning curve, so almost surely."]
-    half, whole = curve[-2:]
-    gain = whole.accuracy[main] - half.accuracy[main]
+    part, whole = curve[-3:][0], curve[-1]
+    gain = whole.accuracy[main] - part.accuracy[main]
     verdict = (
         "It is still learning, so more rated pairs are likely to help it."
-        if gain > 0 and diagnosis.doubling_p_value < 0.05
-        else "That is no clear gain. More rated pairs may not help it much, though they would narrow the intervals."
+        if gain > 0 and diagnosis.gain_p_value < 0.05
+        else "These pairs show no clear gain, though a small one could hide. More would at least narrow the intervals."
     )
     sizes = [point.training_pairs for point in curve]
 
@@ -47,8 +47,8 @@ def _learning_curve(diagnosis: Diagnosis) -> Report:
     rows = [[f"{point.training_pairs:,}", *map(percent, point.accuracy.values())] for point in curve]
     return [
         heading,
-        f"From {half.training_pairs:,} to {whole.training_pairs:,} training pairs, the accuracy of {main} changed by "
-        f"{100 * gain:+.1f} points (p {p_text(diagnosis.doubling_p_value)}). {verdict}",
+        f"From {part.training_pairs:,} to {whole.training_pairs:,} training pairs, the accuracy of {main} changed by "
+        f"{100 * gain:+.1f} points (p {p_text(diagnosis.gain_p_value)}). {verdict}",
         Plot("Learning curve: accuracy on the same pairs after training on more and more others.", draw),
         Grid(["Training pairs", *whole.accuracy], rows, (0, 1, 2)),
     ]
@@ -115,7 +115,7 @@ def _mistakes(diagnosis: Diagnosis) -> Report:
     page: Report = [heading, f"Where {diagnosis.system} was surest and wrong. Some of these may be wrong labels."]
     for label, caption in enumerate(("Called paraphrases, and labelled as none.", "Paraphrases that it missed.")):
         if mistakes := [mistake for mistake in diagnosis.mistakes if mistake.label == label]:
-            sureness = "Margin" if mistakes[0].probability is None else "Probability"
+            sureness = "Margin" if mistakes[0].probability is None else "Prob."
             rows = [
                 [
                     *map(_short, (each.sentence1, each.sentence2)),

@@ -9,11 +9,12 @@ from paraloom_identify.scoring import DRAWS, FIGURES, Result
 
 
 def benchmark_report(benchmark: Benchmark, narrow: bool = False) -> Report:
-    """A narrow report, for the terminal, gives the intervals of accuracy and F1 alone."""
+    """A narrow report, for the terminal, gives fewer intervals, and ends with the notes, where they stay in view."""
     method = f"{benchmark.folds}-fold cross-validation, seed {benchmark.seed}" if benchmark.folds else "the test file"
     report: Report = [
         f"{benchmark.pairs:,} pairs, {benchmark.paraphrases:,} of them paraphrases; {method}. "
         f"Debatable pairs left out: {benchmark.debatable:,}.",
+        *(() if narrow else benchmark.notes),
         _binary_grid(benchmark, narrow),
     ]
     if graded := [result for result in benchmark.results if result.pearson is not None]:
@@ -27,7 +28,7 @@ def benchmark_report(benchmark: Benchmark, narrow: bool = False) -> Report:
         *report,
         *(f"Skipped {', '.join(names)}. {reason}" for reason, names in by_reason.items()),
         *(f"{flaw}: {found.pairs:,}." for flaw, found in findings(benchmark.audit).items() if found.pairs),
-        *benchmark.notes,
+        *(benchmark.notes if narrow else ()),
         f"Signature: {benchmark.signature}",
     ]
 

@@ -1,0 +1,188 @@
+"""The classifiers beside their published figures, and their speed. Each part rewrites its table in docs/benchmark.md.
+
+python benchmarks/identification.py [published] [languages] [sharing] [scale]
+"""
+
+import json
+import os
+import random
+import re
+import tarfile
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from common import DATA, measure, paraloom
+
+from paraloom.standalone import labelled_pairs
+from paraloom_core.records import LabelledPair
+from paraloom_identify.report import p_text
+
+PAGE = Path(__file__).resolve().parents[1] / "docs/benchmark.md"
+CORPORA = DATA / "corpora"
+SPLITS = {
+    "MSRPC": [CORPORA / f"msrpc/msr_paraphrase_{part}.txt" for part in ("train", "test")],
+    "PAN": [CORPORA / f"pan/pan-{part}.labels" for part in ("train", "test")],
+    "PIT-2015": [CORPORA / f"pit2015/{part}.data" for part in ("dev", "test")],
+}
+NO_WIKIPEDIA = "training sentences in place of Wikipedia"
+NO_TRAINING_FILE = "trained on dev: the training file was not to be had"
+ON_DEV = "folds of dev; published: trained on the training file, scored on dev"
+
+# For each corpus and protocol: a system, its published accuracy and F1, and what differs.
+PUBLISHED = {
+    ("MSRPC", "test"): [
+        ("always-yes", 66.5, 79.9, ""),
+        ("dice-w1", 73.2, 81.2, ""),
+        ("jaccard-w1", 73.2, 81.3, ""),
+        ("jaccard-gen-w1", 73.1, 80.9, ""),
+        ("cosine-w1", 71.7, 81.2, ""),
+        ("dice-c2", 73.1, 81.1, ""),
+        ("jaccard-gen-c2", 74.1, 82.3, ""),
+        ("cosine-c2", 72.1, 80.2, ""),
+        ("dice-w1-stem", 73.2, 81.1, ""),
+        ("dice-w1-lemma", 73.5, 81.7, ""),
+        ("dice-w1-pos", 72.1, 79.9, ""),
+        ("dice-w1-pos-all", 73.4, 81.3, ""),
+        ("dice-w1-pos-major", 69.6, 78.7, ""),
+        ("thesaurus-sum3", 70.3, 80.3, NO_WIKIPEDIA),
+        ("thesaurus-max3", 70.1, 80.1, NO_WIKIPEDIA),
+        ("ng2v", 73.1, 81.8, NO_WIKIPEDIA),
+        ("ng2v-cos3un", 73.6, 82.4, NO_WIKIPEDIA),
+        ("uribe-monotonic", 73.6, None, "published on a subset of 500 pairs"),
+        ("uribe-bag", 74.6, None, "published on a subset of 500 pairs"),
+        ("paradetect", 74.7, 81.8, ""),
+        ("lean", 80.4, 85.9, "published: TF-KLD"),
+    ],
+    ("MSRPC", "10 folds"): [
+        ("svm-linear-c2w1", 73.5, 81.9, ""),
+        ("svm-rbf-c2w1", 74.2, 82.7, ""),
+        ("svm-rbf-c12w12", 74.2, 82.7, ""),
+    ],
+    ("PAN", "test"): [("jaccard-w1", 88.9, 88.5, ""), ("lean", 92.3, 92.1, "published: eight translation metrics")],
+    ("PAN", "10 folds"): [
+        ("svm-linear-c2w1", 90.4, 90.2, ""),
+        ("svm-rbf-c2w1", 92.4, 92.3, ""),
+        ("svm-rbf-c12w12", 92.3, 92.3, ""),
+    ],
+    ("PIT-2015", "test"): [
+        ("svm-linear-c2w1", 85.9, 67.4, NO_TRAINING_FILE),
+        ("w2v-sg-400", 86.3, 65.9, NO_TRAINING_FILE),
+        ("ng2v-cos123n", 86.9, 68.8, "trained on dev, and with no Wikipedia"),
+        ("lean", 86.5, 67.4, "trained on dev; published: the winner of the task"),
+    ],
+    ("PIT-2015", "dev"): [
+        ("boolean-and", 64.5, 16.0, ON_DEV),
+        ("boolean-or", 63.2, 32.2, "the same"),
+        ("boolean-xor", 61.5, 44.2, "the same"),
+    ],
+}
+
+
+def publish(name: str, header: list[str], rows: list[list[str]]) -> None:
+    table = "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows))
+    print(table, end="\n\n")
+    marked = re.compile(f"(?<=<!-- {name} -->\n).*?(?=<!-- end -->)", re.DOTALL)
+    PAGE.write_text(marked.sub(lambda _: f"{table}\n", PAGE.read_text("utf-8")), "utf-8")
+
+
+@cache
+def unpack_nltk_data(scratch: Path) -> None:
+    with tarfile.open(DATA / "nltk_data.tar.xz") as archive:
+        archive.extractall(scratch, filter="data")
+    os.environ["NLTK_DATA"] = str(scratch / "nltk_data")
+
+
+def written(file: Path, pairs: list[LabelledPair]) -> Path:
+    rows = ({"sentence1": pair.sentence1, "sentence2": pair.sentence2, "label": pair.label} for pair in pairs)
+    file.write_text("".join(json.dumps(row) + "\n" for row in rows), "utf-8")
+    return file
+
+
+def whole(corpus: str) -> list[LabelledPair]:
+    return [pair for file in SPLITS[corpus] for pair in labelled_pairs(file, "en")[0]]
+
+
+def both(result: dict[str, Any]) -> str:
+    return f"{100 * result['accuracy']:.1f} / {100 * result['f1']:.1f}"
+
+
+def published(scratch: Path) -> None:
+    unpack_nltk_data(scratch)
+    rows = []
+    for (corpus, protocol), systems in PUBLISHED.items():
+        train, test = SPLITS[corpus]
+        if protocol == "10 folds":
+            train = written(scratch / "whole.jsonl", whole(corpus))
+        options = ["--language=en", *(f"--system={name}" for name, *_ in systems)]
+        run = paraloom("benchmark", train, *(["--test", test] if protocol == "test" else []), *options)
+        for (name, accuracy, f1, remark), ours in zip(systems, run.result["results"], strict=True):
+            rows.append([f"{corpus}, {protocol}", f"`{name}`", f"{accuracy} / {f1 or '–'}", both(ours), remark])
+    publish("published", ["Corpus", "System", "Published", "Ours", "Difference in method"], rows)
+
+
+def languages(scratch: Path) -> None:
+    stsb, rows = CORPORA / "stsb", []
+    for name, arguments in {
+        "STS.news.sr, 10 folds": [DATA / "ratings/STS.news.sr.txt", "--language=sr"],
+        "STS-B Turkish, test": [stsb / "stsb_tr_train.tsv", "--test", stsb / "stsb_tr_test.tsv", "--language=tr"],
+        "STS-B Chinese, test": [stsb / "stsb-zh-train.csv", "--test", stsb / "stsb-zh-test.csv", "--language=zh"],
+    }.items():
+        *others, lean = paraloom("benchmark", *arguments).result["results"]
+        best = max(others, key=lambda result: result["accuracy"])
+        highest = {figure: max(result[figure] or 0 for result in others) for figure in ("f1", "pearson")}
+        rows.append(
+            [
+                name,
+                both(lean),
+                f"{100 * best['accuracy']:.1f} (`{best['system']}`) / {100 * highest['f1']:.1f}",
+                p_text(lean["p_value"]),
+                f"{lean['pearson']:.3f}",
+                f"{highest['pearson']:.3f}",
+            ]
+        )
+    publish("languages", ["Corpus", "`lean`", "Best of the others", "p", "Pearson, `lean`", "Best other Pearson"], rows)
+
+
+def sharing(scratch: Path) -> None:
+    unpack_nltk_data(scratch)
+    command = ["benchmark", SPLITS["MSRPC"][0], "--test", SPLITS["MSRPC"][1], "--language=en"]
+    together = paraloom(*command)
+    results = together.result["results"]
+    alone = [paraloom(*command, "--system", result["system"]) for result in results]
+    if [both(run.result["results"][0]) for run in alone] != list(map(both, results)):
+        raise SystemExit("A system gave other figures alone.")
+    total = sum(run.seconds for run in alone)
+    row = [str(len(results)), f"{together.seconds:.0f} s", f"{total:.0f} s", f"{together.seconds / total:.2f}"]
+    publish("sharing", ["Systems", "Together", "One command each", "Ratio"], [row])
+
+
+def scale(scratch: Path) -> None:
+    """MSRPC again and again, each time with another word changed. It serves for timing only."""
+    unpack_nltk_data(scratch)
+    chance, pairs = random.Random(0), whole("MSRPC")
+    words = [word for pair in pairs for word in pair.sentence1.split()]
+
+    def varied(sentence: str) -> str:
+        own = sentence.split()
+        own[chance.randrange(len(own))] = " ".join(chance.choices(words, k=2))
+        return " ".join(own)
+
+    many = [LabelledPair(varied(p.sentence1), varied(p.sentence2), p.label) for p in chance.choices(pairs, k=100_000)]
+    file, few = written(scratch / "many.jsonl", many), written(scratch / "few.jsonl", many[:5000])
+    model, least = scratch / "model", paraloom("benchmark", file, "--system=dice-w1")
+    runs = {
+        "`benchmark --system dice-w1`": least,
+        "`benchmark`, the default systems in 10 folds": paraloom("benchmark", file, "--language=en"),
+        "`train` on 5,000 of them": paraloom("train", few, "--model", model),
+        "`predict`": paraloom("predict", file, "--model", model, "--output", scratch / "answers.jsonl"),
+    }
+    rows = [
+        [name, f"{run.seconds:.0f}", f"{run.seconds / least.seconds:.1f}", f"{run.megabytes:,.0f}"]
+        for name, run in runs.items()
+    ]
+    publish("scale", ["100,000 pairs", "Seconds", "Ratio", "MB"], rows)
+
+
+if __name__ == "__main__":
+    measure(published, languages, sharing, scale)
