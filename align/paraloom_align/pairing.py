@@ -1,6 +1,6 @@
 """The `pair` command: from stored articles to stored candidates."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -8,8 +8,8 @@ import numpy as np
 from paraloom_align.funnel import PairReport
 from paraloom_align.key_indexes import ensure_key_indexes
 from paraloom_align.matching import use_once
-from paraloom_align.pool import Parcel, Sentence
-from paraloom_align.rounds import Round, eligible_sentences, plan_rounds
+from paraloom_align.parcels import Packer, Parcel
+from paraloom_align.rounds import plan_rounds
 from paraloom_align.rules import rules_named
 from paraloom_align.searching import Search
 from paraloom_align.splitting import split_articles
@@ -68,21 +68,21 @@ def _pair_rounds(store: Store, search: Search, tasks: Tasks, report: PairReport,
         rounds = plan_rounds(connection, search.rules.window_days)
     total, is_spread = sum(round_.articles for round_ in rounds), len(rounds) >= _ROUNDS_FOR_PROCESSES
 
-    def sentences_of(round_: Round) -> Iterator[Sentence]:
-        with store.reading() as connection:
-            yield from eligible_sentences(connection, round_, search.rules, search.keep_all, report)
+    def parcels() -> Iterator[Parcel]:
+        packer = Packer(search.rules, search.keep_all)
+        for round_ in rounds:
+            with store.reading() as connection:
+                parcel = packer.parcel(connection, round_)
+            yield parcel
 
-    batches: Iterator[Iterable[Sentence]] = map(sentences_of, rounds)
-    if is_spread or tasks.is_cluster:
-        batches = map(Parcel, batches)
-    elif len(rounds) == 1:
+    if len(rounds) == 1 and not tasks.is_cluster:
         search = replace(search, progress=progress)
     progress("Pairing articles", 0, total)
-    for round_, (found, funnel) in zip(rounds, tasks.map(search, batches, is_spread), strict=True):
+    for round_, (found, funnel) in zip(rounds, tasks.map(search, parcels(), is_spread), strict=True):
         beaten = found[:0]
         if not search.keep_all:
             with store.reading() as connection:
-                found, beaten = _contest(found, open_candidates(connection, round_))
+                found, beaten = _contest(found, open_candidates(connection, found))
         store_round(store, round_, found, beaten)
         funnel.articles, funnel.added = round_.articles, len(found) - len(beaten)
         funnel.has_better_partner -= funnel.added

@@ -1,9 +1,8 @@
 """Sentences as arrays, which is what the kernels take."""
 
-import pickle
 from array import array
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from itertools import count
 from typing import NamedTuple
@@ -24,16 +23,6 @@ class Sentence(NamedTuple):
     is_new: bool = True
     frame_key: int = 0
     shows_names: bool = True
-
-
-class Parcel:
-    """Sentences on their way to a worker, as one value: Dask would look into each item of a list."""
-
-    def __init__(self, sentences: Iterable[Sentence]) -> None:
-        self._packed = pickle.dumps(list(map(tuple, sentences)))
-
-    def __iter__(self) -> Iterator[Sentence]:
-        return map(Sentence._make, pickle.loads(self._packed))
 
 
 class Arrays(NamedTuple):

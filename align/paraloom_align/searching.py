@@ -1,6 +1,5 @@
 """The search for pairs among one round's sentences. It needs no store, so any worker can do it."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,8 +7,9 @@ import numpy as np
 from paraloom_align.funnel import PairReport, count_pairs
 from paraloom_align.join import join
 from paraloom_align.likeness import Likeness
+from paraloom_align.parcels import Parcel
 from paraloom_align.partners import ALLOWED, bounds_of, shared_words
-from paraloom_align.pool import Sentence, make_pool
+from paraloom_align.pool import make_pool
 from paraloom_align.stored import ROUTES, ROW, Rows
 from paraloom_align.wide import widen
 from paraloom_core.progress import Progress, silent
@@ -24,9 +24,10 @@ class Search:
     stop_words: frozenset[str]
     progress: Progress = silent
 
-    def __call__(self, sentences: Iterable[Sentence]) -> tuple[Rows, PairReport]:
+    def __call__(self, parcel: Parcel) -> tuple[Rows, PairReport]:
         """The possible candidates in order of their sentences, and the funnel if none of them is taken."""
-        pool, report = make_pool(sentences, self.stop_words), PairReport(self.name)
+        report = PairReport(self.name)
+        pool = make_pool(parcel.eligible(self.keep_all, report), self.stop_words)
         bounds, likeness = bounds_of(self.rules, self.keep_all), Likeness(pool)
         joined = join(pool.arrays, bounds, self.progress)
         count_pairs(report, pool.arrays, self.rules, joined.tally)

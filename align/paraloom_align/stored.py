@@ -5,9 +5,10 @@ import sqlalchemy as sa
 from numpy.typing import NDArray
 
 from paraloom_align.rounds import Round
+from paraloom_core.arrays import distinct
 from paraloom_core.store.database import Store
-from paraloom_core.store.queries import insert_new
-from paraloom_core.store.schema import articles, candidates, sentences
+from paraloom_core.store.queries import insert_new, rows_with
+from paraloom_core.store.schema import articles, candidates
 
 ROUTES = ["rules", "neighbours"]
 _FIELDS = {
@@ -29,14 +30,14 @@ BY_SENTENCES = (candidates.c.sentence1_id == sa.bindparam("first")) & (
 )
 
 
-def open_candidates(connection: sa.Connection, round_: Round) -> Rows:
-    """Unselected candidates whose sentences a better partner from this round could claim."""
-    in_reach = sa.select(sentences.c.id).where(sentences.c.article_id.in_(round_.article_ids))
+def open_candidates(connection: sa.Connection, claims: Rows) -> Rows:
+    """Unselected candidates that have a sentence which one of these could claim."""
+    claimed = distinct(np.concatenate([claims["sentence1_id"], claims["sentence2_id"]])).tolist()
     query = sa.select(*(candidates.c[name] for name in _FIELDS)).where(~candidates.c.selected)
     found = {
         (*values, ROUTES.index(route))
         for side in (candidates.c.sentence1_id, candidates.c.sentence2_id)
-        for *values, route in connection.execute(query.where(side.in_(in_reach)))
+        for *values, route in rows_with(connection, query, side, claimed)
     }
     return np.array(sorted(found), ROW)
 
