@@ -14,6 +14,7 @@ from statsmodels.stats.inter_rater import aggregate_raters, cohens_kappa, fleiss
 
 import paraloom
 from helpers import add_pairs, add_ratings, callers, configure, numbered_pairs, run, run_in, write_jsonl
+from paraloom_agreement import coefficients
 from paraloom_agreement.measure import measure_agreement
 from paraloom_agreement.report import agreement_report, band
 from paraloom_core.documents import latex, markdown, web_page
@@ -51,6 +52,8 @@ def test_kappas_equal_those_of_statsmodels_and_scikit_learn(rows):
     first, second, two = scores[:, 0], scores[:, 1], result.cohen[0]
     for value, weights in ((two.kappa, None), (two.linear, "linear"), (two.quadratic, "quadratic")):
         assert value == pytest.approx(cohen_kappa_score(first, second, labels=range(6), weights=weights))
+    own = coefficients.fleiss(aggregate_raters(scores)[0], np.ones((len(rows), 1)))
+    assert own.item() == pytest.approx(result.graded["fleiss"].value, abs=1e-9)
     assert two.binary == pytest.approx(cohen_kappa_score(first >= 3, second >= 3))
 
 
@@ -105,6 +108,10 @@ def test_with_many_raters_cohens_intervals_are_those_of_statsmodels():
     np.add.at(table, tuple(np.array(rows)[:, :2].T), 1)
     reference = cohens_kappa(table)
     assert two.intervals["kappa"] == pytest.approx([reference.kappa_low, reference.kappa_upp], abs=1e-5)
+    weighted = [
+        cohen_kappa_score(*np.array(rows)[:, :2].T, labels=range(6), weights=w) for w in ("linear", "quadratic")
+    ]
+    assert [two.kappa, two.linear, two.quadratic] == pytest.approx([reference.kappa, *weighted])
 
 
 def test_the_vote_counts_of_tupc_give_its_kappa(tmp_path):

@@ -1,6 +1,6 @@
 """Cohen's kappa for each two raters, on the pairs that both have rated.
 
-All tables come from one sparse product and are worked on together: 500 raters make 124,750 of them.
+The values are statsmodels'. Resamples, and the 124,750 tables of 500 raters, are too many to hand it one by one.
 """
 
 from collections.abc import Mapping
@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
+from statsmodels.stats.inter_rater import cohens_kappa
 
 from paraloom_agreement.ratings import Numbers, Ratings, as_votes, ratio
 from paraloom_agreement.resampling import RESAMPLES, bounds
@@ -43,18 +44,17 @@ def cohen_kappas(
 
     def kappas(tables: Numbers) -> Numbers:
         found = np.full((len(tables), len(KINDS), 2), np.nan)
-        found[:, 0] = _kappa(tables, 1 - np.eye(tables.shape[1]))
-        # Distances come from the scale, so a score that nobody used does not shrink them.
-        for power in () if values is None else (1, 2):
-            found[:, power] = _kappa(tables, np.abs(np.subtract.outer(values, values)) ** power)  # type: ignore[arg-type]
-        if yes_from:
-            found[:, 3] = _kappa(as_votes(as_votes(tables, yes_from).swapaxes(1, 2), yes_from), 1 - np.eye(2))
+        for kind, (cells, distances) in _kinds(tables, values, yes_from).items():
+            found[:, kind] = _kappa(cells, distances)
         return found
 
     value, error = np.moveaxis(kappas(tables), -1, 0)
     limits = (value[..., None] + _Z * error[..., None] * [-1, 1]).clip(-1, 1)
     if by_resampling := tables.size <= _MOST_CELLS_RESAMPLED:
         for two, table in enumerate(tables):
+            for kind, (cells, distances) in _kinds(table, values, yes_from).items():
+                if np.isfinite(value[two, kind]):
+                    value[two, kind] = cohens_kappa(cells, distances, return_results=False)
             draws = np.random.default_rng(seed).multinomial(sizes[two], table.ravel() / sizes[two], RESAMPLES)
             limits[two] = bounds(kappas(draws.reshape(-1, *table.shape).astype(np.float64))[..., 0].T)
     found = []
@@ -68,6 +68,17 @@ def cohen_kappas(
         panel = panels.get(a) if panels.get(a) == panels.get(b) else None
         found.append(Cohen(a, b, int(size), kappa, linear, quadratic, binary, intervals, panel))
     return found, by_resampling
+
+
+def _kinds(tables: Numbers, values: Numbers | None, yes_from: int | None) -> dict[int, tuple[Numbers, Numbers]]:
+    """The tables and the distances for each of `KINDS` that the scale has, by its place there."""
+    kinds = {0: (tables, 1 - np.eye(tables.shape[-1]))}
+    if values is not None:
+        # Distances come from the scale, so a score that nobody used does not shrink them.
+        kinds |= {power: (tables, np.abs(np.subtract.outer(values, values)) ** power) for power in (1, 2)}
+    if yes_from:
+        kinds[3] = as_votes(as_votes(tables, yes_from).swapaxes(-1, -2), yes_from), 1 - np.eye(2)
+    return kinds
 
 
 def _tables(ratings: Ratings) -> tuple[np.ndarray, Numbers]:

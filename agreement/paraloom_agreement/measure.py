@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from statsmodels.stats.inter_rater import fleiss_kappa
 
 from paraloom_agreement import coefficients
 from paraloom_agreement.cohen import Cohen, cohen_kappas
@@ -111,6 +112,7 @@ def measure_agreement(
         seed,
         progress,
     )
+    _take_fleiss_from_statsmodels(figures, ratings, kinds.yes_from)
     graded = _estimates(figures, "graded")
     binary, cohen = _estimates(figures, "binary"), list[Cohen]()
     notes = _notes(ratings, scale, graded, binary)
@@ -158,6 +160,15 @@ def _of_counts(prefix: str, counts: Numbers, times: Numbers, values: Numbers | N
         found["alpha_ordinal"] = coefficients.alpha_ordinal(counts, times)
         found["alpha_interval"] = coefficients.alpha_interval(counts, times, values[:, None])
     return {f"{prefix} {name}": value for name, value in found.items()}
+
+
+def _take_fleiss_from_statsmodels(figures: dict[str, Numbers], ratings: Ratings, yes_from: int | None) -> None:
+    """So that a paper can cite it. It takes neither gaps nor weights, so it cannot give the rest."""
+    counts = ratings.counts.astype(np.float64)
+    tables = {"graded fleiss": counts} | ({"binary fleiss": as_votes(counts, yes_from)} if yes_from else {})
+    for name, table in tables.items():
+        if name in figures and np.isfinite(figures[name][0]) and not np.ptp(counts.sum(axis=1)):
+            figures[name][0] = fleiss_kappa(table)
 
 
 def _estimates(figures: Mapping[str, Numbers], prefix: str) -> dict[str, Estimate]:
