@@ -195,6 +195,14 @@ def test_the_default_run_says_what_it_skips_and_why(monkeypatch, language, pairs
     assert {"lean", "svm-rbf-c2w1"} <= set(systems) and len(systems) + len(skipped) == len(DEFAULT_SYSTEMS)
 
 
+def test_only_the_default_run_cuts_corners_on_a_large_corpus(tmp_path, monkeypatch):
+    monkeypatch.setattr(lineup, "LARGE_CORPUS", 10)
+    file = corpus(tmp_path, [0, 1] * 15)
+    default, named = (paraloom.benchmark(file, test=file, systems=names) for names in ([], ["lean"]))
+    assert "sample of 10 of the training pairs was used for lean" in default.notes[0]
+    assert default.results[-1].accuracy == 1 and "sample" not in " ".join(named.notes)
+
+
 @pytest.mark.parametrize(
     ("labels", "options", "message"),
     [

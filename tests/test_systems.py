@@ -16,7 +16,7 @@ from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from sklearn.svm import SVC
 
 from paraloom import ParaloomError, system
-from paraloom_identify import background, classifiers
+from paraloom_identify import background
 from paraloom_identify.classifiers import BestThreshold, Svm
 from paraloom_identify.forms import in_form
 from paraloom_identify.pairs import as_pairs
@@ -74,9 +74,8 @@ def test_the_svm_is_that_of_scikit_learn(kernel, name, scaler):
     assert ours.decision_function(rows) == pytest.approx(theirs.decision_function(rows), abs=0.01)
 
 
-def test_a_large_svm_is_fitted_on_a_sample_with_both_labels(monkeypatch):
-    monkeypatch.setattr(classifiers, "SVM_PAIRS", 20)
-    svm = Svm().fit(np.random.default_rng(0).normal(size=(500, 2)), [1] + [0] * 499)
+def test_a_large_svm_is_fitted_on_a_sample_with_both_labels():
+    svm = Svm(most_pairs=20).fit(np.random.default_rng(0).normal(size=(500, 2)), [1] + [0] * 499)
     assert 2 <= len(svm.support_) <= 21
 
 

@@ -11,7 +11,6 @@ from sklearn.svm import SVC, LinearSVC
 from paraloom_identify.pairs import Ints, Matrix, ratio
 from paraloom_identify.steps import Classifier, checked_labels, one_of, sample
 
-SVM_PAIRS = 10_000  # libsvm's time grows with the square of the pairs
 _ROWS_AT_ONCE = 500
 
 
@@ -45,7 +44,7 @@ class BestThreshold(Classifier):
 
 
 class Svm(Classifier):
-    """A scaler and scikit-learn's SVC with its defaults, fitted on at most `SVM_PAIRS` pairs."""
+    """A scaler and scikit-learn's SVC with its defaults. Its time grows so fast that many pairs are sampled."""
 
     learnt: ClassVar = {
         "shift_": "float64 features",
@@ -56,15 +55,17 @@ class Svm(Classifier):
         "gamma_": "float64",
     }
 
-    def __init__(self, kernel: str = "rbf", scaler: str = "zscore", C: float = 1.0, seed: int = 0) -> None:
-        self.kernel, self.scaler, self.C, self.seed = kernel, scaler, C, seed
+    def __init__(
+        self, kernel: str = "rbf", scaler: str = "zscore", C: float = 1.0, most_pairs: int = 10_000, seed: int = 0
+    ) -> None:
+        self.kernel, self.scaler, self.C, self.most_pairs, self.seed = kernel, scaler, C, most_pairs, seed
 
     def fit(self, X: Matrix, y: Any) -> Self:
         labels = checked_labels(y, len(X))
         linear = one_of(self.kernel, ("linear", "rbf"), "kernel") == "linear"
         zscore = one_of(self.scaler, ("zscore", "minmax"), "scaler") == "zscore"
         self.shift_, self.scale_ = (X.mean(axis=0), X.std(axis=0)) if zscore else (X.min(axis=0), np.ptp(X, axis=0))
-        kept = sample_of_both_kinds(labels, SVM_PAIRS, self.seed)
+        kept = sample_of_both_kinds(labels, self.most_pairs, self.seed)
         scaled = ratio(X[kept] - self.shift_, self.scale_)
         self.gamma_ = 1 / (float(scaled.var()) * X.shape[1] or 1)
         fitted = SVC(kernel=self.kernel, C=self.C, gamma=self.gamma_, random_state=0).fit(scaled, labels[kept])

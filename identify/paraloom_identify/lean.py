@@ -39,20 +39,21 @@ class Lean(LeanFeatures, Classifier):
         "threshold_": "float64",
     }
 
-    def __init__(self, language: str | Language = "und", seed: int = 0) -> None:
-        self.language, self.seed = language, seed
+    def __init__(self, language: str | Language = "und", seed: int = 0, most_pairs: int = 200_000) -> None:
+        self.language, self.seed, self.most_pairs = language, seed, most_pairs
 
     def fit(self, X: Any, y: Any, scores: Any = None, groups: Sequence[Hashable] | None = None) -> Self:
         """`scores` are graded labels from 0 to 5. Pairs of one group, like those that share a sentence, are a story."""
         pairs = as_pairs(X, self.language)
         labels = checked_labels(y, len(pairs))
-        stories, graded = _stories(pairs, groups), _checked_scores(scores, len(pairs))
+        graded, kept = _checked_scores(scores, len(pairs)), sample_of_both_kinds(labels, self.most_pairs, self.seed)
+        pairs, labels, stories = pairs[kept], labels[kept], _stories(pairs, groups, kept)
         self.learn(pairs, stories)
         self._learn_scaling(self.dense(pairs))
         columns = self._columns(pairs)
         targets = {name: labels.astype(np.float64) for name, learner in LEARNERS.items() if not learner.graded}
         if graded is not None:
-            targets |= {name: graded - _MIDDLE_SCORE for name, learner in LEARNERS.items() if learner.graded}
+            targets |= {name: graded[kept] - _MIDDLE_SCORE for name, learner in LEARNERS.items() if learner.graded}
         chosen = sample_of_both_kinds(labels, CHOOSING_PAIRS, self.seed)
         tests = _inner_folds(labels[chosen], stories[chosen], self.seed)
         held_out = np.zeros((len(chosen) if tests else 0, len(targets)))
@@ -125,11 +126,11 @@ def _batches(pairs: Pairs) -> Iterator[Pairs]:
         yield pairs
 
 
-def _stories(pairs: Pairs, groups: Sequence[Hashable] | None) -> Ints:
+def _stories(pairs: Pairs, groups: Sequence[Hashable] | None, kept: Ints) -> Ints:
     if groups is not None and len(groups) != len(pairs):
         raise ParaloomError("Give one group for each pair, or none.")
-    keys = range(len(pairs)) if groups is None else groups
-    stories = stories_of([LabelledPair(*pair, None, (key,)) for pair, key in zip(pairs, keys, strict=True)])
+    keys = range(len(pairs)) if groups is None else list(groups)
+    stories = stories_of([LabelledPair(*pair, None, (keys[at],)) for pair, at in zip(pairs[kept], kept, strict=True)])
     return enough_stories(stories)
 
 

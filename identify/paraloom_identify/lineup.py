@@ -1,5 +1,6 @@
 """Which systems a run includes, which it leaves out, and what a reader must know about them."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -7,11 +8,11 @@ from typing import Any
 from paraloom_core.errors import ParaloomError
 from paraloom_core.languages import Language
 from paraloom_identify.background import Text
-from paraloom_identify.classifiers import SVM_PAIRS, Svm
 from paraloom_identify.resources import UNKNOWN_LANGUAGE, Unavailable
-from paraloom_identify.systems import DEFAULT_SYSTEMS, ablations, features_of, system_named
+from paraloom_identify.systems import DEFAULT_SYSTEMS, LEAN, ablations, features_of, system_named
 
-SLOW_SYSTEMS_PAIRS = 20_000
+LARGE_CORPUS = 20_000  # pairs, above which the default run saves time
+_QUICK_SVM_PAIRS = 4000  # plenty for the sixteen features or fewer that these have
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,8 @@ def lineup(
         system = system_named(name, language, seed, text)
         if not (reason := _hindrance(system, language, None if names else pairs)):
             systems[name] = system
+            if not names and pairs > LARGE_CORPUS and hasattr(learner := _learner(system), "most_pairs"):
+                learner.most_pairs = LARGE_CORPUS if name == LEAN else _QUICK_SVM_PAIRS
         elif names:
             raise ParaloomError(f"{name} cannot run. {reason}")
         else:
@@ -43,9 +46,14 @@ def lineup(
 
 def notes_on(systems: Mapping[str, Any], language: Language, training_pairs: int, text: Text | None) -> list[str]:
     steps = [system for system in systems.values() if features_of(system)]
-    notes = []
-    if training_pairs > SVM_PAIRS and any(isinstance(system["classifier"], Svm) for system in steps):
-        notes.append(f"Each svm, w2v or ng2v classifier was fitted on a sample of {SVM_PAIRS:,} training pairs.")
+    sampled = defaultdict(list)
+    for name, system in systems.items():
+        if (most := getattr(_learner(system), "most_pairs", training_pairs)) < training_pairs:
+            sampled[most].append(name)
+    notes = [
+        f"To save time, a sample of {most:,} of the training pairs was used for {', '.join(names)}."
+        for most, names in sampled.items()
+    ]
     if language.code == UNKNOWN_LANGUAGE and any(system["features"].needs_language for system in steps):
         notes.append("No language was given, so the sentences were stemmed or tagged as English.")
     if not any(hasattr(system["features"], "text") for system in steps):
@@ -64,6 +72,10 @@ def _hindrance(system: Any, language: Language, default_run_pairs: int | None) -
         features.check(language)
     except Unavailable as missing:
         return str(missing)
-    if features.is_slow and (default_run_pairs or 0) > SLOW_SYSTEMS_PAIRS:
-        return f"Slow on over {SLOW_SYSTEMS_PAIRS:,} pairs. To run one anyway, name it with --system."
+    if features.is_slow and (default_run_pairs or 0) > LARGE_CORPUS:
+        return f"Slow on over {LARGE_CORPUS:,} pairs. To run one anyway, name it with --system."
     return None
+
+
+def _learner(system: Any) -> Any:
+    return system["classifier"] if features_of(system) else system

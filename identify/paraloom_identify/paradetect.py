@@ -91,10 +91,11 @@ def _aligned(first: Tagged, second: Tagged) -> tuple[Tagged, Tagged, Tagged]:
     one, other = Counter(first), Counter(second)
     aligned, left = list((one & other).elements()), []
     waiting = [(term, _senses(*term)) for term in (other - one).elements()]
+    offered = {sense for _, others in waiting for sense in others}
     for term in (one - other).elements():
-        senses = _senses(*term)
-        place = next((place for place, (_, others) in enumerate(waiting) if not senses.isdisjoint(others)), None)
-        if place is None:
+        senses = _senses(*term) & offered
+        synonyms = (place for place, (_, others) in enumerate(waiting) if not senses.isdisjoint(others))
+        if not senses or (place := next(synonyms, None)) is None:
             left.append(term)
         else:
             aligned.append(term)
