@@ -35,6 +35,14 @@ class Status(Counts):
     notes: list[str]
 
 
+@dataclass(frozen=True)
+class _Waiting:
+    raters: int  # to be invited
+    to_rate: int  # pairs that are not flagged
+    to_export: int
+    flagged: int
+
+
 def status_of(workspace: Workspace) -> Status:
     wanted = workspace.settings.rating.raters
     given = sa.select(sa.func.count()).where(ratings.c.rater_id == raters.c.id, ratings.c.counted).scalar_subquery()
@@ -61,8 +69,14 @@ def status_of(workspace: Workspace) -> Status:
             exported_pairs=count(connection, pairs, *ready, pairs.c.split.is_not(None)),
             raters=by_rater,
         )
-        flagged = count(connection, pairs, *ready, pairs.c.split.is_(None), pairs.c.id.in_(OPEN_FLAGS))
-        step = _next_step(counts, raters_lacking(connection, workspace.settings), flagged)
+        clear, new = pairs.c.id.not_in(OPEN_FLAGS), pairs.c.split.is_(None)
+        waiting = _Waiting(
+            raters=raters_lacking(connection, workspace.settings),
+            to_rate=count(connection, pairs, clear, ~is_finished(wanted), ~pairs.c.set_aside),
+            to_export=count(connection, pairs, clear, new, *ready),
+            flagged=count(connection, pairs, ~clear),
+        )
+        step = _next_step(counts, waiting)
         notes = simulation_notes(connection)
         if workspace.settings.rating.stop_early:
             saved = connection.scalar(sa.select(sa.func.sum(pairs.c.spared)).where(*ready)) or 0
@@ -72,24 +86,25 @@ def status_of(workspace: Workspace) -> Status:
     return Status(**vars(counts), next=step[0], why=step[1], notes=notes)
 
 
-def _next_step(counts: Counts, lacking: int, flagged: int) -> tuple[str, str]:
-    if lacking > 0:
+def _next_step(counts: Counts, waiting: _Waiting) -> tuple[str, str]:
+    meanwhile = " The finished pairs can be exported at any time." * bool(waiting.to_export)
+    if (lacking := waiting.raters) > 0:
         people = "1 more person" if lacking == 1 else f"{lacking} more people"
         return (
             "paraloom invite NAME...",
-            f"Each pair needs {counts.raters_per_pair} different raters, so invite at least {people}.",
+            f"Each pair needs {counts.raters_per_pair} different raters, so invite at least {people}.{meanwhile}",
         )
-    if counts.ratings_needed:
+    if waiting.to_rate:
         return (
             "paraloom serve",
             f"Ratings still needed: {counts.ratings_needed:,}. Links work while the app is running.",
         )
-    if counts.finished_pairs - flagged > counts.exported_pairs:
+    if waiting.to_export:
         return (
             "paraloom export corpus release",
             "The rating is done. To see how far the raters agree, run: paraloom agreement",
         )
-    if flagged:
+    if flagged := waiting.flagged:
         return (
             "paraloom serve",
             f"Flagged pairs that stay out of the corpus until you decide on the dashboard: {flagged:,}.",
@@ -99,7 +114,10 @@ def _next_step(counts: Counts, lacking: int, flagged: int) -> tuple[str, str]:
     if counts.pairs:
         return "paraloom benchmark", "The corpus is exported. To make it larger, select or import more pairs."
     if counts.candidates:
-        return f"paraloom select --count {min(counts.candidates, 1000)}", "The rating queue is empty."
+        return (
+            f"paraloom select --count {min(counts.candidates, 200)}",
+            "The rating queue is empty. Start with a small batch.",
+        )
     if counts.articles:
         return (
             "paraloom crawl URL...",

@@ -13,7 +13,18 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
-from helpers import add_articles, add_ratings, configure, exported, numbered_pairs, on_both_stores, run, run_in
+from helpers import (
+    add_articles,
+    add_pairs,
+    add_ratings,
+    callers,
+    configure,
+    exported,
+    numbered_pairs,
+    on_both_stores,
+    run,
+    run_in,
+)
 from paraloom import ParaloomError, Project
 from paraloom_core.settings import Settings
 from paraloom_core.settings_file import read_settings
@@ -181,6 +192,17 @@ def test_status_leads_the_way(new_project, tmp_path):
     assert "export corpus" in project.status().next
     project.export_corpus(tmp_path / "release")
     assert f"Next: paraloom -C {project.folder} benchmark" in run_in(project, "status").stdout
+
+
+def test_a_flagged_pair_calls_for_the_owner_and_not_for_more_raters(new_project, tmp_path):
+    project = new_project(raters=1)
+    add_pairs(project, 2)
+    (rater,) = callers(project, "only")
+    rater.client.put("/api/flags/0", json={"reason": "broken"})
+    rater.rate_all()
+    assert "export corpus" in project.status().next
+    project.export_corpus(tmp_path / "release")
+    assert "until you decide" in project.status().why
 
 
 def test_imported_ratings_count_towards_the_raters_needed(project):

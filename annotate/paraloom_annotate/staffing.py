@@ -7,11 +7,12 @@ import sqlalchemy as sa
 from paraloom_annotate.assignment import IS_ACTIVE, Row, may_rate, remainder_of, room_under_cap
 from paraloom_annotate.practice import practice_of
 from paraloom_core.settings import Settings
+from paraloom_core.store.rated import OPEN_FLAGS
 from paraloom_core.store.schema import pairs, passes, raters, ratings
 
 
 def raters_lacking(connection: sa.Connection, settings: Settings) -> int:
-    """At least this many more are needed."""
+    """At least this many more are needed. A flagged pair may yet be dropped, so it asks for nobody."""
     rules = settings.rating
     able = [
         row
@@ -29,7 +30,7 @@ def raters_lacking(connection: sa.Connection, settings: Settings) -> int:
         )
         short = rules.raters - pairs.c.rated - pairs.c.spared
         query = sa.select(sa.func.max(short + rated.scalar_subquery() + passed.scalar_subquery()), sa.func.sum(short))
-        is_open = (short > 0, ~pairs.c.set_aside, pairs.c.id % rules.panels == remainder)
+        is_open = (short > 0, ~pairs.c.set_aside, pairs.c.id.not_in(OPEN_FLAGS), pairs.c.id % rules.panels == remainder)
         worst, needed = connection.execute(query.where(*is_open)).one()
         beyond_caps = max((needed or 0) - sum(rooms.values()), 0)
         lacking += max((worst or 0) - len(rooms), math.ceil(beyond_caps / rules.cap) if rules.cap else beyond_caps > 0)
