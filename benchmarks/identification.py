@@ -83,7 +83,7 @@ def publish(name: str, header: list[str], rows: list[list[str]]) -> None:
     table = "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows))
     print(table, end="\n\n")
     marked = re.compile(f"(?<=<!-- {name} -->\n).*?(?=<!-- end -->)", re.DOTALL)
-    PAGE.write_text(marked.sub(lambda _: f"{table}\n", PAGE.read_text("utf-8")), "utf-8")
+    PAGE.write_text(marked.sub(lambda _: f"{table}\n", PAGE.read_text("utf-8"), count=1), "utf-8")
 
 
 @cache
