@@ -26,5 +26,5 @@ $(BIN)/pip:
 
 .venv/installed-dev: pyproject.toml | $(BIN)/pip
 	@echo "Installing Paraloom and its test tools into .venv. This takes a minute or two."
-	$(BIN)/pip install --quiet --editable '.[dev]'
+	$(BIN)/pip install --quiet $(PIP_FLAGS) --editable '.[dev]'
 	@touch $@ .venv/installed

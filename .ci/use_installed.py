@@ -10,7 +10,7 @@ folder = Path(sys.argv[1])
 assert Path(paraloom.__file__).is_relative_to(sys.prefix), "this is the checkout, not the installed package"
 command = Path(sys.executable).with_name("paraloom")
 subprocess.run([command, "demo", folder, "--no-serve"], check=True, stdout=subprocess.DEVNULL)
-assert (folder / "release" / "corpus.jsonl").stat().st_size
+assert all((folder / name).stat().st_size for name in ("release/corpus.jsonl", "agreement.html"))
 
 with paraloom.Project(folder) as project:
     browser = project.app().test_client()

@@ -1,4 +1,4 @@
-"""Benchmarks and models, of a project's corpus or of files."""
+"""Benchmarks and models, of files, and the unlabelled text that some systems learn from."""
 
 from __future__ import annotations
 
@@ -63,28 +63,6 @@ def benchmark(
     return replace(scored, notes=[*scored.notes, *filter(None, (understood, test_understood))])
 
 
-def benchmark_project(
-    workspace: Workspace,
-    progress: Progress,
-    *,
-    systems: Sequence[str] = (),
-    folds: int = 10,
-    text: AnyPath | None = None,
-    articles: bool = False,
-    ablate: bool = False,
-    diagnose: bool = False,
-    seed: int | None = None,
-) -> Benchmark:
-    from paraloom_export.corpus import labelled_corpus
-    from paraloom_identify.evaluation import Plan, evaluate
-
-    pairs, warnings = labelled_corpus(workspace)
-    seed = workspace.settings.seed if seed is None else seed
-    plan = Plan(systems, folds, seed, _project_text(workspace, text, articles), ablate, diagnose)
-    scored = evaluate(pairs, None, workspace.language, plan, progress)
-    return replace(scored, notes=warnings + scored.notes)
-
-
 def train(
     file: AnyPath,
     model: AnyPath = MODEL_FILE,
@@ -105,27 +83,6 @@ def train(
     pairs, understood = labelled_pairs(file, language, columns)
     done = train_and_save(pairs, rules, Plan([system], seed=seed, text=_text(text, rules)), Path(model), progress)
     return replace(done, notes=[*done.notes, understood])
-
-
-def train_project(
-    workspace: Workspace,
-    progress: Progress,
-    model: AnyPath | None = None,
-    *,
-    system: str = "lean",
-    text: AnyPath | None = None,
-    articles: bool = False,
-    seed: int | None = None,
-) -> Training:
-    from paraloom_export.corpus import labelled_corpus
-    from paraloom_identify.evaluation import Plan
-    from paraloom_identify.training import train_and_save
-
-    pairs, warnings = labelled_corpus(workspace)
-    seed = workspace.settings.seed if seed is None else seed
-    plan = Plan([system], seed=seed, text=_project_text(workspace, text, articles))
-    done = train_and_save(pairs, workspace.language, plan, Path(model or workspace.folder / MODEL_FILE), progress)
-    return replace(done, notes=warnings + done.notes)
 
 
 def predict(
@@ -161,7 +118,7 @@ def _text(text: AnyPath | Iterable[str] | None, language: Language) -> Text | No
     return Text([read_text(Path(text), language.code_page)] if isinstance(text, str | os.PathLike) else text)
 
 
-def _project_text(workspace: Workspace, text: AnyPath | None, from_articles: bool) -> Text | None:
+def project_text(workspace: Workspace, text: AnyPath | None, from_articles: bool) -> Text | None:
     import sqlalchemy as sa
 
     from paraloom_core.store.schema import articles

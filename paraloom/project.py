@@ -6,8 +6,9 @@ Each method imports its stage when it is called, so that no command waits for an
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import TYPE_CHECKING, Literal, Self
 
 from paraloom_core.errors import ParaloomError
 from paraloom_core.files import AnyPath
@@ -187,7 +188,7 @@ class Project:
         from paraloom_align.selection import select
 
         workspace = self._workspace
-        seed = workspace.settings.seed if seed is None else seed
+        seed = self._seed(seed)
         guide = None
         if strategy == "learned":
             from paraloom.teaching import project_guide
@@ -333,17 +334,51 @@ class Project:
 
         return export_table(self._opened.store, what, Path(file), self._progress)
 
-    def benchmark(self, **options: Any) -> Benchmark:
+    def benchmark(
+        self,
+        *,
+        systems: Sequence[str] = (),
+        folds: int = 10,
+        text: AnyPath | None = None,
+        articles: bool = False,
+        ablate: bool = False,
+        diagnose: bool = False,
+        seed: int | None = None,
+    ) -> Benchmark:
         """Cross-validate classifiers on the fully rated pairs."""
-        from paraloom.classifying import benchmark_project
+        from paraloom.classifying import project_text
+        from paraloom_export.corpus import labelled_corpus
+        from paraloom_identify.evaluation import Plan, evaluate
 
-        return benchmark_project(self._workspace, self._progress, **options)
+        workspace = self._workspace
+        pairs, warnings = labelled_corpus(workspace)
+        plan = Plan(systems, folds, self._seed(seed), project_text(workspace, text, articles), ablate, diagnose)
+        scored = evaluate(pairs, None, workspace.language, plan, self._progress)
+        return replace(scored, notes=warnings + scored.notes)
 
-    def train(self, model: AnyPath | None = None, **options: Any) -> Training:
+    def train(
+        self,
+        model: AnyPath | None = None,
+        *,
+        system: str = "lean",
+        text: AnyPath | None = None,
+        articles: bool = False,
+        seed: int | None = None,
+    ) -> Training:
         """Fit a classifier on the fully rated pairs, and save it."""
-        from paraloom.classifying import train_project
+        from paraloom.classifying import MODEL_FILE, project_text
+        from paraloom_export.corpus import labelled_corpus
+        from paraloom_identify.evaluation import Plan
+        from paraloom_identify.training import train_and_save
 
-        return train_project(self._workspace, self._progress, model, **options)
+        workspace = self._workspace
+        pairs, warnings = labelled_corpus(workspace)
+        plan = Plan([system], seed=self._seed(seed), text=project_text(workspace, text, articles))
+        done = train_and_save(pairs, workspace.language, plan, Path(model or self.folder / MODEL_FILE), self._progress)
+        return replace(done, notes=warnings + done.notes)
+
+    def _seed(self, given: int | None) -> int:
+        return self._opened.settings.seed if given is None else given
 
 
 def _files(paths: Sequence[AnyPath]) -> list[Path]:

@@ -54,7 +54,7 @@ def demo(terminal: Terminal, folder: Path, no_serve: bool, port: int) -> None:
         listen("127.0.0.1", port).close()
     terminal.folder /= folder
     build_demo(terminal.folder, terminal.say)
-    terminal.say(f"\nThe project is in {terminal.folder}. See agreement.md, benchmark.md and release/ there.")
+    terminal.say(f"\nThe project is in {terminal.folder}. See agreement.html, benchmark.md and release/ there.")
 
     def welcome(url: str) -> None:
         (visitor,) = terminal.project.invite("visitor", base_url=url)

@@ -11,9 +11,8 @@ from paraloom import summaries
 from paraloom.demo.sites import demo_sites, stories
 from paraloom.project import Project
 from paraloom_agreement.report import agreement_report, agreement_summary
-from paraloom_core.documents import markdown, write_report
+from paraloom_core.documents import write_report
 from paraloom_core.errors import file_error
-from paraloom_core.files import write_text
 from paraloom_core.records import Pair
 from paraloom_core.store.rated import rated_pairs
 from paraloom_core.tables.writing import write_table
@@ -28,6 +27,7 @@ _RATERS = {
     "simulated-steady": 0.0,
     "simulated-hasty": 0.1,
 }
+_SYSTEMS = ["always-yes", "dice-w1", "jaccard-gen-c2", "svm-linear-c2", "svm-rbf-c2w1", "lean"]
 _SCATTER = 0.55
 _LEFT_FOR_VISITOR = 10
 
@@ -76,10 +76,10 @@ def _run(project: Project, say: Callable[..., None]) -> None:
 
     say("\n4. Exporting the corpus.", release_grid(project.export_corpus(project.folder / "release")))
 
-    say("5. Benchmarking classifiers on it.")
-    benchmark = benchmark_report(project.benchmark(folds=5))
-    write_text(project.folder / "benchmark.md", markdown("Benchmark", benchmark))
-    say(*benchmark)
+    say("5. Benchmarking a few of the classifiers on it.")
+    benchmark = project.benchmark(systems=_SYSTEMS, folds=5)
+    write_report(project.folder / "benchmark.md", "Benchmark", benchmark_report(benchmark))
+    say(*benchmark_report(benchmark, narrow=True))
 
 
 def _simulated_ratings(queue: list[Pair]) -> list[dict[str, object]]:
