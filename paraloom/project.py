@@ -64,7 +64,7 @@ class Project:
     @property
     def _workspace(self) -> Workspace:
         """With the settings as they are now: a notebook lives through edits of paraloom.toml."""
-        from paraloom_core.store.sparing import follow_settings
+        from paraloom_annotate.seats import follow_settings
 
         self._opened.reload_settings()
         follow_settings(self._opened.store, self._opened.settings)

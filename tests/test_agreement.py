@@ -236,6 +236,36 @@ def test_a_table_of_counts_with_totals_and_its_columns_in_another_order(tmp_path
     assert paraloom.agreement(tmp_path / "t.csv").cohen[0].kappa == pytest.approx(0.4)
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        ",yes,no\nyes,20,5\nno,10,15\n",
+        ",1,2\n1,20,5\n2,10,15\n",
+        "Score,0,5\n0,20,5\n5,10,15\n",
+        "A,B\n" + "yes,no\n" * 5 + "yes,yes\n" * 20 + "no,yes\n" * 10 + "no,no\n" * 15,
+        "A,B\n"
+        + "paraphrase,other\n" * 5
+        + "other,other\n" * 15
+        + "other,paraphrase\n" * 10
+        + "paraphrase,paraphrase\n" * 20,
+        "Sıra,Max,B\n"
+        + "".join(f"{n},{two}\n" for n, two in enumerate(["4,4"] * 20 + ["4,1"] * 5 + ["1,4"] * 10 + ["1,1"] * 15, 1)),
+        "A,B,Max,Difference\n" + "4,4,4,0\n" * 20 + "4,1,4,3\n" * 5 + "1,4,4,3\n" * 10 + "1,1,1,0\n" * 15,
+    ],
+    ids=lambda text: text[:18],
+)
+def test_the_same_fifty_judgements_in_other_shapes(tmp_path, text):
+    (tmp_path / "t.csv").write_text(text, "utf-8")
+    assert [(two.pairs, two.kappa) for two in paraloom.agreement(tmp_path / "t.csv").cohen] == [
+        (50, pytest.approx(0.4))
+    ]
+
+
+def test_ratings_of_only_0_and_1_get_a_warning(project):
+    assert "yes_from = 1" in add_ratings(project, [[0, 1], [1, 1], [0, 0]] * 2).notes[0]
+    assert "yes_from = 1" in project.agreement().notes[-1]
+
+
 def test_a_slip_is_refused_and_another_scale_is_asked_for(tmp_path):
     file = write_jsonl(
         tmp_path / "r.jsonl", [pair | {"A": n + 1, "B": n + 1} for n, pair in enumerate(numbered_pairs(7))]

@@ -88,6 +88,12 @@ def test_no_sentence_crosses_a_split_and_pairs_keep_theirs(project, tmp_path):
     assert {frozenset(found) for found in splits.values()} == {frozenset(["train"]), frozenset(["test"])}
 
 
+def test_an_imported_story_stays_in_one_split(project, tmp_path):
+    add_ratings(project, [[1] * 4] * 40, [pair | {"story": f"s{n % 4}"} for n, pair in enumerate(numbered_pairs(40))])
+    splits = [row["split"] for row in corpus_of(project, tmp_path / "r")]
+    assert splits == splits[:4] * 10 and set(splits) == {"train", "test"}
+
+
 def test_one_giant_group_is_reported(project, tmp_path):
     add_ratings(project, [[1] * 4] * 20, [pair | {"sentence1": "Always."} for pair in numbered_pairs(20)])
     assert "20 in the largest" in project.export_corpus(tmp_path / "r").notes[0]
@@ -194,11 +200,16 @@ def test_no_spreadsheet_cell_is_a_formula(released):
         assert not [cell for line in lines for cell in line if cell.startswith(tuple("=+-@"))]
 
 
-def test_datasets_opens_every_configuration(released, tmp_path, monkeypatch):
+@pytest.fixture
+def load_dataset(tmp_path, monkeypatch):
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     monkeypatch.setenv("HF_HOME", str(tmp_path / "cache"))
-    from datasets import load_dataset
+    import datasets
 
+    return datasets.load_dataset
+
+
+def test_datasets_opens_every_configuration(released, load_dataset):
     for name in ("graded", "binary"):
         loaded = load_dataset(str(released), name)
         assert {split: list(rows) for split, rows in loaded.items()} == {
@@ -240,7 +251,7 @@ def test_an_export_that_fails_at_any_step_leaves_the_last_one_whole(project, tmp
         assert contents(tmp_path / "r") == before
 
 
-def test_the_card_and_the_rows_tell_where_the_pairs_came_from(project, tmp_path):
+def test_the_card_and_the_rows_tell_where_the_pairs_came_from(project, tmp_path, load_dataset):
     sources = [("https://a.example/1", "2026-03-01", SHUT), ("https://b.example/2", "2026-03-02", CLOSED)]
     add_articles(project, *({"url": url, "date": date, "text": text} for url, date, text in sources))
     (project.folder / "stopwords.txt").write_text("the\n")
@@ -250,6 +261,10 @@ def test_the_card_and_the_rows_tell_where_the_pairs_came_from(project, tmp_path)
     add_ratings(project, [[0, 1, 1, 1]])
     row, card = corpus_of(project, tmp_path / "r")[0], (tmp_path / "r/README.md").read_text("utf-8")
     assert [(row[f"url{n}"], row[f"date{n}"], row[f"sentence{n}"]) for n in "12"] == sources
+    assert paraloom.agreement(tmp_path / "r/corpus.jsonl").pairs == 2
+    assert str(load_dataset(str(tmp_path / "r"), split=row["split"])[0]["date1"]) == "2026-03-01"
+    project.export_corpus(tmp_path / "r", formats=FORMATS)
+    assert labelled_pairs(tmp_path / f"r/graded/{row['split']}.parquet", "en")[0][0].sentence1 == SHUT
     for fact in (
         *("| a.example | 1 |", "2026-03-01 to 2026-03-02", "the tupc rules", "| Candidate pairs | 1 |"),
         *("| balanced | 1 |", "| all | 1 | 1 | 0 | 2 |", "Fleiss' kappa", "ROC curve", "> # How to rate"),

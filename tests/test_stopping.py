@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from helpers import add_pairs, add_ratings, callers, configure, on_both_stores, read_jsonl, run
+from helpers import add_pairs, add_ratings, callers, configure, exported, on_both_stores, read_jsonl, run, write_jsonl
 from paraloom import Project
 from paraloom_core.stopping import StoppingRule, spared
 
@@ -98,3 +98,42 @@ def test_it_is_a_setting_that_can_change_midway(tmp_path):
             configure(project, section, **change)
             finished.append(project.status().finished_pairs)
     assert finished == [1, 0, 1, 2]
+
+
+@pytest.mark.parametrize("change", [{"raters": 3}, {"stop_early": True}])
+def test_excluding_and_including_loses_no_rating_that_an_earlier_setting_asked_for(new_project, change):
+    project = new_project(raters=5)
+    add_pairs(project, 3)
+    for rater, score in zip(callers(project, *"abcde"), (5, 5, 5, 0, 0), strict=True):
+        rater.rate_all(score)
+    before = exported(project, "ratings")
+    configure(project, "rating", **change)
+    for name, excluded in product("ae", (True, False)):
+        project.change_raters(name, excluded=excluded)
+        assert project.status().ratings == (12 if excluded else 15)
+    assert exported(project, "ratings") == before
+
+
+@pytest.mark.parametrize("opening", ["import", "setting"])
+def test_a_spare_rating_moves_up_without_the_app_being_started_again(new_project, tmp_path, opening):
+    project = new_project(raters=3, stop_early=True)
+    spare_the_first_pairs(project)
+    add_pairs(project, 1)
+    assert [rater.put("0", 5).status_code for rater in callers(project, *"abc")] == [200, 200, 409]
+    if opening == "import":
+        project.import_ratings(write_jsonl(tmp_path / "r.jsonl", [{"id": "0", "b": 0}]), replace=True)
+    else:
+        configure(project, "rating", stop_early=False)
+    assert (project.status().ratings, project.status().finished_pairs) == (3, 1)
+
+
+def test_raters_are_judged_on_all_their_work_and_agreement_waits_for_stopped_pairs(new_project):
+    project = new_project(raters=4, stop_early=True)
+    add_pairs(project, 60)
+    for number, rater in enumerate(callers(project, *"abcd")):
+        rater.rate_all(lambda pair, number=number: int(pair["id"]) % 6 if number else 3)
+    assert "same score" in project.agreement().by_rater[0].warning
+    configure(project, "rating", stop_early=False)
+    assert project.agreement().pairs == 6 and "catch up" in project.export_corpus(project.folder / "r").notes[0]
+    callers(project, "d")[0].rate_all()
+    assert project.agreement().pairs == 60

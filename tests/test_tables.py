@@ -67,6 +67,12 @@ def test_a_workbook_with_a_cover_sheet(tmp_path):
         sheet.append(row)
     book.save(tmp_path / "r.xlsx")
     assert ratings_in(tmp_path / "r.xlsx") == EXPECTED
+    sheet = book.create_sheet()
+    for row in (["sentence1", "sentence2", "Can"], [A, B, 4]):
+        sheet.append(row)
+    book.save(tmp_path / "r.xlsx")
+    with pytest.raises(ParaloomError, match="several sheets"):
+        ratings_in(tmp_path / "r.xlsx")
 
 
 def test_a_stray_quote_in_a_tsv_swallows_no_row(tmp_path):
@@ -225,6 +231,7 @@ def test_other_headers_can_be_mapped(tmp_path, header, columns):
     assert read.understood.endswith("raters: Ayşe, Bora; not used: Zorluk")
     for wrong, message in (
         ({"sentence1": "Yok"}, "no column is named 'Yok'"),
+        ({"sentence1": "2", "sentence2": "2"}, "one column twice"),
         ({"colour": "1"}, "cannot set 'colour'"),
     ):
         with pytest.raises(ParaloomError, match=message):
@@ -249,5 +256,12 @@ def test_a_label_studio_export(tmp_path):
     ]
     expected = [(None, A, B, {"2": 0, "a@x.example": 3}), (None, C, A, {})]
     assert ratings_in(saved(tmp_path, "full.json", json.dumps(tasks))) == expected
-    brief = [{"id": 1, "text1": A, "text2": B, "annotator": 2, "annotation_id": 9, "rating": [{"rating": 4}]}]
+    first[2]["result"].append({"from_name": "problem", "value": {"choices": ["Cut off"]}})
+    assert ratings_in(saved(tmp_path, "two-controls.json", json.dumps(tasks))) == expected
+    first[0]["result"].append({"from_name": "sure", "value": {"rating": 5}})
+    with pytest.raises(ParaloomError, match="--column score="):
+        ratings_in(saved(tmp_path, "two-scores.json", json.dumps(tasks)))
+    brief = [
+        {"id": 1, "text1": A, "text2": B, "score": 1, "annotator": 2, "annotation_id": 9, "rating": [{"rating": 4}]}
+    ]
     assert ratings_in(saved(tmp_path, "min.json", json.dumps(brief))) == [(None, A, B, {"2": 4})]

@@ -1,25 +1,25 @@
 """All the agreement figures of a set of ratings."""
 
-from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 from statsmodels.stats.inter_rater import fleiss_kappa
 
-from paraloom_agreement import coefficients
 from paraloom_agreement.cohen import Cohen, cohen_kappas
 from paraloom_agreement.correlations import RaterSums
 from paraloom_agreement.diagnostics import Rater, Records, diagnose
 from paraloom_agreement.divisive import Divisive, most_divisive
+from paraloom_agreement.figures import Figures, estimates_of
+from paraloom_agreement.panels import Panel, measure_panels, separate_panels
 from paraloom_agreement.ratings import Numbers, Ratings, as_votes
-from paraloom_agreement.resampling import Estimate, defined, estimate, resampled
+from paraloom_agreement.resampling import Estimate, resampled
 from paraloom_core import limits
 from paraloom_core.errors import ParaloomError
-from paraloom_core.groups import Groups
 from paraloom_core.progress import Progress, silent
 from paraloom_core.records import Pair
-from paraloom_core.scale import SCORES, STS, VOTES, Scale
+from paraloom_core.scale import ONLY_BINARY, SCORES, STS, VOTES, Scale, looks_binary
 
 _FEW_PAIRS = 30
 
@@ -29,15 +29,6 @@ class Votes:
     yes: int
     no: int
     pairs: int
-
-
-@dataclass(frozen=True)
-class Panel:
-    panel: int
-    raters: list[str]
-    pairs: int
-    graded: dict[str, Estimate]
-    binary: dict[str, Estimate]
 
 
 @dataclass(frozen=True)
@@ -61,32 +52,6 @@ class Agreement:
     columns: str | None = None  # what was understood of a file
 
 
-class _Figures:
-    """The coefficients that apply to a scale, under names such as `graded fleiss`."""
-
-    def __init__(self, scale: Scale, yes_from: int) -> None:
-        self.is_graded = scale is not VOTES
-        self.yes_from = yes_from if scale is STS else None if self.is_graded else 1
-        self.values = np.array(scale.values, np.float64) if scale.values and self.is_graded else None
-
-    def main(self, counts: Numbers, times: Numbers) -> dict[str, Numbers]:
-        found = {"fleiss": coefficients.fleiss(counts, times)}
-        if self.values is not None:
-            found["alpha_ordinal"] = coefficients.alpha_ordinal(counts, times)
-        if self.yes_from:
-            found["binary"] = coefficients.fleiss(as_votes(counts, self.yes_from), times)
-        return found
-
-    def every(self, counts: Numbers, times: Numbers) -> dict[str, Numbers]:
-        found = _of_counts("graded", counts, times, self.values) if self.is_graded else {}
-        if self.values is not None and len(self.values) > 2:
-            near = np.abs(np.subtract.outer(self.values, self.values)) <= 1
-            found["graded within_one"] = coefficients.raw(counts, times, near.astype(np.float64))
-        if self.yes_from:
-            found |= _of_counts("binary", as_votes(counts, self.yes_from), times, np.arange(2.0))
-        return found
-
-
 def measure_agreement(
     pairs: Sequence[Pair],
     yes_from: int,
@@ -98,13 +63,13 @@ def measure_agreement(
     pairs = [pair for pair in pairs if pair.scores]
     if not any(len(pair.scores) > 1 for pair in pairs):
         raise ParaloomError("No pair has two ratings yet, so there is no agreement to measure. Add more ratings.")
-    ratings, kinds = Ratings([pair.scores for pair in pairs], len(scale.names)), _Figures(scale, yes_from)
+    ratings, kinds = Ratings([pair.scores for pair in pairs], len(scale.names)), Figures(scale, yes_from)
     if len(ratings.names) > limits.RATERS:
         raise ParaloomError(
             f"There are over {limits.RATERS:,} raters. Check that the column of raters is the right one."
         )
     records = records or Records()
-    records = replace(records, panels=records.panels or _separate_panels(pairs))
+    records = replace(records, panels=records.panels or separate_panels(pairs))
     sums = None if kinds.values is None else RaterSums(ratings, kinds.values)
     figures = resampled(
         lambda weights: kinds.every(ratings.patterns, ratings.times(weights)) | (sums.figures(weights) if sums else {}),
@@ -113,9 +78,11 @@ def measure_agreement(
         progress,
     )
     _take_fleiss_from_statsmodels(figures, ratings, kinds.yes_from)
-    graded = _estimates(figures, "graded")
-    binary, cohen = _estimates(figures, "binary"), list[Cohen]()
-    notes = _notes(ratings, scale, graded, binary)
+    graded = estimates_of(figures, "graded")
+    binary, cohen = estimates_of(figures, "binary"), list[Cohen]()
+    notes = _notes(ratings, scale, graded, binary) + [ONLY_BINARY] * (
+        scale is STS and yes_from > 1 and looks_binary(pairs)
+    )
     if len(ratings.names) * len(scale.names) > limits.RATERS_TWO_BY_TWO * len(SCORES):
         notes.append("There are too many raters to compare two by two, so Cohen's kappa is left out.")
     elif kinds.is_graded:
@@ -130,7 +97,7 @@ def measure_agreement(
         graded=graded,
         binary=binary,
         cohen=cohen,
-        panels=_panels(pairs, records.panels, kinds, len(scale.names), seed),
+        panels=measure_panels(pairs, records.panels, kinds, len(scale.names), seed),
         by_rater=diagnose(ratings, pairs, records, figures if sums else {}, kinds.main) if kinds.is_graded else [],
         votes=_votes(ratings, kinds.yes_from) if kinds.yes_from else [],
         scale=list(scale.names),
@@ -143,25 +110,6 @@ def measure_agreement(
     )
 
 
-def headline_figures(patterns: Sequence[Sequence[int]], yes_from: int) -> dict[str, float | None] | None:
-    """Quick, with no intervals. A pattern is the number of each score that a pair got, then how many pairs got that."""
-    if not any(sum(pattern[:-1]) > 1 for pattern in patterns):
-        return None
-    table = np.array(list(map(tuple, patterns)), np.float64)
-    return {
-        name: defined(value[0]) for name, value in _Figures(STS, yes_from).main(table[:, :-1], table[:, -1:]).items()
-    }
-
-
-def _of_counts(prefix: str, counts: Numbers, times: Numbers, values: Numbers | None) -> dict[str, Numbers]:
-    nominal = (coefficients.fleiss, coefficients.alpha_nominal, coefficients.ac1, coefficients.raw)
-    found = {coefficient.__name__: coefficient(counts, times) for coefficient in nominal}
-    if values is not None:
-        found["alpha_ordinal"] = coefficients.alpha_ordinal(counts, times)
-        found["alpha_interval"] = coefficients.alpha_interval(counts, times, values[:, None])
-    return {f"{prefix} {name}": value for name, value in found.items()}
-
-
 def _take_fleiss_from_statsmodels(figures: dict[str, Numbers], ratings: Ratings, yes_from: int | None) -> None:
     """So that a paper can cite it. It takes neither gaps nor weights, so it cannot give the rest."""
     counts = ratings.counts.astype(np.float64)
@@ -169,36 +117,6 @@ def _take_fleiss_from_statsmodels(figures: dict[str, Numbers], ratings: Ratings,
     for name, table in tables.items():
         if name in figures and np.isfinite(figures[name][0]) and not np.ptp(counts.sum(axis=1)):
             figures[name][0] = fleiss_kappa(table)
-
-
-def _estimates(figures: Mapping[str, Numbers], prefix: str) -> dict[str, Estimate]:
-    return {name.split()[1]: estimate(triple) for name, triple in figures.items() if name.startswith(f"{prefix} ")}
-
-
-def _separate_panels(pairs: Sequence[Pair]) -> dict[str, int]:
-    """Groups of raters that never share a pair are panels, if there are several."""
-    groups, members = Groups[str](), defaultdict(list)
-    teams = {tuple(pair.scores) for pair in pairs if len(pair.scores) > 1}
-    for first, *others in teams:
-        for other in others:
-            groups.link(first, other)
-    for name in sorted({name for team in teams for name in team}):
-        members[groups.of(name)].append(name)
-    return {name: at for at, names in enumerate(members.values(), 1) for name in names} if len(members) > 1 else {}
-
-
-def _panels(pairs: Sequence[Pair], panel_of: Mapping[str, int], kinds: _Figures, width: int, seed: int) -> list[Panel]:
-    items: defaultdict[int, defaultdict[int, dict[str, int]]] = defaultdict(lambda: defaultdict(dict))
-    for place, pair in enumerate(pairs if panel_of else ()):
-        for name in pair.scores.keys() & panel_of.keys():
-            items[panel_of[name]][place][name] = pair.scores[name]
-
-    def measured(panel: int) -> Panel:
-        own = Ratings(list(items[panel].values()), width)
-        figures = resampled(lambda weights: kinds.every(own.patterns, own.times(weights)), own.size, seed)
-        return Panel(panel, own.names, own.size, _estimates(figures, "graded"), _estimates(figures, "binary"))
-
-    return list(map(measured, sorted(items)))
 
 
 def _votes(ratings: Ratings, yes_from: int) -> list[Votes]:

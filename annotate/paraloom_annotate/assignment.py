@@ -12,7 +12,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from paraloom_annotate.probes import due_probes
-from paraloom_annotate.seats import recount, release
+from paraloom_annotate.seats import recount, release, seat_spares
 from paraloom_core.settings import RatingSettings, Settings
 from paraloom_core.store.queries import count, upsert
 from paraloom_core.store.rated import is_finished
@@ -111,11 +111,9 @@ def reconsider(connection: sa.Connection, settings: RatingSettings) -> None:
 
 def open_campaign(connection: sa.Connection, settings: RatingSettings) -> None:
     """Bring the store in line with settings that may have changed."""
-    connection.execute(raters.update().values(reached=None))
     fill_panels(connection, settings.panels)
     reconsider(connection, settings)
-    spare = sa.select(pairs.c.id).join(ratings).where(~is_finished(settings.raters), ~ratings.c.counted)
-    recount(connection, set(connection.scalars(spare)), settings.raters)
+    seat_spares(connection, settings.raters)
 
 
 def fill_panels(connection: sa.Connection, panels: int) -> None:

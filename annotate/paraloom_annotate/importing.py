@@ -7,15 +7,17 @@ from dataclasses import dataclass, field
 
 import sqlalchemy as sa
 
+from paraloom_annotate.seats import after_votes
 from paraloom_core.batches import batched
 from paraloom_core.errors import ParaloomError, file_error, quoted
 from paraloom_core.progress import Progress
 from paraloom_core.records import Pair
+from paraloom_core.scale import ONLY_BINARY, looks_binary
 from paraloom_core.store.database import Store
 from paraloom_core.store.queries import insert_rows, rows_with, upsert
 from paraloom_core.store.rated import pair_name, pair_row, queue_pairs, rater_ids
 from paraloom_core.store.schema import holds, pairs, raters, rating_log, ratings
-from paraloom_core.store.sparing import respare
+from paraloom_core.store.sparing import stopping_rule
 from paraloom_core.tables.pair_files import PairFile
 from paraloom_core.text import name_key
 
@@ -47,6 +49,7 @@ def import_pairs(
         check = _Check(connection, replace)
         named = [(check.name_of(pair, file), pair) for file in files for pair in file.pairs]
     report.pairs_added, report.pairs_known = len(check.new), len(named) - len(check.new)
+    report.notes += [f"{file.path.name}: {ONLY_BINARY}" for file in files if looks_binary(file.pairs)]
     if check.twins:
         report.notes.append(
             f"Pairs with the sentences of another but an id of their own: {check.twins:,}. They are kept."
@@ -158,8 +161,8 @@ def _store_ratings(
         update = pairs.update().where(pairs.c.id == sa.bindparam("pair")).values(more)
         connection.execute(update, [{"pair": pair, "more": times} for pair, times in counted.items()])
         connection.execute(raters.update().values(reached=None))
-    if respare(connection, {pair for pair, _ in changes}):
-        connection.execute(raters.update().values(reached=None))
+    if rule := stopping_rule(connection):
+        after_votes(connection, {pair for pair, _ in changes}, rule.raters)
     report.ratings_added += len(added)
     report.ratings_replaced += len(changes) - len(added)
     report.ratings_known += len(given) - len(changes)

@@ -10,25 +10,55 @@ from paraloom_agreement.measure import Agreement, measure_agreement
 from paraloom_annotate.people import seconds_taken
 from paraloom_core.errors import ParaloomError
 from paraloom_core.progress import Progress
+from paraloom_core.records import Pair
+from paraloom_core.settings import RatingSettings
 from paraloom_core.stopping import SAMPLE_NOTE
 from paraloom_core.store.rated import rated_pairs, simulation_notes
 from paraloom_core.store.schema import pairs, probes, raters
+from paraloom_core.store.sparing import is_sampling
 from paraloom_core.workspace import Workspace
 
 
 def project_agreement(workspace: Workspace, progress: Progress) -> Agreement:
-    settings, repeats = workspace.settings, defaultdict(list)
+    settings = workspace.settings
     with workspace.store.reading() as connection:
-        rated, warnings = rated_pairs(connection, pairs.c.rated > 0, pairs.c.in_sample), simulation_notes(connection)
-        everyone, seconds = connection.execute(sa.select(raters)).all(), seconds_taken(connection)
-        again = sa.select(raters.c.name, probes.c.expected, probes.c.score).join_from(probes, raters)
-        for name, *answers in connection.execute(again.where(probes.c.kind == "repeat", probes.c.score.is_not(None))):
-            repeats[name].append(tuple(answers))
-    if settings.rating.stop_early:
-        warnings.append(SAMPLE_NOTE)
-        if not any(len(pair.scores) > 1 for pair in rated):
-            raise ParaloomError(f"{SAMPLE_NOTE} None of them has two ratings yet. Add more ratings.")
-    panels = {rater.name: rater.panel for rater in everyone if rater.panel and settings.rating.panels > 1}
-    records = Records({rater.name: seconds[rater.id] for rater in everyone}, repeats, panels)
-    measured = measure_agreement(rated, settings.export.yes_from, settings.seed, records=records, progress=progress)
-    return replace(measured, notes=warnings + measured.notes)
+        rated, notes = rated_pairs(connection, pairs.c.rated > 0), simulation_notes(connection)
+        records = _records(connection, settings.rating)
+        sample = rated_pairs(connection, pairs.c.in_sample) if is_sampling(connection, settings.rating) else None
+
+    def measured(some: list[Pair]) -> Agreement:
+        return measure_agreement(some, settings.export.yes_from, settings.seed, records=records, progress=progress)
+
+    if sample is None:
+        return replace(whole := measured(rated), notes=notes + whole.notes)
+    if not any(len(pair.scores) > 1 for pair in sample):
+        raise ParaloomError(f"{SAMPLE_NOTE} None of that tenth has two ratings yet. Add more ratings.")
+    # A tenth is too little to catch a careless rater by.
+    part, whole = measured(sample), measured(rated)
+    without = {rater.name: rater.without for rater in part.by_rater}
+    return replace(
+        part,
+        by_rater=[
+            replace(each, without=without.get(each.name, dict.fromkeys(each.without))) for each in whole.by_rater
+        ],
+        opposed=whole.opposed,
+        divisive=whole.divisive,
+        notes=[
+            *notes,
+            f"{SAMPLE_NOTE} Each rater's own figures and the divisive pairs are from all ratings.",
+            *part.notes,
+        ],
+    )
+
+
+def _records(connection: sa.Connection, settings: RatingSettings) -> Records:
+    everyone, seconds, repeats = (
+        connection.execute(sa.select(raters)).all(),
+        seconds_taken(connection),
+        defaultdict(list),
+    )
+    again = sa.select(raters.c.name, probes.c.expected, probes.c.score).join_from(probes, raters)
+    for name, *answers in connection.execute(again.where(probes.c.kind == "repeat", probes.c.score.is_not(None))):
+        repeats[name].append(tuple(answers))
+    panels = {rater.name: rater.panel for rater in everyone if rater.panel and settings.panels > 1}
+    return Records({rater.name: seconds[rater.id] for rater in everyone}, repeats, panels)

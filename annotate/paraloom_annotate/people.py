@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from paraloom_annotate.adjudication import review_flags
 from paraloom_annotate.assignment import fill_panels, reconsider
 from paraloom_annotate.probes import IS_RIGHT
-from paraloom_annotate.seats import recount, release
+from paraloom_annotate.seats import recount, release, secure
 from paraloom_core import limits
 from paraloom_core.errors import ParaloomError, quoted
 from paraloom_core.settings import RatingSettings
@@ -61,6 +61,9 @@ def change_rater(
         raise ParaloomError("A cap is a number of pairs, or 0 for none.")
     if panel is not None and not 1 <= panel <= settings.panels:
         raise ParaloomError(f"There is no panel {panel}: panels is {settings.panels} in paraloom.toml.")
+    own = sa.select(ratings.c.pair_id).where(ratings.c.rater_id == rater)
+    rated = [] if excluded is None else connection.scalars(own).all()
+    secure(connection, rated, settings.raters)
     asked = {"excluded": excluded, "admitted": admit or None, "cap": cap, "panel": panel}
     changes = {key: value for key, value in asked.items() if value is not None}
     connection.execute(raters.update().where(raters.c.id == rater).values(**changes, reached=None))
@@ -72,8 +75,7 @@ def change_rater(
     fill_panels(connection, settings.panels)
     reconsider(connection, settings)
     if excluded is not None:
-        rated = connection.scalars(sa.select(ratings.c.pair_id).where(ratings.c.rater_id == rater)).all()
-        recount(connection, rated, settings.raters, reseat=True)
+        recount(connection, rated, settings.raters, reseat=not excluded)
         flagged = sa.select(passes.c.pair_id).where(passes.c.rater_id == rater, passes.c.open_flag)
         for pair in connection.scalars(flagged).all():
             review_flags(connection, pair, settings.raters)

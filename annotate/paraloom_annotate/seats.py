@@ -3,21 +3,42 @@
 With stopping early, only as many seats are open as could settle the label.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from itertools import groupby
+from typing import Any
 
 import sqlalchemy as sa
 
 from paraloom_core.batches import batched
+from paraloom_core.settings import Settings
+from paraloom_core.stopping import StoppingRule
+from paraloom_core.store.database import Store
+from paraloom_core.store.queries import recall, remember
 from paraloom_core.store.rated import is_finished
 from paraloom_core.store.schema import holds, pairs, raters, ratings
-from paraloom_core.store.sparing import respare, stopping_rule
+from paraloom_core.store.sparing import respare, set_stopping_rule, stopping_rule
 
-_SET_COUNTED = (
-    ratings.update()
-    .where(ratings.c.pair_id == sa.bindparam("pair"), ratings.c.rater_id == sa.bindparam("rater"))
-    .values(counted=sa.bindparam("counts"))
-)
+Row = sa.Row[*tuple[Any, ...]]
+
+_ONE = ratings.update().where(ratings.c.pair_id == sa.bindparam("pair"), ratings.c.rater_id == sa.bindparam("rater"))
+
+
+def follow_settings(store: Store, settings: Settings) -> None:
+    """Open and close seats if the number of raters or the stopping rule has changed."""
+    wanted, rule = settings.rating.raters, StoppingRule.of(settings)
+    with store.reading() as connection:
+        if (recall(connection, "seats"), stopping_rule(connection)) == (wanted, rule):
+            return
+    with store.writing() as connection:
+        remember(connection, "seats", wanted)
+        set_stopping_rule(connection, rule)
+        seat_spares(connection, wanted)
+
+
+def seat_spares(connection: sa.Connection, wanted: int) -> None:
+    connection.execute(raters.update().values(reached=None))
+    spare = sa.select(pairs.c.id).join(ratings).where(~is_finished(wanted), ~ratings.c.counted)
+    recount(connection, set(connection.scalars(spare)), wanted)
 
 
 def release(connection: sa.Connection, which: sa.ColumnElement[bool], wanted: int) -> None:
@@ -31,28 +52,26 @@ def after_votes(connection: sa.Connection, pair_ids: Collection[int], wanted: in
     recount(connection, respare(connection, pair_ids), wanted)
 
 
+def secure(connection: sa.Connection, pair_ids: Collection[int], wanted: int) -> None:
+    """Ratings that count only because an earlier setting asked for more must not lose their seats to a reseating."""
+    for batch in batched(sorted(pair_ids), 1000):
+        seating = _seating(connection, batch, wanted, reseat=True)
+        if beyond := [
+            {"pair": row.pair_id, "rater": row.rater_id} for row, seat in seating if row.counted and not seat
+        ]:
+            connection.execute(_ONE.values(claim="always"), beyond)
+
+
 def recount(connection: sa.Connection, pair_ids: Collection[int], wanted: int, reseat: bool = False) -> None:
     """Move spare ratings up into free seats. With `reseat`, all take their seats anew in their order of arrival."""
-    order = (ratings.c.pair_id, *([] if reseat else [ratings.c.counted.desc()]), ratings.c.at, ratings.c.rater_id)
     for batch in batched(sorted(pair_ids), 1000):
-        query = sa.select(ratings, raters.c.excluded).join(raters).where(ratings.c.pair_id.in_(batch))
-        changes, rule = [], stopping_rule(connection)
-        for pair, rows in groupby(connection.execute(query.order_by(*order)), lambda row: row.pair_id):
-            given = list(rows)
-            # Lowering the set number takes no seat away.
-            free = max(wanted, sum(row.counted and not row.excluded for row in given))
-            yes = no = 0
-            for row in given:
-                is_closed = rule is not None and not rule.in_sample(pair) and rule.is_settled(yes, no)
-                has_seat = free > 0 and (not is_closed or (row.counted and not reseat))
-                counts = not row.excluded and (row.claim == "always" or (row.claim == "in turn" and has_seat))
-                free -= counts
-                if counts and rule:
-                    yes, no = yes + (row.score >= rule.yes_from), no + (row.score < rule.yes_from)
-                if counts != row.counted:
-                    changes.append({"pair": pair, "rater": row.rater_id, "counts": counts})
+        changes = [
+            {"pair": row.pair_id, "rater": row.rater_id, "counted": seat}
+            for row, seat in _seating(connection, batch, wanted, reseat)
+            if seat != row.counted
+        ]
         if changes:
-            connection.execute(_SET_COUNTED, changes)
+            connection.execute(_ONE, changes)
         counted = sa.select(sa.func.count()).where(ratings.c.pair_id == pairs.c.id, ratings.c.counted)
         connection.execute(pairs.update().where(pairs.c.id.in_(batch)).values(rated=counted.scalar_subquery()))
         respare(connection, batch)
@@ -60,3 +79,17 @@ def recount(connection: sa.Connection, pair_ids: Collection[int], wanted: int, r
         first = sa.select(sa.func.min(pairs.c.place)).where(pairs.c.id.in_(batch), ~is_finished(wanted))
         if (place := connection.scalar(first)) is not None:
             connection.execute(raters.update().where(raters.c.reached >= place).values(reached=place - 1))
+
+
+def _seating(connection: sa.Connection, pair_ids: list[int], wanted: int, reseat: bool) -> Iterator[tuple[Row, bool]]:
+    """Each rating of these pairs, and whether it is to count."""
+    order = (ratings.c.pair_id, *([] if reseat else [ratings.c.counted.desc()]), ratings.c.at, ratings.c.rater_id)
+    query = sa.select(ratings, raters.c.excluded).join(raters).where(ratings.c.pair_id.in_(pair_ids))
+    rule = stopping_rule(connection)
+    for pair, rows in groupby(connection.execute(query.order_by(*order)), lambda row: row.pair_id):
+        scores: list[int] = []
+        for row in rows:
+            is_full = len(scores) >= wanted or (rule is not None and rule.closes(pair, scores))
+            in_turn = row.claim == "in turn" and (not is_full or (row.counted and not reseat))
+            yield row, (counts := not row.excluded and (row.claim == "always" or in_turn))
+            scores += [row.score] * counts

@@ -1,13 +1,15 @@
 """When further ratings can no longer change a pair's binary label."""
 
+from collections.abc import Sequence
 from functools import lru_cache
+from typing import Self
 
-from paraloom_core.settings import LabelRule
+from paraloom_core.settings import LabelRule, Settings
 from paraloom_core.text import fingerprint
 
 SAMPLE_NOTE = (
     "Agreement is measured on a seeded tenth of the pairs, which is always rated in full. "
-    "The others stop early, which would bias it."
+    "The others were allowed to stop early, which would bias it."
 )
 
 _ONE_IN = 10
@@ -16,6 +18,16 @@ _ONE_IN = 10
 class StoppingRule(LabelRule):
     raters: int
     seed: int
+
+    @classmethod
+    def of(cls, settings: Settings) -> Self | None:
+        labels, rating = settings.export, settings.rating
+        rule = cls(yes_from=labels.yes_from, majority=labels.majority, raters=rating.raters, seed=settings.seed)
+        return rule if rating.stop_early else None
+
+    def closes(self, pair: int, scores: Sequence[int]) -> bool:
+        yes = sum(score >= self.yes_from for score in scores)
+        return not self.in_sample(pair) and self.is_settled(yes, len(scores) - yes)
 
     def in_sample(self, pair: int) -> bool:
         """One pair of each ten in the queue is rated in full, so that agreement can be measured without bias."""

@@ -191,8 +191,8 @@ def _rating(corpus: Corpus, provenance: Provenance) -> str:
 
 
 def _agreement(corpus: Corpus, settings: Settings, progress: Progress) -> Report:
-    pairs = [entry.pair for entry in corpus.entries if entry.facts.in_sample]
-    sampled = [SAMPLE_NOTE] * settings.rating.stop_early
+    pairs = [entry.pair for entry in corpus.entries if entry.facts.in_sample or not corpus.is_sampling]
+    sampled = [SAMPLE_NOTE] * corpus.is_sampling
     if not any(len(pair.scores) > 1 for pair in pairs):
         return [*sampled, "Agreement cannot be measured: no pair for it has two ratings."]
     agreement = measure_agreement(pairs, settings.export.yes_from, settings.seed, progress=progress)

@@ -18,9 +18,13 @@ PAIRS = {
     "finished": ("bool", "It needs no more ratings."),
     "in_sample": ("bool", "It was to get all its ratings whatever they were, so agreement is measured on it."),
     **{
-        f"{name}{side}": ("string", f"The {name} of sentence {side}'s article, if known.".replace("url", "address"))
+        f"{name}{side}": (kind, f"The {what} of sentence {side}'s article, if known.")
         for side in "12"
-        for name in ("url", "outlet", "date")
+        for name, kind, what in (
+            ("url", "string", "address"),
+            ("outlet", "string", "outlet"),
+            ("date", "date32", "date"),
+        )
     },
 }
 RATINGS = {"id": "string", "sentence1": "string", "sentence2": "string", "annotator": "string", "score": "int64"}

@@ -1,6 +1,7 @@
 """Which pairs make up the corpus, and which story each belongs to."""
 
 from collections import Counter
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -14,6 +15,7 @@ from paraloom_core.settings import Settings
 from paraloom_core.store.queries import count
 from paraloom_core.store.rated import NOT_DROPPED, OPEN_FLAGS, is_finished, rated_pairs, simulation_notes
 from paraloom_core.store.schema import articles, candidates, pairs, sentences
+from paraloom_core.store.sparing import is_sampling
 from paraloom_core.workspace import Workspace
 
 _ONE_STORY = 0.4  # the likeness of two articles, from which they are taken to tell one story
@@ -34,6 +36,7 @@ class Corpus:
     queue: list[Entry]
     left_out: Counter[str]
     notes: list[str]
+    is_sampling: bool  # for agreement
 
     @property
     def entries(self) -> list[Entry]:
@@ -59,7 +62,10 @@ def corpus_of(connection: sa.Connection, settings: Settings, flagged: bool = Fal
             f"No pair{waiting} has all its {settings.rating.raters} ratings yet. If fewer will do, lower raters in "
             "paraloom.toml. To see what comes next, run: paraloom status"
         )
-    return Corpus(queue, left_out, simulation_notes(connection))
+    notes, sampling = simulation_notes(connection), is_sampling(connection, settings.rating)
+    if sampling and not (settings.rating.stop_early or unfinished):
+        notes.append("Pairs that stopped early are left out until they catch up, so disputed ones are too common here.")
+    return Corpus(queue, left_out, notes, sampling)
 
 
 def labelled_corpus(workspace: Workspace) -> tuple[list[LabelledPair], list[str]]:
@@ -82,14 +88,14 @@ def _facts(settings: Settings) -> sa.Select[*tuple[Any, ...]]:
     return query
 
 
-def _stories(connection: sa.Connection) -> Groups[int]:
+def _stories(connection: sa.Connection) -> Groups[Hashable]:
     """Any candidate may show that two articles tell one story, selected or not."""
     query = sa.select(-candidates.c.context).select_from(candidates).where(candidates.c.context >= _ONE_STORY)
     for side in (candidates.c.sentence1_id, candidates.c.sentence2_id):
         sentence, article = sentences.alias(), articles.alias()
         query = query.join(sentence, sentence.c.id == side).join(article, article.c.id == sentence.c.article_id)
         query = query.add_columns(sa.func.coalesce(article.c.copy_of, article.c.id))
-    stories, sizes = Groups[int](), dict[int, int]()
+    stories, sizes = Groups[Hashable](), dict[Hashable, int]()
     for _, *two in sorted(map(tuple, connection.execute(query.distinct()))):
         first, second = map(stories.of, two)
         if first != second and (size := sizes.get(first, 1) + sizes.get(second, 1)) <= _LARGEST_STORY:

@@ -37,7 +37,7 @@ def _pit(split: str, rows: Sequence[Row]) -> Files:
 
 def _sts(split: str, rows: Sequence[Row]) -> Files:
     def line(number: int, row: Row) -> Sequence[object]:
-        year = (row["date1"] or "none")[:4]
+        year = row["date1"].year if row["date1"] else "none"
         return "main-news", "paraloom", year, f"{number:04}", f"{row['score']:.3f}", row["sentence1"], row["sentence2"]
 
     yield f"sts-{split}.txt", (line(number, row) for number, row in enumerate(rows, 1))

@@ -116,8 +116,6 @@ def _row(entry: Entry, split: str, story: int, rule: LabelRule) -> Row:
         "adjudicated": bool(pair.decision),
         "share_yes": round(verdict.votes_yes / len(pair.scores), 10),
         "story": story,
-        "date1": entry.facts.date1 and entry.facts.date1.isoformat(),
-        "date2": entry.facts.date2 and entry.facts.date2.isoformat(),
     }
 
 

@@ -18,6 +18,7 @@ from paraloom_annotate.web.forms import comment_in, go_to, whole_number
 from paraloom_core.scale import SCORES
 from paraloom_core.store.rated import NOT_DROPPED
 from paraloom_core.store.schema import pairs, ratings
+from paraloom_core.store.sparing import is_sampling
 
 blueprint = Blueprint("owner", __name__, url_prefix="/owner")
 
@@ -34,8 +35,9 @@ def dashboard() -> str:
     settings = campaign().settings
     with campaign().store.reading() as connection:
         facts = {
+            "sampling": (sampling := is_sampling(connection, settings.rating)),
             "raters": rater_reports(connection, settings.rating),
-            "agreement": _agreement(connection, settings.export.yes_from),
+            "agreement": _agreement(connection, settings.export.yes_from, sampling),
             "cases": len(adjudication.waiting_cases(connection, settings)),
         }
     return render_template("owner/dashboard.html", status=campaign().status(), settings=settings.rating, **facts)
@@ -105,14 +107,14 @@ def release() -> ResponseReturnValue:
     return send_file(packed, as_attachment=True, download_name="release.zip")
 
 
-def _agreement(connection: sa.Connection, yes_from: int) -> dict[str, float | None] | None:
-    from paraloom_agreement.measure import headline_figures
+def _agreement(connection: sa.Connection, yes_from: int, sampling: bool) -> dict[str, float | None] | None:
+    from paraloom_agreement.figures import headline_figures
 
     tallies = [sa.func.count().filter(ratings.c.score == score).label(f"n{score}") for score in SCORES]
     each = (
         sa.select(*tallies)
         .join_from(ratings, pairs)
-        .where(ratings.c.counted, NOT_DROPPED, pairs.c.in_sample)
+        .where(ratings.c.counted, NOT_DROPPED, pairs.c.in_sample if sampling else sa.true())
         .group_by(ratings.c.pair_id)
         .subquery()
     )

@@ -36,6 +36,7 @@ def pair_row(pair: Pair, drawn_by: str) -> dict[str, object]:
         "sentence1": pair.sentence1,
         "sentence2": pair.sentence2,
         "drawn_by": drawn_by,
+        "story": next(iter(pair.articles), None) if drawn_by == "import" else None,
         "place": 0,
         "rated": 0,
         "set_aside": False,
@@ -58,7 +59,9 @@ def rated_pairs(connection: sa.Connection, *conditions: sa.ColumnElement[bool]) 
         .scalar_subquery()
         for side in (pairs.c.sentence1_id, pairs.c.sentence2_id)
     )
-    query = sa.select(pairs.c.id, pairs.c.name, pairs.c.sentence1, pairs.c.sentence2, pairs.c.decision, *originals)
+    query = sa.select(
+        pairs.c.id, pairs.c.name, pairs.c.sentence1, pairs.c.sentence2, pairs.c.decision, pairs.c.story, *originals
+    )
     found = {
         number: Pair(name, first, second, articles=tuple(filter(None, sources)), decision=decision)
         for number, name, first, second, decision, *sources in connection.execute(

@@ -138,6 +138,7 @@ pairs = sa.Table(
     sa.Column("sentence2", sa.Text, nullable=False),
     sa.Column("spared", sa.Integer, nullable=False, server_default="0"),  # ratings not asked for, by stopping early
     sa.Column("in_sample", sa.Boolean, nullable=False, server_default=sa.true()),  # for agreement; never stops early
+    sa.Column("story", sa.Text),  # as an imported file named it
 )
 sa.Index("ix_pairs_queue", pairs.c.place, pairs.c.rated, pairs.c.spared)
 

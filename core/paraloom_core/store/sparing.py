@@ -7,11 +7,10 @@ from collections.abc import Collection
 
 import sqlalchemy as sa
 
-from paraloom_core.settings import Settings
+from paraloom_core.settings import RatingSettings
 from paraloom_core.stopping import StoppingRule, spared
-from paraloom_core.store.database import Store
-from paraloom_core.store.queries import recall, remember, rows_with
-from paraloom_core.store.schema import pairs, raters, ratings
+from paraloom_core.store.queries import count, recall, remember, rows_with
+from paraloom_core.store.schema import pairs, ratings
 
 _NAME = "stopping_rule"
 _YES = sa.select(sa.func.count()).where(
@@ -25,21 +24,18 @@ def stopping_rule(connection: sa.Connection) -> StoppingRule | None:
     return StoppingRule(**stored) if (stored := recall(connection, _NAME)) else None
 
 
-def follow_settings(store: Store, settings: Settings) -> None:
-    wanted = None
-    if settings.rating.stop_early:
-        label = settings.export
-        wanted = StoppingRule(
-            yes_from=label.yes_from, majority=label.majority, raters=settings.rating.raters, seed=settings.seed
-        )
-    with store.reading() as connection:
-        if stopping_rule(connection) == wanted:
-            return
-    with store.writing() as connection:
-        remember(connection, _NAME, wanted.model_dump() if wanted else {})
-        connection.execute(pairs.update().values(spared=0, in_sample=True))
+def set_stopping_rule(connection: sa.Connection, rule: StoppingRule | None) -> None:
+    """With none, a pair that has had the chance to stop early stays marked."""
+    if stopping_rule(connection) != rule:
+        remember(connection, _NAME, rule.model_dump() if rule else {})
+        connection.execute(pairs.update().values(spared=0, in_sample=pairs.c.in_sample | (pairs.c.rated == 0)))
         respare(connection, connection.scalars(sa.select(pairs.c.id)).all())
-        connection.execute(raters.update().values(reached=None))
+
+
+def is_sampling(connection: sa.Connection, settings: RatingSettings) -> bool:
+    """Whether agreement must keep to the sample. After stopping is turned off, it must until all have caught up."""
+    behind = (~pairs.c.in_sample, pairs.c.rated < settings.raters, ~pairs.c.set_aside)
+    return settings.stop_early or bool(count(connection, pairs, *behind))
 
 
 def respare(connection: sa.Connection, pair_ids: Collection[int]) -> list[int]:

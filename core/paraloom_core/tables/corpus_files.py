@@ -27,8 +27,8 @@ def read_corpus(
     labels, scores = _labels_and_scores(table, yes_from)
     found = []
     for row, label, score in zip(table.rows, labels, scores, strict=True):
-        pair, story = pair_in(table, row), table.cell(row, "story")
-        found.append(LabelledPair(pair.sentence1, pair.sentence2, label, (story,) if story else (), score, pair.id))
+        pair = pair_in(table, row)
+        found.append(LabelledPair(pair.sentence1, pair.sentence2, label, pair.articles, score, pair.id))
     return found, table.understood()
 
 

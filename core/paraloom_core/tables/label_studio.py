@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
+from paraloom_core.tables.columns import PAIR_COLUMNS, plain_name
+
 _ANSWERS = ("rating", "number", "choices")
 
 
@@ -14,13 +16,14 @@ def flat_records(item: dict[str, Any]) -> Iterator[dict[str, Any]]:
     elif "annotation_id" in item and "annotator" in item:  # the JSON-MIN form
         answers = {key: _answer(value[0]) for key, value in item.items() if _objects(value)}
         # The id is only the task's number, which another campaign's export would repeat.
-        yield {key: value for key, value in item.items() if key not in ("id", "annotation_id")} | answers
+        rest = {key: value for key, value in item.items() if key not in ("id", "annotation_id")}
+        yield (_without_scores(rest) if any(answers.values()) else rest) | answers
     else:
         yield item
 
 
 def _of_task(data: dict[str, Any], annotations: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
-    """A person's latest annotation of the task stands. A score in its data is not theirs, so it is left behind."""
+    """A person's latest annotation of the task stands. Each control becomes a column."""
     latest = {}
     for annotation in sorted(annotations, key=lambda each: str(each.get("updated_at") or "")):
         who = annotation.get("completed_by")
@@ -31,11 +34,19 @@ def _of_task(data: dict[str, Any], annotations: list[dict[str, Any]]) -> Iterato
             if (answer := _answer(result.get("value"))) is not None
         }
         if answers and not annotation.get("was_cancelled"):
-            named = {"score": next(iter(answers.values()))} if len(answers) == 1 else {}
-            latest[str(name)] = {"annotator": name, "seconds": annotation.get("lead_time"), **answers, **named}
-    pair = {key: value for key, value in data.items() if key.lower() not in ("score", "label", "rating")}
+            latest[str(name)] = {"annotator": name, "seconds": annotation.get("lead_time"), **answers}
+    pair = _without_scores(data)
     for rating in list(latest.values()) or [{}]:
         yield pair | rating
+
+
+def _without_scores(data: dict[str, Any]) -> dict[str, Any]:
+    """A score that came with the task is no rater's."""
+    return {
+        key: value
+        for key, value in data.items()
+        if plain_name(key) not in PAIR_COLUMNS["score"] + PAIR_COLUMNS["label"]
+    }
 
 
 def _answer(value: Any) -> Any:

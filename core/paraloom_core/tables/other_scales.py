@@ -23,10 +23,10 @@ _FEWEST_OFF_SCALE, _SHARE_OFF_SCALE = 4, 0.25  # fewer would be slips of the han
 def read_any_ratings(path: Path, code_page: str, columns: Columns, any_scale: bool) -> PairFile:
     """Ratings of sentence pairs are taken to be 0-5 scores unless `any_scale` says otherwise."""
     table = open_pairs(path, code_page, columns)
+    if not (columns or table.has_text or "annotator" in table.columns) and (counted := _count_table(table)):
+        return counted
     if {"votes_yes", "votes_no"} <= table.columns.keys() and len(score_columns(table)) < 2:
         return _vote_counts(table)
-    if not table.columns.keys() - {"id"} and (counted := _count_table(table)):
-        return counted
     if any_scale or not (table.has_text or "id" in table.columns):
         places = score_columns(table) if len(score_columns(table)) > 1 else score_columns(table, any_text=True)
         cells = Counter(table.cell(row, place) for row in table.rows for place in places if row[1][place : place + 1])
@@ -77,11 +77,14 @@ def _vote_counts(table: Table) -> PairFile:
 
 def _count_table(table: Table) -> PairFile | None:
     """The same categories head its rows and its columns. Totals are passed over."""
-    across = {_key(name): place for place, name in enumerate(table.header or []) if _key(name) not in _TOTALS}
-    if len(table.rows) > limits.CATEGORIES + 1:
+    if len(table.rows) > limits.CATEGORIES + 2:
         return None
-    matches = [sum(_key("".join(row[at : at + 1])) in across for _, row in table.rows) for at in range(table.width)]
-    if max(matches) < 2:
+    if _heads_itself(top := table.rows[0][1], table.rows[1:]):  # numbers are not taken for a header
+        table = Table(table.path, top, {}, table.rows[1:])
+    across = {_key(name): place for place, name in enumerate(table.header or []) if _key(name) not in _TOTALS}
+    words = {name for name in across if number(name) is None}
+    matches = [sum(_key("".join(row[at : at + 1])) in words for _, row in table.rows) for at in range(table.width)]
+    if max(matches) < 2 and not _heads_itself(table.header or [], table.rows):
         return None
     side = matches.index(max(matches))
     rows = [row for row in table.rows if _key(table.cell(row, side)) not in _TOTALS]
@@ -100,6 +103,11 @@ def _count_table(table: Table) -> PairFile | None:
         times = _count(table, row, across[second], limits.COUNTED_ITEMS - len(pairs))
         pairs += [Pair(None, "", "", {"rows": category[first], "columns": category[second]}, row[0])] * times
     return PairFile(table.path, pairs, "a table of counts, with one rater in its rows and one in its columns", scale)
+
+
+def _heads_itself(top: list[str], rows: list[Record]) -> bool:
+    down, across = (sorted(set(map(_key, cells)) - _TOTALS) for cells in ((row[0] for _, row in rows), top[1:]))
+    return len(down) > 1 and down == across and number(top[0]) is None and len(rows) <= len(down) + 1
 
 
 def _key(cell: str) -> str:

@@ -35,7 +35,7 @@ class PairFile:
 def read_pairs(path: Path, code_page: str, columns: Columns = None) -> PairFile:
     table = open_pairs(path, code_page, columns)
     table.require("sentence1", "sentence2")
-    table.use("id", "sentence1", "sentence2")
+    table.use("id", "sentence1", "sentence2", "story")
     return PairFile(path, [pair_in(table, row) for row in table.rows], table.understood())
 
 
@@ -60,4 +60,5 @@ def pair_in(table: Table, row: Record) -> Pair:
             raise table.error(line, f"{column} is empty. Fill it in, or remove the row.")
         if len(sentence) > limits.SENTENCE_CHARACTERS:
             raise table.error(line, f"{column} is over {limits.SENTENCE_CHARACTERS:,} characters long.")
-    return Pair(id_ or None, sentences[0], sentences[1], line=line)
+    story = _cleaned(table.cell(row, "story"))
+    return Pair(id_ or None, sentences[0], sentences[1], line=line, articles=(story,) if story else ())

@@ -11,7 +11,7 @@ from paraloom_core import limits
 from paraloom_core.errors import quoted
 from paraloom_core.records import Pair
 from paraloom_core.scale import SCORES
-from paraloom_core.tables.columns import may_be_rater
+from paraloom_core.tables.columns import may_be_rater, plain_name
 from paraloom_core.tables.delimited import Record
 from paraloom_core.tables.pair_files import Columns, PairFile, open_pairs, pair_in
 from paraloom_core.tables.reading import Table, number
@@ -50,7 +50,7 @@ def ratings_in(table: Table, categories: Mapping[str, int] | None = None) -> Pai
         table.require("sentence1", "sentence2")
     if not places:
         table.require("annotator", "score")
-    table.use("id", "sentence1", "sentence2", *(["annotator", "score", "seconds"] if is_long else []))
+    table.use("id", "sentence1", "sentence2", "story", *(["annotator", "score", "seconds"] if is_long else []))
     file = PairFile(table.path, [], table.understood(() if is_long else sorted(places)))
     raters = _Raters(table)
     for row, pair in _rows_and_pairs(table, file.pairs):
@@ -74,20 +74,38 @@ def score_columns(table: Table, any_text: bool = False) -> list[int]:
     if "annotator" in table.columns:
         if "label" in table.columns:
             table.columns.setdefault("score", table.columns["label"])
+        if "score" not in table.columns and len(found := _holding_scores(table, any_text)) == 1:
+            table.columns["score"] = found[0]
         return [table.columns["score"]] if "score" in table.columns else []
     if table.raters:
         return table.raters
+    found = _holding_scores(table, any_text)
+    found = [place for place in found if not _is_derived(table, place, found)]
+    for name, times in Counter(name_key(table.name(place)) for place in found).most_common(1):
+        if times > 1:
+            raise table.error(None, f"two columns are named {quoted(name)}. Give each rater their own.")
+    return found
+
+
+def _is_derived(table: Table, place: int, places: list[int]) -> bool:
+    """The rows' numbers, or their highest or lowest score: Max may also be a rater."""
+    if place == 0 and len(table.rows) > len(SCORES):
+        steps = {(number(table.cell(row, place)) or 0) - at for at, row in enumerate(table.rows)}
+        return len(steps) == 1
+    if not (extreme := {"max": max, "min": min}.get(plain_name(table.name(place)))):
+        return False
+    rows = ({at: value for at in places if (value := number(table.cell(row, at))) is not None} for row in table.rows)
+    return len(places) > 2 and all(row.pop(place, None) == extreme(row.values(), default=None) for row in rows)
+
+
+def _holding_scores(table: Table, any_text: bool) -> list[int]:
     named = {at for at in range(table.width) if at not in table.columns.values() and may_be_rater(table.name(at))}
     seen: defaultdict[int, Counter[str]] = defaultdict(Counter)
     for row in table.rows:
         for place in _filled(row, named):
             if (cell := row[1][place].strip()).lower() not in NO_SCORE and not isinstance(row[1][place], Nested):
                 seen[place][cell] += 1
-    found = [place for place in sorted(seen) if _holds_scores(seen[place], any_text)]
-    for name, times in Counter(name_key(table.name(place)) for place in found).most_common(1):
-        if times > 1:
-            raise table.error(None, f"two columns are named {quoted(name)}. Give each rater their own.")
-    return found
+    return [place for place in sorted(seen) if _holds_scores(seen[place], any_text)]
 
 
 def _holds_scores(cells: Counter[str], any_text: bool) -> bool:

@@ -122,6 +122,8 @@ def _headers(name: str, text: str) -> list[str]:
 def _apply(table: Table, chosen: Mapping[str, str]) -> None:
     places = {name: [_place(table, each) for each in _headers(name, text)] for name, text in chosen.items()}
     taken = {place for some in places.values() for place in some}
+    if len(taken) < sum(map(len, places.values())):
+        raise table.error(None, "--column names one column twice. Give each name its own.")
     outranked = {"annotator", "label"} if "raters" in chosen else {"label"} if "score" in chosen else set()
     table.raters = places.pop("raters", [])
     guessed = {name: at for name, at in table.columns.items() if at not in taken and name not in outranked}
@@ -152,7 +154,8 @@ def _from_objects(path: Path, keys: list[str], records: list[Record], vocabulary
 def _from_sheets(path: Path, vocabulary: Vocabulary) -> Table:
     tables = [_from_records(path, records, vocabulary) for records in read_workbook(path) or [[]]]
     best = max(tables, key=lambda table: (len(table.columns), len(table.rows)))
-    if best.columns and sum(bool(table.rows) and table.columns == best.columns for table in tables) > 1:
+    alike = [table for table in tables if len(table.columns.keys() & best.columns) >= min(len(best.columns), 2)]
+    if best.columns and sum(bool(table.rows) for table in alike) > 1:
         raise file_error(path, None, "several sheets hold such a table. Save each as a file of its own.")
     return best
 
@@ -163,8 +166,8 @@ def _from_records(path: Path, records: list[Record], vocabulary: Vocabulary) -> 
     if not records:
         return Table(path, None, {}, [])
     top = records[: limits.HEADER_SEARCH_ROWS]
-    start = max(range(len(top)), key=lambda row: len(find_columns(top[row][1], vocabulary)))
-    columns = find_columns(top[start][1], vocabulary)
+    named = [_as_header(cells, records, vocabulary) for _, cells in top]
+    start, columns = max(enumerate(named), key=lambda each: len(each[1]))
     if not columns:
         start = _first_table_row(records)
         if not _looks_like_header(records[start][1], records[start + 1 :]):
@@ -180,6 +183,13 @@ def _from_records(path: Path, records: list[Record], vocabulary: Vocabulary) -> 
             problem = f"it has {len(cells)} cells, but the header has {len(header)}."
             raise table.error(line, f"{problem} Put quotes around a cell that holds the separator.")
     return table
+
+
+def _as_header(cells: list[str], records: list[Record], vocabulary: Vocabulary) -> dict[str, int]:
+    """An answer such as "paraphrase" or "yes" looks like a column's name, but other rows have it too."""
+    others = [other for _, other in records[:200] if other != cells]
+    found = find_columns(cells, vocabulary)
+    return {name: at for name, at in found.items() if not any(other[at : at + 1] == [cells[at]] for other in others)}
 
 
 def _first_table_row(records: list[Record]) -> int:
