@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, NonNegativeInt
+from pydantic import BaseModel, ConfigDict, NonNegativeInt, PositiveInt
 
 from paraloom_core import __version__, limits
 from paraloom_core.errors import ParaloomError, file_error
@@ -19,7 +19,7 @@ from paraloom_identify.pairs import as_pairs
 from paraloom_identify.resources import Unavailable
 from paraloom_identify.systems import features_of, system_named
 
-FORMAT = 1  # rises whenever a system's features or arrays change
+FORMAT = 1  # rises whenever a system's features or arrays change; the earlier formats must then still load
 MODEL_BYTES = limits.FILE_BYTES  # after decompression
 
 _HEADER = "model.json"
@@ -32,7 +32,7 @@ _DAMAGE = (ValueError, LookupError, ArithmeticError, EOFError, RuntimeError, OSE
 
 
 class _Versioned(BaseModel):
-    paraloom_model: int
+    paraloom_model: PositiveInt
 
 
 class _Header(_Versioned):
@@ -83,9 +83,8 @@ def read_model(path: Path) -> Model:
             if sum(member.file_size for member in archive.infolist()) > MODEL_BYTES:
                 raise file_error(path, None, f"a model may hold {MODEL_BYTES // limits.MIB} MB, and this holds more.")
             document = _member(archive, _HEADER, _HEADER_BYTES)
-            if (found := _Versioned.model_validate_json(document).paraloom_model) != FORMAT:
-                advice = "Upgrade Paraloom" if found > FORMAT else "Train it again"
-                raise file_error(path, None, f"this model has format {found}, and {FORMAT} is needed. {advice}.")
+            if (found := _Versioned.model_validate_json(document).paraloom_model) > FORMAT:
+                raise file_error(path, None, f"this model has format {found}, which is newer. Upgrade Paraloom.")
             header = _Header.model_validate_json(document)
             model = _filled(header, archive)
             margins = _probe(model)
