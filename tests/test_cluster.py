@@ -36,7 +36,7 @@ def build(folder, files, progress=lambda *_: None, between=lambda: None, **optio
 
 def test_results_are_the_same_wherever_the_tasks_run_and_when_a_worker_is_killed(tmp_path, monkeypatch):
     monkeypatch.setattr(rounds, "ROUND_SENTENCES", 100)
-    monkeypatch.setattr(importing, "_BATCH", 10)
+    monkeypatch.setattr(importing, "_PAGES_A_WRITE", 10)
     files = archive(tmp_path)
     side_by_side = build(tmp_path / "processes", files)
     assert side_by_side[1].articles == 108 and side_by_side[1].added > 100
@@ -45,7 +45,7 @@ def test_results_are_the_same_wherever_the_tasks_run_and_when_a_worker_is_killed
         assert build(tmp_path / "one-by-one", files) == side_by_side
 
     with Cluster(tmp_path) as cluster:
-        steps = ["Articles read", "Pairing articles"]
+        steps = ["Extracting pages", "Pairing articles"]
 
         def kill_a_worker(step, done, total):
             if step in steps and done:
@@ -59,7 +59,7 @@ def test_results_are_the_same_wherever_the_tasks_run_and_when_a_worker_is_killed
         assert not steps
 
         def kill_the_scheduler(step, done, total):
-            if step == "Articles read":
+            if step == "Extracting pages":
                 cluster.scheduler.kill()
 
         monkeypatch.setattr(limits, "CLUSTER_WAIT_SECONDS", 2)

@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from helpers import add_articles, configure, crawl, exported, page, run_in, story, warc
+from paraloom import Project
 from paraloom_crawler.pages import ReadingOptions, read_page
 
 URL = "https://news.example/world/12345"
@@ -202,6 +203,42 @@ def test_a_cut_off_warc_file_is_refused(project, tmp_path, share, name, unpack):
     (tmp_path / name).write_bytes(archive[: int(share * len(archive))])
     assert "not a whole WARC" in run_in(project, "import", "articles", tmp_path / name, status=1).stderr
     assert project.status().articles == 0
+
+
+def test_a_cut_off_archive_keeps_the_sound_files_before_it_out_too(project, tmp_path):
+    sound = warc({f"{URL}{number}": ("200 OK", page(str(number))) for number in range(60)})
+    files = {"a.jsonl": b'{"text": "A line of news."}', "b.warc.gz": sound, "c.warc.gz": sound[:-50]}
+    (tmp_path / "in").mkdir()
+    for name, data in files.items():
+        (tmp_path / "in" / name).write_bytes(data)
+    assert "c.warc.gz" in run_in(project, "import", "articles", tmp_path / "in", status=1).stderr
+    assert project.status().articles == 0
+
+
+def test_an_interrupted_import_of_pages_goes_on_where_it_stopped(project, tmp_path):
+    def archive(name, numbers):
+        (tmp_path / name).write_bytes(warc({f"{URL}{number}": ("200 OK", page(str(number))) for number in numbers}))
+        return tmp_path / name
+
+    def interrupt(step, done, total):
+        if step == "Extracting pages" and done:
+            raise KeyboardInterrupt
+
+    def interrupted(name):
+        with Project.init(tmp_path / name, "en", progress=interrupt) as stopping, pytest.raises(KeyboardInterrupt):
+            stopping.import_articles(*files)
+        return Project(tmp_path / name)
+
+    files = [archive("a.warc.gz", range(30)), archive("b.warc.gz", range(30, 70))]
+    assert project.import_articles(*files).added == 70
+    with interrupted("resumed") as resumed:
+        rest = resumed.import_articles(*files)
+        assert (rest.added, rest.skipped) == (20, {"read before the interruption": 50})
+        assert exported(resumed, "articles") == exported(project, "articles")
+        assert resumed.import_articles(*files).skipped == {"already stored": 70}
+    with interrupted("changed") as changed:
+        archive("a.warc.gz", range(100, 140))
+        assert changed.import_articles(*files).skipped == {"already stored": 20}
 
 
 def test_a_common_crawl_file(shared, project):

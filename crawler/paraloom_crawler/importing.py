@@ -1,13 +1,16 @@
-"""Importing articles. Every file is read before anything is stored, so a bad one changes nothing."""
+"""Importing articles. Every file is checked before anything is stored, so a bad one changes nothing."""
 
 import pickle
 import tempfile
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
+from typing import IO
+
+import sqlalchemy as sa
 
 from paraloom_core.batches import batched
 from paraloom_core.dates import DayOrder
@@ -15,21 +18,28 @@ from paraloom_core.errors import ParaloomError, file_error
 from paraloom_core.files import extension
 from paraloom_core.languages import Language
 from paraloom_core.progress import Progress
+from paraloom_core.store.queries import recall, remember
 from paraloom_core.tables.columns import ARTICLE_COLUMNS
 from paraloom_core.tables.pair_files import Columns
 from paraloom_core.tables.reading import TABLE_EXTENSIONS, read_table
 from paraloom_core.tasks import Tasks
+from paraloom_core.text import fingerprint
 from paraloom_core.workspace import Workspace
 from paraloom_crawler.archive import Entry, add_articles, entry_for
 from paraloom_crawler.article_files import table_articles, text_article
 from paraloom_crawler.pages import PAGES_FOR_PROCESSES, ReadingOptions, read_page
-from paraloom_crawler.saved_pages import SavedPage, html_page, warc_pages
+from paraloom_crawler.saved_pages import SavedPage, saved_pages
 
 _TEXT = {".txt", ".text"}
 _PAGES = {".html", ".htm", ".xhtml", ".warc"}
 _IN_FOLDERS = _TEXT | _PAGES | TABLE_EXTENSIONS
 _BATCH = 200
-_PAGES_A_TASK = 10
+_PAGES_A_TASK, _PAGES_A_WRITE = 10, 50
+_BOOKMARK = "pages_imported"
+_KNOWN, _DONE_BEFORE = "already stored", "read before the interruption"
+
+Batch = list[Entry | str]
+"""Articles, and for what is none, the reason."""
 
 
 @dataclass
@@ -49,31 +59,23 @@ def import_articles(
     tasks: Tasks,
     progress: Progress,
 ) -> ArticleImport:
-    files, others = _files(paths)
-    report = ArticleImport(len(files), skipped=+Counter({"file of another kind": others}))
-    not_pages = [path for path in files if extension(path) not in _PAGES]
-    written = _written(not_pages, workspace.language, order, columns, report.columns)
-    saved = _saved([path for path in files if extension(path) in _PAGES], workspace, tasks)
+    files, unknown = _files(paths)
+    report = ArticleImport(len(files), skipped=+Counter({"file of another kind": unknown}))
+    of_pages = [path for path in files if extension(path) in _PAGES]
+    others = [path for path in files if extension(path) not in _PAGES]
     with tempfile.TemporaryFile(dir=workspace.folder) as spool:
-        sizes = []
-        for batch in batched(chain(written, saved), _BATCH):
-            entries = [entry for entry in batch if isinstance(entry, Entry)]
-            report.skipped.update(reason for reason in batch if isinstance(reason, str))
-            pickle.dump(entries, spool)
-            sizes.append(len(entries))
-            progress("Articles read", sum(sizes), None)
-        if not (total := sum(sizes)):
-            reasons = ", ".join(f"{reason}: {times}" for reason, times in report.skipped.most_common())
-            raise ParaloomError(f"No article was found ({reasons or 'no page'}). Check that these are the right files.")
-        spool.seek(0)
-        outcomes: Counter[str] = Counter()
-        for _ in sizes:
-            entries = pickle.load(spool)
+        rows = _spool(_written(others, workspace.language, order, columns, report.columns), spool, progress)
+        pages = _count_pages(of_pages, progress)
+        for done in range(0, rows, _BATCH):
+            progress("Storing articles", done, rows)
+            batch = pickle.load(spool)
             with workspace.store.writing() as connection:
-                outcomes.update(add_articles(connection, entries))
-            progress("Articles stored", outcomes.total(), total)
-    report.added, report.copies = outcomes["new"] + outcomes["copy"], outcomes["copy"]
-    report.skipped += Counter({"already stored": outcomes["known"]})
+                _store(connection, batch, report)
+    if pages:
+        _import_pages(workspace, of_pages, pages, tasks, report, progress)
+    if not report.added and report.skipped.keys().isdisjoint((_KNOWN, _DONE_BEFORE)):
+        reasons = ", ".join(f"{reason}: {times}" for reason, times in report.skipped.most_common())
+        raise ParaloomError(f"No article was found ({reasons or 'no page'}). Check that these are the right files.")
     return report
 
 
@@ -112,16 +114,57 @@ def _written(
             yield entry_for(article) if article.text else "no text"
 
 
-def _saved(files: list[Path], workspace: Workspace, tasks: Tasks) -> Iterator[Entry | str]:
-    pages = chain.from_iterable(warc_pages(path) if extension(path) == ".warc" else [html_page(path)] for path in files)
-    if first := list(islice(pages, PAGES_FOR_PROCESSES)):
-        options = ReadingOptions(workspace.language.tag, True, workspace.settings.crawl.selectors)
-        batches = batched(chain(first, pages), _PAGES_A_TASK)
-        for entries in tasks.map(partial(_read_all, options=options), batches, len(first) == PAGES_FOR_PROCESSES):
-            yield from entries
+def _spool(articles: Iterable[Entry | str], spool: IO[bytes], progress: Progress) -> int:
+    """Set them aside on disk, and count them."""
+    count = 0
+    for batch in batched(articles, _BATCH):
+        pickle.dump(batch, spool)
+        count += len(batch)
+        progress("Articles read", count, None)
+    spool.seek(0)
+    return count
 
 
-def _read_all(pages: list[SavedPage | str], options: ReadingOptions) -> list[Entry | str]:
+def _store(connection: sa.Connection, batch: Batch, report: ArticleImport) -> None:
+    outcomes = add_articles(connection, [entry for entry in batch if isinstance(entry, Entry)])
+    report.added += len(outcomes) - outcomes.count("known")
+    report.copies += outcomes.count("copy")
+    report.skipped.update(reason for reason in batch if isinstance(reason, str))
+    report.skipped.update(_KNOWN for outcome in outcomes if outcome == "known")
+
+
+def _count_pages(files: list[Path], progress: Progress) -> int:
+    """Unpacking is quick beside extracting, so a cut-off archive is found before hours are spent."""
+    count = 0
+    for count, _ in enumerate(saved_pages(files), 1):
+        if count % _BATCH == 0:
+            progress("Pages checked", count, None)
+    return count
+
+
+def _import_pages(
+    workspace: Workspace, files: list[Path], total: int, tasks: Tasks, report: ArticleImport, progress: Progress
+) -> None:
+    """A bookmark is stored with each batch, so the same command goes on where it was interrupted."""
+    options = ReadingOptions(workspace.language.tag, True, workspace.settings.crawl.selectors)
+    stamps = ((path.resolve(), path.stat().st_size, path.stat().st_mtime_ns) for path in files)
+    job = fingerprint(ascii(options), *map(ascii, stamps))
+    with workspace.store.reading() as connection:
+        earlier, done = recall(connection, _BOOKMARK) or (job, 0)
+    done = done if earlier == job else 0
+    report.skipped += Counter({_DONE_BEFORE: done})
+    waiting = batched(islice(saved_pages(files), done, None), _PAGES_A_TASK)
+    progress("Extracting pages", done, total)
+    read = tasks.map(partial(_read_all, options=options), waiting, total - done >= PAGES_FOR_PROCESSES)
+    for batch in batched(chain.from_iterable(read), _PAGES_A_WRITE):
+        done += len(batch)
+        with workspace.store.writing() as connection:
+            _store(connection, batch, report)
+            remember(connection, _BOOKMARK, [job, done] if done < total else [])
+        progress("Extracting pages", done, total)
+
+
+def _read_all(pages: list[SavedPage | str], options: ReadingOptions) -> Batch:
     return [_read(page, options) for page in pages]
 
 

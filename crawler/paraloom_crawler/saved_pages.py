@@ -2,7 +2,7 @@
 
 import gzip
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,7 +11,7 @@ from warcio.exceptions import ArchiveLoadFailed
 
 from paraloom_core import limits
 from paraloom_core.errors import file_error
-from paraloom_core.files import open_bytes, read_bytes
+from paraloom_core.files import extension, open_bytes, read_bytes
 from paraloom_crawler.urls import absolute
 
 _BETWEEN_RECORDS = b"\r\n" * 4  # two by the standard; some writers add more
@@ -23,12 +23,16 @@ class SavedPage(NamedTuple):
     url: str | None = None
 
 
-def html_page(path: Path) -> SavedPage:
-    return SavedPage(read_bytes(path, limits.PAGE_BYTES))
+def saved_pages(files: Iterable[Path]) -> Iterator[SavedPage | str]:
+    """Each page, or the reason why a response in an archive is none."""
+    for path in files:
+        if extension(path) == ".warc":
+            yield from _warc_pages(path)
+        else:
+            yield SavedPage(read_bytes(path, limits.PAGE_BYTES))
 
 
-def warc_pages(path: Path) -> Iterator[SavedPage | str]:
-    """Each HTML response, or the reason why a response is none."""
+def _warc_pages(path: Path) -> Iterator[SavedPage | str]:
     try:
         # warcio could unpack it, but would take a file that is cut off for a shorter one.
         with open_bytes(path) as stream:
