@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -18,6 +19,11 @@ settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--backend", choices=["sqlite", "postgresql"], default="sqlite", help="the store of test projects")
+
+
+def pytest_configure():
+    # A background job ignores Ctrl-C, and so would the servers that the tests stop with it.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.hookimpl(wrapper=True)
