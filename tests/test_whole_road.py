@@ -1,6 +1,7 @@
 """From input to results, on the demo and on real data."""
 
 import json
+import re
 
 import pytest
 import requests
@@ -15,7 +16,9 @@ def test_the_demo_is_repeatable_and_leaves_pairs_for_the_visitor(tmp_path):
     for name in ("agreement.md", "benchmark.md", "release/README.md"):
         assert "simulated" in (tmp_path / "a" / name).read_text("utf-8")
     for name in ("agreement.md", "benchmark.md", "release/corpus.jsonl"):
-        assert (tmp_path / "a" / name).read_bytes() == (tmp_path / "b" / name).read_bytes()
+        # The made-up sites take whichever ports are free, and the release gives their addresses.
+        first, second = (re.sub(rb"127\.0\.0\.1:\d+", b"", (tmp_path / demo / name).read_bytes()) for demo in "ab")
+        assert first == second
     assert {row["label"] for row in read_jsonl(tmp_path / "a/release/corpus.jsonl")} >= {0, 1}
 
     with serving("demo", tmp_path / "a") as link, requests.Session() as visitor:
@@ -41,8 +44,9 @@ def test_serbian_ratings_import_agree_export_and_benchmark(shared, new_project, 
         float(line.split("\t")[0]) for line in (shared / "ratings/STS.news.sr.txt").read_text("utf-8-sig").splitlines()
     ]
     assert [row["score"] for row in read_jsonl(tmp_path / "release/corpus.jsonl")] == pytest.approx(means)
-    always, *others = json.loads(run_in(project, "benchmark", "--json").stdout)["results"]
-    assert min(row["accuracy"] for row in others) > always["accuracy"] + 0.05
+    results = json.loads(run_in(project, "benchmark", "--json").stdout)["results"]
+    always, *others, lean = (row["accuracy"] for row in results)
+    assert always < min(others) and always + 0.15 < max(others) < lean
 
 
 @pytest.mark.parametrize("name", ["tr-summaries-2018", "en-2020", "ar-2015"])
