@@ -37,6 +37,7 @@ def build(folder, files, progress=lambda *_: None, between=lambda: None, **optio
 def test_results_are_the_same_wherever_the_tasks_run_and_when_a_worker_is_killed(tmp_path, monkeypatch):
     monkeypatch.setattr(rounds, "ROUND_SENTENCES", 100)
     monkeypatch.setattr(importing, "_PAGES_A_WRITE", 10)
+    monkeypatch.setattr(pairing, "_ROUNDS_FOR_PROCESSES", 2)
     files = archive(tmp_path)
     side_by_side = build(tmp_path / "processes", files)
     assert side_by_side[1].articles == 108 and side_by_side[1].added > 100

@@ -23,7 +23,7 @@ from paraloom_core.store.schema import articles, candidates
 from paraloom_core.tasks import Tasks
 from paraloom_core.workspace import Workspace
 
-_ROUNDS_FOR_PROCESSES = 6
+_ROUNDS_FOR_PROCESSES = 25  # a million sentences; for fewer, they save seconds and take half as much memory again
 
 
 def pair(workspace: Workspace, name: str, keep_all: bool, tasks: Tasks, progress: Progress) -> PairReport:
