@@ -1,6 +1,6 @@
 """Five million dated sentences, and WARC files, on this computer's processes and on a Dask cluster on loopback.
 
-python benchmarks/archive.py [sentences] [warcs]
+python benchmarks/archive.py [warcs] [sentences] [busy_days]
 """
 
 import datetime
@@ -22,31 +22,31 @@ from warcio import StatusAndHeaders, WARCWriter
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from servers import Cluster
 
-COPIES, ARTICLES_A_DAY, OUTLETS = 7, 1000, 20
+OUTLETS = 20
 LETTERS = "abcçdefgğhjklmnoöprsştuüvyz"
 WORD = re.compile(r"[^\W\d]+")
 
 
-def dated_news(work: Path) -> Path:
+def dated_news(folder: Path, copies: int, articles_a_day: int) -> Path:
     """Each copy of the Turkish news has its letters shifted, but for the common words, so that none repeats another."""
     with tarfile.open(DATA / "news/tr-42k.tar.xz") as archive:
         texts = [archive.extractfile(member).read().decode(errors="ignore") for member in archive if member.isfile()]
     random.Random(0).shuffle(texts)
     common = {word for word, _ in Counter(WORD.findall(" ".join(texts[:3000]))).most_common(500)}
-    (work / "news").mkdir()
-    for copy in range(COPIES):
+    folder.mkdir()
+    for copy in range(copies):
         shifted = LETTERS[copy:] + LETTERS[:copy]
         table = str.maketrans(LETTERS + LETTERS.upper(), shifted + shifted.upper())
-        with (work / f"news/{copy}.jsonl").open("w", encoding="utf-8") as file:
+        with (folder / f"{copy}.jsonl").open("w", encoding="utf-8") as file:
             for number, text in enumerate(texts, copy * len(texts)):
                 changed = WORD.sub(
                     lambda word, table=table: word[0] if word[0] in common else word[0].translate(table), text
                 )
                 title, _, body = changed.strip().partition("\n")
-                day = datetime.date(2018, 1, 1) + datetime.timedelta(number // ARTICLES_A_DAY)
+                day = datetime.date(2018, 1, 1) + datetime.timedelta(number // articles_a_day)
                 row = {"title": title, "text": body, "date": str(day), "outlet": str(number % OUTLETS)}
                 print(json.dumps(row, ensure_ascii=False), file=file)
-    return work / "news"
+    return folder
 
 
 def digest(project: Path, what: str) -> str:
@@ -72,10 +72,18 @@ def here_and_on_a_cluster(project: Path, what: str, *command: object) -> dict:
 
 def sentences(work: Path) -> None:
     paraloom("init", work / "archive", "--language", "tr")
-    run = paraloom("-C", work / "archive", "import", "articles", dated_news(work))
+    run = paraloom("-C", work / "archive", "import", "articles", dated_news(work / "news", 7, 1000))
     print(f"import of {run.result['added']:,} articles: {run.seconds:.0f} s, {run.megabytes:.0f} MB; pair:", flush=True)
     result = here_and_on_a_cluster(work / "archive", "candidates", "pair")
     print(f"  {result['sentences']:,} sentences, {result['candidates']:,} candidates")
+
+
+def busy_days(work: Path) -> None:
+    paraloom("init", work / "busy", "--language", "tr")
+    added = paraloom("-C", work / "busy", "import", "articles", dated_news(work / "busy-news", 3, 5000)).result["added"]
+    run = paraloom("-C", work / "busy", "pair")
+    print(f"5,000 articles a day: {added:,} articles, {run.result['sentences']:,} sentences")
+    print(f"  pair: {run.seconds:.0f} s, {run.megabytes:.0f} MB, of which the command itself {run.own_seconds:.0f} s")
 
 
 def warcs(work: Path) -> None:
@@ -95,4 +103,4 @@ def warcs(work: Path) -> None:
 
 
 if __name__ == "__main__":
-    measure(warcs, sentences)
+    measure(warcs, sentences, busy_days)
