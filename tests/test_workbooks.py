@@ -41,6 +41,7 @@ def test_it_shows_the_guidelines_and_nobody_elses_score(project, tmp_path):
         (None, "n"),
     ]
     assert [cell.protection.locked for cell in pairs[2]] == [True] * 4 + [False]
+    assert pairs.sheet_properties.pageSetUpPr.fitToPage and pairs.page_setup.fitToHeight == 0
 
 
 def test_pairs_go_to_others_when_the_days_are_over(new_project, tmp_path, monkeypatch):

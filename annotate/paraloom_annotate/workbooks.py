@@ -71,6 +71,9 @@ def _guidelines(workspace: Workspace) -> list[tuple[str, bool]]:
 def _sheet(book: Workbook, title: str, workspace: Workspace) -> Any:
     sheet = book.create_sheet(title)
     sheet.sheet_view.rightToLeft = workspace.language.direction == "rtl"
+    # In print, a pair and its score stay on one page.
+    sheet.sheet_properties.pageSetUpPr.fitToPage = True
+    sheet.page_setup.orientation, sheet.page_setup.fitToHeight = "landscape", 0
     return sheet
 
 
