@@ -226,6 +226,21 @@ def test_a_reply_that_is_lost_stores_no_second_rating(project, open_link):
     assert [row["score"] for row in exported(project, "history")] == [0]
 
 
+def test_a_rating_whose_reply_was_lost_with_the_tab_is_counted_once(project, open_link):
+    add_pairs(project, 2)
+    page = open_link("Ada")
+    page.route("**/api/ratings/*", lambda route: (route.fetch(), route.abort()))
+    page.keyboard.press("0")
+    expect(page.locator("#notice")).to_contain_text("Kept on this device")
+    page.unroute_all(behavior="wait")
+    page.close()
+    page = open_link("Ada", page.context)
+    shows(page, 1)
+    page.keyboard.press("1")
+    finishes(page)
+    assert scores(project) == [0, 1] and page.inner_text("#count") == "2 rated"
+
+
 def test_a_rater_waits_for_a_held_pair_and_a_late_score_is_kept(project, open_link):
     configure(project, "rating", raters=1, hold_minutes=0.12)
     add_pairs(project, 1)

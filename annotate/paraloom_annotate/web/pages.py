@@ -9,6 +9,7 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from paraloom_annotate.assignment import may_rate, progress_of, state_of
+from paraloom_annotate.history import history_of
 from paraloom_annotate.practice import answer_practice, feedback_on, practice_of
 from paraloom_annotate.web.campaign import campaign
 from paraloom_annotate.web.forms import comment_in, go_to, whole_number
@@ -39,9 +40,12 @@ def home() -> str:
             return _page("practice.html", practice=practice)
         done, share = progress_of(connection, rater, settings.rating)
         skipped = count(connection, passes, passes.c.rater_id == rater.id, passes.c.reason == "skip")
+        latest = history_of(connection, rater.id, settings.seed, 0)
     if is_due:  # the pass mark was lowered to what they had reached
         _change(admitted=True)
-    return _page("rate.html", done=done, share=share, skipped=skipped, storage_key=f"{here.cookie}-{rater.id}")
+    recent = [answer["pair"]["id"] for answer in latest if answer["score"] is not None]
+    key = f"{here.cookie}-{rater.id}"
+    return _page("rate.html", done=done, share=share, skipped=skipped, recent=recent, storage_key=key)
 
 
 @blueprint.post("/start")

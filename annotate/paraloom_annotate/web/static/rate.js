@@ -18,8 +18,10 @@ let shown = null; // {pair, since}; one from the history also has a score, which
 let ahead = [];
 let end = "loading"; // what to show when there is no pair
 let message = "";
-const leftOver = new Map(outbox.waiting.map((answer) => [answer.id, answer.body?.score]));
-let done = Number(desk.done) + [...leftOver.values()].filter(Number.isInteger).length;
+// What an earlier visit left unsent may be about a rating that the server has counted, as when its reply was lost.
+const recent = new Set(JSON.parse(desk.recent));
+const leftOver = new Map(outbox.waiting.filter(({ route }) => route === "ratings").map(({ id, method }) => [id, method]));
+let done = [...leftOver].reduce((sum, [id, method]) => sum + (method === "PUT") - recent.has(id), Number(desk.done));
 let skipped = Number(desk.skipped);
 let changedAt = -Infinity;
 let poll;
