@@ -94,7 +94,11 @@ class Lean(LeanFeatures, Classifier):
         return self.answers(X)[1]
 
     def decision_function(self, X: Any) -> Matrix:
-        margins: Matrix = logit(self.answers(X)[0]) - logit(self.threshold_)
+        return self.margins(self.answers(X)[0])
+
+    def margins(self, probabilities: Matrix) -> Matrix:
+        """How far each lies above the threshold, in log odds."""
+        margins: Matrix = logit(probabilities) - logit(self.threshold_)
         return margins
 
     def _learn_scaling(self, measures: Matrix) -> None:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from scipy.special import expit, logit
+from scipy.special import expit
 
 from paraloom_core.languages import Language
 from paraloom_identify.pairs import Matrix, Pairs
@@ -21,6 +21,6 @@ class Model:
         """Margins, which are above 0 for paraphrases; and probabilities and 0-5 scores, if the system has them."""
         if self.system == LEAN:
             probabilities, scores = self.estimator.answers(pairs)
-            return logit(probabilities) - logit(self.estimator.threshold_), probabilities, scores
+            return self.estimator.margins(probabilities), probabilities, scores
         margins = self.estimator.decision_function(pairs)
         return margins, expit(margins) if hasattr(self.estimator, "predict_proba") else None, None

@@ -13,7 +13,8 @@ from paraloom_core.languages import Language, language_name
 
 UNKNOWN_LANGUAGE = "und"
 
-_GET_NLTK_DATA = (
+_NO_NLTK_DATA = (
+    "NLTK's English tagger and WordNet are needed. "
     "Get them with: python -m nltk.downloader wordnet averaged_perceptron_tagger_eng "
     "(or set NLTK_DATA to a folder that holds them)."
 )
@@ -57,7 +58,7 @@ def tagger() -> Any:
     try:
         return PerceptronTagger()
     except (LookupError, OSError, ValueError):
-        raise Unavailable(f"NLTK's English tagger and WordNet are needed. {_GET_NLTK_DATA}") from None
+        raise Unavailable(_NO_NLTK_DATA) from None
 
 
 @cache
@@ -83,7 +84,7 @@ def _wordnet() -> Any:
                 return EnglishOnly(nltk.data.find(place), None)
         except (LookupError, OSError):
             continue
-    raise Unavailable(f"NLTK's English tagger and WordNet are needed. {_GET_NLTK_DATA}")
+    raise Unavailable(_NO_NLTK_DATA)
 
 
 @lru_cache(1 << 17)

@@ -7,7 +7,6 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from scipy.special import logit
 from sklearn.base import clone
 
 from paraloom_core.languages import Language
@@ -82,7 +81,7 @@ def _asked(family: dict[str, Any], corpus: Corpus, train: Ints, test: Ints) -> d
     if not features_of(first):
         lean = fitted(first, corpus, train)
         probability, grade = lean.answers(corpus.pairs[test])
-        return {name: [logit(probability) - logit(lean.threshold_), grade, probability]}
+        return {name: [lean.margins(probability), grade, probability]}
     features, answers = clone(first["features"]), {}
     taught, tested = features.fit_transform(corpus.pairs[train]), features.transform(corpus.pairs[test])
     for name, system in family.items():
