@@ -1,11 +1,14 @@
 """The same results from this process, from local workers and from a Dask cluster."""
 
+import time
+
 import pytest
 
 from helpers import add_articles, exported, page, run_in, story, warc
 from paraloom import ParaloomError, Project
 from paraloom_align import pairing, rounds
 from paraloom_core import limits
+from paraloom_core.tasks import Tasks
 from paraloom_crawler import importing
 from servers import Cluster, free_port
 
@@ -66,6 +69,20 @@ def test_results_are_the_same_wherever_the_tasks_run_and_when_a_worker_is_killed
         monkeypatch.setattr(limits, "CLUSTER_WAIT_SECONDS", 2)
         with pytest.raises(ParaloomError, match="scheduler was lost"):
             build(tmp_path / "cut-off", files, kill_the_scheduler, scheduler=cluster.address)
+
+
+def test_a_scheduler_that_is_lost_between_tasks(tmp_path, monkeypatch):
+    with Cluster(tmp_path) as cluster:
+        cluster.fill_to(1)
+        monkeypatch.setattr(limits, "CLUSTER_WAIT_SECONDS", 2)
+        with Tasks(cluster.address, lambda *_: None) as tasks:
+            with pytest.raises(TypeError):
+                list(tasks.map(abs, ["a task's own error is passed on"], True))
+            cluster.scheduler.kill()
+            while tasks._client.scheduler:
+                time.sleep(0.05)
+            with pytest.raises(ParaloomError, match="scheduler was lost"):
+                list(tasks.map(abs, [1], True))
 
 
 def test_an_address_with_no_scheduler(project, monkeypatch):

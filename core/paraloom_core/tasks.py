@@ -17,6 +17,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 _GO_ON = "What was stored is kept; run the command again to go on."
+_LOST = f"The connection to the Dask scheduler was lost. {_GO_ON}"
 
 
 class Tasks(ExitStack):
@@ -48,14 +49,14 @@ class Tasks(ExitStack):
         from distributed import KilledWorker
 
         assert self._client
+        ahead = max(sum(_asked(self._client.nthreads).values()), 1) + 1
         try:
-            ahead = max(sum(self._client.nthreads().values()), 1) + 1
             yield from map_in_order(self._client.get_executor(pure=False), function, items, ahead)
         except KilledWorker:
             raise ParaloomError(f"One task ended several workers, perhaps for lack of memory. {_GO_ON}") from None
-        except (CancelledError, OSError, RuntimeError) as error:
+        except Exception as error:
             if isinstance(error, CancelledError) or self._client.status != "running":
-                raise ParaloomError(f"The connection to the Dask scheduler was lost. {_GO_ON}") from None
+                raise ParaloomError(_LOST) from None
             raise
 
 
@@ -76,12 +77,20 @@ def _cluster(address: str, progress: Progress) -> Iterator[Any]:
         yield client
 
 
+def _asked(question: Callable[[], Any]) -> Any:
+    """A question to a dead scheduler fails in several ways, by whether the client has noticed yet."""
+    try:
+        return question()
+    except (AttributeError, CancelledError, OSError, RuntimeError):  # the first once it has given up
+        raise ParaloomError(_LOST) from None
+
+
 def _check_workers(client: Any, progress: Progress) -> None:
     def version() -> str:  # local, so that it reaches a worker that has no Paraloom
         return str(__import__("paraloom_core").__version__)
 
     began = time.monotonic()
-    while not (versions := client.run(version, on_error="return")):
+    while not (versions := _asked(lambda: client.run(version, on_error="return"))):
         if time.monotonic() - began > limits.CLUSTER_WAIT_SECONDS:
             raise ParaloomError("The Dask cluster has no workers. Start some: dask worker ADDRESS --nthreads 1")
         progress("Waiting for the cluster", 0, None)
