@@ -86,6 +86,29 @@ def test_a_file_with_no_header_and_a_mean_column(tmp_path):
     assert [scores for *_, scores in ratings_in(file)] == [{"rater1": 2, "rater2": 3}, {"rater1": 4, "rater2": 4}]
 
 
+@pytest.mark.parametrize("header", ["", "Sıra\tsentence1\tsentence2\trater1\trater2\n"])
+@pytest.mark.parametrize("rows", [2, 3, 6, 9])
+def test_the_numbers_of_the_rows_are_no_rater(tmp_path, header, rows):
+    text = header + "".join(f"{n}\t{A} {n}\t{B}\t2\t3\n" for n in range(1, rows + 1))
+    assert [scores for *_, scores in ratings_in(saved(tmp_path, "r.tsv", text))] == [{"rater1": 2, "rater2": 3}] * rows
+
+
+def test_rising_scores_beside_the_others_are_a_rater(tmp_path):
+    text = "".join(f"{n}\t{n}\t{A} {n}\t{B}\n" for n in range(6))
+    assert [scores for *_, scores in ratings_in(saved(tmp_path, "r.tsv", text))] == [
+        {"rater1": n, "rater2": n} for n in range(6)
+    ]
+
+
+@pytest.mark.parametrize("name", ["Sid", "Line"])
+@pytest.mark.parametrize(
+    ("cells", "is_rater"), [(["4", "", "2"], True), (["1", "2", "3"], False), (["0002", "0017", "0240"], False)]
+)
+def test_a_name_that_may_head_numbers_or_a_rater(tmp_path, name, cells, is_rater):
+    text = f"s1,s2,Ada,{name}\n" + "".join(f"a {n},b {n},3,{cell}\n" for n, cell in enumerate(cells))
+    assert (name in ratings_in(saved(tmp_path, "r.csv", text))[0][3]) == is_rater
+
+
 @pytest.mark.parametrize(
     ("column", "cells"), [("label", ["1", "0", ""]), ("Quality", ["yes", "no", "-"]), ("score", ["3,0", "2,99", ""])]
 )
@@ -265,3 +288,12 @@ def test_a_label_studio_export(tmp_path):
         {"id": 1, "text1": A, "text2": B, "score": 1, "annotator": 2, "annotation_id": 9, "rating": [{"rating": 4}]}
     ]
     assert ratings_in(saved(tmp_path, "min.json", json.dumps(brief))) == [(None, A, B, {"2": 4})]
+
+
+@pytest.mark.parametrize("control", ["sim", "similarity", "rating"])
+def test_a_choice_in_the_short_export_outranks_the_score_of_its_task(tmp_path, control):
+    brief = [
+        {"text1": A, "text2": B, "score": 1, "id": 1, control: "4", "annotator": 2, "annotation_id": 9},
+        {"text1": C, "text2": A, "score": 1, "id": 2, "annotator": "", "annotation_id": None},
+    ]
+    assert ratings_in(saved(tmp_path, "min.json", json.dumps(brief))) == [(None, A, B, {"2": 4}), (None, C, A, {})]

@@ -3,6 +3,7 @@
 from collections import Counter
 from statistics import fmean
 
+from paraloom_core.scale import SCORES
 from paraloom_core.tables.reading import Table, number
 
 _ROUNDING = 0.051  # a mean may be given to one decimal
@@ -24,7 +25,9 @@ def name_columns(table: Table) -> None:
 
     names = {place: name for name, place in table.columns.items()}
     first = min(columns)
-    if "id" not in table.columns and _holds_ids(columns[first], numbers[first], len(texts)):
+    if "id" not in table.columns and (
+        _holds_ids(columns[first], numbers[first], len(texts)) or numbers_the_rows(table, numeric)
+    ):
         names.setdefault(first, "id")
     texts, numeric = ([place for place in places if place not in names] for places in (texts, numeric))
     if not table.has_text:
@@ -40,6 +43,17 @@ def name_columns(table: Table) -> None:
     raters = table.raters or [place for place in numeric if place not in names]
     names |= {place: f"rater{count}" for count, place in enumerate(raters, 1)}
     table.header = [names.get(place, "") for place in range(usual)]
+
+
+def counts_up(table: Table, place: int) -> bool:
+    starts = {(number(table.cell(row, place)) or 0) - at for at, row in enumerate(table.rows)}
+    return len(starts) == 1 and (starts <= {0, 1} or len(table.rows) > len(SCORES))
+
+
+def numbers_the_rows(table: Table, numeric: list[int]) -> bool:
+    """Whether the first column does. A few rows could be rising scores, unless text parts them from the others."""
+    stands_apart = numeric[:1] == [0] and len(numeric) > 1 and numeric[1] > 2
+    return 0 in numeric and (stands_apart or len(table.rows) > len(SCORES)) and counts_up(table, 0)
 
 
 def _holds_ids(cells: list[str], values: list[float | None], text_columns: int) -> bool:

@@ -1,6 +1,6 @@
 """Label Studio's JSON exports, as flat records with one rating each."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from paraloom_core.tables.columns import PAIR_COLUMNS, plain_name
@@ -15,9 +15,9 @@ def flat_records(item: dict[str, Any]) -> Iterator[dict[str, Any]]:
         yield from _of_task(item["data"], _objects(annotations))
     elif "annotation_id" in item and "annotator" in item:  # the JSON-MIN form
         answers = {key: _answer(value[0]) for key, value in item.items() if _objects(value)}
+        stale = _scores_among(item if any(answers.values()) else _keys_of_the_task(item))
         # The id is only the task's number, which another campaign's export would repeat.
-        rest = {key: value for key, value in item.items() if key not in ("id", "annotation_id")}
-        yield (_without_scores(rest) if any(answers.values()) else rest) | answers
+        yield _without(item, ["id", "annotation_id", *stale]) | answers
     else:
         yield item
 
@@ -35,18 +35,25 @@ def _of_task(data: dict[str, Any], annotations: list[dict[str, Any]]) -> Iterato
         }
         if answers and not annotation.get("was_cancelled"):
             latest[str(name)] = {"annotator": name, "seconds": annotation.get("lead_time"), **answers}
-    pair = _without_scores(data)
+    pair = _without(data, _scores_among(data))
     for rating in list(latest.values()) or [{}]:
         yield pair | rating
 
 
-def _without_scores(data: dict[str, Any]) -> dict[str, Any]:
+def _keys_of_the_task(item: dict[str, Any]) -> list[str]:
+    """A choice is plain text, so only its place marks it: JSON-MIN writes the task, `id`, the answers, `annotator`."""
+    keys = list(item)
+    end = keys.index("id") if "id" in item else 0
+    return keys[:end] if keys.index("annotator") > end + 1 or not item["annotator"] else []
+
+
+def _scores_among(keys: Iterable[str]) -> list[str]:
     """A score that came with the task is no rater's."""
-    return {
-        key: value
-        for key, value in data.items()
-        if plain_name(key) not in PAIR_COLUMNS["score"] + PAIR_COLUMNS["label"]
-    }
+    return [key for key in keys if plain_name(key) in PAIR_COLUMNS["score"] + PAIR_COLUMNS["label"]]
+
+
+def _without(record: dict[str, Any], keys: list[str]) -> dict[str, Any]:
+    return {key: value for key, value in record.items() if key not in keys}
 
 
 def _answer(value: Any) -> Any:

@@ -13,6 +13,7 @@ from paraloom_core.records import Pair
 from paraloom_core.scale import SCORES
 from paraloom_core.tables.columns import may_be_rater, plain_name
 from paraloom_core.tables.delimited import Record
+from paraloom_core.tables.headless import counts_up, numbers_the_rows
 from paraloom_core.tables.pair_files import Columns, PairFile, open_pairs, pair_in
 from paraloom_core.tables.reading import Table, number
 from paraloom_core.tables.structured import Nested
@@ -88,11 +89,14 @@ def score_columns(table: Table, any_text: bool = False) -> list[int]:
 
 
 def _is_derived(table: Table, place: int, places: list[int]) -> bool:
-    """The rows' numbers, or their highest or lowest score: Max may also be a rater."""
-    if place == 0 and len(table.rows) > len(SCORES):
-        steps = {(number(table.cell(row, place)) or 0) - at for at, row in enumerate(table.rows)}
-        return len(steps) == 1
-    if not (extreme := {"max": max, "min": min}.get(plain_name(table.name(place)))):
+    """The rows' numbers, or their highest or lowest score. Sid, Line and Max may also be raters."""
+    name = plain_name(table.name(place))
+    if place == 0 and numbers_the_rows(table, places):
+        return True
+    if name in ("sid", "line"):
+        cells = [cell for row in table.rows if (cell := table.cell(row, place)).lower() not in NO_SCORE]
+        return 2 * sum(_value(cell) in SCORES for cell in cells) <= len(cells) or counts_up(table, place)
+    if not (extreme := {"max": max, "min": min}.get(name)):
         return False
     rows = ({at: value for at in places if (value := number(table.cell(row, at))) is not None} for row in table.rows)
     return len(places) > 2 and all(row.pop(place, None) == extreme(row.values(), default=None) for row in rows)
