@@ -172,7 +172,9 @@ def test_ratings_made_offline_wait_visibly_and_outlive_the_tab(project, open_lin
     expect(page.locator("#notice")).to_contain_text("Kept on this device")
     page.close()
     page.context.set_offline(False)
-    page = open_link("Ada", page.context)
+    # The next pair shows while the older answers are still on their way.
+    with page.context.expect_event("requestfinished", lambda request: '"score":2' in (request.post_data or "")):
+        page = open_link("Ada", page.context)
     shows(page, 3)
     page.context.set_offline(True)
     page.keyboard.type("34")
