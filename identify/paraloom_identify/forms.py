@@ -14,6 +14,7 @@ FORMS = ("raw", "word", "token", "stem", *TAGGED_FORMS)
 MOST_WORDS = 300  # that are aligned, which keeps the work on a huge sentence in bounds
 
 Tagged = list[tuple[str, str]]
+_Span = tuple[int, int]
 
 _MAJOR_CLASSES = {"NN": "n", "VB": "v", "JJ": "a", "RB": "r"}
 _STOP_WORDS = frozenset("a an and as at by for from in is it its of on that the to".split())
@@ -60,28 +61,35 @@ def in_form(pairs: Pairs, form: str) -> list[list[str]]:
     if form in ("token", "word"):
         fold = _folder(pairs) if form == "token" else pairs.tokenizer.word
         return [list(filter(None, map(fold, tokens))) for tokens in pairs.once(written)]
-    if form in _REMAINDERS:
-        return [words for pair in twos(pairs.once(in_form, "word")) for words in _REMAINDERS[form](*pair)]
+    if form == "rest":
+        runs = zip(pairs.once(in_form, "word"), pairs.once(longest_runs), strict=True)
+        return [words[:start] + words[stop:] for words, (start, stop) in runs]
+    if form == "unshared":
+        return [words for pair in twos(pairs.once(in_form, "word")) for words in _unshared(*pair)]
     if form == "stem":
         stem = cache(resources.stemmer(pairs.language))
         return [list(map(stem, tokens)) for tokens in pairs.once(in_form, "token")]
     return [_tagged_form(sentence, form) for sentence in pairs.once(tagged)]
 
 
-def _beside_longest_run(first: list[str], second: list[str]) -> list[list[str]]:
-    """Sentences on one story often share a name or a quotation, which says little about the rest."""
-    if first > second:  # of two runs of one length, the same must go whichever sentence comes first
-        return _beside_longest_run(second, first)[::-1]
+def longest_runs(pairs: Pairs) -> list[_Span]:
+    """For each sentence, where the longest run of words that it shares with the other starts and stops.
+
+    Sentences on one story often share a name or a quotation, which says little about the rest.
+    """
+    return [span for pair in twos(pairs.once(in_form, "word")) for span in _longest_run(*pair)]
+
+
+def _longest_run(first: list[str], second: list[str]) -> list[_Span]:
+    if first > second:  # of two runs of one length, the same must win whichever sentence comes first
+        return _longest_run(second, first)[::-1]
     run = SequenceMatcher(None, first[:MOST_WORDS], second[:MOST_WORDS], autojunk=False).find_longest_match()
-    return [words[:start] + words[start + run.size :] for words, start in ((first, run.a), (second, run.b))]
+    return [(start, start + run.size) for start in (run.a, run.b)]
 
 
 def _unshared(first: list[str], second: list[str]) -> list[list[str]]:
     shared = set(first).intersection(second)
     return [[word for word in words if word not in shared] for words in (first, second)]
-
-
-_REMAINDERS = {"rest": _beside_longest_run, "unshared": _unshared}
 
 
 def _tagged_form(sentence: Tagged, form: str) -> list[str]:

@@ -6,9 +6,10 @@ from typing import Any, ClassVar
 import numpy as np
 from scipy import sparse
 
+from paraloom_identify.forms import longest_runs
 from paraloom_identify.pairs import Ints, Keys, Matrix, Pairs, ratio
 from paraloom_identify.steps import Step
-from paraloom_identify.units import bags, by_known_keys, looked_up, row_sums
+from paraloom_identify.units import bags, by_known_keys, counted, looked_up, row_sums, stream
 from paraloom_identify.wording import wording
 
 _Unit = tuple[str, str]
@@ -69,9 +70,14 @@ class LeanFeatures(Step):
         blocks = [pairs.table(wording), pairs.table(_plain_overlaps)]
         for unit in _WEIGHED + _REMAINING:
             sets = pairs.once(_sets, unit)
-            known, rarity = (getattr(self, f"{unit[0]}_{name}_") for name in ("keys", "rarity"))
-            blocks.append(_overlap(sets, looked_up(known, rarity, sets.keys, self.rarest_))[pairs.rows])
+            blocks.append(_overlap(sets, looked_up(*self._rarities(unit[0]), sets.keys, self.rarest_))[pairs.rows])
+        for keys, shared in pairs.once(_shared_by_place):
+            amounts = shared[pairs.rows] @ looked_up(*self._rarities("w1"), keys, self.rarest_)
+            blocks.append(np.log1p(amounts)[:, None])
         return np.hstack(blocks)
+
+    def _rarities(self, unit: str) -> tuple[Keys, Matrix]:
+        return getattr(self, f"{unit}_keys_"), getattr(self, f"{unit}_rarity_")
 
     def listed(self, pairs: Pairs) -> tuple[Any, Any]:
         """The columns of the units that the sentences share, and of those in which they differ."""
@@ -92,6 +98,20 @@ def _sets(pairs: Pairs, unit: _Unit) -> _Sets:
     first, second = units.first.sign(), units.second.sign()
     shared = first.multiply(second)
     return _Sets(units.keys, shared, first - shared, second - shared)
+
+
+def _shared_by_place(pairs: Pairs) -> list[tuple[Keys, Any]]:
+    """The words that both sentences have before, in and after their longest shared run, and in each half.
+
+    A shared word tells more in some places than in others. Which places is learnt, since word order varies.
+    """
+    words = stream(pairs, "w1", "word")
+    starts, stops = np.array(pairs.once(longest_runs), np.int64).reshape(-1, 2).T
+    ends = np.diff(words.starts)
+    zeros = np.zeros_like(ends)
+    stretches = [(zeros, starts), (starts, stops), (stops, ends), (zeros, (ends + 1) // 2), (ends // 2, ends)]
+    every = (counted(words.between(*stretch)) for stretch in stretches)
+    return [(units.keys, units.first.multiply(units.second).sign()) for units in every]
 
 
 def _plain_overlaps(pairs: Pairs) -> Matrix:

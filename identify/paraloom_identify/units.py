@@ -32,6 +32,10 @@ class Stream:
         lengths = np.diff(self.starts)[sentences]
         return Stream(self.keys[spans(self.starts[sentences], lengths)], _starts(lengths))
 
+    def between(self, starts: Ints, stops: Ints) -> "Stream":
+        """A stretch of each sentence, counted from its own start."""
+        return Stream(self.keys[spans(self.starts[:-1] + starts, stops - starts)], _starts(stops - starts))
+
     def grams(self, size: int) -> "Stream":
         lengths = np.maximum(np.diff(self.starts) - size + 1, 0)
         places = spans(self.starts[:-1], lengths)
