@@ -297,3 +297,14 @@ def test_a_choice_in_the_short_export_outranks_the_score_of_its_task(tmp_path, c
         {"text1": C, "text2": A, "score": 1, "id": 2, "annotator": "", "annotation_id": None},
     ]
     assert ratings_in(saved(tmp_path, "min.json", json.dumps(brief))) == [(None, A, B, {"2": 4}), (None, C, A, {})]
+
+
+def test_a_score_of_the_pair_is_not_taken_for_the_raters(tmp_path):
+    text = "s1,s2,annotator,score,answer\na,b,Ada,3,4\na,b,Bo,3,2\n"
+    file = saved(tmp_path, "r.csv", text)
+    with pytest.raises(ParaloomError, match="'score' is the same for all raters of a pair, and 'answer' is not"):
+        ratings_in(file)
+    for column, scores in {"answer": {"Ada": 4, "Bo": 2}, "score": {"Ada": 3, "Bo": 3}}.items():
+        assert read_ratings(file, "cp1252", {"score": column}).pairs[0].scores == scores
+    assert ratings_in(saved(tmp_path, "r.csv", text.replace("Bo,3", "Bo,1")))[0][3] == {"Ada": 3, "Bo": 1}
+    assert ratings_in(saved(tmp_path, "r.csv", text.replace(",4", ",40")))[0][3] == {"Ada": 3, "Bo": 3}

@@ -51,6 +51,8 @@ def ratings_in(table: Table, categories: Mapping[str, int] | None = None) -> Pai
         table.require("sentence1", "sentence2")
     if not places:
         table.require("annotator", "score")
+    if is_long and "score" not in table.chosen:
+        _refuse_the_pairs_own_score(table)
     table.use("id", "sentence1", "sentence2", "story", *(["annotator", "score", "seconds"] if is_long else []))
     file = PairFile(table.path, [], table.understood(() if is_long else sorted(places)))
     raters = _Raters(table)
@@ -86,6 +88,28 @@ def score_columns(table: Table, any_text: bool = False) -> list[int]:
         if times > 1:
             raise table.error(None, f"two columns are named {quoted(name)}. Give each rater their own.")
     return found
+
+
+def _refuse_the_pairs_own_score(table: Table) -> None:
+    """A gold score may bear the usual name, while the raters' answers stand under another."""
+    keys = [table.columns[name] for name in ("id", "sentence1", "sentence2") if name in table.columns]
+
+    def differs_by_rater(place: int) -> bool:
+        first: dict[tuple[str, ...], str] = {}
+        given = (
+            (tuple(table.cell(row, at) for at in keys), row[1][place]) for row in table.rows if _filled(row, {place})
+        )
+        return any(first.setdefault(pair, cell) != cell for pair, cell in given)
+
+    others = [place for place in range(table.width) if place not in table.columns.values()]
+    if not others or differs_by_rater(score := table.columns["score"]):
+        return
+    for place in others:
+        cells = {row[1][place].strip().lower() for row in table.rows if _filled(row, {place})} - NO_SCORE
+        if all(_value(cell) in SCORES for cell in cells) and differs_by_rater(place):
+            fixed, varying = (quoted(table.name(at)) for at in (score, place))
+            problem = f"{fixed} is the same for all raters of a pair, and {varying} is not."
+            raise table.error(None, f"{problem} Say which holds their ratings: --column score=HEADER")
 
 
 def _is_derived(table: Table, place: int, places: list[int]) -> bool:

@@ -28,6 +28,7 @@ class Table:
     columns: dict[str, int]  # where the columns that Paraloom knows are
     rows: list[Record]
     raters: list[int] = field(default_factory=list)  # their columns, if those need not be guessed
+    chosen: Collection[str] = ()  # the columns that the user named
 
     @property
     def has_text(self) -> bool:
@@ -125,7 +126,7 @@ def _apply(table: Table, chosen: Mapping[str, str]) -> None:
     if len(taken) < sum(map(len, places.values())):
         raise table.error(None, "--column names one column twice. Give each name its own.")
     outranked = {"annotator", "label"} if "raters" in chosen else {"label"} if "score" in chosen else set()
-    table.raters = places.pop("raters", [])
+    table.raters, table.chosen = places.pop("raters", []), chosen.keys()
     guessed = {name: at for name, at in table.columns.items() if at not in taken and name not in outranked}
     table.columns = guessed | {name: some[0] for name, some in places.items()}
 
