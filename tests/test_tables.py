@@ -308,3 +308,8 @@ def test_a_score_of_the_pair_is_not_taken_for_the_raters(tmp_path):
         assert read_ratings(file, "cp1252", {"score": column}).pairs[0].scores == scores
     assert ratings_in(saved(tmp_path, "r.csv", text.replace("Bo,3", "Bo,1")))[0][3] == {"Ada": 3, "Bo": 1}
     assert ratings_in(saved(tmp_path, "r.csv", text.replace(",4", ",40")))[0][3] == {"Ada": 3, "Bo": 3}
+
+
+def test_line_numbers_beside_an_answer_of_unknown_name(tmp_path):
+    file = saved(tmp_path, "r.csv", "s1,s2,line,annotator,answer\na,b,17,Ada,4\na,b,40,Bo,2\n")
+    assert ratings_in(file) == [(None, "a", "b", {"Ada": 4, "Bo": 2})]

@@ -83,7 +83,6 @@ def score_columns(table: Table, any_text: bool = False) -> list[int]:
     if table.raters:
         return table.raters
     found = _holding_scores(table, any_text)
-    found = [place for place in found if not _is_derived(table, place, found)]
     for name, times in Counter(name_key(table.name(place)) for place in found).most_common(1):
         if times > 1:
             raise table.error(None, f"two columns are named {quoted(name)}. Give each rater their own.")
@@ -133,7 +132,8 @@ def _holding_scores(table: Table, any_text: bool) -> list[int]:
         for place in _filled(row, named):
             if (cell := row[1][place].strip()).lower() not in NO_SCORE and not isinstance(row[1][place], Nested):
                 seen[place][cell] += 1
-    return [place for place in sorted(seen) if _holds_scores(seen[place], any_text)]
+    found = [place for place in sorted(seen) if _holds_scores(seen[place], any_text)]
+    return [place for place in found if not _is_derived(table, place, found)]
 
 
 def _holds_scores(cells: Counter[str], any_text: bool) -> bool:
