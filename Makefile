@@ -1,8 +1,9 @@
 PYTHON ?= python3
 DIR ?= my-corpus
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest --numprocesses=auto --maxprocesses=4
 
-.PHONY: demo start test lint
+.PHONY: demo start test test-all lint
 
 demo: .venv/installed
 	$(BIN)/paraloom demo $(ARGS)
@@ -11,7 +12,10 @@ start: .venv/installed
 	$(BIN)/paraloom start "$(DIR)" $(ARGS)
 
 test: .venv/installed-dev
-	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 $(ARGS)
+	$(PYTEST) -m "not slow" $(ARGS)
+
+test-all: .venv/installed-dev
+	$(PYTEST) $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check

@@ -20,7 +20,7 @@ from common import DATA, measure, paraloom
 from warcio import StatusAndHeaders, WARCWriter
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from servers import Cluster
+from support.servers import Cluster
 
 OUTLETS = 20
 LETTERS = "abcçdefgğhjklmnoöprsştuüvyz"

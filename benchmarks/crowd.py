@@ -10,8 +10,8 @@ from common import measure
 from paraloom import Project
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
-from crowds import ratings_per_pair, set_consent, simulate_crowd
-from helpers import add_pairs, configure, exported
+from support.crowds import ratings_per_pair, set_consent, simulate_crowd
+from support.projects import add_pairs, configure, exported
 
 PAIRS, RATERS, PEOPLE, CAP = 2600, 4, 300, 40
 

@@ -8,12 +8,12 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from helpers import Site
-from jobs import jobs_here, no_jobs  # noqa: F401
 from paraloom import Project
 from paraloom_core.store.database import Store
 from paraloom_core.workspace import STORE_FILE
-from servers import postgresql
+from support.jobs import jobs_here, no_jobs  # noqa: F401
+from support.servers import postgresql
+from support.sites import Site
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -28,6 +28,14 @@ def pytest_addoption(parser):
 def pytest_configure():
     # A background job ignores Ctrl-C, and so would the servers that the tests stop with it.
     signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        parameters = item.callspec.params if hasattr(item, "callspec") else {}
+        if {"browser", "new_database"} & set(item.fixturenames) or parameters.get("backend") == "postgresql":
+            item.add_marker(pytest.mark.slow)
 
 
 @pytest.hookimpl(wrapper=True)
@@ -126,7 +134,7 @@ def browser():
 
 @pytest.fixture
 def open_link(browser, project, stack):
-    from visits import Visits
+    from support.visits import Visits
 
     yield (visits := Visits(browser, project, stack))
     assert not visits.errors

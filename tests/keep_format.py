@@ -9,10 +9,11 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from helpers import CLOSED, SHUT, WORRY, Caller, add_gold, configure, exported, owner_of, read_jsonl, write_jsonl
 from paraloom import Project, predict
 from paraloom.demo.sites import demo_sites
 from paraloom_core.store.database import FORMAT_VERSIONS
+from support.projects import CLOSED, SHUT, WORRY, add_gold, configure, exported, read_jsonl, write_jsonl
+from support.raters import Caller, owner_of
 
 FIXTURES = Path(__file__).with_name("fixtures")
 TABLES = ("articles", "sentences", "candidates", "ratings", "history", "flags")

@@ -13,7 +13,6 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 
-from helpers import CLOSED, SHUT, WORRY, write_jsonl
 from paraloom import predict, system, train
 from paraloom.demo.sites import stories
 from paraloom_core.text.languages import Language
@@ -21,6 +20,7 @@ from paraloom_core.text.normalizing import fingerprint
 from paraloom_identify.formats import newest_format
 from paraloom_identify.models.model_file import read_model
 from paraloom_identify.text.pairs import as_pairs
+from support.projects import CLOSED, SHUT, WORRY, write_jsonl
 
 FIXTURES = Path(__file__).with_name("fixtures")
 SYSTEMS = [

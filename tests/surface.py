@@ -13,10 +13,12 @@ import click
 from pydantic import BaseModel
 
 import paraloom
-from helpers import CLOSED, SHUT, Caller, add_gold, configure, exported, read_jsonl, run, run_in, write_jsonl
 from paraloom.cli import paraloom as command_line
 from paraloom.demo.sites import demo_sites
 from paraloom_core.settings import Settings
+from support.commands import run, run_in
+from support.projects import CLOSED, SHUT, add_gold, configure, exported, read_jsonl, write_jsonl
+from support.raters import Caller
 
 SAVED = Path(__file__).with_name("fixtures") / "released-surface.txt"
 

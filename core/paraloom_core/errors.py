@@ -1,14 +1,13 @@
 """Problems that the user can mend. Each message says what is wrong and what to do."""
 
 import errno
-import os
-import re
-import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-RESUME = "What was stored is kept; run the command again to go on."
+from paraloom_core.remedies import Message, Piece
+
+RESUME = "What was stored is kept; run it again to go on."
 
 _MAKE_ROOM = "Make room on the disk."
 _CHECK_RIGHTS = "Check its permissions and its folder's, and that no other program has it open."
@@ -23,12 +22,16 @@ _SYSTEM_ADVICE = {
 
 
 class ParaloomError(Exception):
-    """A problem with the input or the project."""
+    """A problem with the input or the project. Its `message` keeps any remedy as data."""
+
+    def __init__(self, *pieces: Piece) -> None:
+        self.message = Message(*pieces)
+        super().__init__(self.message)
 
 
-def file_error(path: Path, line: int | None, problem: str) -> ParaloomError:
+def file_error(path: Path, line: int | None, *problem: Piece) -> ParaloomError:
     place = f"{path}, line {line}" if line else str(path)
-    return ParaloomError(f"{place}: {problem}")
+    return ParaloomError(f"{place}: ", *problem)
 
 
 def system_error(path: str | Path | None, verb: str, error: OSError) -> ParaloomError:
@@ -62,14 +65,3 @@ def system_faults() -> Iterator[None]:
 def quoted(value: str, width: int = 50) -> str:
     """Show a user's value in a message: short, and with control characters spelled out."""
     return repr(value if len(value) <= width else value[:width] + "…")
-
-
-def shell_quoted(argument: str | Path, windows: bool = os.name == "nt") -> str:
-    """An argument as it must be typed in a command that we print. cmd.exe knows only double quotes."""
-    text = str(argument)
-    if not windows:
-        return shlex.quote(text)
-    if re.fullmatch(r"[\w.:/\\-]+", text):
-        return text
-    # Backslashes are escapes only before a quote. A doubled quote keeps cmd.exe inside the quoted text.
-    return '"' + re.sub(r'(\\*)("|\Z)', r"\1\1\2\2", text) + '"'

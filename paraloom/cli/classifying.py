@@ -20,7 +20,7 @@ from paraloom.cli.options import (
     yes_from_option,
 )
 from paraloom.cli.terminal import Terminal, json_option
-from paraloom_core.errors import shell_quoted
+from paraloom_core.remedies import shell_quoted
 from paraloom_core.reports.parts import Grid, Report
 
 _SHOWN_PAIRS = 20

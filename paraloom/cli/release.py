@@ -8,7 +8,7 @@ import click
 from paraloom import rebuilding
 from paraloom.cli.options import FILE
 from paraloom.cli.terminal import Terminal, json_option
-from paraloom_core.errors import shell_quoted
+from paraloom_core.remedies import shell_quoted
 from paraloom_core.reports.parts import Report
 from paraloom_export.formats import FORMATS
 

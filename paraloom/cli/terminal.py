@@ -15,7 +15,7 @@ from rich.table import Table
 from rich.text import Text
 
 from paraloom.project import Project
-from paraloom_core.errors import shell_quoted
+from paraloom_core.remedies import shell_quoted
 from paraloom_core.reports.parts import Grid, Heading, Part, Report
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")

@@ -13,12 +13,14 @@ from sklearn.metrics import cohen_kappa_score
 from statsmodels.stats.inter_rater import aggregate_raters, cohens_kappa, fleiss_kappa
 
 import paraloom
-from helpers import add_pairs, add_ratings, callers, configure, numbered_pairs, run, run_in, write_jsonl
 from paraloom_agreement import coefficients
 from paraloom_agreement.measure import measure_agreement
 from paraloom_agreement.report import agreement_report, band
 from paraloom_core.records import Pair
 from paraloom_core.reports.rendering import latex, markdown, web_page
+from support.commands import run, run_in
+from support.projects import add_pairs, add_ratings, configure, numbered_pairs, write_jsonl
+from support.raters import callers
 
 with_gaps = st.lists(st.tuples(*[st.none() | st.integers(0, 5)] * 4), min_size=3, max_size=15)
 

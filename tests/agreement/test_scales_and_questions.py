@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 from nltk.metrics import AnnotationTask, jaccard_distance
 
 import paraloom
-from helpers import exported, numbered_pairs, run, write_jsonl
 from paraloom import ParaloomError
 from paraloom_agreement import plots
 from paraloom_agreement.measure import measure_agreement
@@ -21,6 +20,8 @@ from paraloom_core.records import Pair
 from paraloom_core.reports.parts import Headline
 from paraloom_core.reports.rendering import markdown, web_page
 from paraloom_core.scale import NAMED_SCALES
+from support.commands import run
+from support.projects import exported, numbered_pairs, write_jsonl
 
 ROWS = [(0, 0, 1), (2, 2, 2), (1, 2, 1), (0, 1, 0), (2, 1, 2), (1, 1, 1), (0, 0, 2)]
 

@@ -2,21 +2,12 @@
 
 import pytest
 
-from helpers import (
-    CLOSED,
-    SHUT,
-    Reply,
-    add_articles,
-    callers,
-    configure,
-    crawl,
-    exported,
-    on_both_stores,
-    read_jsonl,
-    run_in,
-)
 from paraloom import ParaloomError
 from paraloom_align.select.sentence_filters import sentence_faults
+from support.commands import run_in
+from support.projects import CLOSED, SHUT, add_articles, configure, exported, on_both_stores, read_jsonl
+from support.raters import callers
+from support.sites import Reply, crawl
 
 TITLES = ("Council shuts old harbour bridge over deep cracks", "Deep cracks force council to close old harbour bridge")
 BODIES = (

@@ -5,25 +5,25 @@ import csv
 import pytest
 import yaml
 
-from helpers import (
-    CLOSED,
-    SHUT,
-    WORRY,
-    add_articles,
-    callers,
-    configure,
-    exported,
-    on_both_stores,
-    read_jsonl,
-    run_in,
-    write_jsonl,
-)
 from paraloom import ParaloomError
 from paraloom_align.select.curation import Curator
 from paraloom_core import limits
 from paraloom_core.tables.columns import PAIR_COLUMNS
 from paraloom_core.tables.reading import read_table
 from paraloom_export.columns import PAIR_TYPES
+from support.commands import run_in
+from support.projects import (
+    CLOSED,
+    SHUT,
+    WORRY,
+    add_articles,
+    configure,
+    exported,
+    on_both_stores,
+    read_jsonl,
+    write_jsonl,
+)
+from support.raters import callers
 
 BARRED = "Because it is deeply cracked, the town barred traffic from the old bridge."
 FERRY = ("The ferry will not sail until the storm has passed.", "No ferry leaves before this storm is over.")

@@ -9,8 +9,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from helpers import add_articles, add_ratings, exported, read_jsonl, run_in, story
 from paraloom_align.select.active_learning import Scorer, draw_learned
+from support.commands import run_in
+from support.projects import add_articles, add_ratings, exported, read_jsonl
+from support.sites import story
 
 
 def pool(size):

@@ -13,7 +13,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from helpers import CLOSED, SHUT, WORRY, add_articles, configure, exported, read_jsonl, run_in, story
 from paraloom_align.prepare import features, splitting
 from paraloom_align.search import compiled, date_windows
 from paraloom_align.search.join import join
@@ -27,6 +26,9 @@ from paraloom_core.settings import PairingSettings
 from paraloom_core.text.languages import language_for
 from paraloom_core.text.normalizing import clean_line
 from paraloom_core.text.words import Tokenizer
+from support.commands import run_in
+from support.projects import CLOSED, SHUT, WORRY, add_articles, configure, exported, read_jsonl
+from support.sites import story
 
 VOCABULARY = "ab cd ef gh ij kl mn op qr st uv wx".split()
 

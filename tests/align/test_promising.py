@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from helpers import add_articles, exported, run_in, story
 from paraloom_align.select import promising
 from paraloom_align.select.candidates import Candidate
 from paraloom_align.select.coverage import coverages
@@ -21,6 +20,9 @@ from paraloom_align.select.weaknesses import weakness_of
 from paraloom_align.select.word_statistics import WordStatistics
 from paraloom_core.text.languages import language_for
 from paraloom_core.text.words import Tokenizer
+from support.commands import run_in
+from support.projects import add_articles, exported
+from support.sites import story
 
 TOKENIZER = Tokenizer(language_for("und"))
 

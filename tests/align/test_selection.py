@@ -6,10 +6,12 @@ from itertools import islice
 
 import pytest
 
-from helpers import add_articles, exported, run_in, story
 from paraloom_align.select.candidates import Candidate
 from paraloom_align.select.sampling import STRATEGIES, balanced, band_of
 from paraloom_align.select.sentence_filters import sentence_faults
+from support.commands import run_in
+from support.projects import add_articles, exported
+from support.sites import story
 
 
 def candidate(number, similarity, article_similarity=0.2, articles=None, stories=None):

@@ -14,11 +14,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.cluster.hierarchy import fcluster, linkage
 
-from helpers import add_articles, configure, exported, on_both_stores, run_in
 from paraloom_align.search import date_windows
 from paraloom_align.search.clustering import cluster
 from paraloom_core.store.schema import articles
 from paraloom_core.store.stories import story_of
+from support.commands import run_in
+from support.projects import add_articles, configure, exported, on_both_stores
 
 FLOOD = "Floodwater swept through Marlowe village overnight, wrecking the bakery."
 REWORDED = "Overnight flooding wrecked Marlowe's only bakery."

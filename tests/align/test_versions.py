@@ -6,11 +6,13 @@ import sys
 
 import pytest
 
-from helpers import CLOSED, SHUT, add_articles, callers, configure, exported, on_both_stores, read_jsonl, run_in
 from paraloom_align.select.curation import Curator
 from paraloom_align.versions import source
 from paraloom_align.versions.beads import find_beads
 from paraloom_core.store.sentences import surroundings
+from support.commands import run_in
+from support.projects import CLOSED, SHUT, add_articles, configure, exported, on_both_stores, read_jsonl
+from support.raters import callers
 
 TOLD = [
     ("The ferryman woke long before dawn.", "Well before dawn the ferryman was awake."),

@@ -4,10 +4,12 @@ import re
 
 import pytest
 
-from helpers import Caller, add_gold, add_pairs, add_ratings, callers, configure, run_in
 from paraloom import ParaloomError
 from paraloom_annotate.web import pages
 from paraloom_core import limits
+from support.commands import run_in
+from support.projects import add_gold, add_pairs, add_ratings, configure
+from support.raters import Caller, callers
 
 
 def routes(app):

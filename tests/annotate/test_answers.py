@@ -5,9 +5,10 @@ from itertools import permutations
 
 import pytest
 
-from helpers import add_gold, add_pairs, add_ratings, callers, configure, exported, on_both_stores
 from paraloom_annotate.answers import version_at
 from paraloom_annotate.web import api
+from support.projects import add_gold, add_pairs, add_ratings, configure, exported, on_both_stores
+from support.raters import callers
 
 pytestmark = on_both_stores
 

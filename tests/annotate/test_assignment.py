@@ -8,8 +8,10 @@ import requests
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from helpers import add_gold, add_pairs, add_ratings, callers, configure, exported, on_both_stores, run_in, write_jsonl
 from paraloom_annotate.web import api
+from support.commands import run_in
+from support.projects import add_gold, add_pairs, add_ratings, configure, exported, on_both_stores, write_jsonl
+from support.raters import callers
 
 pytestmark = on_both_stores
 

@@ -4,7 +4,9 @@ import re
 
 from playwright.sync_api import expect
 
-from helpers import (
+from paraloom.demo.sites import demo_sites
+from support.commands import run_in
+from support.projects import (
     CLOSED,
     SHUT,
     add_articles,
@@ -13,11 +15,9 @@ from helpers import (
     configure,
     exported,
     read_jsonl,
-    run_in,
     write_jsonl,
 )
-from paraloom.demo.sites import demo_sites
-from visits import PHONE, Visits, assert_accessible, finishes, pause, scores, shows
+from support.visits import PHONE, Visits, assert_accessible, finishes, pause, scores, shows
 
 PICTURE = bytes.fromhex("47494638396101000100800000000000ffffff2c00000000010001000002024401003b")
 

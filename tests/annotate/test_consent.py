@@ -8,10 +8,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crowds import CONSENT, Guest, all_rows, hidden_fields, set_consent
-from helpers import add_gold, add_pairs, add_ratings, configure, exported, read_jsonl, run_in
 from paraloom import ParaloomError
 from paraloom_core.store.participants import consent_notes, merged_totals, questionnaire_report
+from support.commands import run_in
+from support.crowds import CONSENT, Guest, all_rows, hidden_fields, set_consent
+from support.projects import add_gold, add_pairs, add_ratings, configure, exported, read_jsonl
 
 
 def invited(project, *names):

@@ -6,8 +6,9 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from helpers import add_gold, add_pairs, callers, configure, exported, write_jsonl
-from visits import PHONE, assert_accessible, finishes, pause, scores, shows
+from support.projects import add_gold, add_pairs, configure, exported, write_jsonl
+from support.raters import callers
+from support.visits import PHONE, assert_accessible, finishes, pause, scores, shows
 
 DAY = 24 * 3600 * 1000
 WRONG_CLOCK = "{ window.wrongBy = %d; const now = Date.now; Date.now = () => now() + wrongBy; }"

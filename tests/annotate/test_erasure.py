@@ -5,14 +5,16 @@ from contextlib import closing
 
 import pytest
 
-from crowds import Guest, all_rows, set_consent
-from helpers import SHUT, add_gold, add_pairs, configure, exported, owner_of, run_in, write_jsonl
 from paraloom import ParaloomError
 from paraloom.jobs.starting import Jobs
 from paraloom.tasks.results import write_table
 from paraloom_annotate.adjudication import case_of, decide
 from paraloom_core import limits
 from paraloom_core.store.schema import descriptions
+from support.commands import run_in
+from support.crowds import Guest, all_rows, set_consent
+from support.projects import SHUT, add_gold, add_pairs, configure, exported, write_jsonl
+from support.raters import owner_of
 
 TRACES = ["Zebulon", "Quixote", "5eedbeef", "xylophone", "Volapük"]
 

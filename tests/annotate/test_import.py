@@ -4,8 +4,8 @@ from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
 
-from helpers import add_pairs, add_ratings, exported, numbered_pairs, write_jsonl
 from paraloom import ParaloomError, Project
+from support.projects import add_pairs, add_ratings, exported, numbered_pairs, write_jsonl
 
 
 def test_a_pair_is_queued_once_whichever_sentence_is_first(project, tmp_path):

@@ -8,8 +8,9 @@ from collections import Counter, defaultdict
 import pytest
 from playwright.sync_api import expect
 
-from helpers import add_pairs, callers, configure, exported, owner_of
-from visits import pause
+from support.projects import add_pairs, configure, exported
+from support.raters import callers, owner_of
+from support.visits import pause
 
 STEPS = 45
 MOVES = {"rate": 9, "skip": 1, "flag": 2, "undo": 4, "revise": 3, "line": 4, "reload": 1, "other": 2, "owner": 3}

@@ -5,10 +5,11 @@ import tomlkit
 from openpyxl import load_workbook
 from playwright.sync_api import expect
 
-from helpers import add_gold, add_pairs, callers, configure, exported, on_both_stores
 from paraloom import ParaloomError
 from paraloom_core.questions import READY_QUESTIONS, Tally
-from visits import Visits, assert_accessible, finishes, pause, shows
+from support.projects import add_gold, add_pairs, configure, exported, on_both_stores
+from support.raters import callers
+from support.visits import Visits, assert_accessible, finishes, pause, shows
 
 KINDS = {"text": "What differs?", "choices": ["<b>Names</b>", "=1+1", "Time"], "multiple": True, "scores": [2, 3]}
 

@@ -7,22 +7,21 @@ import time
 import pytest
 from openpyxl import load_workbook
 
-from helpers import (
+from paraloom import ParaloomError
+from support.commands import run_in
+from support.projects import (
     CLOSED,
     SHUT,
     WORRY,
     add_articles,
     add_gold,
-    callers,
     configure,
     on_both_stores,
-    owner_of,
     read_jsonl,
-    run_in,
-    story,
     write_jsonl,
 )
-from paraloom import ParaloomError
+from support.raters import callers, owner_of
+from support.sites import story
 
 
 def ask(project, *sentences, same=1, changed=0):

@@ -3,8 +3,9 @@
 import pytest
 from playwright.sync_api import expect
 
-from helpers import CLOSED, SHUT, WORRY, callers
-from visits import PHONE, assert_accessible, pause
+from support.projects import CLOSED, SHUT, WORRY
+from support.raters import callers
+from support.visits import PHONE, assert_accessible, pause
 
 
 @pytest.fixture

@@ -6,10 +6,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from helpers import add_pairs, callers, configure, numbered_pairs, on_both_stores, read_jsonl, run, write_jsonl
 from paraloom import Project
 from paraloom_core.policy import RatingPolicy
 from paraloom_core.risk import closing_scores, expected_changes, held_out_cost
+from support.commands import run
+from support.projects import add_pairs, configure, numbered_pairs, on_both_stores, read_jsonl, write_jsonl
+from support.raters import callers
 
 POLICY = RatingPolicy(raters=4, stop_early=True, risk=0.005)
 

@@ -6,7 +6,6 @@ from dataclasses import replace
 import pytest
 from openpyxl import load_workbook
 
-from helpers import add_gold, add_pairs, add_ratings, callers, configure, exported, on_both_stores, owner_of, run
 from paraloom import ParaloomError, Project
 from paraloom_annotate.labels import score_label
 from paraloom_annotate.translations.catalog import read_translations
@@ -14,6 +13,9 @@ from paraloom_core.guidelines import shipped_guidelines
 from paraloom_core.policy import RatingPolicy
 from paraloom_core.risk import closing_scores, held_out_cost
 from paraloom_core.scale import NAMED_SCALES, parse_scale
+from support.commands import run
+from support.projects import add_gold, add_pairs, add_ratings, configure, exported, on_both_stores
+from support.raters import callers, owner_of
 
 
 def policy_on(text, **values):

@@ -15,26 +15,23 @@ from urllib.parse import urlsplit
 import pytest
 import requests
 
-from helpers import (
+from paraloom import ParaloomError, Project
+from paraloom_core import limits
+from paraloom_core.settings_file import set_database
+from support.commands import run, run_in, serving
+from support.projects import (
     add_articles,
     add_gold,
     add_pairs,
     add_ratings,
-    callers,
-    crawl,
     exported,
     numbered_pairs,
     on_both_stores,
-    run,
-    run_in,
-    serving,
-    story,
     write_jsonl,
 )
-from paraloom import ParaloomError, Project
-from paraloom_core import limits
-from paraloom_core.settings_file import set_database
-from servers import free_port
+from support.raters import callers
+from support.servers import free_port
+from support.sites import crawl, story
 
 
 def served(project, **options):

@@ -5,10 +5,11 @@ from concurrent.futures import ThreadPoolExecutor
 import openpyxl
 import pytest
 
-from crowds import Guest, hidden_fields, let_time_pass, ratings_per_pair, set_consent, simulate_crowd
-from helpers import add_gold, add_pairs, configure, exported, on_both_stores, run_in
 from paraloom import ParaloomError
 from paraloom_core import limits
+from support.commands import run_in
+from support.crowds import Guest, hidden_fields, let_time_pass, ratings_per_pair, set_consent, simulate_crowd
+from support.projects import add_gold, add_pairs, configure, exported, on_both_stores
 
 WELCOME = "Please read this first"
 

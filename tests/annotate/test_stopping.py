@@ -7,9 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from helpers import add_pairs, add_ratings, callers, configure, exported, on_both_stores, read_jsonl, run, write_jsonl
 from paraloom import Project
 from paraloom_core.policy import RatingPolicy
+from support.commands import run
+from support.projects import add_pairs, add_ratings, configure, exported, on_both_stores, read_jsonl, write_jsonl
+from support.raters import callers
 
 OF_FIVE = {"raters": 5, "stop_early": True}
 

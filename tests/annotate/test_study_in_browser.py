@@ -4,10 +4,10 @@ import re
 
 from playwright.sync_api import expect
 
-from crowds import set_consent
-from helpers import add_pairs, configure
-from servers import nginx
-from visits import PHONE, assert_accessible, pause, scores, shows
+from support.crowds import set_consent
+from support.projects import add_pairs, configure
+from support.servers import nginx
+from support.visits import PHONE, assert_accessible, pause, scores, shows
 
 
 def press(page, name):

@@ -6,8 +6,9 @@ from importlib import resources
 
 import pytest
 
-from helpers import callers, run_in
 from paraloom import ParaloomError
+from support.commands import run_in
+from support.raters import callers
 
 
 @pytest.mark.parametrize("tag", ["tr", "ar"])

@@ -9,9 +9,9 @@ from contextlib import suppress
 import pytest
 import requests
 
-from helpers import add_pairs, exported
-from servers import free_port, program
-from visits import Visits, scores
+from support.projects import add_pairs, exported
+from support.servers import free_port, program
+from support.visits import Visits, scores
 
 
 class WebKit:

@@ -5,8 +5,10 @@ import time
 import openpyxl
 import pytest
 
-from helpers import add_pairs, add_ratings, callers, configure, exported, on_both_stores, run_in
 from paraloom import ParaloomError
+from support.commands import run_in
+from support.projects import add_pairs, add_ratings, configure, exported, on_both_stores
+from support.raters import callers
 
 
 def fill_in(file, scores):

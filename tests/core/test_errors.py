@@ -4,7 +4,7 @@ import shlex
 
 import pytest
 
-from paraloom_core.errors import shell_quoted
+from paraloom_core.remedies import shell_quoted
 
 
 @pytest.mark.parametrize(

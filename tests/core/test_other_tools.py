@@ -11,11 +11,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from helpers import add_pairs, exported, run, write_jsonl
 from paraloom import ParaloomError
 from paraloom.file_api import labelled_pairs
 from paraloom_agreement.files import read_any_ratings
 from paraloom_core.tables.pair_files import read_pairs
+from support.commands import run
+from support.projects import add_pairs, exported, write_jsonl
 
 GRID = [[4, 5, 5], [0, 1, 0], [3, 3, 2], [5, 4, 4], [1, 1, 2], [2, 3, 3], [5, 5, 5], [0, 0, 1]]
 BY_RATER = list(zip(*GRID, strict=True))

@@ -2,12 +2,12 @@
 
 import pytest
 
-from helpers import add_articles, configure, exported
 from paraloom_align.select.sentence_filters import sentence_faults
 from paraloom_core.text.languages import TextSettings, _shipped, language_for
 from paraloom_core.text.normalizing import clean_sentence
 from paraloom_core.text.sentences import Splitter, SplitterModel, ends_sentence
 from paraloom_core.text.words import Tokenizer
+from support.projects import add_articles, configure, exported
 
 
 def split(tag, text, **own):

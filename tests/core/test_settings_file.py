@@ -2,12 +2,10 @@
 
 import pytest
 
-from helpers import (
-    configure,
-    run_in,
-)
 from paraloom_core.settings import Settings
 from paraloom_core.settings_file import read_settings
+from support.commands import run_in
+from support.projects import configure
 
 
 def test_the_settings_file_shows_every_default(project):

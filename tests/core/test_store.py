@@ -18,19 +18,14 @@ from alembic.script import ScriptDirectory
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from helpers import (
-    add_pairs,
-    callers,
-    configure,
-    on_both_stores,
-    run,
-    run_in,
-)
 from paraloom_core.store.backends import StoreError
 from paraloom_core.store.database import FORMAT_VERSIONS, MIGRATIONS, Store
 from paraloom_core.store.queries import recall, remember
 from paraloom_core.store.schema import metadata
 from paraloom_core.workspace import Workspace
+from support.commands import run, run_in
+from support.projects import add_pairs, configure, on_both_stores
+from support.raters import callers
 
 
 @on_both_stores

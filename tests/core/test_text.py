@@ -8,12 +8,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from helpers import add_articles, configure, exported
 from paraloom_core.text import sentences as splitter
 from paraloom_core.text.languages import language_for
 from paraloom_core.text.normalizing import clean_line, clean_text
 from paraloom_core.text.sentences import Splitter, SplitterModel, train_splitter
 from paraloom_core.text.words import Tokenizer
+from support.projects import add_articles, configure, exported
 
 
 def words(tag, text):

@@ -6,13 +6,15 @@ from contextlib import closing
 import pytest
 import sqlalchemy as sa
 
-from helpers import add_articles, exported, run_in, story, write_jsonl
 from paraloom import ParaloomError
 from paraloom_core import limits
 from paraloom_core.store.schema import articles
 from paraloom_core.workspace import Workspace
 from paraloom_crawler.ingest import importing
 from paraloom_crawler.ingest.deduplication import sketch
+from support.commands import run_in
+from support.projects import add_articles, exported, write_jsonl
+from support.sites import story
 
 
 def test_articles_from_every_kind_of_file_once(project, tmp_path):

@@ -11,12 +11,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from helpers import COMMAND, Reply, configure, crawl, exported, links, page, run_in
 from paraloom import ParaloomError
 from paraloom_crawler.discover.feeds import feed_links
 from paraloom_crawler.discover.listings import kind_of
 from paraloom_crawler.discover.sitemaps import sitemap_links
 from paraloom_crawler.urls import absolute, is_on, url_key
+from support.commands import COMMAND, run_in
+from support.projects import configure, exported
+from support.sites import Reply, crawl, links, page
 
 FEED_TAG = '<link rel="alternate" type="application/rss+xml" href="/feed">'
 GERMAN = [

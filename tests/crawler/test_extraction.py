@@ -10,10 +10,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from warcio import StatusAndHeaders, WARCWriter
 
-from helpers import add_articles, configure, crawl, exported, page, run_in, story, warc
 from paraloom import ParaloomError, Project
 from paraloom_core import limits
 from paraloom_crawler.extract.pages import ReadingOptions, read_page
+from support.commands import run_in
+from support.projects import add_articles, configure, exported
+from support.sites import crawl, page, story, warc
 
 URL = "https://news.example/world/12345"
 TURKISH = ["Başkan, “Köprü İğneada’da yıl sonuna kadar açılacak” dedi ve çalışmaların hızla sürdüğünü söyledi."] * 2

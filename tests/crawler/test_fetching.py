@@ -14,9 +14,10 @@ from itertools import pairwise
 import pytest
 from codings import CODINGS
 
-from helpers import Reply, configure, crawl, exported, links, page, story
 from paraloom_core import limits
 from paraloom_crawler.fetch.robots import parse_robots
+from support.projects import configure, exported
+from support.sites import Reply, crawl, links, page, story
 
 
 def redirect(target, status=302):

@@ -2,8 +2,11 @@
 
 import pytest
 
-from helpers import CLOSED, SHUT, add_articles, callers, crawl, exported, on_both_stores, read_jsonl, run_in, story
 from paraloom import ParaloomError
+from support.commands import run_in
+from support.projects import CLOSED, SHUT, add_articles, exported, on_both_stores, read_jsonl
+from support.raters import callers
+from support.sites import crawl, story
 
 
 def ids(project):

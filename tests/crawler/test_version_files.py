@@ -5,11 +5,12 @@ import pytest
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 
-from helpers import exported, run_in
 from paraloom import ParaloomError
 from paraloom_core import limits
 from paraloom_core.text.languages import Language
 from paraloom_crawler.ingest.version_files import read_version, read_version_table
+from support.commands import run_in
+from support.projects import exported
 
 ENGLISH = Language(tag="en", abbreviations="mr")
 

@@ -3,22 +3,22 @@
 import pytest
 import yaml
 
-from helpers import (
+from paraloom.demo.sites import stories
+from paraloom_align.select.curation import Curator
+from paraloom_core.tables.writing import write_table
+from paraloom_core.workspace import Workspace
+from support.projects import (
     add_articles,
     add_gold,
     add_pairs,
     add_ratings,
-    callers,
     configure,
     exported,
     numbered_pairs,
     read_jsonl,
     write_jsonl,
 )
-from paraloom.demo.sites import stories
-from paraloom_align.select.curation import Curator
-from paraloom_core.tables.writing import write_table
-from paraloom_core.workspace import Workspace
+from support.raters import callers
 
 
 def card_of(project, **options):

@@ -14,29 +14,16 @@ from hypothesis import strategies as st
 from warcio import StatusAndHeaders, WARCWriter
 
 import paraloom
-from helpers import (
-    CLOSED,
-    SHUT,
-    Reply,
-    add_articles,
-    add_ratings,
-    callers,
-    configure,
-    exported,
-    links,
-    page,
-    read_jsonl,
-    run,
-    run_in,
-    story,
-    write_jsonl,
-)
 from paraloom import ParaloomError
 from paraloom_align.select.curation import Curator
 from paraloom_core.workspace import Workspace
 from paraloom_crawler.extract.parsing import parse_html
 from paraloom_crawler.extract.reservations import reservations
 from paraloom_export.links.fingerprints import find_sentences, fingerprint_of, stands_in
+from support.commands import run, run_in
+from support.projects import CLOSED, SHUT, add_articles, add_ratings, configure, exported, read_jsonl, write_jsonl
+from support.raters import callers
+from support.sites import Reply, links, page, story
 
 PAGES = 6
 

@@ -10,22 +10,22 @@ import tomlkit
 import yaml
 
 import paraloom
-from helpers import (
+from paraloom.file_api import labelled_pairs
+from paraloom_core.reports.parts import Grid
+from paraloom_core.reports.rendering import write_report
+from paraloom_export.card.licences import LICENCES, licence_id
+from support.projects import (
     CLOSED,
     SHUT,
     add_articles,
     add_pairs,
     add_ratings,
-    callers,
     configure,
     numbered_pairs,
     read_jsonl,
     write_jsonl,
 )
-from paraloom.file_api import labelled_pairs
-from paraloom_core.reports.parts import Grid
-from paraloom_core.reports.rendering import write_report
-from paraloom_export.card.licences import LICENCES, licence_id
+from support.raters import callers
 
 TURKISH = 'Iğdır\'da “şoför” İstanbul’a %5 zam & 100$ istedi -- #1_{a}^~ \\input{x} "ok".'
 ARABIC = "زار الوزير (Ahmed Ali) مدينة جدة في 2015، ثم عاد إلى الرياض في مساء اليوم نفسه."

@@ -10,9 +10,9 @@ from pathlib import Path
 
 import pytest
 
-from helpers import add_ratings, numbered_pairs, read_jsonl
 from paraloom import ParaloomError, Project
 from paraloom_export.publishing import drafting
+from support.projects import add_ratings, numbered_pairs, read_jsonl
 
 
 def files(folder):

@@ -9,20 +9,10 @@ import openpyxl
 import pytest
 
 import paraloom
-from helpers import (
-    CLOSED,
-    SHUT,
-    add_articles,
-    add_pairs,
-    add_ratings,
-    callers,
-    configure,
-    numbered_pairs,
-    owner_of,
-    read_jsonl,
-    run_in,
-)
 from paraloom.file_api import labelled_pairs
+from support.commands import run_in
+from support.projects import CLOSED, SHUT, add_articles, add_pairs, add_ratings, configure, numbered_pairs, read_jsonl
+from support.raters import callers, owner_of
 
 FORMATS = ["jsonl", "tsv", "csv", "xlsx", "parquet", "msrpc", "pit", "sts", "tupc"]
 AWKWARD = [

@@ -12,7 +12,6 @@ from scipy import stats
 from sklearn import metrics
 
 import paraloom
-from helpers import add_articles, add_ratings, run, run_in, story, write_jsonl
 from paraloom import system
 from paraloom_core.progress import silent
 from paraloom_core.records import LabelledPair
@@ -23,6 +22,9 @@ from paraloom_identify.evaluation.folds import folds_of
 from paraloom_identify.evaluation.metrics import p_values, results_of
 from paraloom_identify.systems import default_systems
 from paraloom_identify.text import forms, resources
+from support.commands import run, run_in
+from support.projects import add_articles, add_ratings, write_jsonl
+from support.sites import story
 
 FAMILIES = [
     *"always-yes jaccard-gen-c2 dice-w1-stem cosine-w1-pos-all thesaurus-max3 boolean-xor".split(),

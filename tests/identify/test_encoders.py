@@ -13,9 +13,10 @@ from scipy import stats
 from test_benchmark import corpus
 
 import paraloom
-from helpers import run, write_jsonl
 from paraloom.demo.sites import stories
 from paraloom_identify.encoders import loading
+from support.commands import run
+from support.projects import write_jsonl
 
 SMALL = "sentence-transformers/all-MiniLM-L6-v2"
 

@@ -10,9 +10,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from test_benchmark import FAMILIES, corpus, made_up
 
-from helpers import add_ratings, read_jsonl, run, run_in, write_jsonl
 from paraloom import ParaloomError, predict, system, train
 from paraloom_identify.models import model_file
+from support.commands import run, run_in
+from support.projects import add_ratings, read_jsonl, write_jsonl
 
 LABELS = [0, 1] * 10
 NEW = made_up([0, 1] * 13)[0][20:]

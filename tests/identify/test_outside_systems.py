@@ -13,8 +13,9 @@ from sklearn.preprocessing import FunctionTransformer
 from test_benchmark import corpus, made_up
 
 import paraloom
-from helpers import read_jsonl, run, write_jsonl
 from paraloom import ParaloomError
+from support.commands import run
+from support.projects import read_jsonl, write_jsonl
 
 QUICK = {"systems": ["always-yes", "dice-w1"], "folds": 3}
 

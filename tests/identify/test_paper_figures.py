@@ -13,8 +13,9 @@ from test_benchmark import FAMILIES, corpus, made_up
 from test_small_benchmarks import result_of
 
 import paraloom
-from helpers import add_ratings, configure, read_jsonl, run, run_in, write_jsonl
 from paraloom_identify.systems import ablations, default_systems, explanation_of
+from support.commands import run, run_in
+from support.projects import add_ratings, configure, read_jsonl, write_jsonl
 
 QUICK = {"systems": ["always-yes", "dice-w1"], "folds": 2}
 

@@ -6,7 +6,8 @@ import pytest
 from test_paper_figures import pairs_for
 
 import paraloom
-from helpers import add_ratings, run, run_in, write_jsonl
+from support.commands import run, run_in
+from support.projects import add_ratings, write_jsonl
 
 STS = [0, 5, 1, 4, 2, 3] * 5
 ASKED = [(row["sentence1"], row["sentence2"]) for row in pairs_for([1, 0, 1], 3)]

@@ -7,7 +7,8 @@ import pytest
 from test_benchmark import corpus, made_up
 
 import paraloom
-from helpers import run, run_in, write_jsonl
+from support.commands import run, run_in
+from support.projects import write_jsonl
 
 NOTE = "{} of the ratings are simulated: no person gave them."
 LABELS = [0, 1] * 15

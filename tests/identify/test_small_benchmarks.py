@@ -8,11 +8,12 @@ from scipy import stats
 from test_benchmark import corpus, made_up
 
 import paraloom
-from helpers import run, write_jsonl
 from paraloom_core.records import LabelledPair
 from paraloom_core.text.languages import language_for
 from paraloom_identify.evaluation.fitting import Dataset, Outputs
 from paraloom_identify.evaluation.metrics import results_of
+from support.commands import run
+from support.projects import write_jsonl
 
 QUICK = {"systems": ["always-yes", "dice-w1"], "folds": 2}
 

@@ -3,8 +3,9 @@
 import json
 import os
 
-from helpers import add_ratings, run_in
 from paraloom import Project
+from support.commands import run_in
+from support.projects import add_ratings
 
 
 def files_in(folder):

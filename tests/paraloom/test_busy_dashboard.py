@@ -10,11 +10,12 @@ import flask
 import pytest
 import requests
 
-from helpers import add_pairs, add_ratings, callers, on_both_stores
 from paraloom.web import shared_runs
 from paraloom_annotate.web.server import Server, address_of, listen
 from paraloom_core.store.arrays import median_seconds, pairs_by_scores
 from paraloom_core.store.schema import pairs
+from support.projects import add_pairs, add_ratings, on_both_stores
+from support.raters import callers
 
 
 @on_both_stores

@@ -4,13 +4,15 @@ import time
 
 import pytest
 
-from helpers import add_articles, exported, page, run_in, story, warc
 from paraloom import ParaloomError, Project
 from paraloom_align.search import date_windows
 from paraloom_core import limits
 from paraloom_core.parallel.workers import Workers
 from paraloom_crawler.ingest import importing
-from servers import Cluster, free_port
+from support.commands import run_in
+from support.projects import add_articles, exported
+from support.servers import Cluster, free_port
+from support.sites import page, story, warc
 
 
 def archive(folder):

@@ -6,10 +6,12 @@ import re
 
 import pytest
 
-from helpers import CLOSED, SHUT, WORRY, Reply, add_articles, configure, exported, owner_of, page, story, warc
-from jobs import finished
-from owning import form_on, press, text_of, upload
 from paraloom.tasks.collect import ALLOW_PRIVATE
+from support.jobs import finished
+from support.owning import form_on, press, text_of, upload
+from support.projects import CLOSED, SHUT, WORRY, add_articles, configure, exported
+from support.raters import owner_of
+from support.sites import Reply, page, story, warc
 
 pytestmark = pytest.mark.usefixtures("jobs_here")
 

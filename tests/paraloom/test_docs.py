@@ -8,10 +8,11 @@ import click
 import requests
 
 import paraloom as package
-from helpers import configure, run, serving
 from paraloom import Project
 from paraloom.cli import paraloom
 from paraloom.demo.sites import demo_sites
+from support.commands import run, serving
+from support.projects import configure
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]

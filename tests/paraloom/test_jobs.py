@@ -6,14 +6,16 @@ import threading
 import psutil
 import pytest
 
-from helpers import configure, links, owner_of
-from jobs import finished, until
-from owning import text_of
 from paraloom import ParaloomError
 from paraloom.jobs.starting import Jobs
 from paraloom.tasks import collect
 from paraloom.tasks.project import back_up
 from paraloom.web.serving import crawl_if_due
+from support.jobs import finished, until
+from support.owning import text_of
+from support.projects import configure
+from support.raters import owner_of
+from support.sites import links
 
 
 def test_a_real_job_is_started_once_and_can_be_stopped_killed_and_run_again(project, new_site, monkeypatch):

@@ -6,7 +6,9 @@ import zipfile
 
 import pytest
 
-from helpers import Caller, add_pairs, add_ratings, callers, configure, on_both_stores, owner_of, run_in
+from support.commands import run_in
+from support.projects import add_pairs, add_ratings, configure, on_both_stores
+from support.raters import Caller, callers, owner_of
 
 
 @on_both_stores

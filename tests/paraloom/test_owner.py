@@ -12,26 +12,24 @@ from contextlib import closing
 
 import pytest
 
-from helpers import (
-    CLOSED,
-    SHUT,
-    WORRY,
-    Caller,
-    add_articles,
-    add_pairs,
-    add_ratings,
-    callers,
-    configure,
-    exported,
-    on_both_stores,
-    owner_of,
-    run_in,
-    story,
-)
 from keep_format import FIXTURES
 from paraloom import Project
 from paraloom_align.select import curation
 from paraloom_core.records import Pair
+from support.commands import run_in
+from support.projects import (
+    CLOSED,
+    SHUT,
+    WORRY,
+    add_articles,
+    add_pairs,
+    add_ratings,
+    configure,
+    exported,
+    on_both_stores,
+)
+from support.raters import Caller, callers, owner_of
+from support.sites import story
 
 pytestmark = on_both_stores
 

@@ -9,21 +9,21 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from helpers import (
+from paraloom_core.workspace import Workspace
+from support.projects import (
     CLOSED,
     SHUT,
     WORRY,
     add_articles,
     add_ratings,
-    callers,
     configure,
     exported,
     numbered_pairs,
     write_jsonl,
 )
-from paraloom_core.workspace import Workspace
-from servers import nginx
-from visits import PHONE, assert_accessible, finishes, pause, scores, shows
+from support.raters import callers
+from support.servers import nginx
+from support.visits import PHONE, assert_accessible, finishes, pause, scores, shows
 
 TIE = [2, 2, 3, 3]
 LIBRARY = (

@@ -10,13 +10,15 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from helpers import SHUT, Caller, Reply, configure, owner_of
-from jobs import finished
-from owning import started
 from paraloom.tasks.collect import ALLOW_PRIVATE
 from paraloom.uploads.storing import Upload
 from paraloom_annotate.web import uploads
 from paraloom_core import limits
+from support.jobs import finished
+from support.owning import started
+from support.projects import SHUT, configure
+from support.raters import Caller, owner_of
+from support.sites import Reply
 
 
 def routes(app):

@@ -7,17 +7,10 @@ import sys
 
 import pytest
 
-from helpers import (
-    add_articles,
-    add_pairs,
-    add_ratings,
-    callers,
-    exported,
-    numbered_pairs,
-    run,
-    run_in,
-)
 from paraloom import ParaloomError, Project
+from support.commands import run, run_in
+from support.projects import add_articles, add_pairs, add_ratings, exported, numbered_pairs
+from support.raters import callers
 
 
 @pytest.mark.parametrize(

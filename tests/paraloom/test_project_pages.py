@@ -7,11 +7,12 @@ import zipfile
 
 import pytest
 
-from helpers import add_ratings, configure, owner_of
-from jobs import finished
-from owning import form_on, text_of
 from paraloom import Project
 from paraloom_core.settings import Settings
+from support.jobs import finished
+from support.owning import form_on, text_of
+from support.projects import add_ratings, configure
+from support.raters import owner_of
 
 
 def save(owner, section, changes, page=None):

@@ -6,9 +6,10 @@ import time
 
 import pytest
 
-from helpers import add_gold, add_pairs, add_ratings, callers, configure, exported, on_both_stores, owner_of
 from paraloom_annotate.review.pace import pace_of
 from paraloom_core.store.schema import ratings
+from support.projects import add_gold, add_pairs, add_ratings, configure, exported, on_both_stores
+from support.raters import callers, owner_of
 
 DAY = 86_400
 

@@ -2,8 +2,8 @@
 
 from playwright.sync_api import expect
 
-from helpers import add_ratings
-from visits import PHONE, assert_accessible, pause
+from support.projects import add_ratings
+from support.visits import PHONE, assert_accessible, pause
 
 
 def press(within, name):

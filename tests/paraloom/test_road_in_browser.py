@@ -8,10 +8,10 @@ import zipfile
 import requests
 from playwright.sync_api import expect
 
-from helpers import serving
 from paraloom.demo.sites import stories
 from paraloom.web.road import ROAD
-from visits import PHONE, assert_accessible, pause
+from support.commands import serving
+from support.visits import PHONE, assert_accessible, pause
 
 JOB = 300_000  # the first pairing compiles its inner loops
 

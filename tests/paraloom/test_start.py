@@ -9,12 +9,14 @@ import psutil
 import pytest
 import requests
 
-from helpers import add_pairs, owner_of, run
-from owning import form_on, started
 from paraloom import ParaloomError, Project
 from paraloom.web.welcome.languages import tag_of, tags_by_name
 from paraloom_annotate import network
-from servers import caddy, nginx
+from support.commands import run
+from support.owning import form_on, started
+from support.projects import add_pairs
+from support.raters import owner_of
+from support.servers import caddy, nginx
 
 MANUAL = (Path(__file__).parents[2] / "docs/hosting.md").read_text("utf-8")
 

@@ -8,8 +8,10 @@ import zipfile
 import openpyxl
 import pytest
 
-from helpers import CLOSED, SHUT, add_articles, add_pairs, add_ratings, callers, exported, owner_of, story
-from jobs import finished
+from support.jobs import finished
+from support.projects import CLOSED, SHUT, add_articles, add_pairs, add_ratings, exported
+from support.raters import callers, owner_of
+from support.sites import story
 
 pytestmark = pytest.mark.usefixtures("jobs_here")
 

@@ -7,8 +7,10 @@ import subprocess
 
 import pytest
 
-from helpers import COMMAND, add_articles, story, write_jsonl
-from servers import program
+from support.commands import COMMAND
+from support.projects import add_articles, write_jsonl
+from support.servers import program
+from support.sites import story
 
 
 def refusal(project, *arguments, limit=None, prefix=()):

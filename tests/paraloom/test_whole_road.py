@@ -6,8 +6,9 @@ import re
 import pytest
 import requests
 
-from helpers import exported, read_jsonl, run, run_in, serving
 from paraloom import Project
+from support.commands import run, run_in, serving
+from support.projects import exported, read_jsonl
 
 
 def test_the_demo_is_repeatable_and_leaves_pairs_for_the_visitor(tmp_path):

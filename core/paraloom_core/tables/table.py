@@ -5,7 +5,8 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from paraloom_core.errors import ParaloomError, file_error, quoted, shell_quoted
+from paraloom_core.errors import ParaloomError, file_error, quoted
+from paraloom_core.remedies import shell_quoted
 from paraloom_core.tables.columns import QUESTION, Vocabulary, find_columns, plain_name
 from paraloom_core.tables.delimited import Record
 from paraloom_core.tables.nested import cell_at, paths_in

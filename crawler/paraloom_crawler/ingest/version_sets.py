@@ -11,9 +11,10 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from paraloom_core import limits
-from paraloom_core.errors import ParaloomError, file_error, quoted, shell_quoted
+from paraloom_core.errors import ParaloomError, file_error, quoted
 from paraloom_core.files import extension
 from paraloom_core.progress import Progress
+from paraloom_core.remedies import shell_quoted
 from paraloom_core.store.queries import rows_with
 from paraloom_core.store.schema import IS_ARTICLE, articles
 from paraloom_core.tables.pair_files import Columns

@@ -10,9 +10,9 @@ import pytest
 from bs4 import BeautifulSoup
 from waitress import wasyncore
 
-from jobs import finished
 from paraloom.web.serving import Serving
 from paraloom.web.welcome import starting
+from support.jobs import finished
 
 
 @contextmanager

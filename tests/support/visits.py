@@ -6,10 +6,8 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 from werkzeug.serving import WSGIRequestHandler, make_server
 
-from helpers import (
-    exported,
-    serving,
-)
+from support.commands import serving
+from support.projects import exported
 
 expect.set_options(timeout=30_000)
 
