@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from paraloom_core.errors import ParaloomError, file_error, quoted
-from paraloom_core.remedies import shell_quoted
+from paraloom_core.remedies import ChooseColumns, Message, Piece
 from paraloom_core.tables.columns import QUESTION, Vocabulary, find_columns, plain_name
 from paraloom_core.tables.delimited import Record
 from paraloom_core.tables.nested import cell_at, paths_in
@@ -141,17 +141,24 @@ class Table:
         listed = [f"{title}: {_abridged(list(map(self.name, group)))}" for title, group in groups.items() if group]
         return "; ".join(filter(None, [", ".join(known), *listed]))
 
+    def choose(self, **indexes: int) -> ChooseColumns:
+        """The remedy that takes each of these columns for its name, as in `choose(score=3)`."""
+        return ChooseColumns({name: self._handle(index) for name, index in indexes.items()})
+
     def option(self, name: str, index: int) -> str:
-        """As the user would type it to take this column for `name`."""
+        return Message(self.choose(**{name: index})).removeprefix("Add: ")
+
+    def _handle(self, index: int) -> str:
+        """The column's header if that is easily typed, or else its number."""
         header = self.name(index)
         is_handy = not self.is_headerless and re.fullmatch(r"[^\W\d][\w .-]{0,40}", header)
-        return f"--column {shell_quoted(f'{name}={header}') if is_handy else f'{name}={index + 1}'}"
+        return header if is_handy else str(index + 1)
 
     def named_notes(self) -> list[str]:
         return [f"{self.path.name}: {' '.join(self.notes)}"] if self.notes else []
 
-    def error(self, line: int | None, problem: str) -> ParaloomError:
-        return file_error(self.path, line, problem)
+    def error(self, line: int | None, *problem: Piece) -> ParaloomError:
+        return file_error(self.path, line, *problem)
 
     def _found(self) -> str:
         names = self.rows[0][1] if self.is_headerless or not self.header else self.header
