@@ -211,7 +211,7 @@ def test_a_run_renews_only_the_candidates_of_its_own_sources(project):
     add_articles(project, "The choir won the gold prize.", "Gold prizes went to their choirs.")
     assert project.status().next == "paraloom pair --rules wide"
     configure(project, "pairing", max_length_gap=6)
-    assert "wide were kept" in project.pair().notes[1]
+    assert "wide rules were kept" in project.pair().notes[1]
     assert candidates(project) == pairs((SHUT, CLOSED))
     assert project.pair(rules="wide").candidates == 2
     assert project.pair(keep_all=True).candidates == 0

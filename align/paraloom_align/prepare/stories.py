@@ -15,6 +15,7 @@ from paraloom_align.search.sentence_columns import PackedArticle, SentenceReader
 from paraloom_core.parallel.workers import Workers
 from paraloom_core.progress import Progress
 from paraloom_core.store.database import Store
+from paraloom_core.store.pairing_runs import outdate_sources
 from paraloom_core.store.queries import recall, remember, rows_with
 from paraloom_core.store.schema import IMPORTED, IS_ARTICLE, articles, sentences
 from paraloom_core.store.stories import store_stories, story_of
@@ -72,7 +73,7 @@ def _follow_given_stories(store: Store) -> None:
     moving = {rows[0].id: [row for row in rows if row.story != rows[0].id] for rows in named}
     if any(row.stage == "paired" for rows in moving.values() for row in rows):
         with store.writing() as connection:
-            remember(connection, "sources", {})  # their candidates rest on the stories as they were
+            outdate_sources(connection)  # their candidates rest on the stories as they were
     store_stories(store, {story: [row.id for row in rows] for story, rows in moving.items()})
 
 

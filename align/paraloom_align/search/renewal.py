@@ -1,18 +1,16 @@
-"""Which stored candidates a run makes anew. A source that does not run keeps its own.
-
-The state `sources` holds, by route, a key of the settings that the source last ran with, and the first article that
-has been paired without it since.
-"""
+"""Which stored candidates a run makes anew. A source that does not run keeps its own."""
 
 import json
+from dataclasses import replace
 
 import sqlalchemy as sa
 
 from paraloom_align.search.searching import PairingTask
 from paraloom_align.search.sources import NEIGHBOURS, SOURCES, sources_of
+from paraloom_core.remedies import Message, OptionName, Run
 from paraloom_core.store.database import Store
-from paraloom_core.store.pairing_runs import record_run
-from paraloom_core.store.queries import count, recall, remember
+from paraloom_core.store.pairing_runs import PairingRun, SourceState, read_pairing_state, record_run
+from paraloom_core.store.queries import count
 from paraloom_core.store.schema import articles, candidates
 from paraloom_core.text.normalizing import fingerprint
 
@@ -21,40 +19,56 @@ _UNSELECTED = ~candidates.c.selected
 
 def renew(store: Store, task: PairingTask) -> list[str]:
     """Remove what is out of date, and mark the articles that must be searched again. Gives notes for the owner."""
-    settings, stop_words = task.rules.model_dump(), sorted(task.stop_words)
-    key = str(fingerprint(json.dumps([settings | {"rules": None}, task.keep_all, stop_words], sort_keys=True)))
     running = [source.route for source in sources_of(task.name)]
     idle = [source.route for source in SOURCES if source.route not in running]
-    notes = []
+    run = PairingRun(task.name, task.keep_all, task.rules, sorted(task.stop_words), running)
+    key = _cache_key(run)
+    notes: list[str] = []
     with store.writing() as connection:
-        last_run, known = recall(connection, "paired_with"), recall(connection, "sources") or {}
-        # With --keep-all a sentence is in many pairs, so its candidates mix with those of no other run.
-        if task.keep_all or (last_run and last_run["keep_all"]):
-            if removed := _remove(connection, idle):
-                notes.append(f"--keep-all does not mix with other runs, so {removed:,} of their candidates went.")
-            known = {route: known[route] for route in running if route in known}
-        if any(known.get(route, {}).get("key") != key for route in running):
+        state = read_pairing_state(connection)
+        known = state.sources
+        # With keep_all a sentence is in many pairs, so its candidates mix with those of no other run.
+        if task.keep_all or (state.last_run and state.last_run.keep_all):
+            if removed := _remove_unselected(connection, idle):
+                went = f" does not mix with other runs, so {removed:,} of their candidates went."
+                notes.append(Message(OptionName("keep_all"), went))
+            known = {route: source for route, source in known.items() if route in running}
+
+        if any(route not in known or known[route].key != key for route in running):
             # The sources of a run compete for sentences, so they start over together.
-            _remove(connection, running)
-            _search_again(connection, 0)
-            if last_run:
+            _remove_unselected(connection, running)
+            _search_again(connection, first_article=0)
+            if state.last_run:
                 notes.append("The rules, stop list or stories changed, so the unselected candidates were made anew.")
-        elif missed := [known[route]["missed"] for route in running if known[route]["missed"]]:
+        elif missed := [first for route in running if (first := known[route].missed)]:
             _search_again(connection, min(missed))
-        known |= {route: {"key": key, "missed": None} for route in running}
-        if first_new := connection.scalar(sa.select(sa.func.min(articles.c.id)).where(articles.c.stage == "split")):
-            for route in known.keys() - running:
-                known[route]["missed"] = min(known[route]["missed"] or first_new, first_new)
-        remember(connection, "sources", known)
-        this_run = {"rules": task.name, "keep_all": task.keep_all, "settings": settings, "stop_words": stop_words}
-        remember(connection, "paired_with", this_run)
-        record_run(connection, this_run, running)
+
+        sources = _after_missing_this_run(connection, known) | dict.fromkeys(running, SourceState(key))
+        record_run(connection, run, sources)
         if NEIGHBOURS.route in idle and count(connection, candidates, _UNSELECTED, candidates.c.route.in_(idle)):
-            notes.append("The candidates of --rules wide were kept. To search new articles that way, give it again.")
+            kept = "The candidates of the wide rules were kept. To search new articles that way, "
+            notes.append(Message(kept, Run("pair", rules="wide")))
     return notes
 
 
-def _remove(connection: sa.Connection, routes: list[str]) -> int:
+def _cache_key(run: PairingRun) -> str:
+    """A key of all that a source's candidates depend on. The rules' name is left out, so tupc and wide share one."""
+    settings = run.settings.model_dump() | {"rules": None}
+    return str(fingerprint(json.dumps([settings, run.keep_all, run.stop_words], sort_keys=True)))
+
+
+def _after_missing_this_run(connection: sa.Connection, sources: dict[str, SourceState]) -> dict[str, SourceState]:
+    """The sources as they stand if the waiting articles are paired without them."""
+    first_waiting = connection.scalar(sa.select(sa.func.min(articles.c.id)).where(articles.c.stage == "split"))
+    if not first_waiting:
+        return sources
+    return {
+        route: replace(source, missed=min(source.missed or first_waiting, first_waiting))
+        for route, source in sources.items()
+    }
+
+
+def _remove_unselected(connection: sa.Connection, routes: list[str]) -> int:
     return connection.execute(candidates.delete().where(_UNSELECTED, candidates.c.route.in_(routes))).rowcount
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice, pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import sqlalchemy as sa
 
@@ -22,7 +22,8 @@ from paraloom_core.progress import Progress, batched, silent
 from paraloom_core.records import Pair
 from paraloom_core.reports.parts import counted
 from paraloom_core.store.database import Store
-from paraloom_core.store.queries import count, recall
+from paraloom_core.store.pairing_runs import PairingRun, read_pairing_state
+from paraloom_core.store.queries import count
 from paraloom_core.store.queue import pair_row, queue_pairs
 from paraloom_core.store.schema import BY_SENTENCES, candidates, pairs
 from paraloom_core.text.words import Tokenizer
@@ -98,7 +99,7 @@ def select(
         with workspace.store.reading() as connection:
             if not (pool := all_candidates(connection)):
                 raise ParaloomError("There are no candidates to select from. Run: paraloom pair")
-            queued, last_pairing = count(connection, pairs), recall(connection, "paired_with")
+            queued, last_pairing = count(connection, pairs), read_pairing_state(connection).last_run
             draw = _Draw(workspace, connection, pool, keep_junk, strategy in _BALANCES, progress)
             batch = []
             for drawn in islice(draw.by(strategy, wanted, balance, scorer, rng), min(wanted, len(pool))):
@@ -193,13 +194,13 @@ def _notes_on_estimate(
     return notes
 
 
-def _for_more(last_pairing: dict[str, Any] | None, pool: Sequence[Candidate]) -> str:
+def _for_more(last_pairing: PairingRun | None, pool: Sequence[Candidate]) -> str:
     if all(candidate.alignment is not None for candidate in pool):
         return "For more, import further versions or texts, and pair again."
     if not last_pairing:
         return "For more, import further candidates."
     advice = "For more, add articles on the same events from other outlets, and pair again."
-    if last_pairing["rules"] == "wide":
+    if last_pairing.rules == "wide":
         return advice
     return f"{advice} Or search further: paraloom pair --rules wide"
 
