@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from paraloom_core import limits
+from paraloom_core.concurrency import Workers, in_threads
 from paraloom_core.errors import ParaloomError
-from paraloom_core.parallel.threads import in_threads
-from paraloom_core.parallel.workers import Workers
 from paraloom_core.progress import Progress
 from paraloom_core.settings import CrawlSettings
 from paraloom_core.workspace import Workspace

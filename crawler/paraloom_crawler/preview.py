@@ -5,8 +5,7 @@ from contextlib import closing
 from dataclasses import dataclass, field
 
 from paraloom_core import limits
-from paraloom_core.store.boilerplate import Boilerplate
-from paraloom_core.store.splitter_model import stored_splitter_model
+from paraloom_core.store.learnt_text import Boilerplate, stored_splitter_model
 from paraloom_core.text.sentences import Splitter
 from paraloom_core.workspace import Workspace
 from paraloom_crawler import crawl_state

@@ -1,1 +1,3 @@
-"""The two ways to work in parallel: threads that share memory, and workers that share nothing."""
+# ruff: noqa
+# fmt: off
+from paraloom_core.concurrency import Workers  # moved

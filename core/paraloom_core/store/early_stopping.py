@@ -7,9 +7,9 @@ from math import ceil
 import sqlalchemy as sa
 
 from paraloom_core.policy import RatingPolicy, Scores
-from paraloom_core.store.policy import FINISHED, fitted_on, store_closing_scores, stored_policy
 from paraloom_core.store.queries import count, rows_with
 from paraloom_core.store.schema import pairs, raters, ratings
+from paraloom_core.store.stored_policy import FINISHED, fitted_on, store_closing_scores, stored_policy
 
 _FEWEST_TO_FIT = 50
 _RATED_FIRST = 300  # of the sample; more would only put off the savings of a long queue

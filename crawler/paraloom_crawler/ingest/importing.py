@@ -13,9 +13,9 @@ from typing import IO
 
 import sqlalchemy as sa
 
+from paraloom_core.concurrency import Workers
 from paraloom_core.errors import ParaloomError, file_error
 from paraloom_core.files import extension, read_bytes, read_text
-from paraloom_core.parallel.workers import Workers
 from paraloom_core.progress import Progress, batched
 from paraloom_core.records import Article
 from paraloom_core.store.queries import recall, remember

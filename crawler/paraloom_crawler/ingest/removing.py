@@ -14,7 +14,7 @@ import sqlalchemy as sa
 from paraloom_core.errors import ParaloomError, quoted
 from paraloom_core.progress import Progress, batched
 from paraloom_core.records import Article
-from paraloom_core.store.boilerplate import count_lines
+from paraloom_core.store.learnt_text import count_lines
 from paraloom_core.store.queries import insert_new, rows_with, upsert
 from paraloom_core.store.schema import (
     IS_ARTICLE,
@@ -26,8 +26,7 @@ from paraloom_core.store.schema import (
     sentences,
     visits,
 )
-from paraloom_core.store.sentences import CONTEXT_SENTENCES, IN_QUEUE
-from paraloom_core.store.stories import story_of
+from paraloom_core.store.stored_texts import CONTEXT_SENTENCES, IN_QUEUE, story_of
 from paraloom_core.text.normalizing import clean_line, name_key
 from paraloom_core.workspace import Workspace
 from paraloom_crawler import crawl_state

@@ -1,0 +1,210 @@
+"""The stored rating policy, which the app and every command follow, and what it asks of each pair.
+
+Its scale and further questions give stored answers their meaning, so they cannot change under those.
+"""
+
+import datetime
+import json
+import time
+from collections.abc import Collection, Iterable
+from dataclasses import asdict, replace
+from functools import lru_cache
+from itertools import groupby
+from typing import Any
+
+import sqlalchemy as sa
+
+from paraloom_core.errors import ParaloomError, quoted
+from paraloom_core.policy import RatingPolicy, Scores
+from paraloom_core.questions import Question
+from paraloom_core.scale import DEFAULT_SCALE, RatingScale
+from paraloom_core.store.queries import Row, count, recall, remember, rows_with
+from paraloom_core.store.schema import control_items, gold_items, leases, pairs, raters, rating_log, ratings, state
+
+FINISHED = pairs.c.needed == 0
+
+_POLICY, _LEARNT = "rating_policy", "closing_scores"
+POLICY_COLUMN = sa.select(state.c.value).where(state.c.name == _POLICY).scalar_subquery().label("policy")
+_SCORES = (
+    sa.select(pairs.c.id, pairs.c.rated, pairs.c.needed, pairs.c.in_sample, ratings.c.score)
+    .outerjoin(ratings, (ratings.c.pair_id == pairs.c.id) & ratings.c.counted)
+    .order_by(pairs.c.id)
+)
+_SCORES_OF_ONE = _SCORES.where(pairs.c.id == sa.bindparam("pair"))
+_UPDATE = pairs.update().where(pairs.c.id == sa.bindparam("pair"))
+
+OTHER_SCALE = "another scale"
+"""In the log, the source of a score that a page sent after its scale had been replaced. It is never a rating."""
+
+_ASKED = "asked_questions"  # the key of each that was ever asked, since one that is taken out keeps its answers
+_GOLD = "your practice or check pairs are scored"
+_NEW_PROJECT = "start a new project (paraloom init DIR --language TAG --scale SCALE) and import your articles or pairs"
+_WAYS_OUT = {_GOLD: "then remove those pairs on your pages, change the scale, and import them with new scores"}
+
+
+def stored_policy(connection: sa.Connection, read: str | None = None) -> RatingPolicy:
+    """`read` is POLICY_COLUMN, where a query that was needed anyway has brought it along."""
+    policy = _policy_in(read or recall(connection, _POLICY))
+    if policy.risk and (learnt := recall(connection, _LEARNT)):
+        return replace(policy, closing_scores=_parsed(learnt["closing_scores"]))
+    return policy
+
+
+def earlier_policy(connection: sa.Connection) -> RatingPolicy | None:
+    """None in a new store, or one that was just upgraded."""
+    return _policy_in(stored) if isinstance(stored := recall(connection, _POLICY), str) else None
+
+
+def is_stored(connection: sa.Connection, policy: RatingPolicy) -> bool:
+    return bool(recall(connection, _POLICY) == _settings_of(policy))
+
+
+def store_policy(connection: sa.Connection, policy: RatingPolicy) -> None:
+    """What was learnt for an earlier policy is forgotten."""
+    remember(connection, _POLICY, _settings_of(policy))
+    remember(connection, _LEARNT, {})
+    connection.execute(pairs.update().where(pairs.c.rated == 0).values(in_sample=True))
+    update_needs(connection, connection.scalars(sa.select(pairs.c.id)).all())
+
+
+def store_closing_scores(connection: sa.Connection, closing_scores: frozenset[Scores], sample_size: int) -> bool:
+    """Returns whether they differ from those before."""
+    before = stored_policy(connection).closing_scores
+    remember(connection, _LEARNT, {"closing_scores": json.dumps(sorted(closing_scores)), "fitted_on": sample_size})
+    return closing_scores != before
+
+
+def fitted_on(connection: sa.Connection) -> int:
+    """The number of pairs that the closing scores were learnt from."""
+    return int(recall(connection, _LEARNT).get("fitted_on", 0))
+
+
+def update_needs(connection: sa.Connection, pair_ids: Collection[int], policy: RatingPolicy | None = None) -> list[int]:
+    """Call this after any change to these pairs' ratings. Returns those that now have more slots than before."""
+    policy, changes, reopened = policy or stored_policy(connection), [], []
+    leased = _leases(connection, pair_ids) if policy.closing_scores else {}
+    rows = _scores(connection, pair_ids)
+    for (pair, rated_before, needed_before, was_in_sample), own in groupby(rows, lambda row: row[:4]):
+        scores = [row.score for row in own if row.score is not None]
+        rated, needed = len(scores), policy.ratings_needed(pair, scores)
+        # A rule that was learnt after a pair was handed out must not make that rater's work needless.
+        if pair in leased:
+            needed = max(needed, min(leased[pair], policy.fewest_to_settle(scores)))
+        # A pair that has had the chance to stop early stays out of the sample when stopping is turned off.
+        in_sample = policy.in_sample(pair) if policy.stop_early else was_in_sample
+        if (rated, needed, in_sample) != (rated_before, needed_before, was_in_sample):
+            changes.append({"pair": pair, "rated": rated, "needed": needed, "in_sample": in_sample})
+        if needed and rated + needed > rated_before + needed_before:
+            reopened.append(pair)
+    if changes:
+        connection.execute(_UPDATE, changes)
+    return reopened
+
+
+def is_sampling(connection: sa.Connection) -> bool:
+    """Whether agreement must keep to the sample. After stopping is turned off, it must until all have caught up."""
+    behind = (~pairs.c.in_sample, ~FINISHED, ~pairs.c.set_aside)
+    return stored_policy(connection).stop_early or bool(count(connection, pairs, *behind))
+
+
+def _scores(connection: sa.Connection, pair_ids: Collection[int]) -> Iterable[Row]:
+    """Every rating asks for one pair, and building the query for many would be a tenth of its cost."""
+    if len(pair_ids) == 1:
+        return connection.execute(_SCORES_OF_ONE, {"pair": next(iter(pair_ids))}).all()
+    return rows_with(connection, _SCORES, pairs.c.id, pair_ids)
+
+
+def _leases(connection: sa.Connection, pair_ids: Collection[int]) -> dict[int, int]:
+    query = sa.select(leases.c.pair_id, sa.func.count()).group_by(leases.c.pair_id)
+    return dict(map(tuple, rows_with(connection, query, leases.c.pair_id, pair_ids)))
+
+
+@lru_cache(maxsize=4)
+def _settings_of(policy: RatingPolicy) -> str:
+    """As text, since it is read with every rating and parsed only when it changes."""
+    return json.dumps({name: value for name, value in asdict(policy).items() if name != "closing_scores"})
+
+
+@lru_cache(maxsize=4)
+def _policy_in(settings: str) -> RatingPolicy:
+    values = json.loads(settings, object_hook=_with_tuples)
+    questions = tuple(Question(**question) for question in values["questions"])
+    return RatingPolicy(**values | {"scale": RatingScale(**values["scale"]), "questions": questions})
+
+
+def _with_tuples(values: dict[str, Any]) -> dict[str, Any]:
+    return {name: tuple(value) if isinstance(value, list) else value for name, value in values.items()}
+
+
+@lru_cache(maxsize=4)
+def _parsed(closing_scores: str) -> frozenset[Scores]:
+    return frozenset(map(tuple, json.loads(closing_scores)))
+
+
+def scale_in_force(connection: sa.Connection) -> RatingScale:
+    """A store from before there were other scales has no policy yet."""
+    return policy.scale if (policy := earlier_policy(connection)) else DEFAULT_SCALE
+
+
+def check_change(connection: sa.Connection, policy: RatingPolicy) -> None:
+    """Refuse a policy under which stored answers, or those in a workbook that is out, would be misread."""
+    old = scale_in_force(connection)
+    if not policy.scale.means_the_same(old) and (obstacle := _given_scores(connection) or _workbook(connection)):
+        undo = f'scale = "{old.name or old}"' if old.scores != policy.scale.scores else "scale_labels in their order"
+        raise ParaloomError(
+            f"The scale cannot be changed, because {obstacle} on the scale of {old}. In paraloom.toml, put back "
+            f"{undo}, with its yes_from. For another scale, {_WAYS_OUT.get(obstacle, _NEW_PROJECT)}."
+        )
+    asked = recall(connection, _ASKED) or {}
+    for question in policy.questions:
+        if asked.get(question.name, question.key) != question.key and (
+            obstacle := _given_answers(connection, question.name) or _workbook(connection)
+        ):
+            raise ParaloomError(
+                f"The question {question.name} cannot be changed, because {obstacle} with it as it was. In "
+                "paraloom.toml, put back its text, choices, multiple and scores. Or give the new question another "
+                "name: the old one's answers are kept, but are exported only while it is in the settings."
+            )
+
+
+def note_questions(connection: sa.Connection, policy: RatingPolicy) -> None:
+    if policy.questions:
+        keys = {question.name: question.key for question in policy.questions}
+        remember(connection, _ASKED, (recall(connection, _ASKED) or {}) | keys)
+
+
+def scale_notes(policy: RatingPolicy, is_rated: bool) -> list[str]:
+    """An odd cut may be left over from another scale. Once rating has begun, it is taken to be meant."""
+    scale = policy.scale
+    if is_rated or policy.yes_from == scale.usual_yes_from:
+        return []
+    return [
+        f"On your scale of {scale}, a score of {policy.yes_from} or more is a vote for paraphrase. The usual cut is "
+        f"yes_from = {scale.usual_yes_from}."
+    ]
+
+
+def _given_scores(connection: sa.Connection) -> str | None:
+    # A score that was taken back stays in the log, and an undo can bring it back.
+    logged = (rating_log.c.score.is_not(None), rating_log.c.source != OTHER_SCALE)
+    if count(connection, ratings) or count(connection, rating_log, *logged):
+        return "pairs have been rated"
+    if count(connection, control_items, control_items.c.score.is_not(None)):
+        return "raters have practised"
+    return _GOLD if count(connection, gold_items) else None
+
+
+def _given_answers(connection: sa.Connection, name: str) -> str | None:
+    for table in (ratings, rating_log):
+        given = connection.scalars(sa.select(table.c.choices).where(table.c.choices.is_not(None))).all()
+        if any(name in choices for choices in given):
+            return "pairs have been rated"
+    return None
+
+
+def _workbook(connection: sa.Connection) -> str | None:
+    """A workbook's leases begin on the day that it is due. A page, unlike it, says what it has shown."""
+    out = sa.select(raters.c.name, leases.c.since).join(leases).where(leases.c.since > time.time())
+    if not (latest := connection.execute(out.order_by(leases.c.since.desc()).limit(1)).first()):
+        return None
+    return f"{quoted(latest.name)} has a workbook, until {datetime.date.fromtimestamp(latest.since)},"

@@ -1,0 +1,124 @@
+"""Stories, versions and sentences in the store, as more than one stage needs them.
+
+A story is a group of articles that tell the same thing. Pairing finds the stories, and all else reads them here.
+Versions of one text are stored as articles. Their set is their story, and "set/version" is their outlet.
+"""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+
+from paraloom_core.progress import batched
+from paraloom_core.store.database import Store
+from paraloom_core.store.queries import count
+from paraloom_core.store.schema import (
+    IMPORTED,
+    IS_ARTICLE,
+    articles,
+    candidates,
+    imported_candidates,
+    joined_sentences,
+    pairs,
+    sentences,
+    writing_tasks,
+)
+
+_ARTICLES_A_WRITE = 5000
+
+ROUTE = "versions"  # of their candidates
+ALIGNED = "aligned"  # their last stage, in place of "paired", so that no source of news searches them
+
+NOT_JOINED = ~sa.exists().where(joined_sentences.c.sentence_id == sentences.c.id)
+
+_QUEUED = (pairs.c.sentence1_id, pairs.c.sentence2_id, writing_tasks.c.sentence_id)
+IN_QUEUE = sa.or_(*(sa.exists().where(queued == sentences.c.id) for queued in _QUEUED))
+
+CONTEXT_SENTENCES = 2  # before a sentence, and after it
+_SHORTEST_LEAD = 5  # words; a shorter first line is a date or a byline
+
+
+def story_of(article: sa.FromClause = articles) -> sa.ColumnElement[int]:
+    """A story is numbered after its first article. An article in no group is a story of its own, with its copies."""
+    return sa.func.coalesce(article.c.story, article.c.copy_of, article.c.id)
+
+
+def store_stories(store: Store, stories: Mapping[int, Collection[int]]) -> None:
+    """Put articles into the stories with these numbers."""
+    update = articles.update().where(articles.c.id == sa.bindparam("article"))
+    rows = ({"article": article, "story": story} for story, members in stories.items() for article in members)
+    for batch in batched(rows, _ARTICLES_A_WRITE):
+        with store.writing() as connection:
+            connection.execute(update, batch)
+
+
+def has_only_versions(connection: sa.Connection) -> bool:
+    kinds = sa.select(articles.c.is_version).where(IS_ARTICLE).distinct()
+    return connection.scalars(kinds).all() == [True]
+
+
+def parts_of(connection: sa.Connection, sentence: int) -> tuple[int, ...]:
+    """The two sentences that a joined one repeats, or else the sentence itself."""
+    query = sa.select(joined_sentences.c.first_id, joined_sentences.c.last_id)
+    return tuple(connection.execute(query.where(joined_sentences.c.sentence_id == sentence)).first() or [sentence])
+
+
+def part_keys(connection: sa.Connection, which: sa.ColumnElement[bool]) -> set[int]:
+    """The keys of the words of these sentences of versions. A joined one gives those of its two parts."""
+    chosen = sentences.join(articles).outerjoin(joined_sentences)
+    parts = (
+        sa.select(sa.func.coalesce(end, sentences.c.id)).select_from(chosen).where(articles.c.is_version, which)
+        for end in (joined_sentences.c.first_id, joined_sentences.c.last_id)
+    )
+    part = sentences.alias()
+    return set(connection.scalars(sa.select(part.c.words_key).where(part.c.id.in_(sa.union(*parts)))))
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    before: list[str]
+    after: list[str]
+
+
+def part_of(sentence: sa.FromClause = sentences, article: sa.FromClause = articles) -> sa.ColumnElement[str]:
+    """Whether a sentence is in its article's title, lead or body. If no lead is marked, the first sentence is it."""
+    other = sentences.alias()
+    first = sa.select(sa.func.min(other.c.id)).where(
+        other.c.article_id == sentence.c.article_id, ~other.c.is_title, other.c.length >= _SHORTEST_LEAD
+    )
+    is_first = sentence.c.id == first.correlate_except(other).scalar_subquery()
+    is_in_lead = sa.func.replace(article.c.lead, sentence.c.text, "") != article.c.lead
+    return sa.case(
+        ((article.c.stage == IMPORTED) | article.c.is_version, None),
+        (sentence.c.is_title, "title"),
+        (sa.func.coalesce(is_in_lead, is_first), "lead"),
+        (sentence.c.id.is_not(None), "body"),
+    )
+
+
+def count_sentences(connection: sa.Connection) -> int:
+    """As they were split from articles: without those of imported candidates, or two joined as one."""
+    return (
+        count(connection, sentences) - 2 * count(connection, imported_candidates) - count(connection, joined_sentences)
+    )
+
+
+def surroundings(connection: sa.Connection, sentence: int | None) -> Surroundings:
+    if sentence is None:
+        return Surroundings([], [])
+    article = sa.select(sentences.c.article_id).where(sentences.c.id == sentence).scalar_subquery()
+    near = sa.select(sentences.c.text).where(sentences.c.article_id == article, NOT_JOINED).limit(CONTEXT_SENTENCES)
+    parts = parts_of(connection, sentence)
+    before = connection.scalars(near.where(sentences.c.id < parts[0]).order_by(sentences.c.id.desc())).all()
+    after = connection.scalars(near.where(sentences.c.id > parts[-1]).order_by(sentences.c.id)).all()
+    return Surroundings(list(reversed(before)), list(after))
+
+
+def split_again(connection: sa.Connection, which: sa.ColumnElement[bool]) -> int:
+    """Remove the articles' sentences and candidates, and count the articles. One with a selected sentence stays."""
+    free = which & IS_ARTICLE & ~sa.exists().where(sentences.c.article_id == articles.c.id, IN_QUEUE)
+    theirs = sa.select(sentences.c.id).where(sentences.c.article_id.in_(sa.select(articles.c.id).where(free)))
+    for side in (candidates.c.sentence1_id, candidates.c.sentence2_id):
+        connection.execute(candidates.delete().where(side.in_(theirs)))
+    connection.execute(sentences.delete().where(sentences.c.id.in_(theirs)))
+    return connection.execute(articles.update().where(free).values(stage="new")).rowcount
