@@ -17,8 +17,8 @@ from common import DATA, measure, paraloom
 
 from paraloom.file_api import labelled_pairs
 from paraloom_core.records import LabelledPair
-from paraloom_identify.encoders.loading import load_encoder
-from paraloom_identify.evaluation.summary import p_text
+from paraloom_identify.evaluation.benchmark_report import p_text
+from paraloom_identify.systems.encoders import load_encoder
 
 PAGE = Path(__file__).resolve().parents[1] / "docs/benchmark.md"
 CORPORA = DATA / "corpora"

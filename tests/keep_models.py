@@ -17,9 +17,9 @@ from paraloom import predict, system, train
 from paraloom.demo.sites import stories
 from paraloom_core.text.languages import Language
 from paraloom_core.text.normalizing import fingerprint
-from paraloom_identify.formats import newest_format
 from paraloom_identify.models.model_file import read_model
-from paraloom_identify.text.pairs import as_pairs
+from paraloom_identify.text.model_formats import newest_format
+from paraloom_identify.text.sentence_pairs import as_pairs
 from support.projects import CLOSED, SHUT, WORRY, write_jsonl
 
 FIXTURES = Path(__file__).with_name("fixtures")

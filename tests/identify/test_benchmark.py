@@ -1,9 +1,10 @@
 """The evaluation of classifiers, and its reports."""
 
 import json
-import random
+import re
 import sys
 from collections import Counter
+from dataclasses import replace
 
 import nltk
 import numpy as np
@@ -15,38 +16,21 @@ import paraloom
 from paraloom import system
 from paraloom_core.progress import silent
 from paraloom_core.records import LabelledPair
+from paraloom_core.remedies import Add
+from paraloom_core.reports.parts import Grid
 from paraloom_core.text.languages import language_for
+from paraloom_core.text.words import Tokenizer
 from paraloom_identify.evaluation import choosing
-from paraloom_identify.evaluation.fitting import Dataset, Fold, Outputs, held_out_outputs
-from paraloom_identify.evaluation.folds import folds_of
+from paraloom_identify.evaluation.benchmark_report import benchmark_report
+from paraloom_identify.evaluation.fitting import Outputs, held_out_outputs
 from paraloom_identify.evaluation.metrics import p_values, results_of
-from paraloom_identify.systems import default_systems
-from paraloom_identify.text import forms, resources
+from paraloom_identify.systems.catalogue import default_systems
+from paraloom_identify.text import resources
+from paraloom_identify.text.dataset import Dataset, Fold, folds_of
 from support.commands import run, run_in
+from support.corpora import FAMILIES, QUICK, corpus, made_up
 from support.projects import add_articles, add_ratings, write_jsonl
 from support.sites import story
-
-FAMILIES = [
-    *"always-yes jaccard-gen-c2 dice-w1-stem cosine-w1-pos-all thesaurus-max3 boolean-xor".split(),
-    *"svm-linear-c2ulw1n-minmax svm-rbf-c2w1 w2v ng2v-sg-linear-cos3un cossim-prep uribe-monotonic".split(),
-    *"paradetect lean".split(),
-]
-
-
-def made_up(labels, noise=0):
-    """Paraphrases share seven of eight made-up words, and the others two; each give or take the noise."""
-    rng, pairs = random.Random(0), []
-    for label in labels:
-        words = ["".join(rng.choices("abcdefghijklmnop", k=5)) for _ in range(24)]
-        start = abs((1 if label else 6) + rng.randint(-noise, noise))
-        pairs.append((" ".join(words[:8]), " ".join(words[start : start + 8])))
-    return pairs, list(labels)
-
-
-def corpus(folder, labels, noise=0, more=(), name="corpus.jsonl"):
-    rows = [(*pair, label) for pair, label in zip(*made_up(labels, noise), strict=True)]
-    keys = ("sentence1", "sentence2", "label")
-    return write_jsonl(folder / name, [dict(zip(keys, row, strict=True)) for row in [*rows, *more]])
 
 
 def test_every_default_system_runs_and_learns_an_easy_corpus(tmp_path, nltk_data):
@@ -75,10 +59,8 @@ def test_shared_features_give_the_answers_of_the_estimators(nltk_data):
 
 
 def test_sentences_are_cut_once_for_all_systems_and_folds(tmp_path, monkeypatch):
-    file, cut, tokens = corpus(tmp_path, [0, 1] * 10), Counter(), forms.Pairs([], language_for("en")).tokenizer.tokens
-    monkeypatch.setattr(
-        "paraloom_core.text.words.Tokenizer.tokens", lambda self, text: cut.update([text]) or tokens(text)
-    )
+    file, cut, tokens = corpus(tmp_path, [0, 1] * 10), Counter(), Tokenizer.tokens
+    monkeypatch.setattr(Tokenizer, "tokens", lambda self, text: cut.update([text]) or tokens(self, text))
     paraloom.benchmark(file, systems=["dice-w1", "svm-rbf-c2w1", "thesaurus-sum1", "boolean-or", "lean"], folds=2)
     assert len(cut) == 40 and set(cut.values()) == {1}
 
@@ -107,6 +89,45 @@ def test_figures_are_those_of_the_libraries():
 
 def test_a_gain_that_comes_from_one_story_is_not_significant():
     assert p_values(np.array([[30.0, 1]] + [[0, 1]] * 29), 0) == pytest.approx([1, 1 / 2001])
+
+
+def answer_file(folder, name, labels, errors):
+    """An outside system that is wrong on the first so many pairs."""
+    rows = [{"id": number, "label": label ^ (number <= errors)} for number, label in enumerate(labels, 1)]
+    return write_jsonl(folder / f"{name}.jsonl", rows)
+
+
+def test_p_values_are_corrected_by_holms_steps(tmp_path):
+    labels = [0, 1] * 20
+    files = [answer_file(tmp_path, f"wrong-{errors}", labels, errors) for errors in (4, 9, 6)]
+    scored = paraloom.benchmark(corpus(tmp_path, labels), systems=["dice-w1"], predictions=files, folds=2)
+    baseline, *tested = scored.results
+    lowest, middle, highest = sorted(tested, key=lambda result: result.p_value)
+    assert baseline.holm_p_value is None and (lowest.system, highest.system) == ("wrong-9", "wrong-4")
+    corrected = [each.holm_p_value for each in (lowest, middle, highest)]
+    assert corrected == pytest.approx([3 * lowest.p_value, 2 * middle.p_value, highest.p_value])
+    table = next(part for part in benchmark_report(scored) if isinstance(part, Grid) and "Accuracy" in part.header)
+    assert table.header[-2:] == ["p", "Holm's p"] and table.rows[3][-1] == f"{middle.holm_p_value:.3f}"
+
+
+@pytest.mark.parametrize(
+    ("rivals", "verdict"), [(1, r"unlikely to be chance \(p = 0.0\d+\)"), (4, r"may be chance \(p = 0.1\d+ with Holm")]
+)
+def test_a_lead_that_is_one_of_many_tests_may_be_chance(tmp_path, rivals, verdict):
+    labels = [0, 1] * 20
+    files = [answer_file(tmp_path, f"rival-{number}", labels, 6) for number in range(rivals)]
+    scored = paraloom.benchmark(corpus(tmp_path, labels), systems=["dice-w1"], predictions=files, folds=2)
+    assert scored.best.p_value == pytest.approx(2 / 2**6, abs=0.01)  # six disagreements, all one way
+    assert scored.best.holm_p_value == pytest.approx(rivals * scored.best.p_value)
+    assert re.search(verdict, benchmark_report(scored)[1])
+
+
+def test_a_lead_between_two_that_are_not_the_baseline_counts_as_one_more_test(tmp_path):
+    labels = [0, 1] * 20
+    files = [answer_file(tmp_path, f"wrong-{errors}", labels, errors) for errors in (0, 14)]
+    scored = paraloom.benchmark(corpus(tmp_path, labels), systems=["always-yes"], predictions=files, folds=2)
+    assert (scored.best.runner_up, scored.best_baseline) == ("wrong-14", "always-yes")
+    assert scored.best.holm_p_value == pytest.approx(3 * scored.best.p_value)
 
 
 def test_folds_keep_stories_together_and_labels_even():
@@ -157,7 +178,8 @@ def test_a_project_can_learn_from_its_articles(project):
     rows = [{"sentence1": first, "sentence2": second} for first, second in pairs]
     add_ratings(project, [[4 * label, 4 * label, 5 * label, 1 + 3 * label] for label in labels], rows)
     options = ["benchmark", "--folds", 2, "--system", "thesaurus-sum3", "--articles"]
-    assert "no text to learn" in run_in(project, *options, status=1).stderr
+    refused = run_in(project, *options, status=1)
+    assert "no text to learn" in refused.stderr
     add_articles(project, "\n".join(story(0)))
     shown = run_in(project, *options).stdout
     assert "learnt from 4 lines" in shown and "Pearson" in shown
@@ -176,7 +198,7 @@ def test_ablation_adds_a_row_for_each_feature(tmp_path):
         ("tr", 50, "dice-w1-lemma", "for English, not Turkish"),
         ("zh", 50, "dice-w1-stem", "no stemmer for Chinese"),
         ("und", 50, "uribe-bag", "--language"),
-        ("en", 100_000, "thesaurus-sum1", "name it with --system"),
+        ("en", 100_000, "thesaurus-sum1", "add: --system"),
     ],
 )
 def test_the_default_run_says_what_it_skips_and_why(monkeypatch, language, pairs, name, reason):
@@ -211,9 +233,23 @@ def test_only_the_default_run_cuts_corners_on_a_large_corpus(tmp_path, monkeypat
     ],
 )
 def test_what_cannot_be_benchmarked(tmp_path, labels, options, message):
-    assert message in run("benchmark", corpus(tmp_path, labels), *options, status=1).stderr
+    refused = run("benchmark", corpus(tmp_path, labels), *options, status=1)
+    assert message in refused.stderr
 
 
+def test_remedies_reach_errors_and_reports_as_data(tmp_path):
+    file = corpus(tmp_path, [1] * 5 + [0] * 3)
+    with pytest.raises(paraloom.ParaloomError) as refusal:
+        paraloom.benchmark(file, systems=["dice-w1"])
+    assert Add(folds=3) in refusal.value.message.pieces
+
+    _, skipped = choosing.choose_systems([], language_for("und"), 8, 0, None, False)
+    report = benchmark_report(replace(paraloom.benchmark(file, **QUICK), skipped=skipped))
+    paragraph = next(part for part in report if isinstance(part, str) and "uribe-bag" in part)
+    assert Add(language="en") in paragraph.pieces
+
+
+@pytest.mark.slow
 def test_msrpc_comes_near_the_published_figures_and_lean_passes_them(shared):
     published = {
         "always-yes": (66.5, 79.9),

@@ -10,12 +10,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 from scipy import stats
-from test_benchmark import corpus
 
 import paraloom
 from paraloom.demo.sites import stories
-from paraloom_identify.encoders import loading
+from paraloom_identify.systems import encoders
 from support.commands import run
+from support.corpora import corpus
 from support.projects import write_jsonl
 
 SMALL = "sentence-transformers/all-MiniLM-L6-v2"
@@ -27,7 +27,7 @@ def small():
     library = pytest.importorskip("sentence_transformers", reason="needs the extra neural, and downloads 90 MB")
     from huggingface_hub import hf_hub_download
 
-    loading.load_encoder.cache_clear()
+    encoders.load_encoder.cache_clear()
     return Path(hf_hub_download(SMALL, "modules.json")).parent, library.SentenceTransformer(SMALL)
 
 
@@ -38,6 +38,7 @@ def rows():
     return [{"sentence1": first, "sentence2": second, "score": score} for first, second, score in found + found[:3]]
 
 
+@pytest.mark.slow
 def test_an_encoder_from_the_hub_is_scored_saved_and_asked(small, rows, tmp_path, monkeypatch):
     (folder, network), file = small, write_jsonl(tmp_path / "corpus.jsonl", rows)
     first, second = (network.encode([row[side] for row in rows]) for side in ("sentence1", "sentence2"))
@@ -66,6 +67,7 @@ def test_an_encoder_from_the_hub_is_scored_saved_and_asked(small, rows, tmp_path
     assert joined_gap > plain_gap + 1
 
 
+@pytest.mark.slow
 def test_a_folder_is_signed_by_its_files_and_its_own_code_never_runs(small, tmp_path, monkeypatch):
     import torch
 
@@ -79,7 +81,7 @@ def test_a_folder_is_signed_by_its_files_and_its_own_code_never_runs(small, tmp_
             settings = json.loads(before)
             (settings[0] if isinstance(settings, list) else settings).update(changes)
             (folder / name).write_text(json.dumps(settings), "utf-8")
-        loading.load_encoder.cache_clear()
+        encoders.load_encoder.cache_clear()
         done = run("benchmark", file, "--folds=2", f"--system=encoder:{folder}", status=status)
         if name:
             (folder / name).write_text(before, "utf-8")
@@ -90,9 +92,12 @@ def test_a_folder_is_signed_by_its_files_and_its_own_code_never_runs(small, tmp_
     assert "|encoder:My-Model@" in signatures[0] and signatures[0] != signatures[1]
     assert f"\nencoder: Cosine of the embeddings of the pretrained neural encoder {folder}," in shown
     own = {"AutoModel": "own.Own", "AutoConfig": "own.Own"}
-    assert "never runs" in benchmark(1, "modules.json", type="own.Own")
-    assert "never runs" in benchmark(1, "config.json", auto_map=own, model_type="own")
-    assert "never runs" in benchmark(1, "config.json", auto_map=own)
+    refusals = [
+        benchmark(1, "modules.json", type="own.Own"),
+        benchmark(1, "config.json", auto_map=own, model_type="own"),
+        benchmark(1, "config.json", auto_map=own),
+    ]
+    assert all("never runs" in refusal for refusal in refusals), refusals
 
     class Pickled:
         def __reduce__(self):
@@ -104,18 +109,21 @@ def test_a_folder_is_signed_by_its_files_and_its_own_code_never_runs(small, tmp_
     assert not marker.exists()
 
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
-    assert loading.load_encoder(SMALL)[0].revision == small[0].name
+    offline, _ = encoders.load_encoder(SMALL)
+    assert offline.revision == small[0].name
     for source, message in {"./absent": "no folder", tmp_path: "no modules.json", f"{SMALL}@v0": "Face Hub"}.items():
-        assert message in run("benchmark", file, "--folds=2", f"--system=encoder:{source}", status=1).stderr
+        refused = run("benchmark", file, "--folds=2", f"--system=encoder:{source}", status=1)
+        assert message in refused.stderr
 
 
 def test_without_the_extra_an_encoder_says_how_to_get_it(tmp_path, monkeypatch):
-    monkeypatch.setattr(loading, "find_spec", lambda name: None)
+    monkeypatch.setattr(encoders, "find_spec", lambda name: None)
     for command in ("benchmark", "--folds=2", "--system=encoder"), ("train", "--system=lean+encoder:a/b"):
-        assert "pip install 'sentence-transformers" in run(*command, corpus(tmp_path, [0, 1] * 4), status=1).stderr
+        refused = run(*command, corpus(tmp_path, [0, 1] * 4), status=1)
+        assert "pip install 'sentence-transformers" in refused.stderr
 
 
-def test_the_other_systems_load_no_neural_library(tmp_path):
+def test_a_run_loads_no_library_that_it_does_not_need(tmp_path):
     code = "import paraloom, sys; paraloom.benchmark(sys.argv[1], systems=['lean'], folds=2); print(*sys.modules)"
     done = subprocess.run([sys.executable, "-c", code, corpus(tmp_path, [0, 1] * 4)], capture_output=True, text=True)
-    assert np.isin(["sklearn", "torch", "huggingface_hub"], done.stdout.split()).tolist() == [True, False, False]
+    assert {"sklearn", "torch", "huggingface_hub", "statsmodels"} & set(done.stdout.split()) == {"sklearn"}

@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 from scipy import sparse
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
-from test_benchmark import made_up
 
 from paraloom import ParaloomError, system
-from paraloom_identify.lean.learners import DesignMatrix, Learner, Regression, best_threshold, calibrated_blend
+from paraloom_identify.systems.lean_learners import DesignMatrix, Learner, Regression, best_threshold, calibrated_blend
+from support.corpora import made_up
 
 sentences = st.text(max_size=30) | st.lists(st.sampled_from("The the Cat cats 7 70 , sat".split())).map(" ".join)
 
@@ -38,7 +38,7 @@ def test_training_depends_on_the_seed_and_not_on_the_order_of_the_sentences(lean
 
 
 def test_probabilities_mean_what_they_say(lean, monkeypatch):
-    monkeypatch.setattr("paraloom_identify.lean.system._PAIRS_AT_ONCE", 400)
+    monkeypatch.setattr("paraloom_identify.systems.lean._PAIRS_AT_ONCE", 400)
     pairs, labels = made_up([0, 1] * 600, noise=4)
     probabilities, labels = lean.predict_proba(pairs[200:])[:, 1], np.array(labels[200:])
     for part in np.array_split(np.argsort(probabilities), 3):
@@ -56,7 +56,8 @@ def test_a_few_pairs_give_a_sound_ranking(labels):
 def test_it_learns_which_words_matter():
     bases = [first for first, _ in made_up([0] * 120)[0]]
     pairs = [(base, f"{base} {'now' if number % 2 else 'not'}") for number, base in enumerate(bases)]
-    assert system("lean").fit(pairs[:100], [0, 1] * 50).predict(pairs[100:]).tolist() == [0, 1] * 10
+    lean = system("lean").fit(pairs[:100], [0, 1] * 50)
+    assert lean.predict(pairs[100:]).tolist() == [0, 1] * 10
 
 
 def test_graded_labels_give_graded_answers():

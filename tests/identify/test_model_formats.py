@@ -1,26 +1,19 @@
-"""A saved model keeps its answers when attributes are renamed, words are folded anew, or `lean` gains columns."""
+"""The features of each model format stay as they were, so a saved model keeps its answers."""
 
 import json
 import shutil
-import unicodedata
 import zipfile
-from dataclasses import replace
 
-import numpy as np
 import pytest
-from test_benchmark import corpus
 
 from keep_models import FIXTURES, NEED_NLTK, SYSTEMS, UNSAVED, answers_of, features_of, folding_of
 from paraloom import predict, train
-from paraloom_core.text.words import Tokenizer
-from paraloom_identify.baselines.classifiers import BestThreshold
-from paraloom_identify.estimators import Array
-from paraloom_identify.formats import FORMATS, newest_format
-from paraloom_identify.lean.features import BLOCKS
-from paraloom_identify.lean.system import Lean
-from paraloom_identify.models.model_file import read_model
+from paraloom_identify.systems.classifiers import BestThreshold
+from paraloom_identify.systems.estimators import Array
+from paraloom_identify.text.model_formats import FORMATS, newest_format
+from support.corpora import corpus
 
-CHANGED = "The features of a model format have changed. Add a format instead: see paraloom_identify/formats.py."
+CHANGED = "The features of a model format have changed. Add a format instead: see text/model_formats.py."
 DIGITS = [("12 34", "١٢ ٣٤"), ("12 34", "12 34")]
 
 
@@ -74,36 +67,18 @@ def test_an_attribute_can_be_renamed(kept, monkeypatch):
     assert answers_of(kept[1] / "dice-w1.paraloom") == kept_answers(kept[1], "dice-w1")
 
 
-class DigitFolding(Tokenizer):
-    def fold(self, text):
-        return "".join(str(unicodedata.digit(each, each)) for each in super().fold(text))
-
-
-@pytest.fixture
-def next_format(monkeypatch):
-    """It folds the digits of other scripts, and gives `lean` another column and another array."""
-    last = newest_format()
-    added = replace(last, number=last.number + 1, tokenizer=DigitFolding, lean_blocks=(*last.lean_blocks, "constant"))
-    monkeypatch.setitem(FORMATS, added.number, added)
-    monkeypatch.setitem(BLOCKS, "constant", lambda lean, pairs: np.full((len(pairs), 1), lean.constant_))
-    monkeypatch.setitem(Lean.learnt, "constant", Array("constant_", "float64", since=added.number))
-    monkeypatch.setattr(Lean, "constant_", 1.0, raising=False)
-    return added
-
-
 @pytest.mark.parametrize("name", ["jaccard-gen-c2", "lean"])
-def test_a_later_format_changes_new_models_and_leaves_saved_ones_alone(kept, next_format, tmp_path, name):
-    old, new = kept[1] / f"{name}.paraloom", train(corpus(tmp_path, [0, 1] * 10), tmp_path / "new", system=name).file
+def test_new_models_fold_digits_and_those_of_the_first_format_do_not(kept, tmp_path, name):
+    old = kept[1] / f"{name}.paraloom"
+    new = train(corpus(tmp_path, [0, 1] * 10), tmp_path / "new", system=name).file
+    old_margins, new_margins = ({answer.margin for answer in predict(DIGITS, model)} for model in (old, new))
     assert answers_of(old) == kept_answers(kept[1], name)
-    assert header_of(new)["paraloom_model"] == next_format.number
-    assert [len({answer.margin for answer in predict(DIGITS, model)}) for model in (old, new)] == [2, 1]
-    if name == "lean":
-        assert set(header_of(new)["shapes"]) - set(header_of(old)["shapes"]) == {"lean/constant"}
-        assert len(read_model(tmp_path / "new").estimator.mean_) == len(read_model(old).estimator.mean_) + 1
+    assert header_of(new)["paraloom_model"] == newest_format().number
+    assert (len(old_margins), len(new_margins)) == (2, 1)
 
 
-def test_the_checks_notice_what_a_later_format_changes(kept, next_format):
+def test_the_checks_notice_the_difference_between_two_formats(kept):
     expected = kept_features(1)
-    assert folding_of(next_format) != expected["folding"]
+    assert folding_of(FORMATS[2]) != expected["folding"]
     for name in ("svm-rbf-c1234w12", "lean"):
-        assert features_of(name, kept[1], next_format) != pytest.approx(expected[name], abs=1e-4)
+        assert features_of(name, kept[1], FORMATS[2]) != pytest.approx(expected[name], abs=1e-4)

@@ -8,11 +8,11 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from test_benchmark import FAMILIES, corpus, made_up
 
 from paraloom import ParaloomError, predict, system, train
 from paraloom_identify.models import model_file
 from support.commands import run, run_in
+from support.corpora import FAMILIES, corpus, made_up
 from support.projects import add_ratings, read_jsonl, write_jsonl
 
 LABELS = [0, 1] * 10
@@ -44,14 +44,17 @@ def test_a_saved_model_answers_as_its_estimator_and_has_the_same_bytes_each_time
         train(file, tmp_path / model, system=name, language="en", text=text)
     assert (tmp_path / "one").read_bytes() == (tmp_path / "two").read_bytes()
     margins = system(name, language="en", text=text).fit(*made_up(LABELS)).decision_function(NEW)
-    assert [answer.margin for answer in predict(NEW, tmp_path / "one")] == pytest.approx(margins, abs=1e-5)
+    answers = predict(NEW, tmp_path / "one")
+    assert [answer.margin for answer in answers] == pytest.approx(margins, abs=1e-5)
 
 
 def test_a_project_trains_and_predicts(project):
     rows = [{"sentence1": first, "sentence2": second} for first, second in made_up(LABELS)[0]]
     add_ratings(project, [[1 + 3 * label] * 4 for label in LABELS], rows)
-    assert "paraloom train" in run_in(project, "predict", *NEW[0], status=1).stderr
-    assert "Trained lean on 20 pairs, 10 of them" in run_in(project, "train").stdout
+    untrained = run_in(project, "predict", *NEW[0], status=1)
+    assert "paraloom train" in untrained.stderr
+    trained = run_in(project, "train")
+    assert "Trained lean on 20 pairs, 10 of them" in trained.stdout
     (no,), (yes,) = (json.loads(run_in(project, "predict", *pair, "--json").stdout) for pair in NEW[:2])
     assert (no["label"], yes["label"]) == (0, 1) and no["probability"] < 0.5 < yes["probability"]
     assert (no["score"], yes["score"]) == pytest.approx((1, 4), abs=0.6)
@@ -61,11 +64,14 @@ def test_a_file_is_scored_row_by_row(model, tmp_path, monkeypatch):
     monkeypatch.setattr("paraloom_identify.models.predictions._PAIRS_AT_ONCE", 7)
     rows = [{"id": f"{n:03}", "sentence1": first, "sentence2": second} for n, (first, second) in enumerate(NEW * 4)]
     file, output = write_jsonl(tmp_path / "new.jsonl", rows), tmp_path / "answers.jsonl"
-    assert "These are the first 20" in run("predict", file, "--model", model).stdout
+    shown = run("predict", file, "--model", model).stdout
+    assert "These are the first 20" in shown
     run("predict", file, "--model", model, "--output", output)
     assert [(row["id"], row["label"]) for row in read_jsonl(output)] == [(f"{n:03}", n % 2) for n in range(24)]
-    assert "two files" in run("predict", model, file, status=2).stderr
-    assert "would replace" in run("predict", file, "--model", model, "--output", file, status=2).stderr
+    two_files = run("predict", model, file, status=2)
+    assert "two files" in two_files.stderr
+    onto_its_input = run("predict", file, "--model", model, "--output", file, status=2)
+    assert "would replace" in onto_its_input.stderr
 
 
 @pytest.mark.parametrize(
@@ -78,14 +84,17 @@ def test_a_file_is_scored_row_by_row(model, tmp_path, monkeypatch):
     ],
 )
 def test_what_cannot_be_scored(model, given, status, message):
-    assert message in run("predict", "--model", model, *given, status=status).stderr
+    refused = run("predict", "--model", model, *given, status=status)
+    assert message in refused.stderr
 
 
 def test_training_that_fails_leaves_everything_as_it_was(tmp_path):
     file = corpus(tmp_path, [1] * 5)
     before = file.read_bytes()
-    assert "both kinds" in run("train", file, "--model", tmp_path / "m", "--system", "dice-w1", status=1).stderr
-    assert "is not a model" in run("train", file, "--model", file, status=1).stderr
+    one_label = run("train", file, "--model", tmp_path / "m", "--system", "dice-w1", status=1)
+    assert "both kinds" in one_label.stderr
+    onto_the_corpus = run("train", file, "--model", file, status=1)
+    assert "is not a model" in onto_the_corpus.stderr
     assert list(tmp_path.iterdir()) == [file] and file.read_bytes() == before
 
 
@@ -132,6 +141,9 @@ def test_a_changed_byte_is_refused_or_harmless(model, index, byte):
     data[index] = byte
     copy.write_bytes(data)
     try:
-        assert predict(NEW[:2], copy) == predict(NEW[:2], model)
+        answers = predict(NEW[:2], copy)
     except ParaloomError as error:
         assert str(error).startswith(str(copy))
+    else:
+        expected = predict(NEW[:2], model)
+        assert answers == expected

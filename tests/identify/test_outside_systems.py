@@ -10,14 +10,12 @@ from sklearn.dummy import DummyClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
-from test_benchmark import corpus, made_up
 
 import paraloom
 from paraloom import ParaloomError
 from support.commands import run
+from support.corpora import QUICK, corpus, made_up
 from support.projects import read_jsonl, write_jsonl
-
-QUICK = {"systems": ["always-yes", "dice-w1"], "folds": 3}
 
 
 def shared_words(pairs):
@@ -45,7 +43,8 @@ def texts(rows):
 
 def test_a_system_trained_on_the_exported_folds_gets_the_figures_that_it_gets_inside(graded, tmp_path):
     options = ["benchmark", graded, "--folds=3", "--seed=7", "--system=always-yes"]
-    assert "folds.jsonl" in run(*options, "--export-folds", tmp_path / "folds.jsonl").stdout
+    exported = run(*options, "--export-folds", tmp_path / "folds.jsonl")
+    assert "folds.jsonl" in exported.stdout
     rows, answers = read_jsonl(tmp_path / "folds.jsonl"), []
     for fold in (1, 2, 3):
         train = [row for row in rows if row["fold"] != fold and row["label"] is not None]
@@ -58,16 +57,18 @@ def test_a_system_trained_on_the_exported_folds_gets_the_figures_that_it_gets_in
     _, inside, outside = scored.results
     assert (inside.system, outside.system, scored.best_baseline) == ("LogisticRegression", "My-LLM", "always-yes")
     assert replace(inside, system="My-LLM") == outside and outside.pearson > 0.3 and outside.p_value is not None
-    assert "My-LLM" in run(*options, "--predictions", file, "--output", tmp_path / "page.html").stdout
-    assert "with which the folds were exported" in run(*options, "--seed=8", "--predictions", file, status=1).stderr
+    reported = run(*options, "--predictions", file, "--output", tmp_path / "page.html")
+    assert "My-LLM" in reported.stdout
+    other_seed = run(*options, "--seed=8", "--predictions", file, status=1)
+    assert "--folds and --seed with which the folds were exported" in other_seed.stderr
 
 
 def test_outside_answers_leave_the_baseline_and_the_other_figures_alone(graded, tmp_path):
     answers = [{"id": row["id"], "label": row["label"]} for row in read_jsonl(graded)]
     before = paraloom.benchmark(graded, **QUICK)
     after = paraloom.benchmark(graded, predictions=write_jsonl(tmp_path / "oracle.jsonl", answers), **QUICK)
-    assert [replace(each, p_value=0) for each in after.results[:2]] == [
-        replace(each, p_value=0) for each in before.results
+    assert [replace(each, p_value=0, holm_p_value=0) for each in after.results[:2]] == [
+        replace(each, p_value=0, holm_p_value=0) for each in before.results
     ]
     assert (after.best_baseline, after.signature) == (before.best_baseline, before.signature)
     assert (after.best.system, after.results[2].accuracy, after.results[2].pearson) == ("oracle", 1, None)
@@ -113,16 +114,18 @@ def test_pairs_with_no_ids_are_numbered_and_only_the_test_file_needs_answers(tmp
 def test_answers_that_are_refused(graded, tmp_path, change, message):
     rows = [{"id": f"p{n}", "label": 1, "score": n} for n in range(61)]
     file = write_jsonl(tmp_path / "llm.jsonl", change(rows))
-    assert message in run("benchmark", graded, "--predictions", file, status=1).stderr
+    refused = run("benchmark", graded, "--system=dice-w1", "--predictions", file, status=1)
+    assert message in refused.stderr
 
 
 def test_no_file_is_overwritten_and_no_row_is_taken_over(graded, tmp_path):
     answers = write_jsonl(tmp_path / "lean.jsonl", [{"id": f"p{n}", "label": 1} for n in range(60)])
     before = graded.read_bytes(), answers.read_bytes()
     for file in (graded, answers):
-        options = ["--predictions", answers, "--export-folds", file]
-        assert "would replace" in run("benchmark", graded, *options, status=1).stderr
-    assert "another system is named 'lean'" in run("benchmark", graded, "--predictions", answers, status=1).stderr
+        onto_an_input = run("benchmark", graded, "--predictions", answers, "--export-folds", file, status=1)
+        assert "would replace" in onto_an_input.stderr
+    same_name = run("benchmark", graded, "--predictions", answers, status=1)
+    assert "another system is named 'lean'" in same_name.stderr
     assert (graded.read_bytes(), answers.read_bytes()) == before
 
 
@@ -131,10 +134,14 @@ def test_estimators_are_named_by_their_class_or_by_their_key(graded):
         return paraloom.benchmark(graded, systems=systems, folds=2, **options).results
 
     never, given = DummyClassifier(strategy="constant", constant=0), own_estimator()
-    assert [each.system for each in results([never, never])] == ["DummyClassifier", "DummyClassifier-2"]
-    assert results(given, diagnose=True)[0].accuracy > 0.7 and not hasattr(given[-1], "coef_")
+    twins = results([never, never])
+    assert [each.system for each in twins] == ["DummyClassifier", "DummyClassifier-2"]
+    (alone,) = results(given, diagnose=True)
+    assert alone.accuracy > 0.7 and not hasattr(given[-1], "coef_")
     by_name, as_estimator = results({"lean": "lean", "mine": paraloom.system("lean")})
-    assert replace(as_estimator, system="lean", p_value=None) == by_name and as_estimator.p_value == 1
+    assert (
+        replace(as_estimator, system="lean", p_value=None, holm_p_value=None) == by_name and as_estimator.p_value == 1
+    )
 
 
 @pytest.mark.parametrize(

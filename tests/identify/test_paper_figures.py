@@ -9,20 +9,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 from sklearn import metrics
-from test_benchmark import FAMILIES, corpus, made_up
-from test_small_benchmarks import result_of
 
 import paraloom
-from paraloom_identify.systems import ablations, default_systems, explanation_of
+from paraloom_identify.systems.catalogue import ablations, default_systems, explanation_of
 from support.commands import run, run_in
+from support.corpora import FAMILIES, QUICK, corpus, pairs_for, result_of
 from support.projects import add_ratings, configure, read_jsonl, write_jsonl
-
-QUICK = {"systems": ["always-yes", "dice-w1"], "folds": 2}
-
-
-def pairs_for(labels, noise=0):
-    pairs, _ = made_up(labels, noise)
-    return [{"id": f"p{n}", "sentence1": first, "sentence2": second} for n, (first, second) in enumerate(pairs)]
 
 
 def rated(folder, scores, rater="r", noise=0):
@@ -64,13 +56,15 @@ def test_two_raters_are_not_flattered_by_leaving_out_the_pairs_that_they_dispute
     assert (scored.debatable, scored.people.result.accuracy) == (5, 0.75)
     shown = run("benchmark", file, "--system=dice-w1", "--folds=2").stdout
     assert "One simulated rater agrees with the others on 75.0%" in shown and "people" not in shown
-    assert paraloom.benchmark(corpus(tmp_path, [0, 1] * 5), **QUICK).people is None
+    without_ratings = paraloom.benchmark(corpus(tmp_path, [0, 1] * 5), **QUICK)
+    assert without_ratings.people is None
 
 
 def test_with_early_stopping_people_are_measured_on_the_pairs_rated_in_full(new_project):
     project, labels = new_project(raters=3, stop_early=True), [0, 1] * 20
     add_ratings(project, [[5 * label] * 3 for label in labels], pairs_for(labels))
-    assert project.benchmark(**QUICK).people.pairs == 4
+    scored = project.benchmark(**QUICK)
+    assert scored.people.pairs == 4
 
 
 def test_a_project_is_scored_on_its_released_split_as_the_files_of_the_release_are(project, tmp_path):
@@ -78,7 +72,8 @@ def test_a_project_is_scored_on_its_released_split_as_the_files_of_the_release_a
     pairs, scores = pairs_for(labels, 4), [[4 * label, 4 * label, 5 * label, 2] for label in labels]
     configure(project, "export", train=0.6, dev=0.2, test=0.2)
     add_ratings(project, scores[:50], pairs[:50])
-    assert "paraloom export corpus" in run_in(project, "benchmark", "--split=test", status=1).stderr
+    unreleased = run_in(project, "benchmark", "--split=test", status=1)
+    assert "paraloom export corpus" in unreleased.stderr
     release = project.export_corpus(tmp_path / "release")
     add_ratings(project, scores[50:], pairs[50:])
     graded = release.folder / "graded"
@@ -89,8 +84,10 @@ def test_a_project_is_scored_on_its_released_split_as_the_files_of_the_release_a
         from_files = paraloom.benchmark(graded / "train.jsonl", test=graded / f"{split}.jsonl", systems=["dice-w1"])
         assert (scored.pairs, scored.folds, scored.split) == (release.splits[split], None, split)
         assert scored.results[0] == from_files.results[0] and "no split, left out: 10." in scored.notes[0]
-        assert paraloom.benchmark(release.folder / "corpus.jsonl", split=split, **options).results == scored.results
-    assert "the split test" in run_in(project, "benchmark", "--split=test", "--system=dice-w1").stdout
+        from_one_file = paraloom.benchmark(release.folder / "corpus.jsonl", split=split, **options)
+        assert from_one_file.results == scored.results
+    shown = run_in(project, "benchmark", "--split=test", "--system=dice-w1").stdout
+    assert "the split test" in shown
 
 
 def test_every_name_has_an_explanation_of_its_own():

@@ -3,10 +3,10 @@
 import json
 
 import pytest
-from test_paper_figures import pairs_for
 
 import paraloom
 from support.commands import run, run_in
+from support.corpora import pairs_for
 from support.projects import add_ratings, write_jsonl
 
 STS = [0, 5, 1, 4, 2, 3] * 5
@@ -37,15 +37,18 @@ def test_a_rescaled_corpus_gives_the_same_model_with_its_score_on_that_scale(tmp
 
 def test_the_cut_always_applies(tmp_path):
     sts, ternary = scored_file(tmp_path, STS), scored_file(tmp_path, [-1, 1, 0] * 4, "three.jsonl", "label")
-    assert [benchmark(sts, *cut)["paraphrases"] for cut in ([], ["--yes-from=4"], ["--yes-from=0.5"])] == [15, 10, 25]
+    runs = [benchmark(sts, *cut) for cut in ([], ["--yes-from=4"], ["--yes-from=0.5"])]
+    assert [each["paraphrases"] for each in runs] == [15, 10, 25]
     runs = [benchmark(ternary, "--scale=ternary", *cut) for cut in ([], ["--yes-from=0"])]
     assert [each["paraphrases"] for each in runs] == [4, 8] and "|scale:-1..1|" in runs[0]["signature"]
-    assert "above 0 and at most 5" in run("train", sts, "--yes-from=6", status=1).stderr
+    off_the_scale = run("train", sts, "--yes-from=6", status=1)
+    assert "above 0 and at most 5" in off_the_scale.stderr
 
 
 def test_a_test_file_on_another_scale_is_refused(tmp_path):
     files = scored_file(tmp_path, STS), scored_file(tmp_path, [score / 5 for score in STS], "unit.jsonl")
-    assert "one scale" in run("benchmark", files[0], "--test", files[1], "--yes-from=0.5", status=1).stderr
+    refused = run("benchmark", files[0], "--test", files[1], "--yes-from=0.5", status=1)
+    assert "one scale" in refused.stderr
 
 
 def test_a_project_follows_its_own_scale(new_project):
@@ -55,7 +58,8 @@ def test_a_project_follows_its_own_scale(new_project):
     assert (scored.paraphrases, scored.results[0].accuracy) == (8, 1) and scored.people.result.accuracy == 0.75
     yes, no = paraloom.predict([tuple(row.values())[1:] for row in pairs_for([1, 0])], project.train().file)
     assert -1 <= no.score < 0 < yes.score <= 1
-    assert "--yes-from goes with FILE" in run_in(project, "benchmark", "--yes-from=0", status=2).stderr
+    refused = run_in(project, "benchmark", "--yes-from=0", status=2)
+    assert "--yes-from goes with FILE" in refused.stderr
 
 
 @pytest.mark.parametrize(

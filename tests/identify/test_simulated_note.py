@@ -4,15 +4,14 @@ import json
 import shutil
 
 import pytest
-from test_benchmark import corpus, made_up
 
 import paraloom
 from support.commands import run, run_in
+from support.corpora import QUICK, corpus, made_up
 from support.projects import write_jsonl
 
 NOTE = "{} of the ratings are simulated: no person gave them."
 LABELS = [0, 1] * 15
-QUICK = {"systems": ["dice-w1"], "folds": 2}
 
 
 @pytest.fixture
@@ -36,7 +35,8 @@ def test_every_file_of_a_release_keeps_the_note(release, tmp_path):
     for name in ("corpus.jsonl", "ratings.csv", "binary/train.parquet", "graded/train.csv", "tupc/train.txt", *layouts):
         scored = paraloom.benchmark(release / name, **QUICK)
         assert scored.notes[0] == NOTE.format(3 * scored.pairs), name
-    assert paraloom.train(release / "corpus.jsonl", tmp_path / "model", system="dice-w1").notes[0] == NOTE.format(90)
+    trained = paraloom.train(release / "corpus.jsonl", tmp_path / "model", system="dice-w1")
+    assert trained.notes[0] == NOTE.format(90)
 
 
 def test_every_report_keeps_the_note(release, tmp_path):
@@ -44,7 +44,8 @@ def test_every_report_keeps_the_note(release, tmp_path):
     command = ["benchmark", shutil.copy(release / "ratings.jsonl", tmp_path), "--system=dice-w1", "--folds=2"]
     shown = run(*command, *(f"--output={document}" for document in documents)).stdout
     assert all(NOTE.format(90) in text for text in (shown, *(file.read_text("utf-8") for file in documents)))
-    assert NOTE.format(90) in json.loads(run(*command, "--json").stdout)["notes"]
+    scored = json.loads(run(*command, "--json").stdout)
+    assert NOTE.format(90) in scored["notes"]
 
 
 @pytest.mark.parametrize(("cell", "notes"), [(2, [NOTE.format(60)]), (0, []), (None, []), ("by hand", [])])
@@ -61,4 +62,5 @@ def test_a_column_counts_the_simulated_ratings_of_each_pair(tmp_path, cell, note
 def test_the_ratings_file_of_another_corpus_is_left_alone(tmp_path):
     (tmp_path / "SHA256SUMS").touch()
     write_jsonl(tmp_path / "ratings.jsonl", [{"stars": "many"}])
-    assert paraloom.benchmark(corpus(tmp_path, LABELS), **QUICK).pairs == 30
+    scored = paraloom.benchmark(corpus(tmp_path, LABELS), **QUICK)
+    assert scored.pairs == 30

@@ -5,28 +5,15 @@ import json
 import numpy as np
 import pytest
 from scipy import stats
-from test_benchmark import corpus, made_up
 
 import paraloom
-from paraloom_core.records import LabelledPair
-from paraloom_core.text.languages import language_for
-from paraloom_identify.evaluation.fitting import Dataset, Outputs
-from paraloom_identify.evaluation.metrics import results_of
 from support.commands import run
+from support.corpora import QUICK, corpus, made_up, result_of
 from support.projects import write_jsonl
-
-QUICK = {"systems": ["always-yes", "dice-w1"], "folds": 2}
 
 
 def warnings_of(done):
     return [note for note in done.notes if note.startswith("Warning")]
-
-
-def result_of(labels, margins, scores=None):
-    scores = [None] * len(labels) if scores is None else scores
-    pairs = [LabelledPair(f"a{n}", f"b{n}", label, score=scores[n]) for n, label in enumerate(labels)]
-    dataset = Dataset.of([pairs], language_for("en"))
-    return results_of({"it": Outputs(margins, margins, margins)}, dataset, np.arange(len(pairs)), None, 0)[0]
 
 
 def test_eight_right_answers_are_no_certainty_in_any_report(tmp_path):
@@ -94,6 +81,9 @@ def test_few_stories_are_pointed_out(tmp_path, stories, words):
 
 def test_it_is_the_test_file_that_counts_and_training_has_its_own_warning(tmp_path):
     many, few = corpus(tmp_path, [0, 1] * 60), corpus(tmp_path, [1, 0] * 3, name="few.jsonl")
-    assert "only 6 pairs" in warnings_of(paraloom.benchmark(many, test=few, **QUICK))[0]
-    assert "only 6 pairs" in warnings_of(paraloom.train(few, tmp_path / "model", system="dice-w1"))[0]
-    assert not warnings_of(paraloom.train(many, tmp_path / "model", system="dice-w1"))
+    tested_on_few = paraloom.benchmark(many, test=few, **QUICK)
+    assert "only 6 pairs" in warnings_of(tested_on_few)[0]
+    trained_on_few = paraloom.train(few, tmp_path / "model", system="dice-w1")
+    assert "only 6 pairs" in warnings_of(trained_on_few)[0]
+    trained_on_many = paraloom.train(many, tmp_path / "model", system="dice-w1")
+    assert not warnings_of(trained_on_many)

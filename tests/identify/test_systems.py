@@ -14,17 +14,17 @@ from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from sklearn.svm import SVC
-from test_benchmark import FAMILIES, corpus, made_up
 
 from paraloom import ParaloomError, benchmark, predict, system, train
-from paraloom_identify import systems
-from paraloom_identify.baselines.classifiers import BestThreshold, Svm
-from paraloom_identify.estimators import Features
-from paraloom_identify.systems import Family, ablations
-from paraloom_identify.text import unlabelled
-from paraloom_identify.text.forms import in_form
-from paraloom_identify.text.pairs import as_pairs
-from paraloom_identify.text.units import unit_stream
+from paraloom_identify.systems import catalogue
+from paraloom_identify.systems.catalogue import ablations
+from paraloom_identify.systems.classifiers import BestThreshold, Svm
+from paraloom_identify.systems.estimators import Family, Features, pipeline
+from paraloom_identify.text import sentence_pairs
+from paraloom_identify.text.sentence_forms import in_form
+from paraloom_identify.text.sentence_pairs import as_pairs
+from paraloom_identify.text.unit_keys import unit_stream
+from support.corpora import FAMILIES, corpus, made_up
 
 words = st.lists(st.sampled_from(["a", "b", "ab", "ba", "çay", "abab"]), max_size=8)
 
@@ -63,7 +63,8 @@ def test_overlaps_are_those_of_plain_counting(pairs, unit):
 def test_no_threshold_does_better_on_the_training_pairs(rows):
     values, labels = np.array(rows).T
     best = max(np.mean((values >= cut) == labels) for cut in range(11))
-    assert np.mean(BestThreshold().fit(values[:, None], labels).predict(values[:, None]) == labels) == best
+    fitted = BestThreshold().fit(values[:, None], labels)
+    assert np.mean(fitted.predict(values[:, None]) == labels) == best
 
 
 @pytest.mark.parametrize("kernel", ["linear", "rbf"])
@@ -136,8 +137,8 @@ def test_the_four_cosines_are_those_of_the_formulas(name):
 
 
 def test_a_long_text_is_thinned_evenly(monkeypatch):
-    monkeypatch.setattr(unlabelled, "TEXT_CHARACTERS", 100)
-    text = unlabelled.UnlabelledText(f"{number:03}\n\n" for number in range(100))
+    monkeypatch.setattr(sentence_pairs, "TEXT_CHARACTERS", 100)
+    text = sentence_pairs.UnlabelledText(f"{number:03}\n\n" for number in range(100))
     assert (text.every, text.lines) == (4, [f"{number:03}" for number in range(0, 100, 4)])
 
 
@@ -154,8 +155,10 @@ def test_every_family_is_an_estimator_that_survives_odd_sentences(name, nltk_dat
     fitted = clone(system(name, language="en")).fit(pairs + odd, [*labels, 0, 0, 0, 0, 1])
     margins = fitted.decision_function(odd + pairs)
     assert np.isfinite(margins).all() and fitted.classes_.tolist() == [0, 1]
-    assert pickle.loads(pickle.dumps(fitted)).predict(np.array(pairs)).tolist() == (margins[5:] > 0).tolist()
-    assert np.isfinite(system(name).fit([("", "")] * 4, [0, 1] * 2).decision_function(pairs)).all()
+    unpickled = pickle.loads(pickle.dumps(fitted))
+    assert unpickled.predict(np.array(pairs)).tolist() == (margins[5:] > 0).tolist()
+    fitted_on_nothing = system(name).fit([("", "")] * 4, [0, 1] * 2)
+    assert np.isfinite(fitted_on_nothing.decision_function(pairs)).all()
 
 
 def test_a_new_system_is_one_class_and_one_entry(tmp_path, monkeypatch):
@@ -163,12 +166,20 @@ def test_a_new_system_is_one_class_and_one_entry(tmp_path, monkeypatch):
         def measure(self, pairs):
             return np.array([[pairs.tokenizer.overlap(*pair)] for pair in pairs])
 
-    family = Family("shared", lambda spec: systems.pipeline(SharedWords(spec.language), BestThreshold()), ["shared"])
-    monkeypatch.setattr(systems, "FAMILIES", [family])
+    family = Family(
+        pattern="shared",
+        build=lambda spec: pipeline(SharedWords(spec.language), BestThreshold()),
+        explain=lambda name: "Shared words, cut at a threshold.",
+        defaults=["shared"],
+    )
+    monkeypatch.setattr(catalogue, "FAMILIES", [family])
     file = corpus(tmp_path, [0, 1] * 10)
-    assert [(result.system, result.accuracy) for result in benchmark(file).results] == [("shared", 1)]
+    scored = benchmark(file)
+    assert [(result.system, result.accuracy) for result in scored.results] == [("shared", 1)]
+    assert scored.explanations == {"shared": "Shared words, cut at a threshold."}
     model = train(file, tmp_path / "model", system="shared").file
-    assert [answer.label for answer in predict(made_up([0, 1])[0], model)] == [0, 1]
+    answers = predict(made_up([0, 1])[0], model)
+    assert [answer.label for answer in answers] == [0, 1]
 
 
 def test_systems_work_with_the_tools_of_scikit_learn():
@@ -178,7 +189,8 @@ def test_systems_work_with_the_tools_of_scikit_learn():
     assert (search.best_params_["features__units"], search.best_score_) == ("w1", 1)
     own = make_pipeline(system("svm-rbf-w1")["features"], LogisticRegression())
     for estimator in (own, make_pipeline(system("lean"))):
-        assert cross_val_score(estimator, pairs, labels, cv=2, scoring="roc_auc", error_score="raise").min() == 1
+        scores = cross_val_score(estimator, pairs, labels, cv=2, scoring="roc_auc", error_score="raise")
+        assert scores.min() == 1
 
 
 @pytest.mark.parametrize(

@@ -7,12 +7,15 @@ from dataclasses import dataclass
 from typing import Any
 
 from paraloom_core.errors import ParaloomError
+from paraloom_core.remedies import Add, Message
 from paraloom_core.text.languages import Language
-from paraloom_identify.estimators import Features
-from paraloom_identify.outside.estimators import OwnEstimator
-from paraloom_identify.systems import ENCODER, LEAN, ablations, default_systems, features_of, normal_name, system_named
+from paraloom_identify.evaluation.fitting import OwnEstimator
+from paraloom_identify.systems.catalogue import ablations, default_systems, normal_name, system_named
+from paraloom_identify.systems.encoders import ENCODER
+from paraloom_identify.systems.estimators import Features, features_of
+from paraloom_identify.systems.lean import LEAN
 from paraloom_identify.text.resources import UNKNOWN_LANGUAGE, Unavailable
-from paraloom_identify.text.unlabelled import UnlabelledText
+from paraloom_identify.text.sentence_pairs import UnlabelledText
 
 LARGE_CORPUS = 20_000  # pairs, above which the default run saves time
 _QUICK_SVM_PAIRS = 4000  # plenty for the sixteen features or fewer that these have
@@ -23,6 +26,8 @@ Systems = Sequence[Any] | Mapping[str, Any]
 
 @dataclass(frozen=True)
 class Skipped:
+    """A default system that a run left out."""
+
     system: str
     reason: str
 
@@ -30,10 +35,13 @@ class Skipped:
 def choose_systems(
     given: Systems, language: Language, pairs: int, seed: int, text: UnlabelledText | None, ablate: bool
 ) -> tuple[dict[str, Any], list[Skipped]]:
-    """A system that was asked for by name must run. With no names, some of the default systems may be skipped."""
+    """The systems to run, by name, and those that are skipped.
+
+    A system that was asked for must run. If none was, those of the default systems that cannot run are skipped.
+    """
     wanted = _by_name(given)
     if ablate and not any(ablations(name) for name, own in wanted.items() if not own):
-        raise ParaloomError("Name the SVM whose features to take away, such as: --system svm-rbf-c2w1 --ablate")
+        raise ParaloomError("Name the SVM whose features to take away. For example, ", Add(system="svm-rbf-c2w1"))
     if not wanted:
         return _default_systems(language, pairs > LARGE_CORPUS, seed, text)
     systems: dict[str, Any] = {}
@@ -48,14 +56,15 @@ def choose_systems(
 
 
 def runnable_system(name: str, language: Language, seed: int, text: UnlabelledText | None) -> Any:
+    """The system of this name. It is an error if something that it needs is missing."""
     system = system_named(name, language, seed, text)
     if reason := _what_is_missing(features_of(system), language):
-        raise ParaloomError(f"{name} cannot run. {reason}")
+        raise ParaloomError(f"{name} cannot run. ", reason)
     return system
 
 
 def _by_name(given: Systems) -> dict[str, OwnEstimator | None]:
-    """None stands for Paraloom's system of that name."""
+    """The given systems by the names of their rows. None stands for Paraloom's system of that name."""
     if isinstance(given, str) or hasattr(given, "fit"):
         given = [given]
     entries = given.items() if isinstance(given, Mapping) else [(None, each) for each in given]
@@ -65,19 +74,23 @@ def _by_name(given: Systems) -> dict[str, OwnEstimator | None]:
             wanted[normal_name(each)] = None
             continue
         own = OwnEstimator(each)
-        name = str(key or own.name)
-        numbered = (f"{name}-{count}" for count in itertools.count(2))
-        wanted[next(free for free in itertools.chain([name], numbered) if free not in wanted)] = own
+        name = stem = str(key or own.name)
+        numbers = itertools.count(2)
+        while name in wanted:
+            name = f"{stem}-{next(numbers)}"
+        wanted[name] = own
     return wanted
 
 
 def notes_on(
     systems: Mapping[str, Any], language: Language, training_pairs: int, text: UnlabelledText | None
 ) -> list[str]:
+    """What a reader must know of how these systems were trained: on a sample, as English, or from which text."""
     features = list(filter(None, map(features_of, systems.values())))
     sampled = defaultdict(list)
     for name, system in systems.items():
-        if (most := getattr(_classifier_of(system), "most_pairs", training_pairs)) < training_pairs:
+        most = getattr(_classifier_of(system), "most_pairs", training_pairs)
+        if most < training_pairs:
             sampled[most].append(name)
     notes = [
         f"To save time, a sample of {most:,} of the training pairs was used for {', '.join(names)}."
@@ -97,6 +110,7 @@ def notes_on(
 def _default_systems(
     language: Language, is_large: bool, seed: int, text: UnlabelledText | None
 ) -> tuple[dict[str, Any], list[Skipped]]:
+    """The default systems that can run, and the skipped ones. On a large corpus, some learn from a sample."""
     systems, skipped = {}, []
     for name in default_systems():
         system = system_named(name, language, seed, text)
@@ -104,7 +118,8 @@ def _default_systems(
             skipped.append(Skipped(name, reason))
             continue
         systems[name] = system
-        if is_large and hasattr(classifier := _classifier_of(system), "most_pairs"):
+        classifier = _classifier_of(system)
+        if is_large and hasattr(classifier, "most_pairs"):
             classifier.most_pairs = LARGE_CORPUS if name == LEAN else _QUICK_SVM_PAIRS
     return systems, skipped
 
@@ -113,11 +128,11 @@ def _reason_to_skip(features: Features | None, language: Language, is_large: boo
     if features is None:
         return None
     if features.needs_language and language.code == UNKNOWN_LANGUAGE:
-        return "The language is not known. Give it with --language, such as --language en."
+        return Message("The language is not known. If it is English, ", Add(language="en"))
     if missing := _what_is_missing(features, language):
         return missing
     if is_large and (features.needs_language or features.learns_from_text):
-        return f"Slow on over {LARGE_CORPUS:,} pairs. To run one anyway, name it with --system."
+        return Message(f"Slow on over {LARGE_CORPUS:,} pairs. To run one anyway, ", Add(system="NAME"))
     return None
 
 
@@ -126,7 +141,7 @@ def _what_is_missing(features: Features | None, language: Language) -> str | Non
         if features:
             features.check(language)
     except Unavailable as missing:
-        return str(missing)
+        return missing.message
     return None
 
 

@@ -9,9 +9,9 @@ from paraloom_core import limits
 from paraloom_core.errors import quoted
 from paraloom_core.policy import RatingPolicy
 from paraloom_core.records import LabelledPair
+from paraloom_core.remedies import Add, OptionName
 from paraloom_core.scale import NAMED_SCALES, RatingScale, looks_binary
 from paraloom_core.simulation import SIMULATED, simulated_by_rater, simulated_in_table
-from paraloom_core.tables.ambiguity import two_readings
 from paraloom_core.tables.columns import plain_name
 from paraloom_core.tables.imported_files import SPLIT_NAMES
 from paraloom_core.tables.layouts import has_several_raters, layout_of
@@ -25,9 +25,13 @@ from paraloom_core.tables.votes import count_in, split_votes
 _DEBATABLE = {"----", "debatable"}
 _BINARY, _TERNARY, _UNIT = NAMED_SCALES["binary"], NAMED_SCALES["ternary"], RatingScale(0, 1)
 _FEW = 10  # scores, which may all be low by chance
+_GRADED_ONE_IN = 5  # among labels, fewer other values than this are slips, and not scores
+_LOW_PART = 0.2  # of a scale; values that stay within it are on another, such as 0 to 1
 
 
 class CorpusFile(NamedTuple):
+    """The labelled pairs of one file, and how it was read."""
+
     pairs: list[LabelledPair]
     understood: str  # what its columns were taken for
     simulated: int  # how many of the ratings behind its labels
@@ -36,6 +40,8 @@ class CorpusFile(NamedTuple):
 
 
 class _Judged(NamedTuple):
+    """Each row's label and score, with the policy by which they were read."""
+
     labels: list[int | None]
     scores: list[float | None]
     policy: RatingPolicy
@@ -49,14 +55,14 @@ def read_corpus(
     scale: RatingScale | None = None,
     yes_from: float | None = None,
 ) -> CorpusFile:
-    """`scale` and `yes_from` are the user's, and replace the policy's."""
+    """Read a file of labelled pairs. `scale` and `yes_from` are the user's, and replace the policy's."""
     table = open_pairs(path, code_page, columns)
     table.require("sentence1", "sentence2")
     named = [table.columns[name] for name in ("label", "score") if name in table.columns]
     if all(map(table.is_nested, named)):
         spread_lists(table)
     if scale:
-        policy = _on(policy, scale, None)
+        policy = _on_scale(policy, scale, None)
     has_votes = split_votes(table)
     if has_several_raters(table, policy.scale):
         return _from_ratings(table, policy, scale, yes_from)
@@ -90,21 +96,24 @@ def _blank_lines(table: Table) -> set[int]:
 
 
 def _splits(table: Table) -> dict[int, str | None]:
-    """By line."""
+    """The split that each row names, by its line."""
     is_given = "split" in table.columns and not table.is_nested(table.columns["split"])
     return {row[0]: SPLIT_NAMES.get(plain_name(table.cell(row, "split"))) if is_given else None for row in table.rows}
 
 
-def _on(policy: RatingPolicy, scale: RatingScale, yes_from: float | None) -> RatingPolicy:
+def _on_scale(policy: RatingPolicy, scale: RatingScale, yes_from: float | None) -> RatingPolicy:
+    """The policy with this scale, and with this cut or else the scale's usual one."""
     if scale == policy.scale and yes_from is None:
         return policy
-    return replace(policy, scale=scale, yes_from=scale.cut(yes_from))  # type: ignore[arg-type]  # a range's cut is any number
+    # A range's cut is any number.
+    return replace(policy, scale=scale, yes_from=scale.cut(yes_from))  # type: ignore[arg-type]
 
 
 def _from_ratings(table: Table, policy: RatingPolicy, scale: RatingScale | None, yes_from: float | None) -> CorpusFile:
+    """Label each pair from its raters' scores, by the policy."""
     splits = _splits(table)
     file = ratings_in(table, layout_of(table, policy.scale), partial(rating_in, table, policy.scale, in_project=False))
-    policy = _on(policy, _BINARY if not scale and looks_binary(file.pairs) else policy.scale, yes_from)
+    policy = _on_scale(policy, _BINARY if not scale and looks_binary(file.pairs) else policy.scale, yes_from)
     found = [
         replace(policy.labelled(pair), split=splits.get(pair.line))
         if pair.scores
@@ -115,8 +124,11 @@ def _from_ratings(table: Table, policy: RatingPolicy, scale: RatingScale | None,
 
 
 def _from_votes(table: Table, policy: RatingPolicy, yes_from: float | None) -> _Judged:
-    """The score is the share of yes votes, laid on the scale. The majority decides, unless the user cuts that score."""
-    judged = _Judged([], [], _on(policy, policy.scale, yes_from))
+    """Judge each row by its counts of yes and no votes.
+
+    The score is the share of yes votes, laid on the scale. The majority decides, unless the user cuts that score.
+    """
+    judged = _Judged([], [], _on_scale(policy, policy.scale, yes_from))
     for row in table.rows:
         yes, no = (count_in(table, row, name, limits.RATERS) for name in ("votes_yes", "votes_no"))
         score = round(policy.scale.at(yes / (yes + no)), 10) if yes + no else None
@@ -127,6 +139,7 @@ def _from_votes(table: Table, policy: RatingPolicy, yes_from: float | None) -> _
 
 
 def _from_cells(table: Table, policy: RatingPolicy, scale: RatingScale | None, yes_from: float | None) -> _Judged:
+    """Judge each row by its label or its score: as a plain yes or no, or else by the cut on its scale."""
     if yes_from is not None and "score" in table.columns and "label" not in table.chosen:
         table.columns.pop("label", None)  # the user's cut replaces the file's
     column = "label" if "label" in table.columns else "score"
@@ -134,10 +147,10 @@ def _from_cells(table: Table, policy: RatingPolicy, scale: RatingScale | None, y
     given = {value for value in values if value is not None}
     is_binary = given <= {0, 1} or (given == {-1, 1} and not scale)
     if is_binary and (not scale or (column == "label" and yes_from is None)):
-        _BINARY.cut(yes_from)
+        _BINARY.cut(yes_from)  # refuses a cut that makes no sense for yes and no
         labels = [None if value is None else int(value > 0) for value in values]
         return _Judged(labels, _scores_beside(table, column, policy.scale), policy)
-    policy = _on(policy, scale or _scale_of(table, column, values, policy.scale, yes_from), yes_from)
+    policy = _on_scale(policy, scale or _scale_of(table, column, values, policy.scale, yes_from), yes_from)
     for row, value in zip(table.rows, values, strict=True):
         if value is not None and not policy.scale.holds(value):
             raise _no_label(table, row[0], table.cell(row, column), column, policy.scale)
@@ -147,42 +160,57 @@ def _from_cells(table: Table, policy: RatingPolicy, scale: RatingScale | None, y
 def _scale_of(
     table: Table, column: str, values: list[float | None], usual: RatingScale, yes_from: float | None
 ) -> RatingScale:
-    """The usual one, unless the values speak against it. Then the user must at least say where the yes votes begin."""
+    """The scale of the values. It is the usual one, unless they speak against that.
+
+    Then the user must at least say where the yes votes begin.
+    """
     given = {value for value in values if value is not None}
     if given == {-1, 0, 1}:
         if yes_from is not None:
             return _TERNARY
-        raise two_readings(
-            table,
-            ("of its labels -1, 0 and 1 only 1 is a paraphrase", "--scale ternary"),
-            ("0 is a paraphrase too", "--scale ternary --yes-from 0"),
+        raise table.error(
+            None,
+            "it can be read in two ways.\n  If of its labels -1, 0 and 1 only 1 is a paraphrase, ",
+            Add(scale="ternary"),
+            "\n  If 0 is a paraphrase too, ",
+            Add(scale="ternary", yes_from=0),
         )
     graded = [value not in (0, 1, None) for value in values]
-    if column == "label" and sum(graded) < len(values) / 5:
+    if column == "label" and sum(graded) < len(values) / _GRADED_ONE_IN:
         line = table.rows[graded.index(True)][0]
         raise table.error(line, "this label is neither 1 nor 0. Correct it, or leave it empty.")
     if len(values) <= _FEW or not all(map(_UNIT.holds, given)):
         return usual
     if yes_from is None:
-        advice = f"Add --scale 0-1, and --yes-from if a paraphrase does not begin at {_UNIT.usual_cut:g}."
-        raise table.error(None, f"every {column} is between 0 and 1, so they are not {usual} scores. {advice}")
+        raise table.error(
+            None,
+            f"every {column} is between 0 and 1, so they are not {usual} scores. ",
+            f"On that scale a paraphrase begins at {_UNIT.usual_cut:g}, unless ",
+            OptionName("yes_from"),
+            " says otherwise. To use it, ",
+            Add(scale="0-1"),
+        )
     return _UNIT
 
 
 def _scores_beside(table: Table, labels: str, scale: RatingScale) -> list[float | None]:
-    """Beside labels, a column such as `similarity` may hold anything. It counts only if it spans the scale."""
+    """The scores beside a column of labels.
+
+    A column such as `similarity` may hold anything there, so it counts only if it spans the scale.
+    """
     if labels == "label":
         cells = [table.cell(row, "score") for row in table.rows]
         scores = [score_in(cell) for cell in cells]
         given = [score for score in scores if score is not None]
         are_numbers = len(given) == len(list(filter(None, cells)))
-        if given and are_numbers and all(map(scale.holds, given)) and max(given) > scale.at(0.2):
+        if given and are_numbers and all(map(scale.holds, given)) and max(given) > scale.at(_LOW_PART):
             return scores
         table.columns.pop("score", None)
     return [None] * len(table.rows)
 
 
 def _values(table: Table, column: str, scale: RatingScale) -> list[float | None]:
+    """The number in each row of this column, or None where it is empty or debatable."""
     values: list[float | None] = []
     for row in table.rows:
         cell = table.cell(row, column).lower()
@@ -194,5 +222,5 @@ def _values(table: Table, column: str, scale: RatingScale) -> list[float | None]
 
 
 def _no_label(table: Table, line: int, cell: str, column: str, scale: RatingScale) -> Exception:
-    advice = f"Give 1 or 0, or a score from {scale}. For another scale, add its range, such as --scale 1-7."
-    return table.error(line, f"{quoted(cell)} is not a {column}. {advice}")
+    advice = f"Give 1 or 0, or a score from {scale}. For another scale, such as 1 to 7, "
+    return table.error(line, f"{quoted(cell)} is not a {column}. ", advice, Add(scale="1-7"))

@@ -1,5 +1,6 @@
-"""Where systems go wrong, and whether more rating would help."""
+"""Where systems go wrong, whether more rating would help, and which flaws the corpus itself has."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -8,22 +9,30 @@ import numpy as np
 
 from paraloom_core.progress import Progress
 from paraloom_core.records import LabelledPair
-from paraloom_identify.baselines.overlap import Similarity
-from paraloom_identify.evaluation.fitting import Dataset, Fold, Outputs, held_out_outputs, tested_in
-from paraloom_identify.evaluation.folds import DEBATABLE
+from paraloom_identify.evaluation.fitting import Outputs, held_out_outputs
 from paraloom_identify.evaluation.metrics import p_value_between
-from paraloom_identify.text.pairs import Ints, Mask
+from paraloom_identify.systems.overlaps import Similarity
+from paraloom_identify.text.dataset import DEBATABLE, Dataset, Fold, tested_in
+from paraloom_identify.text.sentence_forms import in_form
+from paraloom_identify.text.sentence_pairs import Ints, Mask, Pairs
 
 T = TypeVar("T")
 
-BANDS = 5
-_SHARES = (1 / 16, 1 / 8, 1 / 4, 1 / 2)
+_BANDS = 5  # of word overlap
+_ROUNDING = 1e-9  # puts an overlap on a band's lower edge inside it
+_MOST_BINS = 10  # of probability
+_PAIRS_IN_A_BIN = 30  # at least
+_SHARES = (1 / 16, 1 / 8, 1 / 4, 1 / 2)  # of the training pairs, on the learning curve
 _FEWEST_TO_TRAIN = 8
 _ERRORS = 10  # of each kind
+
+_EXAMPLES = 10  # of each flaw
 
 
 @dataclass(frozen=True)
 class CurvePoint:
+    """A point of the learning curve."""
+
     training_pairs: int
     accuracy: dict[str, float]  # by system
 
@@ -49,6 +58,8 @@ class ClassRates:
 
 @dataclass(frozen=True)
 class Mistake:
+    """A pair that the main system got wrong."""
+
     sentence1: str
     sentence2: str
     label: int
@@ -89,7 +100,7 @@ def diagnose(
     seed: int,
     progress: Progress,
 ) -> Diagnosis:
-    """`examined` has the systems to look at closely, the main one first."""
+    """Examine the systems' outputs, and train those in `examined` again on fewer pairs. The first is the main one."""
     main = next(iter(examined))
     tested = tested_in(folds)
     scored = tested[dataset.labels[tested] != DEBATABLE]
@@ -126,7 +137,7 @@ def diagnose(
 
 
 def compared_points(curve: Sequence[T]) -> tuple[T, T]:
-    """The gain is taken over the learning curve's last two steps, as one alone is seldom large enough to tell."""
+    """The two points between which the gain is taken: two steps apart, as one is seldom large enough to tell."""
     return curve[max(len(curve) - 3, 0)], curve[-1]
 
 
@@ -135,7 +146,7 @@ def _mean_training_size(folds: Sequence[Fold]) -> int:
 
 
 def _training_subset(dataset: Dataset, train: Ints, share: float, seed: int) -> Ints:
-    """Story after story in a random order, so that each subset holds the smaller ones."""
+    """This share of the training pairs, story after story in a random order. It holds every smaller share."""
     pair_rank, story_rank = np.random.default_rng(seed).random((2, len(dataset.labels)))
     story_of = np.unique(dataset.stories[train], return_inverse=True)[1]
     order = np.lexsort([pair_rank[train], story_rank[story_of]])
@@ -151,13 +162,14 @@ def _share(truths: Mask) -> float | None:
 
 
 def _bands(dataset: Dataset, scored: Ints, correct: Mapping[str, Mask]) -> list[OverlapBand]:
+    """The accuracies in each band of word overlap that has any pairs."""
     overlap = Similarity(overlap="jaccard", form="word").transform(dataset.pairs[scored])[:, 0]
-    band_of = np.minimum(overlap * BANDS + 1e-9, BANDS - 1).astype(np.int64)
+    band_of = np.minimum(overlap * _BANDS + _ROUNDING, _BANDS - 1).astype(np.int64)
     bands = []
     for band in np.unique(band_of).tolist():
         inside = band_of == band
         counts = int(inside.sum()), int(dataset.labels[scored[inside]].sum())
-        bands.append(OverlapBand(band / BANDS, (band + 1) / BANDS, *counts, _accuracies(correct, inside)))
+        bands.append(OverlapBand(band / _BANDS, (band + 1) / _BANDS, *counts, _accuracies(correct, inside)))
     return bands
 
 
@@ -168,6 +180,7 @@ def _class_rates(name: str, yes: Mask, labels: Ints, debatable: Mask) -> ClassRa
 
 
 def _mistakes(pairs: Sequence[LabelledPair], dataset: Dataset, scored: Ints, outputs: Outputs) -> list[Mistake]:
+    """The errors with the largest margins, of each kind."""
     wrong = scored[outputs.yes[scored] != dataset.labels[scored]]
     wrong = wrong[np.argsort(-abs(outputs.margin[wrong]), kind="stable")]
     worst = np.concatenate([wrong[dataset.labels[wrong] == label][:_ERRORS] for label in (0, 1)])
@@ -189,8 +202,62 @@ def _mistakes(pairs: Sequence[LabelledPair], dataset: Dataset, scored: Ints, out
 
 
 def _reliability(labels: Ints, probabilities: Any) -> list[CalibrationBin]:
-    bins = min(10, len(labels) // 30)
+    """The share of paraphrases in equal bins of probability. Empty without probabilities, or with few pairs."""
+    bins = min(_MOST_BINS, len(labels) // _PAIRS_IN_A_BIN)
     if bins < 2 or np.isnan(probabilities).any():
         return []
     groups = np.array_split(np.argsort(probabilities, kind="stable"), bins)
     return [CalibrationBin(float(probabilities[group].mean()), float(labels[group].mean())) for group in groups]
+
+
+@dataclass(frozen=True)
+class Finding:
+    """How many pairs have a flaw, and some of them."""
+
+    pairs: int
+    examples: list[tuple[str, str]]
+
+
+@dataclass(frozen=True)
+class Audit:
+    """Flaws that make any figure from a corpus less trustworthy.
+
+    Sentences count as the same if they differ only in case, spacing and punctuation.
+    """
+
+    identical_negatives: Finding  # two equal sentences, labelled as no paraphrase
+    conflicting_duplicates: Finding  # one pair, in either order, with both labels
+    shared_with_training: Finding  # scored pairs with a sentence that their training pairs have
+
+
+def audit(dataset: Dataset, folds: Sequence[Fold]) -> Audit:
+    """Find the corpus's flaws."""
+    sentences, labels = _sentence_numbers(dataset.pairs), dataset.labels
+
+    def finding(count: int, indexes: Sequence[int]) -> Finding:
+        return Finding(count, list(dataset.pairs[np.array(indexes[:_EXAMPLES], np.int64)]))
+
+    identical = np.flatnonzero((sentences[:, 0] == sentences[:, 1]) & (labels == 0)).tolist()
+    duplicates = defaultdict(list)
+    for index in np.flatnonzero(labels != DEBATABLE).tolist():
+        duplicates[sentences[index].tobytes()].append(index)
+    conflicts = [group for group in duplicates.values() if len(group) > 1 and len(set(labels[group])) > 1]
+    leaked: list[int] = []
+    for train, test in folds:
+        is_seen = np.isin(sentences[test], sentences[train]).any(axis=1)
+        leaked += test[is_seen & (labels[test] != DEBATABLE)].tolist()
+    return Audit(
+        identical_negatives=finding(len(identical), identical),
+        conflicting_duplicates=finding(sum(map(len, conflicts)), [group[0] for group in conflicts]),
+        shared_with_training=finding(len(leaked), sorted(leaked)),
+    )
+
+
+def _sentence_numbers(pairs: Pairs) -> Ints:
+    """Number the sentences, equal ones alike. A row for each pair has its two numbers, the lower first."""
+    numbers: dict[str, int] = {}
+    sentences = []
+    for words, text in zip(pairs.cached(in_form, "word"), pairs.sentences, strict=True):
+        key = " ".join(words) or text
+        sentences.append(numbers.setdefault(key, len(numbers)))
+    return np.sort(np.reshape(sentences, (-1, 2)))

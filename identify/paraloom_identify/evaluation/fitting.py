@@ -4,56 +4,65 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from sklearn.base import clone
+from sklearn.pipeline import Pipeline
 from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
 from paraloom_core.errors import ParaloomError
 from paraloom_core.parallel.threads import in_threads
 from paraloom_core.progress import Progress
-from paraloom_core.records import LabelledPair
-from paraloom_core.scale import DEFAULT_SCALE, RatingScale
-from paraloom_core.text.languages import Language
-from paraloom_identify.baselines.classifiers import BestThreshold
-from paraloom_identify.encoders.cosines import cosines
-from paraloom_identify.encoders.loading import Encoder, load_encoder
-from paraloom_identify.evaluation.folds import labels_of, scores_of, stories_of
-from paraloom_identify.lean.system import Lean
-from paraloom_identify.outside.estimators import ADVICE, OwnEstimator, answers_of
-from paraloom_identify.systems import encoder_of, features_of
-from paraloom_identify.text.pairs import Ints, Mask, Matrix, Pairs, as_pairs
+from paraloom_identify.systems.classifiers import BestThreshold
+from paraloom_identify.systems.encoders import Encoder, cosines, encoder_of, load_encoder
+from paraloom_identify.systems.estimators import features_of
+from paraloom_identify.systems.lean import Lean
+from paraloom_identify.text.dataset import Dataset, Fold
+from paraloom_identify.text.sentence_pairs import Ints, Mask, Matrix
+
+_OWN_ESTIMATOR_ADVICE = (
+    "Its X is a list of (sentence1, sentence2), so a Pipeline must start by turning those into numbers."
+)
+
+_LEAST_MARGIN = 1e-9  # a margin of 0 could not say yes
 
 T = TypeVar("T")
 
 
-class Fold(NamedTuple):
-    """The indexes of the pairs to train on, and to test. A fixed split is one fold."""
-
-    train: Ints
-    test: Ints
-
-
 @dataclass(frozen=True)
-class Dataset:
-    """Labelled pairs as arrays. Each has an item for each pair."""
+class OwnEstimator:
+    """A scikit-learn classifier of the user's. It is given plain text, and none of what our systems share."""
 
-    pairs: Pairs
-    labels: Ints
-    scores: Matrix
-    stories: Ints
-    scale: RatingScale  # of the scores
+    estimator: Any
 
-    @classmethod
-    def of(
-        cls, files: Sequence[Sequence[LabelledPair]], language: Language, scale: RatingScale = DEFAULT_SCALE
-    ) -> "Dataset":
-        """Stories are found within each file, so that a test file has no say in training."""
-        given = [pair for file in files for pair in file]
-        stories = np.concatenate([stories_of(file) + index * len(given) for index, file in enumerate(files)])
-        pairs = as_pairs([(pair.sentence1, pair.sentence2) for pair in given], language)
-        return cls(pairs, labels_of(given), scores_of(given), stories, scale)
+    def __post_init__(self) -> None:
+        if isinstance(self.estimator, type) or not all(hasattr(self.estimator, name) for name in ("fit", "predict")):
+            raise ParaloomError(
+                f"{self.estimator!r:.60} is not a system. Give a name, or an estimator with fit and predict."
+            )
+
+    @property
+    def name(self) -> str:
+        """The name of its class, or of its last step's."""
+        return type(self.estimator[-1] if isinstance(self.estimator, Pipeline) else self.estimator).__name__
+
+
+def _own_answers(estimator: Any, texts: list[tuple[str, str]]) -> tuple[Matrix, Matrix]:
+    """A fitted outside estimator's margins, and its best measure of similarity, which is NaN if it has none."""
+    labels = np.asarray(estimator.predict(texts))
+    if labels.shape != (len(texts),) or not np.isin(labels, (0, 1)).all():
+        raise ParaloomError("its predict must give 1 or 0 for each pair.")
+    if hasattr(estimator, "decision_function"):
+        similarity = np.asarray(estimator.decision_function(texts), np.float64).reshape(len(texts))
+    elif hasattr(estimator, "predict_proba"):
+        similarity = np.asarray(estimator.predict_proba(texts), np.float64)[:, -1] - 0.5
+    else:
+        similarity = np.full(len(texts), np.nan)
+    # The labels decide, since an estimator may cut elsewhere than in the middle.
+    distances = np.nan_to_num(abs(similarity), nan=1).clip(_LEAST_MARGIN)
+    margins = np.where(labels == 1, distances, -distances)
+    return margins, estimator.predict_score(texts) if hasattr(estimator, "predict_score") else similarity
 
 
 @dataclass(frozen=True)
@@ -73,10 +82,6 @@ class Outputs:
         return ~np.isnan(self.margin)
 
 
-def tested_in(folds: Sequence[Fold]) -> Ints:
-    return np.sort(np.concatenate([fold.test for fold in folds]))
-
-
 def encode_for(systems: Mapping[str, Any], dataset: Dataset, progress: Progress) -> list[Encoder]:
     """Run the systems' encoders now, one after another, on every core and with progress."""
     encoders = []
@@ -87,13 +92,16 @@ def encode_for(systems: Mapping[str, Any], dataset: Dataset, progress: Progress)
 
 
 def fitted(system: Any, dataset: Dataset, train: Ints) -> Any:
+    """A fresh copy of the system, fitted on the pairs at these indexes."""
     pairs: Any = dataset.pairs[train]
     if isinstance(system, OwnEstimator):
         system, pairs = system.estimator, list(pairs)
-    estimator, labels, scores = clone(system, safe=False), dataset.labels[train], dataset.scores[train]
+    estimator = clone(system, safe=False)
+    labels, scores = dataset.labels[train], dataset.scores[train]
     if isinstance(estimator, Lean):
         estimator.set_params(scale=(dataset.scale.lowest, dataset.scale.highest))
-        estimator.fit(pairs, labels, None if np.isnan(scores).any() else scores, dataset.stories[train].tolist())
+        graded = None if np.isnan(scores).any() else scores
+        estimator.fit(pairs, labels, graded, dataset.stories[train].tolist())
     else:
         estimator.fit(pairs, labels)
     return estimator
@@ -120,6 +128,7 @@ def held_out_outputs(
 
 
 def _fold_outputs(group: dict[str, Any], dataset: Dataset, fold: Fold) -> dict[str, Outputs]:
+    """The outputs for one fold's tested pairs, of systems that have the same features."""
     name, first = next(iter(group.items()))
     if isinstance(first, OwnEstimator):
         return {name: _own_outputs(name, first, dataset, fold)}
@@ -141,16 +150,17 @@ def _fold_outputs(group: dict[str, Any], dataset: Dataset, fold: Fold) -> dict[s
 
 
 def _own_outputs(name: str, own: OwnEstimator, dataset: Dataset, fold: Fold) -> Outputs:
+    """The outputs of the user's estimator for one fold. If it fails, the error names it."""
     try:
-        margin, similarity = answers_of(fitted(own, dataset, fold.train), list(dataset.pairs[fold.test]))
+        margin, similarity = _own_answers(fitted(own, dataset, fold.train), list(dataset.pairs[fold.test]))
     except (ValueError, TypeError, AttributeError) as error:
-        raise ParaloomError(f"{name} failed: {error!s:.300}\n{ADVICE}") from error
+        raise ParaloomError(f"{name} failed: {error!s:.300}\n{_OWN_ESTIMATOR_ADVICE}") from error
     except ParaloomError as error:
-        raise ParaloomError(f"{name} failed: {error}") from error
+        raise ParaloomError(f"{name} failed: ", error.message) from error
     return Outputs(margin, similarity, np.full(len(margin), np.nan))
 
 
 def run_in_parallel(jobs: Sequence[Callable[[], T]], step: str, progress: Progress) -> list[T]:
-    """In threads, so that the jobs share their features."""
+    """Run the jobs and give their results. They run in threads, so that they share their features."""
     with threadpool_limits(1):  # one thread of arithmetic for each job gives the same digits on any number of cores
         return in_threads(jobs, lambda done: progress(step, done, len(jobs)))

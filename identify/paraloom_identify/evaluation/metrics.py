@@ -1,4 +1,7 @@
-"""Metrics with bootstrap intervals, and a paired test. Pairs of a story are not independent, so it is drawn whole."""
+"""Figures with bootstrap intervals, for systems and for people, and a paired test of accuracy.
+
+The pairs of a story are not independent, so a story is resampled whole.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -8,10 +11,11 @@ import numpy as np
 from scipy import sparse
 from scipy.stats import rankdata
 
-from paraloom_identify.evaluation.fitting import Dataset, Outputs
-from paraloom_identify.evaluation.folds import enough_stories
+from paraloom_identify.evaluation.fitting import Outputs
+from paraloom_identify.evaluation.labelled_corpus import Corpus
 from paraloom_identify.evaluation.small_samples import fisher_bounds, needs_wider_intervals, wilson_bounds
-from paraloom_identify.text.pairs import Ints, Mask, Matrix, ratio
+from paraloom_identify.text.dataset import DEBATABLE, Dataset, enough_stories
+from paraloom_identify.text.sentence_pairs import Ints, Mask, Matrix, ratio
 
 RESAMPLES = 2000
 FIGURES = ("accuracy", "precision", "recall", "f1")
@@ -19,7 +23,11 @@ OF_BOTH_LABELS = ("macro_f1", "mcc")  # a system gains nothing in these by alway
 CORRELATIONS = ("pearson", "spearman")
 
 _RESAMPLES_AT_ONCE = 50
-_TRUE_POSITIVES, _TRUE_NEGATIVES, _GRADED = 0, 3, 4  # among the columns of `terms_of`
+_PERCENTILES = [2.5, 97.5]  # of a 95% interval
+_JEFFREYS_PRIOR = 0.5  # added to each cell of the confusion matrix
+_CORRELATION_TERMS = 6
+_LEAST_VARIANCE = 1e-12  # less is a constant, but for rounding
+_TRUE_POSITIVES, _TRUE_NEGATIVES, _GRADED = 0, 3, 4  # among the columns of `_terms_of`
 
 
 @dataclass(frozen=True)
@@ -30,7 +38,7 @@ class Interval:
 
 @dataclass(frozen=True)
 class Result:
-    """Precision, recall and F1 are those of the paraphrase class."""
+    """One system's figures. Precision, recall and F1 are those of the paraphrase class."""
 
     system: str
     accuracy: float
@@ -43,19 +51,21 @@ class Result:
     spearman: float | None
     intervals: dict[str, Interval]  # 95%, for each of the figures above
     p_value: float | None  # of the difference in accuracy from the best baseline
+    holm_p_value: float | None  # the same, corrected for the number of systems that are tested against it
 
 
 def results_of(
     outputs: Mapping[str, Outputs], dataset: Dataset, tested: Ints, baseline: str | None, seed: int
 ) -> list[Result]:
-    members = story_members(dataset.stories[tested])
+    """Each system's figures on the tested pairs, with a test of its accuracy against the baseline's."""
+    members = _story_members(dataset.stories[tested])
     labels, scores = dataset.labels[tested], dataset.scores[tested]
-    sums = [members @ terms_of(each.yes[tested], each.similarity[tested], labels, scores) for each in outputs.values()]
-    return results_from(np.stack(sums, axis=1), list(outputs), baseline, seed)
+    sums = [members @ _terms_of(each.yes[tested], each.similarity[tested], labels, scores) for each in outputs.values()]
+    return _results_from(np.stack(sums, axis=1), list(outputs), baseline, seed)
 
 
-def results_from(sums: Matrix, systems: Sequence[str], baseline: str | None, seed: int) -> list[Result]:
-    """From sums of `terms_of`, whose axes are story, system and term."""
+def _results_from(sums: Matrix, systems: Sequence[str], baseline: str | None, seed: int) -> list[Result]:
+    """Each system's result, from sums of `_terms_of` whose axes are story, system and term."""
     totals = sums.sum(axis=0)
     observed = _figures(totals)
     resampled = _bootstrap(sums, seed)
@@ -65,6 +75,7 @@ def results_from(sums: Matrix, systems: Sequence[str], baseline: str | None, see
         gains = correct - correct[:, [systems.index(baseline)]]
         p_value_of = dict(zip(systems, p_values(gains, seed).tolist(), strict=True))
         del p_value_of[baseline]
+    holm_p_value_of = dict(zip(p_value_of, holm_corrected(list(p_value_of.values())), strict=True))
     results = []
     for index, name in enumerate(systems):
         values: dict[str, Any] = dict.fromkeys(FIGURES + OF_BOTH_LABELS + CORRELATIONS)
@@ -72,15 +83,16 @@ def results_from(sums: Matrix, systems: Sequence[str], baseline: str | None, see
         for figure, by_system in observed.items():
             if np.isfinite(by_system[index]):
                 values[figure] = float(by_system[index])
-                bounds = np.nanpercentile(resampled[figure][:, index], [2.5, 97.5])
+                bounds = np.nanpercentile(resampled[figure][:, index], _PERCENTILES)
                 intervals[figure] = Interval(*bounds.round(6).tolist())
         intervals = _widened(intervals, values, totals[index], seed)
-        results.append(Result(name, **values, intervals=intervals, p_value=p_value_of.get(name)))
+        tests = {"p_value": p_value_of.get(name), "holm_p_value": holm_p_value_of.get(name)}
+        results.append(Result(name, **values, intervals=intervals, **tests))
     return results
 
 
 def p_values(gains: Matrix, seed: int) -> Matrix:
-    """Approximate randomisation, two-sided. A column has one system's gain over another in each story."""
+    """Test gains by two-sided approximate randomisation. A column has one system's gain over another in each story."""
     gains = gains[gains.any(axis=1)]
     observed = abs(gains.sum(axis=0))
     as_large = np.zeros(gains.shape[1])
@@ -91,12 +103,24 @@ def p_values(gains: Matrix, seed: int) -> Matrix:
 
 
 def p_value_between(first: Mask, second: Mask, stories: Ints, seed: int) -> float:
-    """Of the difference between two systems, given the pairs that each gets right."""
-    return float(p_values(story_members(stories) @ (first.astype(np.float64) - second)[:, None], seed)[0])
+    """Test the difference in accuracy between two systems, given the pairs that each gets right."""
+    gain_by_pair = first.astype(np.float64) - second
+    gain_by_story = _story_members(stories) @ gain_by_pair[:, None]
+    return float(p_values(gain_by_story, seed)[0])
 
 
-def story_members(stories: Ints) -> Any:
-    """Sparse, with a row for each story and a column for each pair."""
+def holm_corrected(tests: Sequence[float]) -> list[float]:
+    """Holm's correction of these p-values. It bounds the chance that any of the tests finds a false lead."""
+    if len(tests) < 2:
+        return list(tests)
+    from statsmodels.stats.multitest import multipletests
+
+    _, corrected, _, _ = multipletests(tests, method="holm")
+    return [float(p_value) for p_value in corrected]
+
+
+def _story_members(stories: Ints) -> Any:
+    """Which pairs each story has: sparse, with a row for each story and a column for each pair."""
     rows = np.unique(enough_stories(stories), return_inverse=True)[1]
     return sparse.csr_matrix((np.ones(len(rows)), (rows, np.arange(len(rows)))))
 
@@ -106,26 +130,28 @@ def _bootstrap(sums: Matrix, seed: int) -> dict[str, Matrix]:
     stories = len(sums)
     totals = []
     for resamples in _random_integers(stories, stories, seed):
-        times_drawn = np.array([np.bincount(resample, minlength=stories) for resample in resamples], np.float64)
-        totals.append(times_drawn @ sums.reshape(stories, -1))
+        times_sampled = np.array([np.bincount(resample, minlength=stories) for resample in resamples], np.float64)
+        totals.append(times_sampled @ sums.reshape(stories, -1))
     return _figures(np.concatenate(totals).reshape(RESAMPLES, *sums.shape[1:]))
 
 
 def _widened(
     intervals: dict[str, Interval], values: Mapping[str, float], totals: Matrix, seed: int
 ) -> dict[str, Interval]:
-    """Where the bootstrap has too little to go on, each interval also covers the one that a formula gives."""
+    """Widen each interval to cover the one that a formula gives, where the bootstrap has too little to go on."""
     confusion = totals[:_GRADED].round().astype(int).tolist()
     if not needs_wider_intervals(sum(confusion), values["accuracy"]):
         return intervals
     bounds = wilson_bounds(*confusion)
     # These two have no such formula, so they take Jeffreys' interval, from the Dirichlet posterior of the four cells.
-    drawn = _figures(np.random.default_rng(seed).dirichlet(totals[:_GRADED] + 0.5, RESAMPLES))
-    bounds |= {figure: tuple(np.percentile(drawn[figure], [2.5, 97.5])) for figure in OF_BOTH_LABELS}
+    cells = np.random.default_rng(seed).dirichlet(totals[:_GRADED] + _JEFFREYS_PRIOR, RESAMPLES)
+    sampled = _figures(cells)
+    bounds |= {figure: tuple(np.percentile(sampled[figure], _PERCENTILES)) for figure in OF_BOTH_LABELS}
     widened = {}
     for figure, interval in intervals.items():
         low, high = bounds.get(figure) or fisher_bounds(values[figure], round(totals[_GRADED]))
-        widened[figure] = Interval(round(float(min(interval.low, low)), 6), round(float(max(interval.high, high)), 6))
+        low, high = float(min(interval.low, low)), float(max(interval.high, high))
+        widened[figure] = Interval(round(low, 6), round(high, 6))
     return widened
 
 
@@ -136,8 +162,8 @@ def _random_integers(below: int, count: int, seed: int) -> Iterator[Ints]:
         yield rng.integers(below, size=(_RESAMPLES_AT_ONCE, count))
 
 
-def terms_of(yes: Mask, similarity: Matrix, labels: Ints, scores: Matrix) -> Matrix:
-    """A row for each pair. Every figure is a function of the sums of these columns.
+def _terms_of(yes: Mask, similarity: Matrix, labels: Ints, scores: Matrix) -> Matrix:
+    """The terms whose sums give every figure, with a row for each pair.
 
     They are the four cells of the confusion matrix, and then six for each correlation if there are graded labels.
     """
@@ -157,7 +183,7 @@ def _centred(values: Matrix) -> Matrix:
 
 
 def _figures(sums: Matrix) -> dict[str, Matrix]:
-    """From sums of `terms_of`, which are the last axis."""
+    """Every figure, from sums of `_terms_of` along the last axis."""
     tp, fp, fn, tn, *moments = np.moveaxis(sums, -1, 0)
     figures = {
         "accuracy": ratio(tp + tn, tp + fp + fn + tn),
@@ -168,13 +194,50 @@ def _figures(sums: Matrix) -> dict[str, Matrix]:
         "mcc": ratio(tp * tn - fp * fn, np.sqrt((tp + fp) * (tp + fn) * (tn + fp) * (tn + fn))),
     }
     if moments:
-        figures["pearson"] = _correlation(*moments[:6])
-        figures["spearman"] = _correlation(*moments[6:])
+        figures["pearson"] = _correlation(*moments[:_CORRELATION_TERMS])
+        figures["spearman"] = _correlation(*moments[_CORRELATION_TERMS:])
     return figures
 
 
 def _correlation(n: Matrix, x: Matrix, y: Matrix, xy: Matrix, xx: Matrix, yy: Matrix) -> Matrix:
-    """From sums. NaN if either variable is constant."""
+    """Pearson's r from the count and the sums of x, y and their products. NaN if either is constant."""
     variances = (n * xx - x * x) * (n * yy - y * y)
-    correlation: Matrix = (n * xy - x * y) / np.sqrt(np.where(variances > 1e-12, variances, np.nan))
+    correlation: Matrix = (n * xy - x * y) / np.sqrt(np.where(variances > _LEAST_VARIANCE, variances, np.nan))
     return correlation.clip(-1, 1).round(9)
+
+
+@dataclass(frozen=True)
+class People:
+    """How well one rater does against the others, in the figures that the systems get."""
+
+    pairs: int  # the tested ones with two ratings or more
+    are_simulated: bool  # some of them, at least
+    result: Result
+
+
+def people_of(corpus: Corpus, dataset: Dataset, tested: Ints, seed: int) -> People | None:
+    """Score each rating against the label and the mean of its pair's other ratings. None if there are no others.
+
+    The corpus's own label has no say, not even in choosing the pairs: the held-out rater helped to make it.
+    """
+    policy, pairs = corpus.policy, corpus.all_pairs
+    rated = [index for index in tested.tolist() if len(pairs[index].ratings) > 1]
+    rows = []
+    for position, index in enumerate(rated):
+        ratings = pairs[index].ratings
+        count, total, votes = len(ratings), sum(ratings), sum(map(policy.is_yes, ratings))
+        for rating in ratings:
+            said_yes = policy.is_yes(rating)
+            other_yes_votes = votes - said_yes
+            label = policy.label_of_votes(other_yes_votes, count - 1 - other_yes_votes)
+            mean = (total - rating) / (count - 1)
+            rows.append((position, 1 / count, said_yes, rating, DEBATABLE if label is None else label, mean))
+    if not rows:
+        return None
+    positions, weights, yes, given, labels, means = map(np.array, zip(*rows, strict=True))
+    if (labels == DEBATABLE).all():
+        return None
+    by_pair = sparse.csr_matrix((weights, (positions, np.arange(len(rows)))))  # each pair counts once
+    sums = _story_members(dataset.stories[rated]) @ (by_pair @ _terms_of(yes, given, labels, means))
+    (result,) = _results_from(sums[:, None], ["simulated raters" if corpus.is_simulated else "people"], None, seed)
+    return People(len(rated), corpus.is_simulated, result)

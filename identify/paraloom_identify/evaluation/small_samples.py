@@ -9,17 +9,19 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from scipy.stats import binomtest, norm
 
-from paraloom_identify.evaluation.folds import DEBATABLE, FEWEST_STORIES
-from paraloom_identify.text.pairs import Ints
+from paraloom_identify.text.dataset import DEBATABLE, FEWEST_STORIES
+from paraloom_identify.text.sentence_pairs import Ints
 
 FEW_PAIRS = 100
 _FEW_OF_A_LABEL = 20
 _FEW_STORIES = 30
+_NEARLY_ONE = 1 - 1e-12  # Fisher's z of a perfect correlation is infinite
 
 Bounds = tuple[float, float]
 
 
 def needs_wider_intervals(pairs: int, accuracy: float) -> bool:
+    """Whether the bootstrap has too little to go on: few pairs, or answers that are all right or wrong."""
     return pairs < FEW_PAIRS or accuracy in (0, 1)
 
 
@@ -38,7 +40,7 @@ def fisher_bounds(correlation: float, pairs: int) -> Bounds:
     """The 95% interval from Fisher's z."""
     if pairs <= 3:
         return -1, 1
-    z = math.atanh(min(max(correlation, -1 + 1e-12), 1 - 1e-12))
+    z = math.atanh(min(max(correlation, -_NEARLY_ONE), _NEARLY_ONE))
     margin = norm.ppf(0.975) / math.sqrt(pairs - 3)
     return math.tanh(z - margin), math.tanh(z + margin)
 
@@ -68,7 +70,7 @@ def size_notes(labels: Ints, stories: Ints) -> list[str]:
 
 
 def zero_width_notes(figures: Mapping[str, Sequence[str]]) -> list[str]:
-    """`figures` has, for each system, those whose interval is one point."""
+    """A warning of the intervals that are one point. `figures` names those of each system."""
     named = "; ".join(f"{system} ({', '.join(own)})" for system, own in figures.items() if own)
     if not named:
         return []
@@ -76,12 +78,14 @@ def zero_width_notes(figures: Mapping[str, Sequence[str]]) -> list[str]:
 
 
 def training_notes(pairs: int) -> list[str]:
+    """A warning, if a model learnt from few pairs."""
     if pairs >= FEW_PAIRS:
         return []
     return [f"Warning: the model learnt from only {pairs} pairs, so its answers are rough. Rate more pairs."]
 
 
 def _wilson(successes: int, trials: int) -> Bounds:
+    """Wilson's 95% interval for a share."""
     if not trials:
         return 0, 1
     low, high = binomtest(successes, trials).proportion_ci(method="wilson")

@@ -1,6 +1,6 @@
 """A model as a file of data: a zip of one JSON document and arrays of plain numbers. Nothing in it is ever run.
 
-The file's format number says which arrays it holds, and which features they were learnt on.
+The file's format number says how the words were cut and folded when its arrays were learnt.
 """
 
 import io
@@ -17,26 +17,30 @@ from pydantic import BaseModel, ConfigDict, NonNegativeInt, PositiveInt
 from paraloom_core import __version__, limits
 from paraloom_core.errors import ParaloomError, file_error
 from paraloom_core.files import read_bytes, replacing
+from paraloom_core.remedies import Run
 from paraloom_core.text.languages import Language, normal_tag
-from paraloom_identify.estimators import Array, Estimator
-from paraloom_identify.formats import FORMATS
-from paraloom_identify.lean.system import STS_RANGE, Lean
-from paraloom_identify.models.model import Model
-from paraloom_identify.systems import system_named
+from paraloom_identify.models.predictions import Model
+from paraloom_identify.systems.catalogue import system_named
+from paraloom_identify.systems.estimators import Array, Estimator
+from paraloom_identify.systems.lean import STS_RANGE, Lean
+from paraloom_identify.text.model_formats import FORMATS
 from paraloom_identify.text.resources import Unavailable
 
 MODEL_BYTES = limits.FILE_BYTES  # after decompression
 
 _HEADER = "model.json"
 _HEADER_BYTES = limits.MIB
-_PROBES = [
+_CONTROL_PAIRS = [
     ("The mayor opened 2 new schools on Monday.", "On Monday, two schools were opened by the mayor."),
     ("It did not rain in May.", "Prices rose by 5% in May, the bank said."),
 ]
+_MARGIN_TOLERANCE = 1e-4  # for the last digits, which differ between processors
 _DAMAGE = (ValueError, LookupError, ArithmeticError, EOFError, RuntimeError, OSError, zipfile.BadZipFile, zlib.error)
 
 
-class _Versioned(BaseModel):
+class _Numbered(BaseModel):
+    """The part of a header that every format has: its number."""
+
     paraloom_model: PositiveInt
 
 
@@ -51,7 +55,9 @@ class _SavedLanguage(BaseModel):
     ignore: str
 
 
-class _Header(_Versioned):
+class _Header(_Numbered):
+    """The contents of model.json."""
+
     model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
 
     written_by: str
@@ -64,7 +70,7 @@ class _Header(_Versioned):
 
 
 def check_replaceable(path: Path) -> None:
-    """A slip of the hand must not put a model in the place of a corpus."""
+    """Refuse a path that holds anything but a model, so that a slip of the hand cannot replace a corpus."""
     if path.exists():
         with suppress(*_DAMAGE), zipfile.ZipFile(path) as archive:
             archive.getinfo(_HEADER)
@@ -73,6 +79,7 @@ def check_replaceable(path: Path) -> None:
 
 
 def write_model(path: Path, model: Model) -> None:
+    """Save a model. The same model gives the same bytes."""
     arrays = {
         name: np.asarray(getattr(estimator, array.attribute), _stored_type(array))
         for name, (estimator, array) in _arrays_of(model).items()
@@ -86,7 +93,7 @@ def write_model(path: Path, model: Model) -> None:
         language=_SavedLanguage(**model.language.model_dump()),
         signature=model.signature,
         shapes={name: list(values.shape) for name, values in arrays.items()},
-        probe_margins=_probe(model),
+        probe_margins=_control_margins(model),
         scale=getattr(model.estimator, "scale", STS_RANGE),
     )
     members = {_HEADER: header.model_dump_json(indent=1, exclude_defaults=True).encode()}
@@ -97,31 +104,35 @@ def write_model(path: Path, model: Model) -> None:
 
 
 def read_model(path: Path) -> Model:
+    """Load a model, and check that it still answers the control pairs as it did when it was saved."""
     if not path.exists():
-        raise file_error(path, None, "there is no such model. Name one with --model, or make one with: paraloom train")
+        raise file_error(path, None, "there is no such model. Check its name or, to make one, ", Run("train"))
     data = read_bytes(path, MODEL_BYTES)
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive, np.errstate(divide="raise", over="raise", invalid="raise"):
             if sum(member.file_size for member in archive.infolist()) > MODEL_BYTES:
                 raise file_error(path, None, f"a model may hold {MODEL_BYTES // limits.MIB} MB, and this holds more.")
             document = _member(archive, _HEADER, _HEADER_BYTES)
-            number = _Versioned.model_validate_json(document).paraloom_model
+            number = _Numbered.model_validate_json(document).paraloom_model
             if number not in FORMATS:
                 raise file_error(path, None, f"this model has format {number}, which is newer. Upgrade Paraloom.")
             header = _Header.model_validate_json(document)
             model = _unfitted(header)
             _load_arrays(model, header.shapes, archive)
-            margins = _probe(model)
+            margins = _control_margins(model)
     except Unavailable as missing:
-        raise file_error(path, None, f"this model cannot run. {missing}") from None
+        raise file_error(path, None, "this model cannot run. ", missing.message) from None
     except _DAMAGE:
-        raise file_error(path, None, "this is not a whole model file. Make one with: paraloom train") from None
-    if len(margins) != len(header.probe_margins) or not np.allclose(margins, header.probe_margins, atol=1e-4):
+        raise file_error(path, None, "this is not a whole model file. To make one, ", Run("train")) from None
+    if len(margins) != len(header.probe_margins) or not np.allclose(
+        margins, header.probe_margins, atol=_MARGIN_TOLERANCE
+    ):
         raise file_error(path, None, "this model no longer answers as it did when it was saved. Train it again.")
     return model
 
 
 def _unfitted(header: _Header) -> Model:
+    """The model that a header describes, without its arrays."""
     language = Language(**header.language.model_dump())
     try:
         normal_tag(language.tag)
@@ -136,6 +147,7 @@ def _unfitted(header: _Header) -> Model:
 
 
 def _load_arrays(model: Model, shapes: dict[str, list[int]], archive: zipfile.ZipFile) -> None:
+    """Set the model's arrays from the archive. Raises ValueError if their shapes or numbers are impossible."""
     lengths: dict[tuple[Estimator, str], int] = {}
     for name, (estimator, array) in _arrays_of(model).items():
         shape = shapes[name]
@@ -156,6 +168,7 @@ def _is_possible(values: NDArray[Any]) -> bool:
 
 
 def _member(archive: zipfile.ZipFile, name: str, most: int) -> bytes:
+    """The bytes of a file in the archive, of which there may be `most`."""
     member = archive.getinfo(name)
     if member.file_size > most or member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         raise ValueError(f"{name} is not as it was written")
@@ -164,14 +177,13 @@ def _member(archive: zipfile.ZipFile, name: str, most: int) -> bytes:
 
 
 def _arrays_of(model: Model) -> dict[str, tuple[Estimator, Array]]:
-    """The arrays that the model's format has, by their names in the file, each with the estimator that learns it."""
+    """The model's arrays, by their names in the file, each with the estimator that learns it."""
     system = model.estimator
     parts = {"lean": system} if isinstance(system, Lean) else {"features": system[0], "classifier": system[1]}
     return {
         f"{folder}/{name}": (estimator, array)
         for folder, estimator in parts.items()
         for name, array in estimator.learnt.items()
-        if array.since <= model.format.number
     }
 
 
@@ -179,6 +191,6 @@ def _stored_type(array: Array) -> np.dtype[Any]:
     return np.dtype(array.dtype).newbyteorder("<")
 
 
-def _probe(model: Model) -> list[float]:
-    margins: list[float] = model.answers(_PROBES)[0].round(6).tolist()
+def _control_margins(model: Model) -> list[float]:
+    margins: list[float] = model.answers(_CONTROL_PAIRS)[0].round(6).tolist()
     return margins

@@ -8,22 +8,23 @@ import numpy as np
 from paraloom_core.errors import ParaloomError
 from paraloom_core.progress import Progress
 from paraloom_core.text.languages import Language
-from paraloom_identify.estimators import checked_labels, checked_seed
 from paraloom_identify.evaluation.choosing import notes_on, runnable_system
-from paraloom_identify.evaluation.corpus import Corpus
-from paraloom_identify.evaluation.fitting import Dataset, encode_for, fitted, run_in_parallel
-from paraloom_identify.evaluation.folds import DEBATABLE
-from paraloom_identify.evaluation.signature import signature
+from paraloom_identify.evaluation.fitting import encode_for, fitted, run_in_parallel
+from paraloom_identify.evaluation.labelled_corpus import Corpus, signature
 from paraloom_identify.evaluation.small_samples import training_notes
-from paraloom_identify.lean.system import Lean
-from paraloom_identify.models.model import Model
 from paraloom_identify.models.model_file import check_replaceable, write_model
-from paraloom_identify.systems import normal_name
-from paraloom_identify.text.unlabelled import UnlabelledText
+from paraloom_identify.models.predictions import Model
+from paraloom_identify.systems.catalogue import normal_name
+from paraloom_identify.systems.estimators import checked_labels, checked_seed
+from paraloom_identify.systems.lean import Lean
+from paraloom_identify.text.dataset import DEBATABLE, Dataset
+from paraloom_identify.text.sentence_pairs import UnlabelledText
 
 
 @dataclass(frozen=True)
 class Training:
+    """What a saved model was trained on."""
+
     file: str
     system: str
     language: str
@@ -44,6 +45,7 @@ def train_model(
     text: UnlabelledText | None,
     progress: Progress,
 ) -> Training:
+    """Fit the system of this name on all the corpus's labelled pairs, and save it as `file`."""
     check_replaceable(file)
     if not isinstance(name, str):
         raise ParaloomError("A model file holds only Paraloom's own systems. Give the name of one, such as lean.")
@@ -65,5 +67,14 @@ def train_model(
     if encoders:
         notes.append(f"The file does not hold the encoder. To predict, it loads {encoders[0].pinned}.")
     notes += training_notes(len(train))
-    counts = len(train), paraphrases, corpus.debatable, corpus.unscored
-    return Training(str(file), name, language.tag, *counts, signed, [*corpus.warnings, *notes, *corpus.notes])
+    return Training(
+        file=str(file),
+        system=name,
+        language=language.tag,
+        pairs=len(train),
+        paraphrases=paraphrases,
+        debatable=corpus.debatable,
+        unscored=corpus.unscored,
+        signature=signed,
+        notes=[*corpus.warnings, *notes, *corpus.notes],
+    )

@@ -1,1 +1,1 @@
-"""Sentences as the systems compare them."""
+"""Pairs of sentences as the systems see them: their words, forms, n-grams, labels and folds."""

@@ -18,6 +18,7 @@ _NO_NLTK_DATA = (
     "Get them with: python -m nltk.downloader wordnet averaged_perceptron_tagger_eng "
     "(or set NLTK_DATA to a folder that holds them)."
 )
+_CACHED_WORDS = 1 << 17
 # NLTK's reader seeks in files that all threads share.
 _WORDNET_LOCK = Lock()
 
@@ -27,6 +28,7 @@ class Unavailable(ParaloomError):
 
 
 def need_english(language: Language) -> None:
+    """Raise `Unavailable` unless the language may be English, and NLTK's tagger and WordNet are installed."""
     if language.code not in ("en", UNKNOWN_LANGUAGE):
         raise Unavailable(f"The tagger and WordNet are for English, not {language_name(language.tag)}.")
     tagger()
@@ -34,6 +36,7 @@ def need_english(language: Language) -> None:
 
 
 def stemmer(language: Language) -> Callable[[str], str]:
+    """Snowball's stemmer for the language. An unknown language is stemmed as English."""
     import snowballstemmer  # type: ignore[import-untyped]
 
     names = {"en": "porter", UNKNOWN_LANGUAGE: "porter", "nb": "norwegian", "hr": "serbian", "bs": "serbian"}
@@ -45,6 +48,7 @@ def stemmer(language: Language) -> Callable[[str], str]:
 
 
 def word2vec() -> Any:
+    """gensim's class Word2Vec."""
     try:
         return importlib.import_module("gensim.models").Word2Vec
     except ImportError:
@@ -53,6 +57,7 @@ def word2vec() -> Any:
 
 @cache
 def tagger() -> Any:
+    """NLTK's English part-of-speech tagger."""
     from nltk.tag import PerceptronTagger
 
     try:
@@ -63,15 +68,16 @@ def tagger() -> Any:
 
 @cache
 def _wordnet() -> Any:
+    """NLTK's reader of the English WordNet, without the steps that make it slow to open."""
     import nltk
     from nltk.corpus.reader import WordNetCorpusReader
 
     class EnglishOnly(WordNetCorpusReader):  # type: ignore[misc]
         def map_wn(self, version: str = "wordnet") -> None:
-            """The map serves other languages, and takes seconds to make."""
+            """Skip the map that serves other languages, which takes seconds to make."""
 
         def open(self, file: str) -> Any:
-            """NLTK's own stream takes seconds over the lines of an index."""
+            """Open a file, and read an index whole: NLTK's own stream takes seconds over its lines."""
             stream = super().open(file)
             if not file.startswith("index."):
                 return stream
@@ -87,21 +93,23 @@ def _wordnet() -> Any:
     raise Unavailable(_NO_NLTK_DATA)
 
 
-@lru_cache(1 << 17)
+@lru_cache(_CACHED_WORDS)
 def lemma(word: str, word_class: str) -> str:
+    """WordNet's base form of the word, or the word itself if it has none."""
     with _WORDNET_LOCK:
         return str(_wordnet().morphy(word, word_class) or word)
 
 
-@lru_cache(1 << 17)
+@lru_cache(_CACHED_WORDS)
 def senses(word: str, word_class: str | None) -> frozenset[str]:
     """The names of the word's synsets in one major class, or in all. Synonyms share one."""
     with _WORDNET_LOCK:
         return frozenset(synset.name() for synset in _wordnet().synsets(word, word_class))
 
 
-@lru_cache(1 << 17)
+@lru_cache(_CACHED_WORDS)
 def antonyms(word: str, word_class: str) -> frozenset[str]:
+    """The lemmas that WordNet gives as opposites of the word."""
     base = lemma(word, word_class)
     with _WORDNET_LOCK:
         return frozenset(

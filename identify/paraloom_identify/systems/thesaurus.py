@@ -4,16 +4,18 @@ from typing import Any, ClassVar
 
 import numpy as np
 from scipy import sparse
+from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import normalize
 
 from paraloom_core.text.languages import Language
-from paraloom_identify.estimators import Array, Features
-from paraloom_identify.text.pairs import Ints, Keys, Matrix, Pairs, ratio
-from paraloom_identify.text.units import bags, by_known_keys, row_sums, spans, unit_stream
-from paraloom_identify.text.unlabelled import UnlabelledText, learnt_from
+from paraloom_identify.systems.classifiers import BestThreshold
+from paraloom_identify.systems.estimators import Array, Family, Features, Name, Spec, pipeline
+from paraloom_identify.text.sentence_pairs import Ints, Keys, Matrix, Pairs, UnlabelledText, learnt_from, ratio
+from paraloom_identify.text.unit_keys import bags, by_known_keys, row_sums, spans, unit_stream
 
 SCORES = ("sum1", "sum2", "sum3", "max1", "max2", "max3")
 
+_DIVISORS = {"1": "the geometric mean of the lengths", "2": "the product of the lengths", "3": "the union's size"}
 _LEAST_FREQUENCY = 5  # the contexts of a rarer word say little about it
 _MOST_WORDS = 30_000
 _WORDS_AT_ONCE = 256
@@ -60,9 +62,11 @@ class ThesaurusScores(Features):
         total, best = np.zeros((2, first.shape[0]))
         for rows in _batches(first.getnnz(axis=1).astype(np.int64) * second.getnnz(axis=1)):
             one, other = first[rows], second[rows]
+            # Each word of the one side is set against each word of the other side of its pair.
             pair_of = [np.repeat(np.arange(len(rows)), np.diff(side.indptr)) for side in (one, other)]
             partners = np.diff(other.indptr)[pair_of[0]]
-            left, right = np.repeat(np.arange(one.nnz), partners), spans(other.indptr[pair_of[0]], partners)
+            left = np.repeat(np.arange(one.nnz), partners)
+            right = spans(other.indptr[pair_of[0]], partners)
             scores = np.asarray(similarity[one.indices[left], other.indices[right]]).ravel()
             total[rows] = np.bincount(pair_of[0][left], scores)
             for indexes, pairs in zip((left, right), pair_of, strict=True):
@@ -104,3 +108,21 @@ def _thesaurus(sentences: Pairs, indexes: list[int], neighbours: int) -> tuple[K
             links.append(np.column_stack([word + start, other]).astype(np.int32))
             similarity.append(cosines[word, other])
     return keys[kept], np.concatenate(links), np.concatenate(similarity)
+
+
+def _build(spec: Spec) -> Pipeline:
+    column = SCORES.index(spec.name["score"])
+    return pipeline(ThesaurusScores(spec.language, spec.text), BestThreshold(column))
+
+
+def _explain(name: Name) -> str:
+    total = "each word's best similarity" if name["score"].startswith("max") else "all word similarities"
+    return f"The sum of {total} in a learnt thesaurus, over {_DIVISORS[name['score'][-1]]}, cut at a threshold."
+
+
+THESAURUS = Family(
+    pattern=f"thesaurus-(?P<score>{'|'.join(SCORES)})",
+    build=_build,
+    explain=_explain,
+    defaults=[f"thesaurus-{score}" for score in SCORES],
+)

@@ -11,10 +11,16 @@ from scipy import sparse
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from paraloom_identify.text.pairs import Ints, Matrix
+from paraloom_identify.text.sentence_pairs import Ints, Matrix
 
 _BIAS_PRIOR = 30.0  # a large constant column is hardly penalised
+_LEAST_VARIANCE = 0.2  # along an axis with less, the penalty would leave no weight
+_TYPICAL_INVERSE_CURVATURE = 6  # of the loss at one pair; the log loss at its steepest has 4
+_SOLVER_OPTIONS = {"ftol": 1e-5, "maxiter": 300, "maxcor": 5}
+
 _PULL_TO_EQUAL_SHARES = 3.0  # about as strong as ten pairs
+_LEAST_SHARE = 0.01  # a trace of every learner stays, so that pairs are still ranked when the labels taught nothing
+_THRESHOLDS = np.linspace(0.2, 0.5, 31)[::-1]  # of equally good ones, the highest wins
 
 
 def log_loss(margins: Matrix, labels: Matrix) -> tuple[float, Matrix]:
@@ -23,13 +29,16 @@ def log_loss(margins: Matrix, labels: Matrix) -> tuple[float, Matrix]:
 
 
 def squared_loss(outputs: Matrix, targets: Matrix) -> tuple[float, Matrix]:
-    # A quarter, the curvature of the log loss at its steepest, lets both losses take the same penalty.
+    """The loss, and its slope at each output.
+
+    Its curvature is a quarter, like that of the log loss at its steepest, so both losses take the same penalty.
+    """
     return float(np.sum((outputs - targets) ** 2)) / 8, (outputs - targets) / 4
 
 
 @dataclass(frozen=True)
 class Learner:
-    """How freely it may use each block of columns: the standard deviation of a normal prior on their weights."""
+    """One regression's priors: for each block of columns, the standard deviation of a normal prior on its weights."""
 
     measures: float
     kernel: float
@@ -49,6 +58,8 @@ LEARNERS = {
 
 @dataclass(frozen=True)
 class DesignMatrix:
+    """The four blocks of `lean`'s columns, with a row for each pair."""
+
     measures: Matrix
     kernel: Matrix
     shared: Any  # sparse, as is the next
@@ -58,7 +69,7 @@ class DesignMatrix:
         return DesignMatrix(self.measures[rows], self.kernel[rows], self.shared[rows], self.differing[rows])
 
     def times(self, weights: Matrix) -> Matrix:
-        """The first weight is the bias."""
+        """Each row's weighted sum. The first weight is the bias."""
         blocks = self.measures, self.kernel, self.shared, self.differing
         parts = np.split(weights[1:], np.cumsum([block.shape[1] for block in blocks[:-1]]))
         outputs: Matrix = weights[0] + sum(block @ part for block, part in zip(blocks, parts, strict=True))
@@ -79,7 +90,7 @@ class Regression:
         widths = [1, columns.measures.shape[1], columns.kernel.shape[1]]
         priors = np.repeat([_BIAS_PRIOR, learner.measures, learner.kernel], widths)
         variances, axes = np.linalg.eigh(dense.T @ dense * np.outer(priors, priors))
-        self._axes = priors[:, None] * axes[:, variances > 0.2]  # along the rest, the penalty would leave no weight
+        self._axes = priors[:, None] * axes[:, variances > _LEAST_VARIANCE]
         self._dense = (dense @ self._axes).astype(np.float32)  # reading it is most of the work
         self._words = sparse.hstack([columns.shared * learner.shared, columns.differing * learner.differing], "csr")
         self._priors = np.repeat(
@@ -88,22 +99,24 @@ class Regression:
         self._words.eliminate_zeros()
 
     def solved(self, rows: Ints) -> Matrix:
-        """Weights for `Columns.times`, learnt from these rows."""
+        """Weights for `DesignMatrix.times`, learnt from these rows."""
         dense, words, targets = self._dense[rows], self._words[rows], self._targets[rows]
         used = np.flatnonzero(words.getnnz(axis=0))
         words = words[:, used]
         cut = dense.shape[1]  # the dense weights come first
         by_word = words.T
-        scales = 1 / np.sqrt(1 + np.append(np.einsum("ij,ij->j", dense, dense), words.power(2).sum(axis=0)) / 6)
+        squares = np.append(np.einsum("ij,ij->j", dense, dense), words.power(2).sum(axis=0))
+        scales = 1 / np.sqrt(1 + squares / _TYPICAL_INVERSE_CURVATURE)
 
         def cost(scaled: Matrix) -> tuple[float, Matrix]:
             weights = scaled * scales
-            loss, slopes = self._loss(dense @ weights[:cut].astype(np.float32) + words @ weights[cut:], targets)
+            outputs = dense @ weights[:cut].astype(np.float32) + words @ weights[cut:]
+            loss, slopes = self._loss(outputs, targets)
             gradient = np.append(slopes.astype(np.float32) @ dense, by_word @ slopes) + weights
             return loss + weights @ weights / 2, gradient * scales
 
-        options = {"ftol": 1e-5, "maxiter": 300, "maxcor": 5}
-        weights = minimize(cost, np.zeros(len(scales)), jac=True, method="L-BFGS-B", options=options).x * scales
+        solution = minimize(cost, np.zeros(len(scales)), jac=True, method="L-BFGS-B", options=_SOLVER_OPTIONS)
+        weights = solution.x * scales
         of_words = np.zeros(self._words.shape[1])
         of_words[used] = weights[cut:] * self._priors[used]
         return np.append(self._axes @ weights[:cut], of_words)
@@ -120,8 +133,8 @@ def calibrated_blend(outputs: Matrix, labels: Ints) -> tuple[Matrix, float]:
         pull = _PULL_TO_EQUAL_SHARES * (shares - equal)
         return loss + pull @ (shares - equal) / 2, slopes @ columns + pull
 
-    # A trace of every learner stays, so that pairs are still ranked when the labels taught nothing.
-    shares = minimize(cost, equal, jac=True, method="L-BFGS-B", bounds=[(0.01, None)] * count + [(None, None)]).x
+    bounds = [*[(_LEAST_SHARE, None)] * count, (None, None)]  # the last is the bias's
+    shares = minimize(cost, equal, jac=True, method="L-BFGS-B", bounds=bounds).x
     return shares[:-1], float(shares[-1])
 
 
@@ -130,11 +143,10 @@ def best_threshold(probabilities: Matrix) -> float:
 
     The labels themselves would give the same cut with more noise.
     """
-    cuts = np.linspace(0.2, 0.5, 31)[::-1]
-    said_yes = probabilities > cuts[:, None]
+    said_yes = probabilities > _THRESHOLDS[:, None]
     true_positives = said_yes @ probabilities
     positives = probabilities.sum()
     predicted = said_yes.sum(axis=1)
     accuracy = 1 - (positives + predicted - 2 * true_positives) / max(len(probabilities), 1)
     f1 = 2 * true_positives / np.maximum(positives + predicted, 1e-9)
-    return float(cuts[np.argmax(accuracy + f1)].round(2))
+    return float(_THRESHOLDS[np.argmax(accuracy + f1)].round(2))

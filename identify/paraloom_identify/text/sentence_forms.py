@@ -6,7 +6,7 @@ from functools import cache
 
 from paraloom_core.text.languages import Language
 from paraloom_identify.text import resources
-from paraloom_identify.text.pairs import Pairs, by_pair
+from paraloom_identify.text.sentence_pairs import Pairs, by_pair
 
 # The last two are ParaDetect's: tagged words without its stop words, and of those only the major classes.
 TAGGED_FORMS = ("lemma", "pos", "pos-all", "pos-major", "stopped", "content")
@@ -43,10 +43,12 @@ def major_class(tag: str) -> str | None:
 
 
 def content(sentence: Tagged) -> Tagged:
+    """The content words: nouns, verbs, adjectives and adverbs that are not stop words."""
     return [(word, tag) for word, tag in sentence if word not in _STOP_WORDS and major_class(tag)]
 
 
 def check_form(form: str, language: Language) -> None:
+    """Raise `Unavailable` if this form needs a tagger or a stemmer that the language lacks here."""
     if form in TAGGED_FORMS:
         resources.need_english(language)
     elif form == "stem":
@@ -54,14 +56,18 @@ def check_form(form: str, language: Language) -> None:
 
 
 def in_form(pairs: Pairs, form: str) -> list[list[str]]:
-    """Every form but `raw` is case-folded. A `token` is a `word` or a punctuation mark."""
+    """Each sentence as a list of items in this form.
+
+    Every form but `raw` is case-folded. A `token` is a `word` or a punctuation mark. Beyond `FORMS`, `lean` uses
+    `rest`, the words outside the longest shared run, and `unshared`, those that the other sentence lacks.
+    """
     check_form(form, pairs.language)
     if form == "raw":
         return [text.split() for text in pairs.sentences]
     if form in ("token", "word"):
         fold = _token_folding(pairs) if form == "token" else pairs.tokenizer.word
         return [list(filter(None, map(fold, tokens))) for tokens in pairs.cached(cased_tokens)]
-    if form == "rest":  # the words outside the longest shared run
+    if form == "rest":
         runs = zip(pairs.cached(in_form, "word"), pairs.cached(longest_runs), strict=True)
         return [words[:start] + words[stop:] for words, (start, stop) in runs]
     if form == "unshared":
@@ -83,7 +89,8 @@ def longest_runs(pairs: Pairs) -> list[_Span]:
 def _longest_run(first: list[str], second: list[str]) -> list[_Span]:
     if first > second:  # of two runs of one length, the same must win whichever sentence comes first
         return _longest_run(second, first)[::-1]
-    run = SequenceMatcher(None, first[:MOST_WORDS], second[:MOST_WORDS], autojunk=False).find_longest_match()
+    matcher = SequenceMatcher(None, first[:MOST_WORDS], second[:MOST_WORDS], autojunk=False)
+    run = matcher.find_longest_match()
     return [(start, start + run.size) for start in (run.a, run.b)]
 
 
@@ -93,6 +100,7 @@ def _unshared(first: list[str], second: list[str]) -> list[list[str]]:
 
 
 def _tagged_form(sentence: Tagged, form: str) -> list[str]:
+    """A tagged sentence in one of `TAGGED_FORMS`."""
     if form == "pos":
         return [f"{word}_{tag}" for word, tag in sentence]
     if form == "stopped":
@@ -109,4 +117,5 @@ def _tagged_form(sentence: Tagged, form: str) -> list[str]:
 
 
 def _token_folding(pairs: Pairs) -> Callable[[str], str]:
+    """A function that folds a token, be it a word or a punctuation mark."""
     return cache(lambda token: pairs.tokenizer.word(token) or pairs.tokenizer.fold(token).strip())

@@ -1,21 +1,43 @@
-"""The features of ParaDetect and of its baselines after Uribe (Ul-Qayyum and Altaf, tables 3 and 4)."""
+"""ParaDetect, and its baselines: cosines of sets, and those after Uribe (Ul-Qayyum and Altaf, tables 3 and 4)."""
 
 import math
 from collections import Counter
+from typing import NamedTuple
 
 import numpy as np
 from rapidfuzz.distance import LCSseq
+from sklearn.pipeline import Pipeline
 
 from paraloom_core.text.languages import Language
-from paraloom_identify.estimators import Features, one_of
+from paraloom_identify.systems.classifiers import BestThreshold, Logistic
+from paraloom_identify.systems.estimators import Family, Features, Name, Spec, one_of, pipeline
+from paraloom_identify.systems.overlaps import Similarity
 from paraloom_identify.text import resources
-from paraloom_identify.text.forms import Tagged, content, major_class, tagged
-from paraloom_identify.text.pairs import Matrix, Pairs, by_pair
+from paraloom_identify.text.sentence_forms import Tagged, content, major_class, tagged
+from paraloom_identify.text.sentence_pairs import Matrix, Pairs, by_pair
 
 _NEGATIONS = frozenset("no not never none nobody nothing nowhere neither nor cannot".split())
+_PARADETECT_COLUMNS = 9
+_URIBE_COLUMNS = 5
+
+
+class _Cossim(NamedTuple):
+    form: str
+    wording: str
+
+
+_COSSIM_VARIANTS = {
+    "raw": _Cossim("raw", "words as they are written"),
+    "tok": _Cossim("pos", "tagged words"),
+    "tok-untagged": _Cossim("token", "words"),
+    "tok-swr": _Cossim("stopped", "tagged words without stop words"),
+    "prep": _Cossim("content", "tagged content words"),
+}
 
 
 class _English(Features):
+    """Features that need the English tagger and WordNet."""
+
     needs_language = True
 
     def check(self, language: Language) -> None:
@@ -23,7 +45,7 @@ class _English(Features):
 
 
 class ParaDetectFeatures(_English):
-    """Nine columns, in the order of the paper."""
+    """Cosine and Dice without and with tags, shared verb, two length ratios, polarity and antonym."""
 
     def measure(self, pairs: Pairs) -> Matrix:
         self.check(pairs.language)
@@ -59,7 +81,7 @@ def _paradetect(pairs: Pairs) -> Matrix:
                 _has_antonyms(rest_of_first, rest_of_second, "nvar"),
             ]
         )
-    return np.array(rows, np.float64).reshape(-1, 9)
+    return np.array(rows, np.float64).reshape(-1, _PARADETECT_COLUMNS)
 
 
 def _uribe(pairs: Pairs, alignment: str) -> Matrix:
@@ -80,7 +102,7 @@ def _uribe(pairs: Pairs, alignment: str) -> Matrix:
                 _has_antonyms(first, second, "va"),
             ]
         )
-    return np.array(rows, np.float64).reshape(-1, 5)
+    return np.array(rows, np.float64).reshape(-1, _URIBE_COLUMNS)
 
 
 def _aligned(first: Tagged, second: Tagged) -> tuple[Tagged, Tagged, Tagged]:
@@ -107,7 +129,7 @@ def _without_tags(sentence: Tagged) -> Tagged:
 
 
 def _senses(word: str, tag: str) -> frozenset[str]:
-    """With no tag, those of every word class. A function word has none."""
+    """The word's senses in its tag's class or, with no tag, in every class. A function word has none."""
     if tag and not major_class(tag):
         return frozenset()
     return resources.senses(word, major_class(tag))
@@ -122,9 +144,49 @@ def _negated(sentence: Tagged) -> bool:
 
 
 def _has_antonyms(first: Tagged, second: Tagged, classes: str) -> bool:
+    """Whether the second has an opposite of a word of the first. `classes` are WordNet's letters."""
+
     def words_of(sentence: Tagged) -> Tagged:
         classed = ((word, major_class(tag)) for word, tag in sentence)
         return [(word, word_class) for word, word_class in classed if word_class and word_class in classes]
 
     lemmas = {resources.lemma(*term) for term in words_of(second)}
     return any(not lemmas.isdisjoint(resources.antonyms(*term)) for term in words_of(first))
+
+
+def _cossim_of(name: Name) -> _Cossim:
+    """The variant that a name stands for. The paper writes the names without hyphens, so they are optional."""
+    variants = {variant.replace("-", ""): cossim for variant, cossim in _COSSIM_VARIANTS.items()}
+    return variants[name["variant"].replace("-", "")]
+
+
+def _build_cossim(spec: Spec) -> Pipeline:
+    features = Similarity(spec.language, "cosine-set", "w1", _cossim_of(spec.name).form)
+    return pipeline(features, BestThreshold())
+
+
+def _explain_uribe(name: Name) -> str:
+    order = "in order" if name["alignment"] == "monotonic" else "in any order"
+    return f"Uribe's logistic regression on content words aligned {order}, with polarity and antonyms."
+
+
+COSSIM = Family(
+    pattern=f"cossim-?(?P<variant>{'|'.join(_COSSIM_VARIANTS).replace('-', '-?')})",
+    build=_build_cossim,
+    explain=lambda name: f"Cosine of the sets of {_cossim_of(name).wording}, cut at a threshold.",
+    defaults=[f"cossim-{variant}" for variant in _COSSIM_VARIANTS],
+)
+URIBE = Family(
+    pattern="uribe-(?P<alignment>monotonic|bag)",
+    build=lambda spec: pipeline(UribeFeatures(spec.language, spec.name["alignment"]), Logistic()),
+    explain=_explain_uribe,
+    defaults=["uribe-monotonic", "uribe-bag"],
+)
+PARADETECT = Family(
+    pattern="paradetect",
+    build=lambda spec: pipeline(ParaDetectFeatures(spec.language), Logistic()),
+    explain=lambda name: (
+        "ParaDetect: logistic regression on overlap with WordNet synonyms, lengths, polarity and antonyms."
+    ),
+    defaults=["paradetect"],
+)

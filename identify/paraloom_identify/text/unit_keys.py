@@ -14,8 +14,8 @@ from scipy import sparse
 
 from paraloom_core.sets import distinct
 from paraloom_core.text.normalizing import fingerprint
-from paraloom_identify.text.forms import in_form
-from paraloom_identify.text.pairs import Ints, Keys, Matrix, Pairs
+from paraloom_identify.text.sentence_forms import in_form
+from paraloom_identify.text.sentence_pairs import Ints, Keys, Matrix, Pairs
 
 _HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _word_key = lru_cache(1 << 18)(fingerprint)
@@ -29,6 +29,7 @@ class UnitStream:
     starts: Ints  # of each sentence, and then the end
 
     def only(self, sentences: Ints | list[int]) -> "UnitStream":
+        """The units of these sentences."""
         lengths = np.diff(self.starts)[sentences]
         return UnitStream(self.keys[spans(self.starts[sentences], lengths)], _starts(lengths))
 
@@ -37,11 +38,12 @@ class UnitStream:
         return UnitStream(self.keys[spans(self.starts[:-1] + starts, stops - starts)], _starts(stops - starts))
 
     def grams(self, size: int) -> "UnitStream":
+        """The n-grams of this size within each sentence."""
         lengths = np.maximum(np.diff(self.starts) - size + 1, 0)
         indexes = spans(self.starts[:-1], lengths)
         keys = self.keys[indexes]
         for step in range(1, size):
-            keys = joined(keys, self.keys[step:][indexes])
+            keys = keys * _HASH_MULTIPLIER + self.keys[step:][indexes]
         return UnitStream(keys, _starts(lengths))
 
 
@@ -55,25 +57,22 @@ class Bags:
 
 
 def unit_stream(pairs: Pairs, unit: str, form: str) -> UnitStream:
-    """A unit is `w` for words or `c` for characters, and the size of the n-gram."""
-    sentences = pairs.cached(in_form, form)
+    """The units of all sentences in this form. A unit is `w` for words or `c` for characters, then the size n."""
+    size = int(unit[1])
     if unit[0] == "w":
-        return pairs.cached(_words, form).grams(int(unit[1]))
-    texts = list(map(" ".join, sentences))
+        return pairs.cached(_words, form).grams(size)
+    texts = [" ".join(words) for words in pairs.cached(in_form, form)]
     letters = np.frombuffer("".join(texts).encode("utf-32-le"), np.uint32).astype(np.uint64)
-    return UnitStream(letters, _starts(list(map(len, texts)))).grams(int(unit[1]))
-
-
-def word_stream(sentences: list[list[str]]) -> UnitStream:
-    keys = np.fromiter(map(_word_key, chain.from_iterable(sentences)), np.uint64)
-    return UnitStream(keys, _starts(list(map(len, sentences))))
+    return UnitStream(letters, _starts([len(text) for text in texts])).grams(size)
 
 
 def bags(pairs: Pairs, unit: str, form: str) -> Bags:
+    """Count this unit in each sentence."""
     return counted(unit_stream(pairs, unit, form))
 
 
 def counted(units: UnitStream) -> Bags:
+    """Count the units of each sentence in a stream."""
     keys = distinct(units.keys)
     columns = np.searchsorted(keys, units.keys)
     counts = sparse.csr_matrix(
@@ -93,6 +92,7 @@ def indexes_in(known: NDArray[Any], keys: NDArray[Any]) -> Ints:
 
 
 def looked_up(known: NDArray[Any], values: NDArray[Any], keys: NDArray[Any], otherwise: float = 0) -> NDArray[Any]:
+    """The value of each key, in a table of known keys and their values."""
     return np.append(values, otherwise)[indexes_in(known, keys)]
 
 
@@ -107,10 +107,6 @@ def row_sums(matrix: Any) -> Matrix:
     return np.asarray(matrix @ np.ones(matrix.shape[1]))
 
 
-def joined(first: Keys, second: Keys) -> Keys:
-    return first * _HASH_MULTIPLIER + second
-
-
 def spans(starts: Ints, lengths: Ints) -> Ints:
     """The ranges with these starts and lengths, end to end."""
     indexes: Ints = np.repeat(starts - _starts(lengths)[:-1], lengths) + np.arange(lengths.sum())
@@ -118,8 +114,11 @@ def spans(starts: Ints, lengths: Ints) -> Ints:
 
 
 def _words(pairs: Pairs, form: str) -> UnitStream:
-    return word_stream(pairs.cached(in_form, form))
+    sentences = pairs.cached(in_form, form)
+    keys = np.fromiter(map(_word_key, chain.from_iterable(sentences)), np.uint64)
+    return UnitStream(keys, _starts([len(words) for words in sentences]))
 
 
 def _starts(lengths: Ints | list[int]) -> Ints:
+    """Where each of these lengths starts when they are laid end to end, and then the end."""
     return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])

@@ -1,6 +1,5 @@
 """The classifiers of the published systems. scikit-learn fits them; what they keep is plain arrays."""
 
-import math
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -9,10 +8,11 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import SVC, LinearSVC
 
-from paraloom_identify.estimators import Array, Classifier, checked_labels, one_of, sample
-from paraloom_identify.text.pairs import Ints, Matrix, ratio
+from paraloom_identify.systems.estimators import Array, Classifier, checked_labels, one_of, stratified_sample
+from paraloom_identify.text.sentence_pairs import Matrix, ratio
 
 _ROWS_AT_ONCE = 500
+_LEAST_STD = 1e-9  # a feature that varies less is constant, but for rounding
 
 
 class AlwaysYes(Classifier):
@@ -90,6 +90,8 @@ class Svm(Classifier):
 
 
 class _Linear(Classifier):
+    """A classifier whose margin is a weighted sum of the features."""
+
     learnt: ClassVar = {"weights": Array("weights_", "float64", ("features",)), "bias": Array("bias_", "float64")}
     weights_: Matrix
     bias_: float
@@ -107,7 +109,8 @@ class SparseSvm(_Linear):
 
     def fit(self, X: Any, y: Any) -> Self:
         # The dual solver draws from one random generator for the whole process, so threads would change its answer.
-        fitted = LinearSVC(C=self.C, dual=False, tol=1e-3, random_state=0).fit(X, checked_labels(y, X.shape[0]))
+        solver = LinearSVC(C=self.C, dual=False, tol=1e-3, random_state=0)
+        fitted = solver.fit(X, checked_labels(y, X.shape[0]))
         self.weights_, self.bias_ = fitted.coef_[0], float(fitted.intercept_[0])
         return self
 
@@ -118,7 +121,7 @@ class Logistic(_Linear):
     def fit(self, X: Matrix, y: Any) -> Self:
         labels = checked_labels(y, len(X))
         mean, std = X.mean(axis=0), X.std(axis=0)
-        std[std < 1e-9] = 1
+        std[std < _LEAST_STD] = 1
         fitted = LogisticRegression(C=self.C, solver="newton-cholesky").fit((X - mean) / std, labels)
         self.weights_ = fitted.coef_[0] / std
         self.bias_ = float(fitted.intercept_[0] - mean @ self.weights_)
@@ -127,13 +130,3 @@ class Logistic(_Linear):
     def predict_proba(self, X: Matrix) -> Matrix:
         yes = expit(self.decision_function(X))
         return np.column_stack([1 - yes, yes])
-
-
-def stratified_sample(labels: Ints, most: int, seed: int) -> Ints:
-    """About `most` indexes, with each label in its share."""
-    drawn = []
-    for label in (0, 1):
-        indexes = np.flatnonzero(labels == label)
-        quota = math.ceil(most * len(indexes) / len(labels))
-        drawn.append(indexes[sample(len(indexes), quota, seed)])
-    return np.sort(np.concatenate(drawn))

@@ -9,12 +9,14 @@ import numpy as np
 from paraloom_core.errors import quoted
 from paraloom_core.files import extension
 from paraloom_core.records import LabelledPair
+from paraloom_core.remedies import Add, Message, OptionName
 from paraloom_core.tables.columns import PAIR_COLUMNS, Vocabulary
 from paraloom_core.tables.delimited import Record
 from paraloom_core.tables.reading import Table, number, read_table
 from paraloom_core.tables.writing import write_table
 from paraloom_core.text.normalizing import clean_line
-from paraloom_identify.evaluation.fitting import Fold, Outputs
+from paraloom_identify.evaluation.fitting import Outputs
+from paraloom_identify.text.dataset import Fold
 
 _COLUMNS: Vocabulary = {
     "id": PAIR_COLUMNS["id"],
@@ -30,16 +32,19 @@ _TOO_GOOD_FROM = 30  # pairs
 
 
 class AnswerFile(NamedTuple):
+    """An outside system's answers, with notes on how they were read."""
+
     outputs: Outputs
     notes: list[str]
 
 
 def system_name(path: Path) -> str:
+    """The name of a file's row in the results: its own, without the extension and any compression's."""
     return Path(path.stem).stem if path.suffix.lower() != extension(path) else path.stem
 
 
 def write_folds(path: Path, pairs: Sequence[LabelledPair], folds: Sequence[Fold]) -> None:
-    """Each pair with the number of the fold that tests it, or with train or test for a fixed split."""
+    """Write each pair with the number of the fold that tests it, or with train or test for a fixed split."""
     fold_of = _fold_names(folds)
     columns = ["id", "sentence1", "sentence2", "label", "score"]
     rows = (
@@ -53,12 +58,16 @@ def write_folds(path: Path, pairs: Sequence[LabelledPair], folds: Sequence[Fold]
 def read_answers(
     path: Path, code_page: str, pairs: Sequence[LabelledPair], folds: Sequence[Fold], other_ids: Collection[str | None]
 ) -> AnswerFile:
-    """Every tested pair with a label must have an answer. `other_ids` are the corpus's, though not of these pairs."""
+    """Read an outside system's answers. Every tested pair with a label must have one.
+
+    `other_ids` are those that the corpus has beyond these pairs. Answers to them are passed over.
+    """
     table = _opened(path, code_page)
     fold_of = _fold_names(folds)
     tested = {pairs[index].id: index for index in sorted(fold_of)}
     rows = _rows_by_id(table, {*other_ids, *(pair.id for pair in pairs)})
-    answered = {index: rows[id_] for id_, index in tested.items() if id_ in rows and table.cell(rows[id_], "label")}
+    labelled = {id_: row for id_, row in rows.items() if table.cell(row, "label")}
+    answered = {index: labelled[id_] for id_, index in tested.items() if id_ in labelled}
     unanswered = [pairs[index] for index in tested.values() if index not in answered]
     if missing := [str(pair.id) for pair in unanswered if pair.label is not None]:
         raise table.error(None, f"there is no label for {_listed(missing)}. Answer every pair that is scored.")
@@ -73,7 +82,8 @@ def read_answers(
     notes = [f"Columns read from {path.name}: {table.understood()}.", *_too_good(path, pairs, outputs)]
     if untested := len(rows.keys() - tested.keys()):
         notes.append(f"{path.name}: answers to pairs that are not tested were passed over: {untested:,}.")
-    if has_scores and (graded := sum(pair.score is not None for pair in unanswered)):
+    graded = sum(pair.score is not None for pair in unanswered)
+    if has_scores and graded:
         notes.append(
             f"{path.name}: debatable pairs with no answer: {graded:,}. Its correlations leave those out, "
             "so they cannot be compared with the others."
@@ -82,7 +92,7 @@ def read_answers(
 
 
 def _fold_names(folds: Sequence[Fold]) -> dict[int, int | str]:
-    """For each tested pair."""
+    """The fold of each tested pair, by its index: a number from 1, or "test" for a fixed split."""
     return {
         index: count if len(folds) > 1 else "test"
         for count, fold in enumerate(folds, 1)
@@ -91,6 +101,7 @@ def _fold_names(folds: Sequence[Fold]) -> dict[int, int | str]:
 
 
 def _opened(path: Path, code_page: str) -> Table:
+    """Open the table, with `label` and `score` standing for the system's columns."""
     table = read_table(path, _COLUMNS, code_page)
     columns = table.columns
     if "prediction" in columns:
@@ -108,18 +119,19 @@ def _opened(path: Path, code_page: str) -> Table:
 
 
 def _rows_by_id(table: Table, known: Collection[str | None]) -> dict[str, Record]:
-    advice = "To see the ids, add: --export-folds folds.csv"
+    """The rows by their ids, each of which must be known and occur once."""
+    advice = Message("To see the ids, ", Add(export_folds="folds.csv"))
     rows: dict[str, Record] = {}
     for row in table.rows:
         if not (id_ := clean_line(table.cell(row, "id"))):
-            raise table.error(row[0], f"the id is empty. {advice}")
+            raise table.error(row[0], "the id is empty. ", advice)
         if id_ not in known and id_.removesuffix(".0") in known:  # as a data frame of floats writes it
             id_ = id_.removesuffix(".0")
         if id_ in rows:
             raise table.error(row[0], f"the id {quoted(id_)} is on line {rows[id_][0]} too. Give one answer for each.")
         rows[id_] = row
     if unknown := [id_ for id_ in rows if id_ not in known]:
-        raise table.error(rows[unknown[0]][0], f"the corpus does not have {_listed(unknown)}. {advice}")
+        raise table.error(rows[unknown[0]][0], f"the corpus does not have {_listed(unknown)}. ", advice)
     return rows
 
 
@@ -129,18 +141,23 @@ def _listed(ids: list[str]) -> str:
 
 
 def _check_fold(table: Table, row: Record, fold: int | str) -> None:
+    """Refuse a row whose fold, if it gives one, is not this run's."""
     given = table.cell(row, "fold")
     if given and isinstance(fold, int) and number(given) != fold:
         raise table.error(
             row[0],
-            f"this pair is in fold {quoted(given)} here, and in fold {fold} of this run. "
-            "Use the corpus, --folds and --seed with which the folds were exported.",
+            f"this pair is in fold {quoted(given)} here, and in fold {fold} of this run. Use the corpus, ",
+            OptionName("folds"),
+            " and ",
+            OptionName("seed"),
+            " with which the folds were exported.",
         )
 
 
 def _label(table: Table, row: Record) -> bool:
     cell = table.cell(row, "label")
-    if (value := _WORDS.get(cell.lower(), number(cell))) not in (0, 1):
+    value = _WORDS.get(cell.lower(), number(cell))
+    if value not in (0, 1):
         raise table.error(row[0], f"{quoted(cell)} is not a label. Give 1 for a paraphrase, or else 0.")
     return value == 1
 
@@ -154,7 +171,7 @@ def _score(table: Table, row: Record) -> float:
 
 
 def _too_good(path: Path, pairs: Sequence[LabelledPair], outputs: Outputs) -> list[str]:
-    """A copy of the corpus's own column is easily mistaken for the answers."""
+    """Warn if the answers equal the corpus's own column, a copy of which is easily mistaken for them."""
     answered = [(index, pair) for index, pair in enumerate(pairs) if outputs.answered[index] and pair.label is not None]
     yes = outputs.yes
     same = {

@@ -1,1 +1,0 @@
-"""Pretrained sentence encoders, with the extra `neural`."""

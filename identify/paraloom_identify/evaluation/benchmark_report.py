@@ -1,0 +1,246 @@
+"""The benchmark for people: the figures to quote and what they mean, and then its tables."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from paraloom_core.remedies import Add, Message
+from paraloom_core.reports.parts import Grid, Heading, Headline, KeyFigure, Report
+from paraloom_identify.evaluation.benchmarking import Benchmark
+from paraloom_identify.evaluation.diagnosis import Audit, Finding
+from paraloom_identify.evaluation.metrics import CORRELATIONS, RESAMPLES, Result
+from paraloom_identify.evaluation.small_samples import needs_wider_intervals
+from paraloom_identify.systems.encoders import ENCODER
+from paraloom_identify.systems.lean import LEAN
+
+_WITH_INTERVALS = ("accuracy", "f1", *CORRELATIONS)  # the terminal has no room for more
+_SYSTEMS_ON_A_SCREEN = 8
+
+_Cell = Callable[[Result, str], str]
+
+_TITLES = {
+    "accuracy": "Accuracy",
+    "precision": "Precision",
+    "recall": "Recall",
+    "f1": "F1",
+    "macro_f1": "Macro-F1",
+    "mcc": "MCC",
+    "pearson": "Pearson",
+    "spearman": "Spearman",
+}
+SIGNIFICANT = 0.05
+
+
+def benchmark_report(benchmark: Benchmark, narrow: bool = False) -> Report:
+    """The report. A narrow one, for the terminal, has fewer intervals, and keeps its notes in view at the end."""
+    scrolls = narrow and len(benchmark.results) > _SYSTEMS_ON_A_SCREEN
+    by_reason = defaultdict(list)
+    for skipped in benchmark.skipped:
+        by_reason[skipped.reason].append(skipped.system)
+    return [
+        *_opening(benchmark),
+        _method(benchmark),
+        *(() if narrow else benchmark.notes),
+        Heading("Results"),
+        *_grids(benchmark, narrow),
+        Heading("The systems"),
+        *_explanations(benchmark, narrow, only_the_best=scrolls),
+        *(Message(f"Skipped {', '.join(names)}. ", reason) for reason, names in by_reason.items()),
+        Heading("This run"),
+        *(f"{check}: {found.pairs:,}." for check, found in findings(benchmark.audit).items() if found.pairs),
+        *(benchmark.notes if narrow else ()),
+        f"Signature: {benchmark.signature}",
+        *([_verdict(benchmark)] if scrolls else ()),
+    ]
+
+
+def findings(audit: Audit) -> dict[str, Finding]:
+    """The audit's findings, by what each check looks for."""
+    return {
+        "Pairs of identical sentences that are labelled as no paraphrase": audit.identical_negatives,
+        "Pairs that occur again with the other label": audit.conflicting_duplicates,
+        "Scored pairs that share a sentence with their training pairs": audit.shared_with_training,
+    }
+
+
+def left_out(debatable: int, unscored: int) -> str:
+    """A sentence or two on the pairs that have no label."""
+    return f"Debatable pairs left out: {debatable:,}." + (f" Left out as unscored: {unscored:,}." if unscored else "")
+
+
+def _method(benchmark: Benchmark) -> str:
+    """A line on which pairs were scored, and how."""
+    if benchmark.folds:
+        method = f"{benchmark.folds}-fold cross-validation, seed {benchmark.seed}"
+    else:
+        method = f"the split {benchmark.split}, after training on train" if benchmark.split else "the test file"
+    counts = f"{benchmark.pairs:,} pairs, {benchmark.paraphrases:,} of them paraphrases"
+    return f"{counts}; {method}. {left_out(benchmark.debatable, benchmark.unscored)}"
+
+
+def _grids(benchmark: Benchmark, narrow: bool) -> Report:
+    """The two tables of results: the main figures with their tests, and the further ones."""
+    cell: _Cell = _with_interval
+    units = "Times 100, with 95% intervals."
+    if narrow and any(needs_wider_intervals(benchmark.pairs, result.accuracy) for result in benchmark.results):
+        cell = _with_short_interval  # too lopsided for a ±
+    elif narrow:
+        cell, units = _with_half_interval, "Times 100; ± is half the 95% interval."
+    caption = (
+        f"{units} F1 is that of the paraphrases, and macro-F1 the mean for both labels. "
+        "MCC, Matthews' correlation, is 0 for guessing."
+    )
+    main = _grid(benchmark, ("accuracy", "f1", "macro_f1", "mcc"), cell, caption)
+    if benchmark.best_baseline and len(benchmark.results) > 1:
+        baseline = short_names(benchmark)[benchmark.best_baseline]
+        meaning = f"p tests the difference in accuracy from the best baseline, {baseline}."
+        main = _with_p_values(main, "p", [each.p_value for each in _rows_of(benchmark)], meaning)
+        if not narrow and _has_several_tests(benchmark):
+            meaning = "Holm's p is corrected for the number of systems."
+            main = _with_p_values(main, "Holm's p", [each.holm_p_value for each in _rows_of(benchmark)], meaning)
+    further: tuple[str, ...] = ("precision", "recall")
+    caption = f"{units} Precision and recall are those of the paraphrases."
+    if any(result.pearson is not None for result in _rows_of(benchmark)):
+        further += CORRELATIONS
+        caption += f" The correlations are with the graded labels of {benchmark.graded:,} pairs."
+    return [main, _grid(benchmark, further, cell, caption)]
+
+
+def _with_p_values(grid: Grid, title: str, p_values: Sequence[float | None], meaning: str) -> Grid:
+    """The table with one more column, whose meaning ends its caption."""
+    return replace(
+        grid,
+        header=[*grid.header, title],
+        rows=[[*row, p_text(p_value)] for row, p_value in zip(grid.rows, p_values, strict=True)],
+        figures=(*grid.figures, len(grid.header)),
+        caption=f"{grid.caption} {meaning}",
+    )
+
+
+def _has_several_tests(benchmark: Benchmark) -> bool:
+    return sum(result.p_value is not None for result in benchmark.results) > 1
+
+
+def _rows_of(benchmark: Benchmark) -> list[Result]:
+    """The systems' results, and then that of people if there is one."""
+    return [*benchmark.results, *([benchmark.people.result] if benchmark.people else [])]
+
+
+def _grid(benchmark: Benchmark, figures: Sequence[str], cell: _Cell, caption: str) -> Grid:
+    """A table of these figures, with the most accurate systems marked."""
+    names, results = short_names(benchmark), benchmark.results
+    top = max(result.accuracy for result in results)
+    best = tuple(index for index, result in enumerate(results) if result.accuracy == top and len(results) > 1)
+    rows = [
+        [
+            names.get(result.system, result.system) + (" (best)" if index in best else ""),
+            *(cell(result, figure) if figure in result.intervals else "–" for figure in figures),
+        ]
+        for index, result in enumerate(_rows_of(benchmark))
+    ]
+    header = ["System", *(_TITLES[figure] for figure in figures)]
+    return Grid(header, rows, tuple(range(1, len(header))), caption, best)
+
+
+def _explanations(benchmark: Benchmark, narrow: bool, only_the_best: bool) -> Report:
+    """What each row of the results is: a table, or lines if the report is narrow."""
+    names, best = short_names(benchmark), (benchmark.best.system, benchmark.best.runner_up, benchmark.best_baseline)
+    rows = [[names[name], text] for name, text in benchmark.explanations.items() if name in best or not only_the_best]
+    if people := benchmark.people:
+        how = f"Each rating against the label and the mean of its pair's other ratings, on {people.pairs:,} pairs."
+        rows.append([people.result.system, f"One rater against the others. {how}"])
+    if not narrow:
+        return [Grid(["System", "What it is"], rows)]
+    more = [Message("For the other names, ", Add(output="benchmark.html"))] if only_the_best else []
+    return [*(f"{name}: {text}" for name, text in rows), *more]
+
+
+def _with_interval(result: Result, name: str) -> str:
+    return f"{percent(getattr(result, name))} ({_span(result, name)})"
+
+
+def _with_short_interval(result: Result, name: str) -> str:
+    interval, value = result.intervals[name], percent(getattr(result, name))
+    dash = " to " if interval.low < 0 else "–"
+    return f"{value} ({100 * interval.low:.0f}{dash}{100 * interval.high:.0f})" if name in _WITH_INTERVALS else value
+
+
+def _with_half_interval(result: Result, name: str) -> str:
+    interval, value = result.intervals[name], percent(getattr(result, name))
+    return f"{value} ±{percent((interval.high - interval.low) / 2)}" if name in _WITH_INTERVALS else value
+
+
+def _opening(benchmark: Benchmark) -> Report:
+    """The best system's key figures, and the verdict."""
+    best, name = _result_of(benchmark, benchmark.best.system), short_names(benchmark)[benchmark.best.system]
+    figures = (
+        KeyFigure(
+            f"{_TITLES[figure]} of {name}", f"{percent(getattr(best, figure))}%", f"95% interval {_span(best, figure)}"
+        )
+        for figure in ("accuracy", "f1", "macro_f1")
+    )
+    return [Headline(figures), _verdict(benchmark)]
+
+
+def _verdict(benchmark: Benchmark) -> str:
+    """Say how the best system stands to a constant answer, to the runner-up and to people."""
+    best, names = _result_of(benchmark, benchmark.best.system), short_names(benchmark)
+    right = f"right on {percent(best.accuracy)}% of the pairs"
+    share = benchmark.paraphrases / benchmark.pairs
+    constant = f"always saying {'yes' if share >= 0.5 else 'no'}"
+    by_constant = max(benchmark.paraphrases, benchmark.pairs - benchmark.paraphrases) / benchmark.pairs
+    if benchmark.best.runner_up is None:
+        sentences = [f"The system {names[best.system]} is {right}."]
+    else:
+        sentences = [f"The most accurate system is {names[best.system]}, which is {right}."]
+    if best.accuracy > by_constant:
+        sentences.append(f"{constant.capitalize()} would be right on {percent(by_constant)}%.")
+    else:
+        sentences.append(f"That is no better than {constant} ({percent(by_constant)}%).")
+    runner_up, p_value = benchmark.best.runner_up, benchmark.best.holm_p_value
+    if runner_up and p_value:
+        accuracy = _result_of(benchmark, runner_up).accuracy
+        chance = "is unlikely to be chance" if p_value < SIGNIFICANT else "may be chance"
+        test = p_phrase(p_value) + (" with Holm's correction" if _has_several_tests(benchmark) else "")
+        lead = f"Its lead over {names[runner_up]} ({percent(accuracy)}%) {chance} ({test})."
+        sentences.append(f"It ties with {names[runner_up]}." if accuracy == best.accuracy else lead)
+    if benchmark.people:
+        rater = "simulated rater" if benchmark.people.are_simulated else "rater"
+        sentences.append(f"One {rater} agrees with the others on {percent(benchmark.people.result.accuracy)}%.")
+    return " ".join(sentences)
+
+
+def short_names(benchmark: Benchmark) -> dict[str, str]:
+    """Each system's name for the tables. If there is only one encoder, its long name is left to the explanations."""
+    names = {result.system: result.system for result in benchmark.results}
+    parts = {name: name.partition(":") for name in names if name.partition(":")[0] in (ENCODER, f"{LEAN}+{ENCODER}")}
+    if len({encoder for _, _, encoder in parts.values()}) == 1:
+        names |= {name: kind for name, (kind, _, _) in parts.items()}
+    return names
+
+
+def percent(share: float | None) -> str:
+    """A share times 100, to one decimal."""
+    return "–" if share is None else f"{round(100 * share, 1) + 0.0:.1f}"  # never -0.0
+
+
+def _span(result: Result, figure: str) -> str:
+    """A figure's interval, times 100."""
+    interval = result.intervals[figure]
+    return f"{percent(interval.low)}{' to ' if interval.low < 0 else '–'}{percent(interval.high)}"
+
+
+def p_text(p_value: float | None) -> str:
+    """A p-value for a table. One that no resample reached is only known to be small."""
+    if p_value is None:
+        return ""
+    return "<0.001" if p_value < 2 / RESAMPLES else f"{p_value:.3f}"
+
+
+def p_phrase(p_value: float) -> str:
+    """A p-value for a sentence."""
+    return f"p = {p_text(p_value)}".replace("= <", "< ")
+
+
+def _result_of(benchmark: Benchmark, system: str) -> Result:
+    return next(result for result in benchmark.results if result.system == system)

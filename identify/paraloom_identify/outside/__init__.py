@@ -1,1 +1,0 @@
-"""Systems from outside Paraloom: scikit-learn estimators, and files of answers."""
