@@ -1,78 +1,235 @@
-"""The columns of a release: each one's Arrow type and its meaning."""
+"""The columns of a release, a record for each.
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+The rows, the card's table of columns and its front matter, the Parquet schema and the links-only form are all made
+from these records. So a new column is one entry in PAIR_COLUMNS or RATING_COLUMNS.
+"""
 
-from paraloom_core.scale import RatingScale
-from paraloom_core.tables.writing import Row
+from __future__ import annotations
 
-Columns = dict[str, tuple[str, str]]
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
+
+if TYPE_CHECKING:  # the command line lists the formats, which must not load the store
+    from paraloom_core.policy import Labels
+    from paraloom_core.questions import Question, Tally
+    from paraloom_core.scale import RatingScale
+    from paraloom_core.tables.writing import Row
+    from paraloom_export.included_pairs import QueuedPair
 
 SPLITS = ("train", "dev", "test")
 SENTENCES = ("sentence1", "sentence2")
+SIDES = ("1", "2")  # what ends the name of a column that is about one sentence
 
-_PAIR_COLUMNS = {
-    "id": ("string", "The pair's name, the same in every release."),
-    "sentence1": ("string", "The text that was rated."),
-    "sentence2": ("string", "Likewise."),
-    "score": ("float64", "The mean rating, from {scale}."),
-    "label": ("int64", "1 for a paraphrase, 0 for none; empty if debatable."),
-    "votes_yes": ("int64", "Ratings at or above the cut."),
-    "votes_no": ("int64", "Ratings below it."),
-    "ratings": ("int64", "Their sum."),
-    "split": ("string", "train, dev or test."),
-    "adjudicated": ("bool", "The label is the owner's decision."),
-    "share_yes": ("float64", "The share of yes votes."),
-    "story": ("int64", "Pairs that a sentence or a story links have one number, which may change between releases."),
-    "drawn_by": ("string", "How the pair was chosen for rating."),
-    "flagged": ("bool", "A rater reported a fault that the owner has not looked at."),
-    "finished": ("bool", "It needs no more ratings."),
-    "in_sample": ("bool", "It was to get all its ratings, whatever they were; false if it was allowed to stop early."),
-    "url1": ("string", "The address of sentence 1's article, if known."),
-    "outlet1": ("string", "Its outlet, if known."),
-    "date1": ("date32", "Its date, if known."),
-    "url2": ("string", "The address of sentence 2's article, if known."),
-    "outlet2": ("string", "Its outlet, if known."),
-    "date2": ("date32", "Its date, if known."),
-    "mended1": ("bool", "The owner edited sentence 1, so it is not as its article has it."),
-    "mended2": ("bool", "Likewise for sentence 2."),
-    "simulated": ("int64", "How many of the pair's ratings no person gave."),
-    "author": ("string", "The pseudonym of the rater who wrote sentence 2, if one did."),
-    "rewrite": ("string", "The meaning that the author was asked for: same or changed. It is not the label."),
-    "part1": ("string", "Where sentence 1 stands in its article, if known: title, lead or body."),
-    "part2": ("string", "Likewise for sentence 2."),
-}
-RATING_TYPES = {"id": "string", "sentence1": "string", "sentence2": "string", "annotator": "string", "score": "int64"}
-PAIR_TYPES = {name: kind for name, (kind, _) in _PAIR_COLUMNS.items()}
-# Only if some page of the release reserves them.
-RESERVED_COLUMNS = {
-    "reserved1": ("string", "How sentence 1's page reserved text-mining rights, if it did: tdm-reservation or noai."),
-    "reserved2": ("string", "Likewise for sentence 2."),
-}
-# In a links-only release, in place of the sentences.
-LINK_COLUMNS = {
-    "fingerprint1": ("string", "The first 32 hexadecimal digits of the SHA-256 of sentence 1, in UTF-8."),
-    "length1": ("int64", "Its length, in Unicode code points."),
-    "unlinked1": ("string", "Why it cannot be rebuilt from its address; empty if it can."),
-    "fingerprint2": ("string", "Likewise for sentence 2."),
-    "length2": ("int64", "Likewise."),
-    "unlinked2": ("string", "Likewise."),
-}
+_DECIMALS = 10  # of a mean or a share
+
+ArrowType = Literal["string", "int64", "float64", "bool", "date32"]
+Subject = TypeVar("Subject")
+
+
+@dataclass(frozen=True)
+class Column(Generic[Subject]):
+    """One column of a table that has a row for each `Subject`.
+
+    `quotes` says whether a cell may hold a sentence, and so what a links-only release does with the column:
+        never           it is kept
+        by accident     it is kept, and the release is refused if a cell holds a sentence of its pair
+        as an address   it is kept, since a rebuild needs it, and the card counts the addresses that spell a sentence
+        freely          it is left out
+
+    `personal` says whether a cell may tell of a person:
+        never           it is written as it is
+        pseudonym       `value` gives a rater's name, and the release has their pseudonym in its place
+        unchecked       it is an imported file's free text, so each export names the column to the owner
+    """
+
+    name: str
+    type: ArrowType
+    meaning: str  # for the card
+    value: Callable[[Subject], Any]
+    quotes: Literal["never", "by accident", "as an address", "freely"] = "never"
+    personal: Literal["never", "pseudonym", "unchecked"] = "never"
+    fillable: bool = False  # an imported file's column of this name fills it, unless `leave_out` names that
+    optional: str = ""  # names a group of columns that a release has only if some pair has a value in one of them
+
+
+@dataclass(frozen=True)
+class ReleasedPair:
+    """What the columns of a pair are read from."""
+
+    queued: QueuedPair
+    labels: Labels
+    split: str
+    group: int  # of the pairs that a sentence or a story links
+    simulated: int  # ratings that no person gave
+    tallies: Mapping[str, Tally]  # by the question's name
+    imported: Mapping[str, str]  # the cells that its file gave, by their column in the release
+
+    @property
+    def ratings(self) -> int:
+        return len(self.queued.pair.scores)
+
+
+@dataclass(frozen=True)
+class ReleasedRating:
+    """What the columns of a rating are read from."""
+
+    queued: QueuedPair
+    rater: str
+    score: int
+    answers: Mapping[str, str]  # the cell of each question that the rater answered, by its name
 
 
 @dataclass(frozen=True)
 class Tables:
+    """The two tables of a release: its pairs, and the ratings behind them."""
+
     pairs: Sequence[Row]
     ratings: Sequence[Row]
-    columns: Columns  # of the pairs
-    rating_types: dict[str, str]
+    pair_columns: Sequence[Column[Any]]
+    rating_columns: Sequence[Column[Any]]
     scale: RatingScale
-    further: list[str]  # the columns that imported files gave
-
-    @property
-    def pair_types(self) -> dict[str, str]:
-        return {name: kind for name, (kind, _) in self.columns.items()}
 
 
-def pair_columns(scale: RatingScale) -> Columns:
-    return {name: (kind, meaning.format(scale=scale)) for name, (kind, meaning) in _PAIR_COLUMNS.items()}
+def _stored(name: str, type: ArrowType, meaning: str, **traits: Any) -> Column[Any]:
+    """A column whose value the store gives under the same name, in `QueuedPair.stored`."""
+    return Column(name, type, meaning, lambda subject: getattr(subject.queued.stored, name), **traits)
+
+
+ID_AND_SENTENCES: list[Column[Any]] = [
+    Column("id", "string", "The pair's name, the same in every release.", lambda p: p.queued.pair.id, "by accident"),
+    Column("sentence1", "string", "The text that was rated.", lambda p: p.queued.pair.sentence1, "freely"),
+    Column("sentence2", "string", "Likewise.", lambda p: p.queued.pair.sentence2, "freely"),
+]
+
+PAIR_COLUMNS: list[Column[ReleasedPair]] = [
+    *ID_AND_SENTENCES,
+    Column("score", "float64", "The mean rating, from {scale}.", lambda p: round(p.labels.score, _DECIMALS)),
+    Column("label", "int64", "1 for a paraphrase, 0 for none; empty if debatable.", lambda p: p.labels.label),
+    Column("votes_yes", "int64", "Ratings at or above the cut.", lambda p: p.labels.votes_yes),
+    Column("votes_no", "int64", "Ratings below it.", lambda p: p.labels.votes_no),
+    Column("ratings", "int64", "Their sum.", lambda p: p.ratings),
+    Column("split", "string", "train, dev or test.", lambda p: p.split),
+    Column("adjudicated", "bool", "The label is the owner's decision.", lambda p: bool(p.queued.pair.decision)),
+    Column(
+        "share_yes", "float64", "The share of yes votes.", lambda p: round(p.labels.votes_yes / p.ratings, _DECIMALS)
+    ),
+    Column(
+        "story",
+        "int64",
+        "Pairs that a sentence or a story links have one number, which may change between releases.",
+        lambda p: p.group,
+    ),
+    _stored("drawn_by", "string", "How the pair was chosen for rating."),
+    _stored("flagged", "bool", "A rater reported a fault that the owner has not looked at."),
+    _stored("finished", "bool", "It needs no more ratings."),
+    _stored(
+        "in_sample", "bool", "It was to get all its ratings, whatever they were; false if it was allowed to stop early."
+    ),
+    _stored("url1", "string", "The address of sentence 1's article, if known.", quotes="as an address", fillable=True),
+    _stored("outlet1", "string", "Its outlet, if known.", quotes="by accident", fillable=True),
+    _stored("date1", "date32", "Its date, if known.", fillable=True),
+    _stored("url2", "string", "The address of sentence 2's article, if known.", quotes="as an address", fillable=True),
+    _stored("outlet2", "string", "Its outlet, if known.", quotes="by accident", fillable=True),
+    _stored("date2", "date32", "Its date, if known.", fillable=True),
+    Column(
+        "mended1",
+        "bool",
+        "The owner edited sentence 1, so it is not as its article has it.",
+        lambda p: p.queued.mended[0],
+    ),
+    Column("mended2", "bool", "Likewise for sentence 2.", lambda p: p.queued.mended[1]),
+    Column("simulated", "int64", "How many of the pair's ratings no person gave.", lambda p: p.simulated),
+    _stored("author", "string", "The pseudonym of the rater who wrote sentence 2, if one did.", personal="pseudonym"),
+    _stored("rewrite", "string", "The meaning that the author was asked for: same or changed. It is not the label."),
+    _stored(
+        "part1",
+        "string",
+        "Where sentence 1 stands in its article, if known: title, lead or body.",
+        quotes="by accident",
+        fillable=True,
+    ),
+    _stored("part2", "string", "Likewise for sentence 2.", quotes="by accident", fillable=True),
+    Column(
+        "reserved1",
+        "string",
+        "How sentence 1's page reserved text-mining rights, if it did: tdm-reservation or noai.",
+        lambda p: p.queued.reserved[0] or None,
+        optional="reserved",
+    ),
+    Column(
+        "reserved2", "string", "Likewise for sentence 2.", lambda p: p.queued.reserved[1] or None, optional="reserved"
+    ),
+]
+
+RATING_COLUMNS: list[Column[ReleasedRating]] = [
+    *ID_AND_SENTENCES,
+    Column("annotator", "string", "The rater's pseudonym.", lambda rating: rating.rater, personal="pseudonym"),
+    Column("score", "int64", "The rating.", lambda rating: rating.score),
+]
+
+
+def types_of(columns: Iterable[Column[Any]]) -> dict[str, ArrowType]:
+    """The Arrow type of each column, by its name and in its order."""
+    return {column.name: column.type for column in columns}
+
+
+PAIR_TYPES = types_of(column for column in PAIR_COLUMNS if not column.optional)  # of what every full release has
+
+
+def pair_columns(scale: RatingScale, questions: Iterable[Question]) -> list[Column[ReleasedPair]]:
+    """A project's own columns for a pair: the fixed ones, worded for its scale, and those of its questions."""
+    columns = [replace(column, meaning=column.meaning.format(scale=scale)) for column in PAIR_COLUMNS]
+    for question in questions:
+        columns += _tally_columns(question)
+    return columns
+
+
+def rating_columns(questions: Iterable[Question]) -> list[Column[ReleasedRating]]:
+    """A project's columns for a rating: the fixed ones, and one for each question."""
+    return [*RATING_COLUMNS, *map(_answer_column, questions)]
+
+
+def imported_column(name: str) -> Column[ReleasedPair]:
+    """A further column of an imported file. Nothing is known of its text."""
+    meaning = "Text that an imported file gave with the pair, unchecked."
+    return Column(name, "string", meaning, lambda pair: pair.imported.get(name), quotes="freely", personal="unchecked")
+
+
+def answered_column(question: Question) -> str:
+    """The name of the column that counts a question's answers."""
+    return f"{question.column}:answers"
+
+
+def count_column(question: Question, choice: str) -> str:
+    """The name of the column that counts one choice."""
+    return f"{question.column}={choice}"
+
+
+def _tally_columns(question: Question) -> list[Column[ReleasedPair]]:
+    """The columns that sum up a pair's answers to a question: the majority, their number, and each choice's count."""
+    from paraloom_core.questions import SEPARATOR
+
+    def majority(pair: ReleasedPair) -> str | None:
+        choices = pair.tallies[question.name].majority
+        return question.to_cell(choices) if choices else None
+
+    def answers(pair: ReleasedPair) -> int:
+        return pair.tallies[question.name].raters
+
+    def count_of(choice: str) -> Column[ReleasedPair]:
+        name = count_column(question, choice)
+        return Column(name, "int64", "How many chose this.", lambda pair: pair.tallies[question.name].counts[choice])
+
+    several = f"; {SEPARATOR} stands between two" if question.multiple else ""
+    of_majority = f"The choice of more than half of those who answered, if any{several}."
+    return [
+        Column(question.column, "string", of_majority, majority),
+        Column(answered_column(question), "int64", "How many raters answered the question.", answers),
+        *map(count_of, question.choices),
+    ]
+
+
+def _answer_column(question: Question) -> Column[ReleasedRating]:
+    meaning = "The rater's answer, if they gave one."
+    return Column(question.column, "string", meaning, lambda rating: rating.answers.get(question.name))

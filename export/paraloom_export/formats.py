@@ -1,41 +1,63 @@
-"""The formats of a release. To add one, name its files in FORMATS."""
+"""The formats of a release, and the names of the stage tables. To add a format, name its files in FORMATS.
+
+The command line's help lists both, so the writers are imported only when a file is written.
+"""
+
+from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from paraloom_core.errors import ParaloomError, quoted
 from paraloom_core.files import write_text
-from paraloom_core.scale import RatingScale
-from paraloom_core.tables.writing import Row, write_table
-from paraloom_core.text.normalizing import fingerprint
-from paraloom_export.columns import SPLITS, Tables
+from paraloom_export.columns import SPLITS, Column, Tables, types_of
 
-Writer = Callable[[Path, Sequence[Row], Tables], object]
+if TYPE_CHECKING:
+    from paraloom_core.scale import RatingScale
+    from paraloom_core.tables.writing import Row
+
+Writer = Callable[[Path, Sequence["Row"], Tables], None]
 Lines = Iterator[Sequence[object]]
-Layout = Callable[[Sequence[Row], RatingScale], Lines]
+Layout = Callable[[Sequence["Row"], "RatingScale"], Lines]
+"""Yields the cells of each line, as another corpus was published."""
 
+StageTableName = Literal["articles", "sentences", "candidates", "ratings", "history", "flags"]
+STAGE_TABLES: tuple[StageTableName, ...] = get_args(StageTableName)  # stage_tables.py writes them
 TABLE_FORMATS = ("jsonl", "tsv", "csv", "xlsx", "parquet")  # the others are layouts, and need the sentences
+
+_MSRPC_ID_DIGITS = 15  # as many as a spreadsheet keeps of a number
+_STS_HIGHEST = 5
 
 
 @dataclass(frozen=True)
 class File:
+    """One file of a format, or one for each split."""
+
     name: str  # with {split} in it, there is one for each split
     holds: Literal["graded", "binary", "ratings"]  # every pair, the pairs that have a label, or each rating
     write: Writer
 
 
+def _write_columns(path: Path, rows: Sequence[Row], columns: Sequence[Column[Any]]) -> None:
+    from paraloom_core.tables.writing import write_table
+
+    types = types_of(columns)
+    write_table(path, list(types), rows, types)
+
+
 def _write_pairs(path: Path, rows: Sequence[Row], tables: Tables) -> None:
-    write_table(path, list(tables.columns), rows, tables.pair_types)
+    _write_columns(path, rows, tables.pair_columns)
 
 
 def _write_ratings(path: Path, rows: Sequence[Row], tables: Tables) -> None:
-    write_table(path, list(tables.rating_types), rows, tables.rating_types)
+    _write_columns(path, rows, tables.rating_columns)
 
 
 def _tables(extension: str) -> list[File]:
+    """The files of a table format."""
     return [
         File("graded/{split}." + extension, "graded", _write_pairs),
         File("binary/{split}." + extension, "binary", _write_pairs),
@@ -44,19 +66,24 @@ def _tables(extension: str) -> list[File]:
 
 
 def _write_lines(layout: Layout, path: Path, rows: Sequence[Row], tables: Tables) -> None:
-    """As other corpora are published: tab-separated, with the exact text and no quoting."""
-    write_text(path, "".join("\t".join(map(str, cells)) + "\n" for cells in layout(rows, tables.scale)))
+    """Write a layout as other corpora are published: tab-separated, with the exact text and no quoting."""
+    lines = ("\t".join(map(str, cells)) + "\n" for cells in layout(rows, tables.scale))
+    write_text(path, "".join(lines))
 
 
 def _msrpc(rows: Sequence[Row], scale: RatingScale) -> Lines:
+    """The layout of the Microsoft Research Paraphrase Corpus."""
+    from paraloom_core.text.normalizing import fingerprint
+
     yield "Quality", "#1 ID", "#2 ID", "#1 String", "#2 String"
     for row in rows:
         sentences = (row["sentence1"], row["sentence2"])
-        ids = (fingerprint(text) % 10**15 for text in sentences)
+        ids = (fingerprint(text) % 10**_MSRPC_ID_DIGITS for text in sentences)
         yield row["label"], *ids, *sentences
 
 
 def _pit_data(rows: Sequence[Row], scale: RatingScale) -> Lines:
+    """The layout of PIT-2015's data files. A story stands for its topic, and every tag is `_`."""
     for row in rows:
         sentences = (row["sentence1"], row["sentence2"])
         votes = f"({row['votes_yes']}, {row['votes_no']})"
@@ -65,19 +92,22 @@ def _pit_data(rows: Sequence[Row], scale: RatingScale) -> Lines:
 
 
 def _pit_labels(rows: Sequence[Row], scale: RatingScale) -> Lines:
+    """The layout of PIT-2015's label files, with the score mapped onto 0 to 1."""
     words = {1: "true", 0: "false", None: "----"}
     for row in rows:
         yield words[row["label"]], f"{scale.share_of(row['score']):.4f}"
 
 
 def _sts(rows: Sequence[Row], scale: RatingScale) -> Lines:
+    """The layout of the STS Benchmark, with the score mapped onto 0 to 5."""
     for number, row in enumerate(rows, 1):
         year = row["date1"].year if row["date1"] else "none"
-        score = (row["score"] - scale.lowest) * (5 / (scale.highest - scale.lowest))
+        score = (row["score"] - scale.lowest) * (_STS_HIGHEST / (scale.highest - scale.lowest))
         yield "main-news", "paraloom", year, f"{number:04}", f"{score:.3f}", row["sentence1"], row["sentence2"]
 
 
 def _tupc(rows: Sequence[Row], scale: RatingScale) -> Lines:
+    """The layout of the Turkish Paraphrase Corpus."""
     yield "sentence1", "sentence2", "label"
     for row in rows:
         yield row["sentence1"], row["sentence2"], row["label"]
@@ -105,6 +135,7 @@ def file_names() -> set[str]:
 
 
 def chosen_formats(asked: Sequence[str], links_only: bool = False) -> list[str]:
+    """Check the formats that were asked for, and return them after JSON Lines, which every release has."""
     formats = list(dict.fromkeys(["jsonl", *map(str.lower, asked)]))
     if unknown := [name for name in formats if name not in FORMATS]:
         raise ParaloomError(f"There is no format {quoted(unknown[0])}. Choose from: {', '.join(FORMATS)}.")
@@ -117,8 +148,8 @@ def chosen_formats(asked: Sequence[str], links_only: bool = False) -> list[str]:
 
 
 def layout_notes(formats: Sequence[str], scale: RatingScale) -> list[str]:
-    """A layout keeps the range that its readers expect, whatever the project's."""
-    if scale.scores == range(6):
+    """Say which layouts map the project's scale onto the range that their readers expect."""
+    if scale.scores == range(_STS_HIGHEST + 1):
         return []
     ranges = {"sts": "0 to 5", "pit": "0 to 1"}
     return [
@@ -129,7 +160,7 @@ def layout_notes(formats: Sequence[str], scale: RatingScale) -> list[str]:
 
 
 def write_format(name: str, folder: Path, tables: Tables) -> None:
-    """A split with no pairs gets no file."""
+    """Write the files of one format. A split with no pairs gets no file."""
     binary = [row for row in tables.pairs if row["label"] is not None]
     held = {"graded": tables.pairs, "binary": binary, "ratings": tables.ratings}
     for file in FORMATS[name]:

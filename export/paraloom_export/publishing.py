@@ -7,6 +7,7 @@ undone: at once after an error, and by the next export after a kill.
 
 import hashlib
 import shutil
+import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
@@ -31,18 +32,21 @@ _DRAFT = ".draft-release"
 
 
 class Draft:
-    """Write the files into `new`, then `prepare` and `publish`."""
+    """A release that is being made, in a hidden folder. Write the files into `new`, then `prepare` and `publish`."""
 
     def __init__(self, folder: Path) -> None:
         self.new = folder / _DRAFT / "new"
         self._old = folder / _DRAFT / "old"
         self._journal = folder / _DRAFT / "journal"
         self._folder = folder
-        self._incoming: dict[str, str] = {}
-        self._outgoing: list[str] = []
+        self._incoming: dict[str, str] = {}  # the checksum of each file to put in, by its name
+        self._outgoing: list[str] = []  # files of the last release that this one lacks
 
     def prepare(self) -> list[str]:
-        """Do all that may be refused or needs room on the disk. Returns notes on the user's files."""
+        """Plan the swap and copy the old files aside. Returns notes on files that the user had edited.
+
+        All that may be refused, or needs room on the disk, happens here.
+        """
         _write_checksums(self.new / CHECKSUMS, _checksums(self.new))
         new, present = _checksums(self.new), _checksums(self._folder)
         released = _read_checksums(self._folder / CHECKSUMS)
@@ -65,11 +69,12 @@ class Draft:
         return notes
 
     def strays(self) -> list[str]:
-        """After `prepare`: the files that the folder will hold beside the release's own, but for hidden ones."""
+        """The visible files that the folder will hold beside the release's own. Call it after `prepare`."""
         names = {*self._incoming, *_visible_files(self._folder)}
         return sorted(names - {*self._outgoing, *_checksums(self.new)})
 
     def publish(self) -> None:
+        """Swap the new files in, with the journal standing until the last step."""
         _write_checksums(self._journal, self._incoming)
         # The user's versions are safe before anything replaces them, and the checksums come last.
         for name in sorted(self._incoming, key=lambda name: (name in _NAMES, name == CHECKSUMS)):
@@ -81,26 +86,30 @@ class Draft:
     def clear(self) -> None:
         """Undo a swap that did not finish, and remove the draft. Safe to interrupt and to repeat."""
         if self._journal.exists():
-            for name, checksum in _read_checksums(self._journal).items():
-                file = self._folder / name
-                if not file.is_file() or _checksum(file) != checksum:
-                    continue
-                if (self._old / name).exists():
-                    _move(self._old / name, file)
-                else:
-                    file.unlink()
-            for name in _checksums(self._old):
-                if not (self._folder / name).exists():
-                    _move(self._old / name, self._folder / name)
-            self._journal.unlink()
+            self._undo()
         with suppress(FileNotFoundError):
             shutil.rmtree(self._folder / _DRAFT)
         for subfolder in {Path(name).parent for name in _NAMES if "/" in name}:
             with suppress(OSError):  # unless it is empty
                 (self._folder / subfolder).rmdir()
 
+    def _undo(self) -> None:
+        """Take out each file that the journal lists, unless it was edited since, and put the old ones back."""
+        for name, checksum in _read_checksums(self._journal).items():
+            file = self._folder / name
+            if not file.is_file() or _checksum(file) != checksum:
+                continue
+            if (self._old / name).exists():
+                _move(self._old / name, file)
+            else:
+                file.unlink()
+        for name in _checksums(self._old):
+            if not (self._folder / name).exists():
+                _move(self._old / name, self._folder / name)
+        self._journal.unlink()
+
     def _keep(self, name: str) -> str:
-        """Have the user's version of a file come in under another name."""
+        """Have the user's copy of a file come in under another name, and return that name."""
         numbered = (f"{name}.kept-{number}" for number in count(1))
         kept = next(each for each in numbered if not (self._folder / each).exists())
         _copy(self._folder / name, self.new / kept)
@@ -110,6 +119,7 @@ class Draft:
 
 @contextmanager
 def drafting(folder: Path) -> Iterator[Draft]:
+    """Lock a folder and give a draft in it. An unfinished swap is undone, both before and after."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with _locked(folder):
@@ -123,9 +133,17 @@ def drafting(folder: Path) -> Iterator[Draft]:
         raise file_error(folder, None, f"it cannot be written ({error.strerror}). Choose another folder.") from None
 
 
+def pack(folder: Path, target: Path) -> None:
+    """Write a release as one zip file. It has no dates in it, so the same release gives the same bytes."""
+    with zipfile.ZipFile(target, "w") as archive:
+        for file in sorted(filter(Path.is_file, folder.rglob("*"))):
+            entry = zipfile.ZipInfo(file.relative_to(folder).as_posix())
+            archive.writestr(entry, file.read_bytes(), zipfile.ZIP_DEFLATED)
+
+
 @contextmanager
 def _locked(folder: Path) -> Iterator[None]:
-    """Against an export from another project. Those from one project take turns."""
+    """Lock the folder against an export from another project. Those from one project take turns."""
     file = folder / f"{_DRAFT}.lock"
     lock = FileLock(file)
     try:
@@ -142,7 +160,9 @@ def _locked(folder: Path) -> Iterator[None]:
 
 def _visible_files(folder: Path) -> Iterator[str]:
     for child in folder.glob("[!.]*"):
-        yield from (file.relative_to(folder).as_posix() for file in (child, *child.rglob("*")) if file.is_file())
+        for file in (child, *child.rglob("*")):
+            if file.is_file():
+                yield file.relative_to(folder).as_posix()
 
 
 def is_of_a_release(name: str) -> bool:
@@ -161,7 +181,7 @@ def _move(source: Path, target: Path) -> None:
 
 
 def _checksums(folder: Path) -> dict[str, str]:
-    """Of the files in the folder that bear the name of a release's file."""
+    """The checksum of each file in the folder that bears the name of a release's file."""
     return {name: _checksum(folder / name) for name in _NAMES if (folder / name).is_file()}
 
 
@@ -171,6 +191,7 @@ def _checksum(file: Path) -> str:
 
 
 def _write_checksums(file: Path, checksums: dict[str, str]) -> None:
+    """Write checksums as sha256sum reads them."""
     write_text(file, "".join(f"{checksum}  {name}\n" for name, checksum in checksums.items()))
 
 

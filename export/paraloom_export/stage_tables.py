@@ -1,6 +1,7 @@
 """What the project holds at each stage, as a table."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ import sqlalchemy as sa
 
 from paraloom_core.errors import ParaloomError, quoted
 from paraloom_core.progress import Progress
+from paraloom_core.remedies import Run
 from paraloom_core.store.boilerplate import Boilerplate
 from paraloom_core.store.database import Store
 from paraloom_core.store.policy import stored_policy
@@ -29,9 +31,12 @@ from paraloom_core.store.schema import (
 )
 from paraloom_core.store.stories import story_of
 from paraloom_core.tables.writing import write_table
-from paraloom_export.rows.further import Cells, column_names
+from paraloom_export.formats import STAGE_TABLES
+from paraloom_export.release_rows import Cells, column_names
 
 Query = sa.Select[*tuple[Any, ...]]
+
+_ROWS_A_TICK = 5000
 
 
 def _articles() -> Query:
@@ -47,7 +52,8 @@ def _sentences() -> Query:
 
 def _candidates() -> Query:
     sides = candidates.c["sentence1_id", "sentence2_id"]
-    query, texts, stories = sa.select().select_from(candidates), [], []
+    query = sa.select().select_from(candidates)
+    texts, stories = [], []
     for number, side in enumerate(sides, 1):
         sentence, article = sentences.alias(), articles.alias()
         query = query.join(sentence, sentence.c.id == side).join(article, article.c.id == sentence.c.article_id)
@@ -58,7 +64,7 @@ def _candidates() -> Query:
 
 
 def _given_with_candidates(connection: sa.Connection) -> dict[int, Cells]:
-    """By the id of their first sentence, and under the headers that bring them back in."""
+    """The cells of each imported candidate, by its first sentence's id, under the headers that bring them back in."""
     given: dict[int, Cells] = {}
     for row in connection.execute(sa.select(imported_candidates).order_by(imported_candidates.c.sentence1_id)):
         cells = {"id": row.name, "story": row.story, "split": row.given_split, **(row.further or {})}
@@ -67,6 +73,7 @@ def _given_with_candidates(connection: sa.Connection) -> dict[int, Cells]:
 
 
 def _ratings() -> Query:
+    """The ratings that count."""
     return (
         sa.select(
             pairs.c.name.label("id"),
@@ -82,6 +89,7 @@ def _ratings() -> Query:
 
 
 def _history() -> Query:
+    """Every score that was ever given, in order, and whether that rater's rating of the pair counts now."""
     log = rating_log.c
     counted = sa.exists().where(
         pairs.c.name == log.name, ratings.c.pair_id == pairs.c.id, ratings.c.rater_id == log.rater_id, ratings.c.counted
@@ -92,6 +100,8 @@ def _history() -> Query:
 
 
 def _flags() -> Query:
+    """The skips and flags, of pairs and of control items."""
+
     def about(table: sa.Table) -> list[sa.ColumnElement[Any]]:
         return [table.c.name.label("id"), table.c.sentence1, table.c.sentence2, raters.c.name.label("annotator")]
 
@@ -106,30 +116,35 @@ def _flags() -> Query:
     return sa.select(both.subquery()).order_by("id", "annotator")
 
 
-_TABLES: dict[str, tuple[sa.Table, Callable[[], Query], str]] = {
-    "articles": (articles, _articles, "paraloom crawl URL"),
-    "sentences": (sentences, _sentences, "paraloom pair"),
-    "candidates": (candidates, _candidates, "paraloom pair"),
-    "ratings": (ratings, _ratings, "paraloom serve"),
-    "history": (rating_log, _history, "paraloom serve"),
-    "flags": (skips_and_flags, _flags, "paraloom serve"),
+@dataclass(frozen=True)
+class _StageTable:
+    query: Callable[[], Query]
+    stored_in: sa.Table
+    filled_by: Run  # the action that gives it rows
+
+
+_TABLES: dict[str, _StageTable] = {
+    "articles": _StageTable(_articles, articles, Run("crawl", "URL")),
+    "sentences": _StageTable(_sentences, sentences, Run("pair")),
+    "candidates": _StageTable(_candidates, candidates, Run("pair")),
+    "ratings": _StageTable(_ratings, ratings, Run("serve")),
+    "history": _StageTable(_history, rating_log, Run("serve")),
+    "flags": _StageTable(_flags, skips_and_flags, Run("serve")),
 }
 
 
 def export_table(store: Store, what: str, path: Path, progress: Progress) -> int:
-    if what not in _TABLES:
-        raise ParaloomError(f"{quoted(what)} cannot be exported. Choose from: {', '.join(_TABLES)}.")
-    table, query, advice = _TABLES[what]
+    """Write one of STAGE_TABLES in the format of the file's extension, and return its number of rows."""
+    if what not in STAGE_TABLES:
+        raise ParaloomError(f"{quoted(what)} cannot be exported. Choose from: {', '.join(STAGE_TABLES)}.")
+    query, table = _TABLES[what].query(), _TABLES[what].stored_in
     with store.reading() as connection:
-        total = count(connection, query().order_by(None).subquery() if table in (articles, sentences) else table)
-        # Pairing that found nothing is a result; pairing that never ran is not.
-        if not (total or what == "flags" or (what == "candidates" and count(connection, sentences))):
-            raise ParaloomError(f"The project has no {what} yet. Run: {advice}")
+        total = _count_rows(connection, what)
         boilerplate = Boilerplate(connection)
         given = _given_with_candidates(connection) if what == "candidates" else {}
         questions = stored_policy(connection).questions if table in (ratings, rating_log) else ()
-        result = connection.execute(query().add_columns(table.c.choices) if questions else query())
-        header = [*query().selected_columns.keys(), *(question.column for question in questions)]
+        result = connection.execute(query.add_columns(table.c.choices) if questions else query)
+        header = [*query.selected_columns.keys(), *(question.column for question in questions)]
         names = column_names(list(given.values()), header)
         further = dict.fromkeys(names.values())
 
@@ -139,17 +154,27 @@ def export_table(store: Store, what: str, path: Path, progress: Progress) -> int
                     row["text"] = boilerplate.remove(row["outlet"], row["text"])
                 elif what == "sentences":
                     row["words"] = row["words"].split()
-                elif further:
-                    row |= further | {
-                        names[header]: text for header, text in given.get(row["sentence1_id"], {}).items()
-                    }
                 elif what == "history":
                     row["at"] = datetime.fromtimestamp(row["at"], UTC).isoformat(timespec="seconds")
+                if further:
+                    cells = given.get(row["sentence1_id"], {})
+                    row |= further | {names[header]: text for header, text in cells.items()}
                 if questions:
                     choices = row.pop("choices")
                     row |= {question.column: question.cell_for(choices, row["score"]) for question in questions}
-                if done % 5000 == 0:
+                if done % _ROWS_A_TICK == 0:
                     progress(f"Writing {what}", done, total)
                 yield row
 
         return write_table(path, [*header, *further], rows())
+
+
+def _count_rows(connection: sa.Connection, what: str) -> int:
+    """Count a table's rows for the progress bar, and refuse one whose stage has not been reached."""
+    table = _TABLES[what]
+    is_filtered = table.stored_in in (articles, sentences)
+    total = count(connection, table.query().order_by(None).subquery() if is_filtered else table.stored_in)
+    # Pairing that found nothing is a result; pairing that never ran is not.
+    if total or what == "flags" or (what == "candidates" and count(connection, sentences)):
+        return total
+    raise ParaloomError(f"The project has no {what} yet. ", table.filled_by)

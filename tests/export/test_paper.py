@@ -13,7 +13,7 @@ import paraloom
 from paraloom.file_api import labelled_pairs
 from paraloom_core.reports.parts import Grid
 from paraloom_core.reports.rendering import write_report
-from paraloom_export.card.licences import LICENCES, licence_id
+from paraloom_export.documents.front_matter import LICENCES, licence_id
 from support.projects import (
     CLOSED,
     SHUT,

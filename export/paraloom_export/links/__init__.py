@@ -1,1 +1,0 @@
-"""A release without its sentences, and rebuilding those from their addresses."""

@@ -1,4 +1,4 @@
-"""The card's account of where the released pairs came from."""
+"""The card's account of where the released pairs came from: their sources, their pairing, and raters' rewrites."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -7,21 +7,24 @@ import sqlalchemy as sa
 
 from paraloom_align.select.drawn_by import DRAWN_BY
 from paraloom_align.versions.beads import METHOD
-from paraloom_core.reports.parts import Grid, Report, counted
-from paraloom_core.store.pairing_runs import Run, recorded_runs
-from paraloom_core.store.queries import count, recall
+from paraloom_core.reports.parts import Grid, Heading, Report, counted
+from paraloom_core.settings import PairingSettings
+from paraloom_core.store.pairing_runs import PairingRun, read_pairing_state
+from paraloom_core.store.queries import count
+from paraloom_core.store.queue import NOT_DROPPED
 from paraloom_core.store.schema import (
     IMPORTED,
     articles,
     candidates,
     pairs,
+    raters,
 )
 from paraloom_core.store.sentences import count_sentences
 from paraloom_core.tables.writing import Row
-from paraloom_export.corpus import Corpus
-from paraloom_export.facts.campaign import span
-from paraloom_export.facts.origins import ALIGNED, BY_HAND, ELSEWHERE, UNRECORDED, Origin
-from paraloom_export.made_up import made_up_outlets
+from paraloom_export.columns import SIDES
+from paraloom_export.documents.facts import TOOK_BACK, span
+from paraloom_export.documents.origins import ALIGNED, BY_HAND, ELSEWHERE, UNRECORDED, Origin, made_up_outlets
+from paraloom_export.included_pairs import Corpus
 
 _LEFT_OUT = {
     "unfinished": "Short of ratings",
@@ -32,9 +35,12 @@ _LEFT_OUT = {
 }
 _SOURCE_KINDS = {False: "the project's articles", True: "versions of one text, whose outlet is given as set/version"}
 
+_ASKED = {"same": "say the same in other words", "changed": "keep most words, and change the meaning"}
+
 
 def sources(connection: sa.Connection, corpus: Corpus) -> Report:
-    sides = [(queued.stored._mapping, side) for queued in corpus.included for side in "12"]
+    """Say whose the sentences are, as far as that is known, and count them by kind of source."""
+    sides = [(queued.stored._mapping, side) for queued in corpus.included for side in SIDES]
     known = [(stored, side) for stored, side in sides if stored[f"has_article{side}"]]
     outlets = Counter(stored[f"outlet{side}"] for stored, side in known)
     report: Report = []
@@ -80,6 +86,7 @@ def sources(connection: sa.Connection, corpus: Corpus) -> Report:
 
 
 def _reservations(corpus: Corpus) -> list[str]:
+    """Count the sentences whose page reserved text-mining rights, of those whose page was seen."""
     signs = [signs for queued in corpus.included for signs in queued.reserved]
     if not (seen := [each for each in signs if each is not None]):
         return []
@@ -94,10 +101,11 @@ def _reservations(corpus: Corpus) -> list[str]:
 
 
 def choosing(connection: sa.Connection, corpus: Corpus, origins: Sequence[Origin]) -> Report:
-    drawn = Counter(queued.stored.drawn_by for queued in corpus.included)
+    """Trace the pairs from articles to release: the count at each step, the pairing rules, and the sampling."""
+    chosen = Counter(queued.stored.drawn_by for queued in corpus.included)
     imported, written = pairs.c.drawn_by == "import", pairs.c.drawn_by == "written"
     steps: dict[str, int] = {}
-    if drawn.keys() != {"import"}:
+    if chosen.keys() != {"import"}:
         steps["Articles"] = count(connection, articles, articles.c.stage != IMPORTED, ~articles.c.is_version)
         steps["Versions of texts"] = count(connection, articles, articles.c.is_version)
         steps["Sentences"] = count_sentences(connection)
@@ -108,7 +116,7 @@ def choosing(connection: sa.Connection, corpus: Corpus, origins: Sequence[Origin
     steps |= {f"{reason}, left out": corpus.sizes[status] for status, reason in _LEFT_OUT.items()}
     steps["Pairs in this release"] = len(corpus.included)
     funnel = [[step, f"{size:,}"] for step, size in steps.items() if size]
-    ways = [[how, f"{size:,}", DRAWN_BY.get(how, "")] for how, size in sorted(drawn.items())]
+    ways = [[how, f"{size:,}", DRAWN_BY.get(how, "")] for how, size in sorted(chosen.items())]
     return [
         Grid(["Step", "Count"], funnel, (1,), "What the project held at this export."),
         *_pairing(connection, origins),
@@ -117,7 +125,7 @@ def choosing(connection: sa.Connection, corpus: Corpus, origins: Sequence[Origin
 
 
 def _pairing(connection: sa.Connection, origins: Sequence[Origin]) -> list[str]:
-    """Each set of rules that found some of the pairs, and under it each route."""
+    """Describe each set of rules that found some of the pairs, and under it each route."""
     found: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for origin in origins:
         if origin.run:
@@ -135,52 +143,92 @@ def _pairing(connection: sa.Connection, origins: Sequence[Origin]) -> list[str]:
         paragraphs.append(f"{_pairs(by_hand)} put together by the owner, and need not meet any rules.")
     if unrecorded := ways[UNRECORDED]:
         paragraphs.append(f"{_pairs(unrecorded)} found before the project kept a record of each pair's rules.")
-        if not recorded_runs(connection) and (last := recall(connection, "paired_with")):
+        pairing = read_pairing_state(connection)
+        if not pairing.runs and (last := pairing.last_run):
             paragraphs.append(f"Earlier pairing runs may have differed, but the last one used {_conditions(last)}")
-            routes_run = ["rules", "neighbours"] if last["rules"] == "wide" else ["rules"]
-            paragraphs += [f"It included {_route(last, route)}" for route in routes_run]
+            paragraphs += [f"It included {_route(last, route)}" for route in last.routes]
     return paragraphs
 
 
-def _conditions(run: Run) -> str:
-    """Those that hold on every route."""
-    rules = run["settings"]
+def _conditions(run: PairingRun) -> str:
+    """Word the conditions of a run that hold on every route."""
+    rules = run.settings
     parts = [
-        f"the {run['rules']} rules.",
-        f"A sentence has {rules['min_words']} to {rules['max_words']} words.",
-        f"Dated articles are at most {rules['window_days']} days apart.",
+        f"the {run.rules} rules.",
+        f"A sentence has {rules.min_words} to {rules.max_words} words.",
+        f"Dated articles are at most {rules.window_days} days apart.",
     ]
-    if (paired := rules.get("parts", "all")) != "all":
+    if (paired := rules.parts) != "all":
         parts.append(f"Only {paired.replace('-', ' ')} were paired.")
-    if not rules["same_outlet"]:
+    if not rules.same_outlet:
         parts.append("Two sentences known to be from one outlet were not paired.")
-    if not run["keep_all"]:
+    if not run.keep_all:
         parts.append("Near copies were dropped, and each sentence was given one partner.")
     return " ".join(parts)
 
 
-def _route(run: Run, route: str) -> str:
-    rules = run["settings"]
+def _route(run: PairingRun, route: str) -> str:
+    """Word one route of a run, with its thresholds."""
+    rules = run.settings
     if route == "rules":
-        return " ".join(["the search by shared words.", *_word_rules(rules, len(run["stop_words"]))])
+        return " ".join(["the search by shared words.", *_word_rules(rules, len(run.stop_words))])
     where = "within each story" if route == "story" else "among all articles"
     return (
         f"the search for nearest neighbours {where}. Whatever words a pair shares, its character n-gram cosine is "
-        f"at least {rules['min_closeness']:g}."
+        f"at least {rules.min_closeness:g}."
     )
 
 
-def _word_rules(rules: Row, stop_words: int) -> list[str]:
-    parts = [f"A pair shares at least {rules['min_shared']} distinct words."]
-    if rules["min_shared_content"]:
-        parts.append(f"At least {rules['min_shared_content']} of them are not among {stop_words:,} stop words.")
-    if rules["min_jaccard"]:
-        parts.append(f"At least {rules['min_jaccard']:.1%} of the distinct words are shared.")
-    parts.append(f"The lengths differ by at most {rules['max_length_gap']} words.")
-    if rules["min_length_ratio"]:
-        parts.append(f"The shorter sentence is at least {rules['min_length_ratio']:.1%} as long as the other.")
+def _word_rules(rules: PairingSettings, stop_words: int) -> list[str]:
+    parts = [f"A pair shares at least {rules.min_shared} distinct words."]
+    if rules.min_shared_content:
+        parts.append(f"At least {rules.min_shared_content} of them are not among {stop_words:,} stop words.")
+    if rules.min_jaccard:
+        parts.append(f"At least {rules.min_jaccard:.1%} of the distinct words are shared.")
+    parts.append(f"The lengths differ by at most {rules.max_length_gap} words.")
+    if rules.min_length_ratio:
+        parts.append(f"The shorter sentence is at least {rules.min_length_ratio:.1%} as long as the other.")
     return parts
 
 
 def _pairs(size: int) -> str:
     return "1 pair was" if size == 1 else f"{size:,} pairs were"
+
+
+def rewriting(connection: sa.Connection, rows: Sequence[Row]) -> Report:
+    """Describe the pairs whose second sentence a rater wrote. The promise about splits is checked on the rows."""
+    if not (written := [row for row in rows if row["author"]]):
+        return []
+    splits_of = defaultdict(set)
+    for row in written:
+        splits_of[row["sentence1"]].add(row["split"])
+    crossing = sum(len(splits) > 1 for splits in splits_of.values())
+    of_splits = "All rewrites of a sentence are in one split."
+    if crossing:
+        of_splits = f"Sentences with rewrites in more than one split: {crossing:,}."
+    report: Report = [
+        Heading("Rewriting"),
+        f"Pairs in which a rater wrote sentence 2 as a rewrite of sentence 1: {len(written):,}. Sentences that were "
+        f"rewritten: {len(splits_of):,}. Writers: {len({row['author'] for row in written}):,}.",
+        "The column author has the writer's pseudonym, which is theirs in ratings.jsonl too, and rewrite has the kind "
+        "that was asked for. No one rated their own rewrite, and raters were not shown its kind or its author. The "
+        "label comes from the ratings, not from the kind.",
+        of_splits,
+        _labels_by_kind(written),
+    ]
+    with_authors = pairs.join(raters, raters.c.id == pairs.c.author_id)
+    for whom, which in (
+        ("raters whom the owner excluded", raters.c.excluded & ~TOOK_BACK),
+        ("people who took them back or were erased", TOOK_BACK),
+    ):
+        if dropped := count(connection, with_authors, which, ~NOT_DROPPED):
+            report.append(f"Rewrites by {whom}, counted above as dropped: {dropped:,}.")
+    return report
+
+
+def _labels_by_kind(written: Sequence[Row]) -> Grid:
+    cells = []
+    for kind, asked in _ASKED.items():
+        if labels := Counter(row["label"] for row in written if row["rewrite"] == kind):
+            cells.append([kind, asked, *(f"{labels[label]:,}" for label in (1, 0, None))])
+    return Grid(["rewrite", "Asked to", "Paraphrases", "Not paraphrases", "Debatable"], cells, (2, 3, 4))

@@ -9,11 +9,11 @@ from paraloom_align.versions.beads import METHOD
 from paraloom_core import __version__
 from paraloom_core.scale import DEFAULT_SCALE
 from paraloom_core.settings import Rules
-from paraloom_core.store.pairing_runs import Run
+from paraloom_core.store.pairing_runs import PairingRun
 from paraloom_core.store.queries import Row
-from paraloom_export.columns import SPLITS
-from paraloom_export.facts.campaign import span
-from paraloom_export.facts.origins import (
+from paraloom_export.columns import SIDES, SPLITS, answered_column
+from paraloom_export.documents.facts import SIMPLE_MAJORITY, Facts, label_counts, span
+from paraloom_export.documents.origins import (
     ALIGNED,
     ARTICLES,
     BY_HAND,
@@ -22,23 +22,24 @@ from paraloom_export.facts.origins import (
     UNRECORDED,
     VERSIONS,
     WRITTEN,
+    made_up_note,
 )
-from paraloom_export.facts.release_facts import Facts, label_counts
-from paraloom_export.made_up import made_up_note
-from paraloom_export.paper.references import ALPHA, KAPPA, MSRPC, STS, TUPC
-from paraloom_export.rows.answers import answered_column
+from paraloom_export.documents.references import ALPHA, KAPPA, MSRPC, STS, TUPC
 
 
 def methods_paragraph(facts: Facts) -> str:
+    """Write the paragraph, a step at a time from the sources to the splits."""
     opening = (
-        f"Version {facts.version.name} of the corpus has {some(len(facts.rows), 'sentence pair')} in {facts.language}, "
+        f"Version {facts.number.name} of the corpus has {some(len(facts.rows), 'sentence pair')} in {facts.language}, "
         f"and was exported with Paraloom {__version__}."
     )
     steps = (_sources, _finding, _selection, _rating, _labels, _agreement, _splits)
-    return " ".join([opening, *made_up_note(facts.connection, facts.rows), *(s for step in steps for s in step(facts))])
+    sentences = [sentence for step in steps for sentence in step(facts)]
+    return " ".join([opening, *made_up_note(facts.connection, facts.rows), *sentences])
 
 
 def some(size: int, noun: str) -> str:
+    """A number with its noun: "1 pair", "1,200 pairs"."""
     return f"{size:,} {noun}{'' if size == 1 else 's'}"
 
 
@@ -49,7 +50,7 @@ def _with_interval(estimate: Estimate) -> str:
 
 
 def _were(size: int, noun: str = "pair", of: int = 0) -> str:
-    """`of` is how many the release has."""
+    """Open a sentence with "3 pairs were", or with "The pairs were" if that is all `of` those in the release."""
     if 1 < size == of:
         return f"The {noun}s were"
     return f"{some(size, noun)} {'was' if size == 1 else 'were'}"
@@ -60,17 +61,20 @@ def _pairs_were(facts: Facts, size: int) -> str:
 
 
 def _listed(parts: Iterable[str]) -> str:
+    """Join parts as "a, b and c"."""
     *first, last = parts
     return f"{', '.join(first)} and {last}" if first else last
 
 
 def _from(facts: Facts, source: str) -> list[Row]:
+    """The stored rows of the pairs that came from this source."""
     both = zip(facts.corpus.included, facts.origins, strict=True)
     return [queued.stored for queued, origin in both if origin.source == source]
 
 
 def _values(stored: Sequence[Row], column: str) -> set[object]:
-    return {pair._mapping[column + side] for pair in stored for side in "12"} - {None}
+    """The distinct values that these pairs have in a column, on either side."""
+    return {pair._mapping[column + side] for pair in stored for side in SIDES} - {None}
 
 
 def _sources(facts: Facts) -> Iterator[str]:
@@ -94,19 +98,21 @@ def _sources(facts: Facts) -> Iterator[str]:
 
 
 def _articles(stored: Sequence[Row]) -> str:
-    """Only as much as is known of all of them is said without a reservation."""
-    known = {pair._mapping[f"article{side}"]: (pair._mapping, side) for pair in stored for side in "12"}
+    """Describe the articles behind these pairs. What is not known of them all is said with a reservation."""
+    known = {pair._mapping[f"article{side}"]: (pair._mapping, side) for pair in stored for side in SIDES}
     outlets = [pair[f"outlet{side}"] for pair, side in known.values()]
     dates = [pair[f"date{side}"] for pair, side in known.values()]
     words = some(len(known), "article")
     if named := set(filter(None, outlets)):
         words += f" from {'' if all(outlets) else 'at least '}{some(len(named), 'outlet')}"
     if dated := list(filter(None, dates)):
-        words += f", {'' if all(dates) else f'{len(dated):,} of them '}dated {span(min(dated), max(dated))}"
+        how_many = "" if all(dates) else f"{len(dated):,} of them "
+        words += f", {how_many}dated {span(min(dated), max(dated))}"
     return words
 
 
 def _finding(facts: Facts) -> Iterator[str]:
+    """Say how the pairs became candidates, for each set of rules and each route."""
     by_rules: dict[str, Counter[str]] = {}
     for origin in facts.origins:
         if origin.run:
@@ -124,45 +130,48 @@ def _finding(facts: Facts) -> Iterator[str]:
         yield f"The project has no record of how {_were(ways[UNRECORDED])} found."
 
 
-def _conditions(run: Run) -> str:
-    rules = run["settings"]
-    across, known = ("", "dates") if rules["same_outlet"] else ("across outlets and ", "outlets and dates")
-    once = "" if run["keep_all"] else "; near copies were dropped, and each sentence was given one partner"
+def _conditions(run: PairingRun) -> str:
+    """Word the conditions of a run that hold on every route, to follow "Sentences"."""
+    rules = run.settings
+    across, known = ("", "dates") if rules.same_outlet else ("across outlets and ", "outlets and dates")
+    once = "" if run.keep_all else "; near copies were dropped, and each sentence was given one partner"
     return (
-        f"of {rules['min_words']} to {rules['max_words']} words were paired {across}within "
-        f"{some(rules['window_days'], 'day')}, as far as {known} were known{once}"
+        f"of {rules.min_words} to {rules.max_words} words were paired {across}within "
+        f"{some(rules.window_days, 'day')}, as far as {known} were known{once}"
     )
 
 
-def _route(run: Run, route: str) -> str:
-    rules = run["settings"]
+def _route(run: PairingRun, route: str) -> str:
+    """Word one route of a run with its thresholds, to follow "were found"."""
+    rules = run.settings
     if route != "rules":
         where = "within a story" if route == "story" else "among all articles"
-        return f"as nearest neighbours {where}, with a character n-gram cosine of at least {rules['min_closeness']:g}"
-    parts = [f"at least {rules['min_shared']} distinct words in common"]
-    if rules["min_shared_content"]:
-        parts[0] += f" ({rules['min_shared_content']} of them not stop words)"
-    if rules["min_jaccard"]:
-        parts.append(f"a Jaccard overlap of at least {rules['min_jaccard']:g}")
-    if rules["max_length_gap"] < rules["max_words"] - rules["min_words"]:
-        parts.append(f"lengths at most {some(rules['max_length_gap'], 'word')} apart")
-    if rules["min_length_ratio"]:
-        parts.append(f"a length ratio of at least {rules['min_length_ratio']:g}")
-    return f"by word overlap, with {_listed(parts)}{_model(run)}"
+        return f"as nearest neighbours {where}, with a character n-gram cosine of at least {rules.min_closeness:g}"
+    parts = [f"at least {rules.min_shared} distinct words in common"]
+    if rules.min_shared_content:
+        parts[0] += f" ({rules.min_shared_content} of them not stop words)"
+    if rules.min_jaccard:
+        parts.append(f"a Jaccard overlap of at least {rules.min_jaccard:g}")
+    if rules.max_length_gap < rules.max_words - rules.min_words:
+        parts.append(f"lengths at most {some(rules.max_length_gap, 'word')} apart")
+    if rules.min_length_ratio:
+        parts.append(f"a length ratio of at least {rules.min_length_ratio:g}")
+    return f"by word overlap, with {_listed(parts)}{_credit(run)}"
 
 
-def _model(run: Run) -> str:
-    """Whose bounds these are, unless the owner changed them."""
-    if run["rules"] == "msrpc":
+def _credit(run: PairingRun) -> str:
+    """Cite the corpus whose bounds these are, unless the owner changed them."""
+    if run.rules == "msrpc":
         return f", adapted from the Microsoft Research Paraphrase Corpus {MSRPC.cited}"
-    is_unchanged = all(run["settings"][name] == usual for name, usual in Rules())
+    is_unchanged = all(getattr(run.settings, name) == usual for name, usual in Rules())
     return f", as in the Turkish Paraphrase Corpus {TUPC.cited}" if is_unchanged else ""
 
 
 def _selection(facts: Facts) -> Iterator[str]:
+    """Say how candidates were sampled for rating, and what was edited or left out."""
     both = zip(facts.rows, facts.origins, strict=True)
-    drawn = Counter(row["drawn_by"] for row, origin in both if origin.way not in ("", BY_HAND))
-    for how, size in drawn.most_common():
+    sampled = Counter(row["drawn_by"] for row, origin in both if origin.way not in ("", BY_HAND))
+    for how, size in sampled.most_common():
         meaning = DRAWN_BY.get(how, how).removesuffix(".")
         yield f"{_pairs_were(facts, size)} selected for rating ({meaning[0].lower()}{meaning[1:]})."
     if mended := sum(row["mended1"] + row["mended2"] for row in facts.rows):
@@ -175,15 +184,15 @@ def _selection(facts: Facts) -> Iterator[str]:
 
 
 def _rating(facts: Facts) -> Iterator[str]:
-    campaign, scale, sizes = facts.campaign, facts.scale, [row["ratings"] for row in facts.rows]
+    campaign, scale = facts.campaign, facts.scale
+    sizes = [row["ratings"] for row in facts.rows]
     low, high = (
         f"{end} (“{facts.meanings[end]}”)" if end in facts.meanings else end for end in (scale.lowest, scale.highest)
     )
     is_sts = facts.meanings and scale.labels == DEFAULT_SCALE.labels
-    yield (
-        f"Each pair has {span(min(sizes), max(sizes))} rating{'s' if max(sizes) > 1 else ''}, on "
-        f"{f'the scale of semantic textual similarity {STS.cited},' if is_sts else 'a scale'} from {low} to {high}."
-    )
+    scale_name = f"the scale of semantic textual similarity {STS.cited}," if is_sts else "a scale"
+    noun = "ratings" if max(sizes) > 1 else "rating"
+    yield f"Each pair has {span(min(sizes), max(sizes))} {noun}, on {scale_name} from {low} to {high}."
     if campaign.people:
         given = campaign.ratings.total() - campaign.ratings["simulated"]
         yield f"In all, {some(len(campaign.people), 'rater')} gave {some(given, 'rating')}."
@@ -211,7 +220,7 @@ def _rating(facts: Facts) -> Iterator[str]:
 
 def _labels(facts: Facts) -> Iterator[str]:
     policy, labels = facts.policy, label_counts(facts.rows)
-    if policy.majority == 0.5:
+    if policy.majority == SIMPLE_MAJORITY:
         rule = f"the majority gives the label, and a tie is debatable {TUPC.cited}"
     else:
         rule = f"a label needs {policy.majority:.0%} of the votes, and any other pair is debatable"

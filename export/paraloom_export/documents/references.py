@@ -7,11 +7,13 @@ from urllib.parse import quote
 
 from paraloom_core.reports.rendering import escape_latex
 from paraloom_core.text.normalizing import clean_line
-from paraloom_export.facts.release_facts import Facts
+from paraloom_export.documents.facts import Facts
 
 
 @dataclass(frozen=True)
 class Work:
+    """A published work that the methods may cite."""
+
     key: str
     cited: str  # as a sentence names it
     kind: str
@@ -105,14 +107,16 @@ def works_cited(text: str) -> list[Work]:
 
 
 def citation(facts: Facts) -> str:
-    authors, year = _authors(facts), facts.version.year
-    key = f"{_ascii_word(authors[0].partition(',')[0], -1) if authors else ''}{year}{_ascii_word(facts.title, 0)}"
+    """The corpus's own BibTeX entry."""
+    authors, year = _authors(facts), facts.number.year
+    surname = _ascii_word(authors[0].partition(",")[0], -1) if authors else ""
+    key = f"{surname}{year}{_ascii_word(facts.title, 0)}"
     key = key if key[0].isalpha() else f"corpus{key}"
     fields = {
         **({"author": " and ".join(map(_name, authors))} if authors else {"key": _escaped(facts.title)}),
         "title": _escaped(facts.title),
         "year": str(year),
-        "note": _escaped(f"Data set, version {facts.version.name}"),
+        "note": _escaped(f"Data set, version {facts.number.name}"),
         "url": _address(facts),
     }
     return _entry("misc", key, fields)
@@ -120,38 +124,40 @@ def citation(facts: Facts) -> str:
 
 def citation_in_words(facts: Facts) -> str:
     who = "; ".join(_authors(facts))
-    opening = f"{who} ({facts.version.year}). {facts.title}." if who else f"{facts.title} ({facts.version.year})."
-    return f"{opening} Data set, version {facts.version.name}. {_address(facts)}".rstrip()
+    opening = f"{who} ({facts.number.year}). {facts.title}." if who else f"{facts.title} ({facts.number.year})."
+    return f"{opening} Data set, version {facts.number.name}. {_address(facts)}".rstrip()
 
 
 def _escaped(text: str) -> str:
-    """BibTeX counts a brace even behind a backslash."""
+    """Escape text for BibTeX, which counts a brace even behind a backslash."""
     return escape_latex(text).replace(r"\{", r"\textbraceleft{}").replace(r"\}", r"\textbraceright{}")
 
 
 def _entry(kind: str, key: str, fields: dict[str, str]) -> str:
-    """The fields are LaTeX. A second pair of braces keeps a title's capitals."""
+    """A BibTeX entry from fields in LaTeX. A second pair of braces keeps a title's capitals."""
     values = {name: f"{{{text}}}" if name == "title" else text for name, text in fields.items() if text}
     return f"@{kind}{{{key},\n" + "".join(f"  {name} = {{{text}}},\n" for name, text in values.items()) + "}\n"
 
 
 def _authors(facts: Facts) -> list[str]:
-    return list(filter(None, (clean_line(name).strip(", ") for name in facts.settings.export.authors)))
+    names = (clean_line(name).strip(", ") for name in facts.settings.export.authors)
+    return [name for name in names if name]
 
 
 def _name(author: str) -> str:
-    """BibTeX would cut a name at "and", and refuses one with many commas; in braces it is taken whole."""
+    """An author's name for BibTeX, in braces if it would be cut at "and" or refused for its commas."""
     is_whole = author.count(",") > 1 or re.search(r"\band\b|^others$", author, re.IGNORECASE)
     return f"{{{_escaped(author)}}}" if is_whole else _escaped(author)
 
 
 def _address(facts: Facts) -> str:
-    """LaTeX prints an address as it stands, so whatever it could take for a command is percent-encoded."""
+    """The corpus's address, or its DOI as one. Whatever LaTeX could take for a command is percent-encoded."""
     address = re.sub(r"(?i)^(doi: ?)?(?=10\.\d+/)", "https://doi.org/", clean_line(facts.settings.export.url))
     return quote(address, safe="%/:?#[]@!$&'()*+,;=")
 
 
 def _ascii_word(text: str, index: int) -> str:
+    """The word of a text at this index, in the plain letters that a BibTeX key may have."""
     plain = unicodedata.normalize("NFKD", text.replace("ı", "i")).encode("ascii", "ignore").decode().lower()
     words: list[str] = re.findall(r"[a-z]+", plain)
     return words[index] if words else ""

@@ -18,7 +18,7 @@ def fingerprint_of(sentence: str) -> Fingerprint:
 
 
 def find_sentences(text: str, wanted: Collection[Fingerprint]) -> dict[Fingerprint, str]:
-    """Each stretch of the text that has a wanted length, and cuts no word, is hashed."""
+    """Find the wanted sentences in a text, by hashing each stretch that has a wanted length and cuts no word."""
     line = _one_line(text)
     edges = [index for index in range(len(line) + 1) if _is_edge(line, index)]
     starts = [index for index in edges if line[index : index + 1] != " "]
@@ -38,12 +38,13 @@ def find_sentences(text: str, wanted: Collection[Fingerprint]) -> dict[Fingerpri
 
 
 def stands_in(sentence: str, text: str) -> bool:
-    """Whether `find_sentences` would find it."""
+    """Whether `find_sentences` would find the sentence in this text."""
     line = _one_line(text)
     return any(_is_edge(line, start) and _is_edge(line, start + len(sentence)) for start in _places(sentence, line))
 
 
 def _places(sentence: str, line: str) -> Iterator[int]:
+    """Each index at which the sentence begins in the line."""
     start = -1
     while (start := line.find(sentence, start + 1)) >= 0:
         yield start
@@ -54,4 +55,5 @@ def _one_line(text: str) -> str:
 
 
 def _is_edge(line: str, index: int) -> bool:
+    """Whether a cut at this index leaves every word whole."""
     return not (0 < index < len(line) and line[index - 1 : index + 1].isalnum())

@@ -1,7 +1,9 @@
 """links.json, which describes a links-only release, and reading such a release as a stranger's input."""
 
 import datetime
+from codecs import BOM_UTF8
 from collections.abc import Iterator, Mapping
+from operator import itemgetter
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -16,14 +18,24 @@ from paraloom_core.settings import Selectors, Settings
 from paraloom_core.tables.writing import Row
 from paraloom_core.text.languages import normal_tag
 from paraloom_crawler.urls import absolute, site_of
-from paraloom_export.columns import LINK_COLUMNS, PAIR_TYPES, RATING_TYPES, SENTENCES, SPLITS, Tables
-from paraloom_export.links.fingerprints import DIGITS
+from paraloom_export.columns import (
+    PAIR_COLUMNS,
+    RATING_COLUMNS,
+    SENTENCES,
+    SIDES,
+    SPLITS,
+    ArrowType,
+    Column,
+    Tables,
+    types_of,
+)
+from paraloom_export.included_pairs import is_of
+from paraloom_export.links_only.fingerprints import DIGITS
+from paraloom_export.links_only.withholding import LINK_COLUMNS
 from paraloom_export.publishing import MANIFEST
-from paraloom_export.sources import is_of
-
-Kind = Literal["string", "int64", "float64", "bool", "date32"]
 
 _FORMAT = 1
+# What a cell must be: by its column's type, or more narrowly by its column's name.
 _TYPES: dict[str, Any] = {
     "string": str,
     "int64": Annotated[int, Field(ge=-(2**63), lt=2**63)],
@@ -34,49 +46,59 @@ _TYPES: dict[str, Any] = {
 _NARROWER: dict[str, Any] = {
     "split": Literal[SPLITS],
     "label": Literal[0, 1] | None,
-    **{f"fingerprint{side}": Annotated[str, Field(pattern=f"^[0-9a-f]{{{DIGITS}}}$")] for side in "12"},
-    **{f"length{side}": Annotated[int, Field(ge=1, le=limits.ARTICLE_CHARACTERS)] for side in "12"},
+    **{f"fingerprint{side}": Annotated[str, Field(pattern=f"^[0-9a-f]{{{DIGITS}}}$")] for side in SIDES},
+    **{f"length{side}": Annotated[int, Field(ge=1, le=limits.ARTICLE_CHARACTERS)] for side in SIDES},
 }
 _NEVER_EMPTY = ("id", "score", "votes_yes", "votes_no", "story", "annotator")
-_READ_BY_US = (*_NEVER_EMPTY[:-1], "label", "split", "date1", "url1", "url2")
+# What a rebuild reads. A column that a later release adds is not asked of an earlier one.
+_NEEDED_OF_PAIRS = (
+    *("id", "score", "votes_yes", "votes_no", "story", "label", "split", "date1", "url1", "url2"),
+    *(name + side for side in SIDES for name in ("fingerprint", "length", "unlinked")),
+)
+_NEEDED_OF_RATINGS = ("id", "annotator", "score")
 _AGAIN = "Download the release again."
 
 
 class Manifest(BaseModel):
+    """The contents of links.json."""
+
     format: int
     title: str
-    version: str
+    version: str  # the release number
     language: str
     scale: str
     selectors: dict[str, Selectors]  # with which the project read these sites
-    columns: dict[str, Kind]
-    rating_columns: dict[str, Kind]
+    columns: dict[str, ArrowType]
+    rating_columns: dict[str, ArrowType]
 
 
-def manifest_text(title: str, version: str, settings: Settings, links: Tables) -> str:
-    addresses = {absolute(row[f"url{side}"] or "") for row in links.pairs for side in "12"}
+def manifest_text(title: str, number: str, settings: Settings, tables: Tables) -> str:
+    """The text of links.json for these links-only tables."""
+    addresses = {absolute(row[f"url{side}"] or "") for row in tables.pairs for side in SIDES}
     sites = {site_of(url) for url in addresses if url}
     manifest = {
         "format": _FORMAT,
         "title": title,
-        "version": version,
+        "version": number,
         "language": settings.language,
-        "scale": str(links.scale),
+        "scale": str(tables.scale),
         "selectors": {
             site: own for site, own in settings.crawl.selectors.items() if any(is_of(each, site) for each in sites)
         },
-        "columns": links.pair_types,
-        "rating_columns": links.rating_types,
+        "columns": types_of(tables.pair_columns),
+        "rating_columns": types_of(tables.rating_columns),
     }
     return Manifest.model_validate(manifest).model_dump_json(indent=2) + "\n"
 
 
-def read_links(folder: Path) -> tuple[Manifest, Tables]:
+def read_links_only(folder: Path) -> tuple[Manifest, Tables]:
+    """Read a links-only release, and check every cell of it."""
     manifest = _read_manifest(folder)
     try:
-        scale, manifest.language = parse_scale(manifest.scale), normal_tag(manifest.language)
+        scale = parse_scale(manifest.scale)
+        manifest.language = normal_tag(manifest.language)
     except ParaloomError as error:
-        raise file_error(folder / MANIFEST, None, str(error)) from None
+        raise file_error(folder / MANIFEST, None, error.message) from None
     pairs: dict[str, Row] = {}
     for line, row in _rows(folder / "corpus.jsonl", manifest.columns):
         if pairs.setdefault(row["id"], row) is not row:
@@ -84,38 +106,41 @@ def read_links(folder: Path) -> tuple[Manifest, Tables]:
     if not pairs:
         raise file_error(folder / "corpus.jsonl", None, f"it holds no pair. {_AGAIN}")
     ratings = [row for _, row in _rows(folder / "ratings.jsonl", manifest.rating_columns)]
-    columns = {name: (str(kind), "") for name, kind in manifest.columns.items()}
-    return manifest, Tables(list(pairs.values()), ratings, columns, dict(manifest.rating_columns), scale, [])
+    of_pairs, of_ratings = _columns(manifest.columns), _columns(manifest.rating_columns)
+    return manifest, Tables(list(pairs.values()), ratings, of_pairs, of_ratings, scale)
+
+
+def _columns(types: Mapping[str, ArrowType]) -> list[Column[Row]]:
+    """The columns that a manifest names. It gives only their types."""
+    return [Column(name, kind, "", itemgetter(name)) for name, kind in types.items()]
 
 
 def _read_manifest(folder: Path) -> Manifest:
+    """Read links.json, and check that it names the columns that a rebuild needs."""
     file = folder / MANIFEST
     if not file.is_file():
         advice = "Unpack it first." if folder.suffix == ".zip" else f"Name the folder that holds {MANIFEST}."
         raise file_error(folder, None, f"this is not a links-only release. {advice}")
     try:
-        manifest = Manifest.model_validate_json(read_bytes(file, limits.MIB).removeprefix(b"\xef\xbb\xbf"))
+        manifest = Manifest.model_validate_json(read_bytes(file, limits.MIB).removeprefix(BOM_UTF8))
     except ValidationError as error:
         raise file_error(file, None, f"{_problem(error)}. {_AGAIN}") from None
     if manifest.format > _FORMAT:
         raise file_error(file, None, "a newer Paraloom wrote it. Upgrade Paraloom.")
-    for given, needed in (
-        (manifest.columns, {n: PAIR_TYPES[n] for n in _READ_BY_US} | {n: c[0] for n, c in LINK_COLUMNS.items()}),
-        (manifest.rating_columns, {name: kind for name, kind in RATING_TYPES.items() if name not in SENTENCES}),
+    for given, ours, needed in (
+        (manifest.columns, types_of(PAIR_COLUMNS) | types_of(LINK_COLUMNS), _NEEDED_OF_PAIRS),
+        (manifest.rating_columns, types_of(RATING_COLUMNS), _NEEDED_OF_RATINGS),
     ):
-        if wrong := [name for name, kind in needed.items() if given.get(name) != kind]:
+        if wrong := [name for name in needed if given.get(name) != ours[name]]:
             raise file_error(file, None, f"the column {wrong[0]} is missing, or of another type. {_AGAIN}")
     return manifest
 
 
 def _rows(file: Path, kinds: Mapping[str, str]) -> Iterator[tuple[int, Row]]:
-    """Each with its line. Only the columns that the manifest names are read."""
-    readers: dict[str, TypeAdapter[Any]] = {
-        name: TypeAdapter(_NARROWER.get(name) or (_TYPES[kind] if name in _NEVER_EMPTY else _TYPES[kind] | None))
-        for name, kind in kinds.items()
-        if name not in SENTENCES
-    }
-    for number, line in enumerate(read_bytes(file).removeprefix(b"\xef\xbb\xbf").split(b"\n"), 1):
+    """Yield each row of a table after its line number. Only the columns that the manifest names are read."""
+    readers = {name: _cell_reader(name, kind) for name, kind in kinds.items() if name not in SENTENCES}
+    lines = read_bytes(file).removeprefix(BOM_UTF8).split(b"\n")
+    for number, line in enumerate(lines, 1):
         if not line.strip():
             continue
         try:
@@ -133,6 +158,13 @@ def _rows(file: Path, kinds: Mapping[str, str]) -> Iterator[tuple[int, Row]]:
         yield number, row
 
 
+def _cell_reader(name: str, kind: str) -> TypeAdapter[Any]:
+    if name in _NARROWER:
+        return TypeAdapter(_NARROWER[name])
+    return TypeAdapter(_TYPES[kind] if name in _NEVER_EMPTY else _TYPES[kind] | None)
+
+
 def _problem(error: ValidationError) -> str:
+    """The first fault that pydantic found, worded to end a sentence of ours."""
     first = error.errors()[0]
     return ": ".join([*map(str, first["loc"]), first["msg"].replace("Input should", "it should")])

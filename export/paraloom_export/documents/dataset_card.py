@@ -5,24 +5,23 @@ from paraloom_core.files import read_text
 from paraloom_core.reports.parts import Grid, Heading, Report
 from paraloom_core.reports.rendering import markdown
 from paraloom_core.workspace import Workspace
-from paraloom_export.card.front_matter import configurations, front_matter
-from paraloom_export.card.provenance import choosing, sources
-from paraloom_export.card.written import rewriting
-from paraloom_export.facts.campaign import span
-from paraloom_export.facts.release_facts import Facts
-from paraloom_export.links.withholding import UNLINKED, unlinked_pairs
-from paraloom_export.made_up import made_up_note
-from paraloom_export.paper.references import citation, citation_in_words
-from paraloom_export.paper.report import Sections, licence_line
+from paraloom_export.documents.facts import SIMPLE_MAJORITY, Facts, span
+from paraloom_export.documents.front_matter import configurations, front_matter
+from paraloom_export.documents.origins import made_up_note
+from paraloom_export.documents.paper import Sections, licence_line
+from paraloom_export.documents.provenance import choosing, rewriting, sources
+from paraloom_export.documents.references import citation, citation_in_words
+from paraloom_export.links_only.withholding import UNLINKED
 
 _AS_OF_NOW = "This is their text at the time of this export; earlier versions are not kept."
 _WITHHELD = "A links-only release leaves their text out, since its examples may quote the sources."
 
 
 def dataset_card(facts: Facts, sections: Sections, notes: list[str], of_layouts: list[str]) -> str:
+    """The text of the card. `notes` go at its top, and `of_layouts` where it describes the files."""
     settings, connection, corpus, rows = facts.settings, facts.connection, facts.corpus, facts.rows
     report: Report = [
-        f"{len(rows):,} sentence pairs, rated from {facts.scale}. Version {facts.version.name}, exported by Paraloom "
+        f"{len(rows):,} sentence pairs, rated from {facts.scale}. Version {facts.number.name}, exported by Paraloom "
         f"{__version__}, seed {settings.seed}.",
         *made_up_note(connection, rows),
         *notes,
@@ -62,7 +61,8 @@ def dataset_card(facts: Facts, sections: Sections, notes: list[str], of_layouts:
 
 
 def _rebuilding(facts: Facts) -> Report:
-    if not facts.links:
+    """Say how to get the sentences of a links-only release, and which pairs cannot be rebuilt."""
+    if not facts.links_only:
         return []
     report: Report = [
         Heading("Getting the sentences"),
@@ -70,7 +70,7 @@ def _rebuilding(facts: Facts) -> Report:
         "installed, the command “paraloom rebuild THIS_FOLDER NEW_FOLDER” fetches the pages, checks each sentence "
         "against its fingerprint, and reports what has changed or gone. With --warc FILE it reads archives instead.",
     ]
-    if not (unlinked := unlinked_pairs(facts.links.pairs)):
+    if not (unlinked := facts.unlinked):
         return report
     caption = (
         f"Pairs that cannot be rebuilt: {unlinked.total():,} of {len(facts.rows):,}. The columns unlinked1 and "
@@ -81,9 +81,10 @@ def _rebuilding(facts: Facts) -> Report:
 
 
 def _label_rule(facts: Facts) -> list[str]:
+    """Say how ratings became labels, and count the exceptions."""
     policy, rows = facts.policy, facts.rows
     sizes = [row["ratings"] for row in rows]
-    needed = "most votes" if policy.majority == 0.5 else f"at least {policy.majority:.0%} of the votes"
+    needed = "most votes" if policy.majority == SIMPLE_MAJORITY else f"at least {policy.majority:.0%} of the votes"
     exceptions = {
         "Pairs whose label is the owner's decision instead (adjudicated)": sum(row["adjudicated"] for row in rows),
         "Pairs that still lack ratings, so that their label may change": sum(not row["finished"] for row in rows),
@@ -97,6 +98,7 @@ def _label_rule(facts: Facts) -> list[str]:
 
 
 def _split_rule(facts: Facts) -> list[str]:
+    """Say how the splits were made, promising only what was checked."""
     checks, size = facts.splits, len(facts.rows)
     parts = ["Splits are stratified by label as far as linked pairs allow. A released pair keeps its split."]
     if checks.given:
@@ -128,6 +130,7 @@ def _split_rule(facts: Facts) -> list[str]:
 
 
 def _files(facts: Facts, of_layouts: list[str]) -> Report:
+    """Describe the files and their columns."""
     opened = configurations(facts.rows)
     binary = " binary/ holds those that are not debatable." if "binary" in opened else ""
     names = ", ".join(f'"{name}"' for name in opened)
@@ -137,11 +140,12 @@ def _files(facts: Facts, of_layouts: list[str]) -> Report:
         "BibTeX. SHA256SUMS has the checksums of the release's files.",
         *of_layouts,
         f"The datasets library opens it with load_dataset(FOLDER, NAME), where NAME is one of {names}.",
-        Grid(["Column", "Meaning"], [[name, meaning] for name, (_, meaning) in facts.written.columns.items()]),
+        Grid(["Column", "Meaning"], [[column.name, column.meaning] for column in facts.written.pair_columns]),
     ]
 
 
 def _guidelines(facts: Facts) -> str:
+    """The card's last section, as Markdown: which ratings followed the guidelines, and their text."""
     ratings = facts.campaign.ratings
     quoted = _quoted_guidelines(facts.workspace) if ratings["app"] else ""
     lines: Report = []
@@ -152,14 +156,18 @@ def _guidelines(facts: Facts) -> str:
     if quoted:
         lines.append(
             f"Ratings given in the app, which shows raters the project's guidelines: {ratings['app']:,}. "
-            + (_WITHHELD if facts.links else _AS_OF_NOW)
+            + (_WITHHELD if facts.links_only else _AS_OF_NOW)
         )
     elif ratings["app"]:
         lines.append("The project had no guidelines at the time of this export.")
-    return f"#{markdown('Guidelines', lines)}{'' if facts.links else quoted}"
+    return f"#{markdown('Guidelines', lines)}{'' if facts.links_only else quoted}"
 
 
 def _quoted_guidelines(workspace: Workspace) -> str:
+    """The project's guidelines as a Markdown quotation, in which no HTML takes effect."""
     file = workspace.guidelines_file
     text = read_text(file, workspace.language.code_page).strip() if file.is_file() else ""
-    return "".join(f"\n> {line}" for line in text.replace("<", "&lt;").splitlines()) + "\n" if text else ""
+    if not text:
+        return ""
+    lines = text.replace("<", "&lt;").splitlines()
+    return "".join(f"\n> {line}" for line in lines) + "\n"

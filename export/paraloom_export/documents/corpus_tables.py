@@ -5,13 +5,15 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from statistics import fmean, median, pstdev
 
+import numpy as np
+from numpy.typing import NDArray
+
 from paraloom_core.questions import Question
 from paraloom_core.reports.parts import Grid, Report
 from paraloom_core.tables.writing import Row
-from paraloom_export.columns import SENTENCES, SPLITS
-from paraloom_export.facts.origins import SOURCES
-from paraloom_export.facts.release_facts import Facts, label_counts
-from paraloom_export.rows.answers import answered_column, count_column
+from paraloom_export.columns import SENTENCES, SIDES, SPLITS, answered_column, count_column
+from paraloom_export.documents.facts import Facts, label_counts
+from paraloom_export.documents.origins import SOURCES
 
 _LABELS = {1: "Paraphrases", 0: "Not paraphrases", None: "Debatable"}
 _OUTLETS_LISTED = 100
@@ -32,7 +34,8 @@ def labels_by_source(facts: Facts) -> Grid:
 
 
 def labels_by_outlet(facts: Facts) -> Report:
-    sentences = Counter(row[f"outlet{side}"] for row in facts.rows for side in "12")
+    """Count sentences and labels by outlet, the largest first. Empty if no outlet is known."""
+    sentences = Counter(row[f"outlet{side}"] for row in facts.rows for side in SIDES)
     ranked = sorted(filter(None, sentences), key=lambda outlet: (-sentences[outlet], outlet))
     if not ranked:
         return []
@@ -41,7 +44,7 @@ def labels_by_outlet(facts: Facts) -> Report:
     sizes: Counter[str] = Counter()
     pairs: dict[str, list[Row]] = {name: [] for name in (*names.values(), "unknown")}
     for row in facts.rows:
-        own = [names.get(row[f"outlet{side}"], "unknown") for side in "12"]
+        own = [names.get(row[f"outlet{side}"], "unknown") for side in SIDES]
         sizes.update(own)
         for name in set(own):
             pairs[name].append(row)
@@ -87,23 +90,27 @@ def overlap_by_label(facts: Facts) -> Grid:
 
 
 def examples(facts: Facts) -> Report:
+    """An example for each score. A links-only release gives its id in place of its text."""
     ratings, by_score = defaultdict(list), defaultdict(list)
     for rating in facts.ratings:
         ratings[rating["id"]].append(rating["score"])
     for row in facts.rows:
         by_score[_nearest(row["score"])].append(row)
-    shown = ("id",) if facts.links else SENTENCES
-    rows, absent = [], [str(score) for score in facts.scale.scores if score not in by_score]
+    shown = ("id",) if facts.links_only else SENTENCES
+    absent = [str(score) for score in facts.scale.scores if score not in by_score]
+    rows = []
     for score in sorted(by_score, reverse=True):
         best = _clearest(by_score[score], score, ratings)
-        rows.append([str(score), ", ".join(map(str, sorted(ratings[best["id"]]))), *(best[name] for name in shown)])
-    header = ["Score", "Ratings", *(["id"] if facts.links else ["Sentence 1", "Sentence 2"])]
+        given = ", ".join(map(str, sorted(ratings[best["id"]])))
+        rows.append([str(score), given, *(best[name] for name in shown)])
+    header = ["Score", "Ratings", *(["id"] if facts.links_only else ["Sentence 1", "Sentence 2"])]
     caption = "An example for each score: of the pairs whose mean rounds to it, one whose ratings lie closest."
-    note = f"No pair's mean score rounds to {' or '.join(absent)}." if absent else ""
-    return [Grid(header, rows, (0,), caption), *filter(None, [note])]
+    notes = [f"No pair's mean score rounds to {' or '.join(absent)}."] if absent else []
+    return [Grid(header, rows, (0,), caption), *notes]
 
 
 def answers_table(facts: Facts, question: Question) -> Grid:
+    """Count the answers to a further question, by choice."""
     answers = sum(row[answered_column(question)] for row in facts.rows)
     answered = [row for row in facts.rows if row[answered_column(question)]]
     rows = []
@@ -122,11 +129,13 @@ def answers_table(facts: Facts, question: Question) -> Grid:
 
 
 def _by_split(rows: Sequence[Row]) -> dict[str, list[Row]]:
+    """The rows of each split that has any, and then of "all"."""
     splits = {split: [row for row in rows if split in (row["split"], "all")] for split in (*SPLITS, "all")}
     return {split: own for split, own in splits.items() if own}
 
 
 def _label_cells(rows: Sequence[Row]) -> list[str]:
+    """The number of pairs with each label, and of all."""
     labels = label_counts(rows)
     return [f"{size:,}" for size in (*(labels[label] for label in _LABELS), len(rows))]
 
@@ -153,6 +162,7 @@ def _text_figures(facts: Facts, rows: Sequence[Row]) -> dict[str, str]:
 
 
 def _nearest(mean: float) -> int:
+    """The score nearest to a mean, with a half rounded up."""
     return math.floor(mean + 0.5)
 
 
@@ -165,10 +175,13 @@ def _with_share(size: int, total: int) -> list[str]:
 
 
 def _clearest(rows: Sequence[Row], score: int, ratings: Mapping[str, Sequence[int]]) -> Row:
-    """Fit to print first. Among equals, one that gives no test pair away, and is neither a fragment nor a page."""
+    """Choose the example for a score: a pair that is fit to print, and whose ratings lie closest to it.
+
+    Among equals, it is one that gives no test pair away, and is neither a fragment nor a page.
+    """
 
     def faults(row: Row) -> tuple[float, ...]:
-        is_reserved = any(row.get(f"reserved{side}") for side in "12")
+        is_reserved = any(row.get(f"reserved{side}") for side in SIDES)
         return (
             row["flagged"] or row["adjudicated"] or is_reserved,
             fmean(abs(rating - score) for rating in ratings[row["id"]]),
@@ -178,3 +191,36 @@ def _clearest(rows: Sequence[Row], score: int, ratings: Mapping[str, Sequence[in
         )
 
     return min(rows, key=faults)
+
+
+def overlap_table(facts: Facts) -> Grid | str:
+    """Measure how well shared words alone tell the label, which is the first thing that a reviewer asks."""
+    rows, overlaps = facts.rows, np.array(facts.overlaps)
+    labels = np.array([row["label"] for row in rows], np.float64)
+    scores = np.array([row["score"] for row in rows])
+    in_train = np.array([row["split"] == "train" for row in rows])
+    labelled = ~np.isnan(labels)
+    if (area := facts.overlap_area) is None:
+        return "This cannot be measured: the corpus does not have pairs with both labels."
+    figures = [["Area under the ROC curve (0.5 is chance)", f"{area:.3f}"]]
+    if overlaps.std() and scores.std():
+        figures.append(["Pearson's r with the mean score", f"{np.corrcoef(overlaps, scores)[0, 1]:.3f}"])
+    train, held_out = labelled & in_train, labelled & ~in_train
+    if set(labels[train]) == {0, 1} and held_out.any():
+        threshold = _best_threshold(labels[train], overlaps[train])
+        by_threshold = np.mean((overlaps[held_out] >= threshold) == labels[held_out])
+        by_majority = np.mean((labels[train].mean() >= 0.5) == labels[held_out])
+        figures.append(["Held-out accuracy of the overlap threshold that is best on train", f"{by_threshold:.1%}"])
+        figures.append(["Held-out accuracy of always giving train's commoner label", f"{by_majority:.1%}"])
+    caption = "How well the word overlap of a pair tells its label."
+    return Grid(["Measure", "Value"], figures, (1,), caption)
+
+
+def _best_threshold(labels: NDArray[np.float64], overlaps: NDArray[np.float64]) -> float:
+    """The threshold of overlap that is the most accurate on these pairs."""
+    from sklearn.metrics import roc_curve
+
+    false_positive_rates, true_positive_rates, thresholds = roc_curve(labels, overlaps)
+    share_yes = labels.mean()
+    gains = true_positive_rates * share_yes - false_positive_rates * (1 - share_yes)
+    return float(thresholds[np.argmax(gains)])

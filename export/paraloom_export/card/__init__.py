@@ -1,1 +1,0 @@
-"""The dataset card. It says only what the store knows."""

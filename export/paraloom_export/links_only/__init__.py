@@ -1,0 +1,1 @@
+"""A release without its sentences, and rebuilding those from their addresses."""

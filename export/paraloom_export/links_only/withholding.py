@@ -1,0 +1,190 @@
+"""Taking the sentences out of a release, and leaving what is needed to get them back."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+import sqlalchemy as sa
+
+from paraloom_core.errors import ParaloomError, file_error, quoted
+from paraloom_core.remedies import Message, SettingName
+from paraloom_core.settings import Settings
+from paraloom_core.store.queries import rows_with
+from paraloom_core.store.schema import IS_ARTICLE, articles
+from paraloom_core.tables.writing import Row
+from paraloom_core.text.normalizing import normalized
+from paraloom_crawler.urls import absolute
+from paraloom_export.columns import SENTENCES, SIDES, Column, Tables
+from paraloom_export.included_pairs import Corpus
+from paraloom_export.links_only.fingerprints import Fingerprint, fingerprint_of, stands_in
+from paraloom_export.publishing import is_of_a_release
+
+UNLINKED = {
+    "written": "A rater wrote it, so no page has it.",
+    "no address": "It came from a file, with no web address.",
+    "mended": "The owner edited it, so its page words it otherwise.",
+    "not in its article": "Its article does not have it in one piece.",
+}
+
+_TELLING_LENGTH = 20  # characters; a shorter sentence, such as "Yes.", may stand anywhere by chance
+
+
+@dataclass(frozen=True)
+class _Link:
+    """What stands in for one sentence."""
+
+    fingerprint: Fingerprint
+    unlinked: str | None  # a key of UNLINKED
+
+
+LINK_COLUMNS: list[Column[Sequence[_Link]]] = [
+    Column(
+        "fingerprint1",
+        "string",
+        "The first 32 hexadecimal digits of the SHA-256 of sentence 1, in UTF-8.",
+        lambda links: links[0].fingerprint.digest,
+    ),
+    Column("length1", "int64", "Its length, in Unicode code points.", lambda links: links[0].fingerprint.length),
+    Column(
+        "unlinked1",
+        "string",
+        "Why it cannot be rebuilt from its address; empty if it can.",
+        lambda links: links[0].unlinked,
+    ),
+    Column("fingerprint2", "string", "Likewise for sentence 2.", lambda links: links[1].fingerprint.digest),
+    Column("length2", "int64", "Likewise.", lambda links: links[1].fingerprint.length),
+    Column("unlinked2", "string", "Likewise.", lambda links: links[1].unlinked),
+]
+
+
+def without_sentences(connection: sa.Connection, corpus: Corpus, tables: Tables) -> Tables:
+    """Make the links-only tables: without the columns that quote freely, and with LINK_COLUMNS.
+
+    Every pair stays, so that labels and splits are those of the full release.
+    """
+    of_pairs = [column for column in tables.pair_columns if column.quotes != "freely"]
+    of_ratings = [column for column in tables.rating_columns if column.quotes != "freely"]
+    to_check = [column for column in of_pairs if column.quotes == "by accident"]
+    astray = _not_in_their_articles(connection, corpus)
+    pairs: list[Row] = []
+    for queued, row in zip(corpus.included, tables.pairs, strict=True):
+        _check_cells(row, to_check)
+        links = [_link(row, side, (queued.stored.id, side) in astray) for side in SIDES]
+        kept = {column.name: row[column.name] for column in of_pairs}
+        pairs.append(kept | {column.name: column.value(links) for column in LINK_COLUMNS})
+    ratings = [{column.name: rating[column.name] for column in of_ratings} for rating in tables.ratings]
+    return Tables(pairs, ratings, [*of_pairs, *LINK_COLUMNS], of_ratings, tables.scale)
+
+
+def unlinked_pairs(rows: Iterable[Row]) -> Counter[str]:
+    """Count the pairs that cannot be rebuilt, by the first reason."""
+    return Counter(reason for row in rows if (reason := row["unlinked1"] or row["unlinked2"]))
+
+
+def check_unquoted(settings: Settings, rows: Sequence[Row]) -> None:
+    """Refuse settings that quote a pair, since the owner's own words go into the card."""
+    export, questions = settings.export, settings.further_questions
+    texts = [export.title, export.credit, export.licence, export.version, *export.authors]
+    texts += [*settings.rating.scale_labels, *(text for each in questions for text in (each.text, *each.choices))]
+    words = " ".join(texts).split()
+    plain = normalized("NFC", " ".join(words))
+    for row in rows:
+        if any(sentence in plain for sentence in _telling_sentences(row)):
+            raise ParaloomError(
+                "A setting, such as ",
+                SettingName("export.credit"),
+                f", quotes a sentence of the pair {quoted(row['id'])}. "
+                "Take it out: a links-only release holds no sentence.",
+            )
+
+
+def address_notes(tables: Tables) -> list[str]:
+    """Count the sentences that can be read in their address, which a links-only release cannot do without."""
+    spelt = 0
+    for column in tables.pair_columns:
+        if column.quotes != "as an address":
+            continue
+        side = column.name[-1]
+        for row in tables.pairs:
+            sentence, address = _letters(row[f"sentence{side}"]), _letters(unquote(row[column.name] or ""))
+            spelt += len(sentence) >= _TELLING_LENGTH and sentence in address
+    if not spelt:
+        return []
+    return [f"Sentences whose words can be read in their address, as a headline's often can: {spelt:,}."]
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[\W_]", "", normalized("NFKC", text)).casefold()
+
+
+def stray_notes(folder: Path, strays: Sequence[str]) -> list[str]:
+    """Warn of other files in the folder, which would be shared with it, and refuse any that an earlier export left."""
+    if earlier := list(filter(is_of_a_release, strays)):
+        problem = f"{earlier[0].partition('.kept-')[0]} has an edited version here, which may hold sentences."
+        raise file_error(folder, None, f"{problem} Choose an empty folder for a links-only release.")
+    if not strays:
+        return []
+    return [f"Other files in the folder, such as {strays[0]}: {len(strays):,}. Check them for sentences."]
+
+
+def _check_cells(row: Row, columns: Sequence[Column[Any]]) -> None:
+    """Refuse a pair with one of its sentences in these columns, which an imported file gives as it likes."""
+    sentences = list(_telling_sentences(row))
+    for column in columns:
+        cell = normalized("NFC", row[column.name] or "")
+        if not any(sentence in cell for sentence in sentences):
+            continue
+        leave_out = Message(f"Name {column.name} in the setting ", SettingName("export.leave_out"))
+        raise ParaloomError(
+            f"The {column.name} of the pair {quoted(row['id'])} holds one of its sentences. ",
+            leave_out if column.fillable else "Drop the pair",
+            ": a links-only release holds no sentence.",
+        )
+
+
+def _telling_sentences(row: Row) -> Iterator[str]:
+    """Those of a pair's sentences that are too long to stand anywhere by chance."""
+    return (normalized("NFC", row[name]) for name in SENTENCES if len(row[name]) >= _TELLING_LENGTH)
+
+
+def _link(row: Row, side: str, is_astray: bool) -> _Link:
+    return _Link(fingerprint_of(row[f"sentence{side}"]), _why_unlinked(row, side, is_astray))
+
+
+def _why_unlinked(row: Row, side: str, is_astray: bool) -> str | None:
+    if side == "2" and row["rewrite"]:
+        return "written"
+    if not (row[f"url{side}"] and absolute(row[f"url{side}"])):
+        return "no address"
+    if is_astray:
+        return "mended" if row[f"mended{side}"] else "not in its article"
+    return None
+
+
+def _not_in_their_articles(connection: sa.Connection, corpus: Corpus) -> set[tuple[int, str]]:
+    """The sentences that their article does not have in one piece, each as its pair's id and its side.
+
+    A sentence that was only trimmed is still in its article.
+    """
+    of_article: dict[int, list[tuple[int, str, str]]] = {}
+    astray = set()
+    for queued in corpus.included:
+        for side, is_mended in zip(SIDES, queued.mended, strict=True):
+            if article := queued.stored._mapping[f"article{side}"]:
+                sentence = getattr(queued.pair, f"sentence{side}")
+                of_article.setdefault(article, []).append((queued.stored.id, side, sentence))
+            if is_mended:  # which stands if its article was removed since
+                astray.add((queued.stored.id, side))
+    query = sa.select(*articles.c["id", "title", "text"]).where(IS_ARTICLE, articles.c.url.is_not(None))
+    for article, title, text in rows_with(connection, query, articles.c.id, of_article):
+        line = " ".join(f"{title or ''} {text}".split())
+        for pair, side, sentence in of_article[article]:
+            if stands_in(sentence, line) or stands_in(sentence, normalized("NFC", line)):
+                astray.discard((pair, side))
+            else:
+                astray.add((pair, side))
+    return astray

@@ -1,1 +1,0 @@
-"""What a corpus paper prints: its tables, methods, limits and references."""

@@ -1,0 +1,167 @@
+"""Making a release: the labelled pairs in splits, their ratings, and the documents that describe them."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+import sqlalchemy as sa
+
+from paraloom_core.files import write_text
+from paraloom_core.progress import Progress, batched
+from paraloom_core.remedies import Add, Message, Set
+from paraloom_core.reports.parts import counted
+from paraloom_core.store.database import Store
+from paraloom_core.store.imported_candidates import given_splits
+from paraloom_core.store.imported_pairs import link_imported_pairs
+from paraloom_core.store.schema import pairs
+from paraloom_core.workspace import Workspace
+from paraloom_export.columns import SPLITS, Tables
+from paraloom_export.documents.dataset_card import dataset_card
+from paraloom_export.documents.facts import Facts, label_counts
+from paraloom_export.documents.front_matter import licence_notes
+from paraloom_export.documents.paper import Sections, paper_files
+from paraloom_export.formats import chosen_formats, layout_notes, write_format
+from paraloom_export.included_pairs import Corpus, Exclusions, corpus_of
+from paraloom_export.links_only.manifest import manifest_text
+from paraloom_export.links_only.withholding import (
+    address_notes,
+    check_unquoted,
+    stray_notes,
+    without_sentences,
+)
+from paraloom_export.publishing import CARD, MANIFEST, drafting
+from paraloom_export.release_numbers import NumberedRelease, number_release, store_release_number
+from paraloom_export.release_rows import tables_of
+from paraloom_export.release_summary import Release
+from paraloom_export.splits import Splits, split_corpus
+
+_SPLITS_A_TRANSACTION = 5000
+# The card names the settings file. The owner's note does not, since it may be read on a page.
+_SHARES_FOR_READERS = "the shares in paraloom.toml"
+_SHARES_FOR_OWNER = "the shares that you set"
+
+
+def export_corpus(
+    workspace: Workspace,
+    folder: Path,
+    formats: Sequence[str],
+    flagged: bool,
+    unfinished: bool,
+    progress: Progress,
+    links_only: bool = False,
+    exclusions: Exclusions | None = None,
+) -> Release:
+    """Write a release into `folder`, in place of any earlier one, and store its number and each pair's split.
+
+    `flagged` and `unfinished` take in such pairs too. With no `exclusions`, those of the settings hold.
+    """
+    formats = chosen_formats(formats, links_only)
+    settings = workspace.settings
+    with workspace.alone("export", wait=True):  # or two exports could give one pair two splits
+        link_imported_pairs(workspace.store)
+        with workspace.store.reading() as connection:
+            corpus = corpus_of(connection, flagged, unfinished, exclusions or Exclusions.of(settings.export))
+            splits = split_corpus(corpus, settings, given_splits(connection))
+            tables = tables_of(connection, corpus, splits, settings.export.leave_out)
+            withheld = without_sentences(connection, corpus, tables) if links_only else None
+            number, of_number = number_release(connection, corpus, tables, settings.export.version)
+            facts = Facts(workspace, connection, corpus, tables, withheld, number, progress)
+            of_addresses = address_notes(tables) if links_only else []
+            of_layouts = layout_notes(formats, tables.scale)
+            for_readers = [*corpus.notes, *_split_notes(splits, _SHARES_FOR_READERS), *of_addresses]
+            documents = _documents(facts, for_readers, of_layouts)
+        notes = [*corpus.notes, *_split_notes(splits, _SHARES_FOR_OWNER), *of_addresses]
+        notes += [*of_layouts, *of_number, *licence_notes(settings.export.licence)]
+        with drafting(folder) as draft:
+            for name, text in documents.items():
+                write_text(draft.new / name, text)
+            for done, name in enumerate(formats):
+                progress("Writing formats", done, len(formats))
+                write_format(name, draft.new, facts.written)
+            notes += draft.prepare()
+            if links_only:
+                notes += stray_notes(folder, draft.strays())
+            _store(workspace.store, corpus, splits, number)  # first, so that no split that anyone has seen can move
+            draft.publish()
+    return _summary(folder, facts, [*notes, *_imported_column_notes(tables, links_only)])
+
+
+def _split_notes(splits: Splits, shares: str) -> list[str]:
+    """The notes on the splits. `shares` says where the shares were set."""
+    if not splits.why_shares_missed:
+        return splits.notes
+    return [*splits.notes, f"The splits miss {shares}. {splits.why_shares_missed}"]
+
+
+def _imported_column_notes(tables: Tables, links_only: bool) -> list[str]:
+    """Name the columns whose text no one has checked, so that the owner does."""
+    unchecked = [column.name for column in tables.pair_columns if column.personal == "unchecked"]
+    if not unchecked:
+        return []
+    listing = f"Columns from imported files: {', '.join(unchecked)}. "
+    if links_only:
+        return [f"{listing}They are left out, as they may quote."]
+    return [Message(listing, "To keep one out, ", Set("export.leave_out"))]
+
+
+def _documents(facts: Facts, notes: list[str], of_layouts: list[str]) -> dict[str, str]:
+    """The text of each file that is no table, by its name."""
+    sections = Sections(facts)
+    documents = {CARD: dataset_card(facts, sections, notes, of_layouts), **paper_files(facts, sections, notes)}
+    if facts.links_only:
+        check_unquoted(facts.settings, facts.rows)
+        documents[MANIFEST] = manifest_text(facts.title, facts.number.name, facts.settings, facts.written)
+    return documents
+
+
+def _summary(folder: Path, facts: Facts, notes: list[str]) -> Release:
+    """Count what was released, and add the notes on pairs that are reserved or cannot be rebuilt."""
+    corpus, rows = facts.corpus, facts.rows
+    if reserved := sum(any(queued.reserved) for queued in corpus.included):
+        notes.append(
+            Message(
+                f"Pairs from pages that reserve text-mining rights: {reserved:,}. To keep them out of every release, ",
+                Set("export.leave_out_reserved", True),
+                " For this one alone, ",
+                Add(leave_out_reserved=True),
+            )
+        )
+    if unlinked := facts.unlinked:
+        notes.append(
+            f"Pairs that no one can rebuild from this release: {unlinked.total():,} of {len(rows):,} "
+            f"({counted(unlinked)}). The columns unlinked1 and unlinked2 mark them."
+        )
+    labels = label_counts(rows)
+    sizes = Counter(row["split"] for row in rows)
+    return Release(
+        folder=folder,
+        pairs=len(rows),
+        paraphrases=labels[1],
+        non_paraphrases=labels[0],
+        debatable=labels[None],
+        adjudicated=sum(row["adjudicated"] for row in rows),
+        unfinished=corpus.sizes["unfinished"],
+        flagged=corpus.sizes["flagged"],
+        dropped=corpus.sizes["dropped"],
+        splits={split: sizes[split] for split in SPLITS if sizes[split]},
+        notes=notes,
+        version=facts.number.name,
+        outlets_left_out=corpus.sizes["outlet"],
+        reserved_left_out=corpus.sizes["reserved"],
+        reserved=reserved,
+        unlinked=dict(unlinked),
+    )
+
+
+def _store(store: Store, corpus: Corpus, splits: Splits, number: NumberedRelease) -> None:
+    """Store the release number, and the split of each pair that is released for the first time."""
+    with store.writing() as connection:
+        store_release_number(connection, number)
+    changes = [
+        {"pair": queued.stored.name, "split": split}
+        for queued, split in zip(corpus.included, splits.split, strict=True)
+        if not queued.stored.split
+    ]
+    for batch in batched(changes, _SPLITS_A_TRANSACTION):
+        with store.writing() as connection:
+            connection.execute(pairs.update().where(pairs.c.name == sa.bindparam("pair")), batch)
