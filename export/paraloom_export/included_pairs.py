@@ -92,7 +92,7 @@ def release_sizes(connection: sa.Connection, flagged: bool = False, unfinished: 
 def corpus_of(
     connection: sa.Connection, flagged: bool = False, unfinished: bool = False, exclusions: Exclusions | None = None
 ) -> Corpus:
-    """Read the corpus: the fully rated pairs that nobody has flagged, and on request the others that have a rating."""
+    """Read the fully rated pairs that nobody has flagged, and on request the others that have a rating."""
     policy = stored_policy(connection)
     sizes = release_sizes(connection, flagged, unfinished)
     if not sizes["included"]:

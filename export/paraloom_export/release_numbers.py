@@ -104,6 +104,6 @@ def _digests(tables: Tables) -> Digests:
 
 
 def _digest(row: Row) -> str:
-    """Hash a row. Empty cells are passed over, so that a new column changes only the pairs that it says something of."""
+    """Hash a row, less its empty cells, so that a new column changes only the pairs that it says something of."""
     cells = [f"{name}={value}" for name, value in row.items() if value is not None]
     return f"{fingerprint(*cells):x}"

@@ -84,7 +84,7 @@ def _released_pairs(
         labels = corpus.policy.labels(pair.scores.values(), pair.decision)
         simulated = len(corpus.simulated_raters.intersection(pair.scores))
         tallies = {
-            question.name: question.tally(answers[question.name].get(pair.id, {}).values())
+            question.name: question.tally(answers[question.name].get(queued.stored.name, {}).values())
             for question in corpus.policy.questions
         }
         yield ReleasedPair(queued, labels, split, group, simulated, tallies, cells)
@@ -95,7 +95,7 @@ def _released_ratings(corpus: Corpus, answers: Mapping[str, Answers]) -> Iterato
         for rater, score in queued.pair.scores.items():
             cells = {}
             for question in corpus.policy.questions:
-                choices = answers[question.name].get(queued.pair.id, {}).get(rater)
+                choices = answers[question.name].get(queued.stored.name, {}).get(rater)
                 if choices is not None:
                     cells[question.name] = question.to_cell(choices)
             yield ReleasedRating(queued, rater, score, cells)

@@ -96,11 +96,13 @@ def test_ratings_are_counted_by_origin_and_only_if_released(new_project, tmp_pat
     assert [row["simulated"] for row in rows_of(project)] == [1, 1]
     for fact in ("2 of the ratings", "| Simulated | 2 | 1 |", "files | 3 | 2 |", "app | 1 | 1 |", "> # How to rate"):
         assert fact in card
-    assert "still lack ratings, so that their label may change: 1" in card_of(project, include_unfinished=True)
+    card = card_of(project, include_unfinished=True)
+    assert "still lack ratings, so that their label may change: 1" in card
 
     other = new_project(name="other", raters=2)
     other.import_ratings(project.folder / "release/ratings.jsonl")
-    assert "3 of the ratings are simulated" in card_of(other)
+    card = card_of(other)
+    assert "3 of the ratings are simulated" in card
 
 
 def test_each_pair_is_described_by_the_rules_that_found_it(paired):

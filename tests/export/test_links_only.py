@@ -103,8 +103,9 @@ def write_warc(file, replies):
 
 def test_unchanged_pages_give_back_the_full_release_byte_for_byte(released, tmp_path):
     formats = ["csv", "parquet", "sts", "pit"]
-    assert released.export_corpus(tmp_path / "full", formats=formats).version == "1"
-    assert rebuild(tmp_path, formats=formats).rebuilt == PAGES
+    full = released.export_corpus(tmp_path / "full", formats=formats)
+    result = rebuild(tmp_path, formats=formats)
+    assert full.version == "1" and result.rebuilt == PAGES
     tables = [
         file for file in (tmp_path / "full").rglob("*.*") if file.suffix in (".jsonl", ".csv", ".parquet", ".txt")
     ]
@@ -165,7 +166,8 @@ def test_a_rebuild_keeps_its_pace_and_goes_on_where_it_was_stopped(released, sit
     assert times[-1] - times[0] > 0.5 and not (tmp_path / "out/corpus.jsonl").exists()
     with (tmp_path / "out/.rebuild.jsonl").open("a") as journal:
         journal.write('\n{"url": "cut off by a ki')
-    assert rebuild(tmp_path).missing == {"gone": 1}
+    result = rebuild(tmp_path)
+    assert result.missing == {"gone": 1}
     assert sites[0].paths.count("/news/1000") == sites[1].paths.count("/news/1000") == 1
 
 
@@ -175,7 +177,8 @@ def test_private_addresses_are_refused_unless_allowed_and_a_redirect_gains_nothi
     assert sites[0].paths == sites[1].paths == []
     unnamed = new_site(host="localhost")
     sites[0].routes["/news/1000"] = Reply(status=302, headers={"Location": f"{unnamed.url}/news/1000"})
-    assert rebuild(tmp_path).missing == {"refused": 1} and unnamed.paths == []
+    result = rebuild(tmp_path)
+    assert result.missing == {"refused": 1} and unnamed.paths == []
 
 
 def test_archives_stand_in_for_the_web(released, sites, tmp_path):
@@ -195,14 +198,16 @@ def test_archives_stand_in_for_the_web(released, sites, tmp_path):
     (tmp_path / "cut.warc").write_bytes(write_warc(tmp_path / "b.warc", replies).read_bytes()[:-200])
     with pytest.raises(ParaloomError, match="not a whole WARC"):
         rebuild(tmp_path, warc=[tmp_path / "cut.warc"])
-    assert rebuild(tmp_path).rebuilt == PAGES and len(one.paths) == 3
+    result = rebuild(tmp_path)
+    assert result.rebuilt == PAGES and len(one.paths) == 3
 
 
 def test_a_rebuilt_corpus_still_says_that_its_ratings_are_simulated(released, tmp_path):
     released.import_ratings(write_jsonl(tmp_path / "more.jsonl", [{"id": "p0", "robot": 3}]), simulated=True)
     configure(released, "rating", raters=3)
     released.export_corpus(tmp_path / "links", links_only=True)
-    assert rebuild(tmp_path).rebuilt == 1
+    result = rebuild(tmp_path)
+    assert result.rebuilt == 1
     assert "simulated: no person gave" in (tmp_path / "out/README.md").read_text("utf-8")
 
 
@@ -218,16 +223,21 @@ def test_a_damaged_release_or_a_wrong_folder_is_refused_by_name(released, sites,
         ({"id": rows[0]["id"]}, "line 2: the id 'p0' is there twice"),
     ]:
         write_jsonl(tmp_path / "links/corpus.jsonl", [rows[0], rows[1] | change])
-        assert message in run("rebuild", tmp_path / "links", tmp_path / "out", status=1).output
+        said = run("rebuild", tmp_path / "links", tmp_path / "out", status=1).output
+        assert message in said
     write_jsonl(tmp_path / "links/corpus.jsonl", [rows[0] | {"url1": "file:///notes.txt", "url2": None}])
     for folder, message in [(tmp_path / "links/text", "must stay out"), (released.folder, "files of its own")]:
-        assert message in run("rebuild", tmp_path / "links", folder, status=1).output
-    assert "not a links-only release" in run("rebuild", released.folder, tmp_path / "out", status=1).output
+        said = run("rebuild", tmp_path / "links", folder, status=1).output
+        assert message in said
+    said = run("rebuild", released.folder, tmp_path / "out", status=1).output
+    assert "not a links-only release" in said
     assert not (tmp_path / "out").exists()
-    assert rebuild(tmp_path).missing == {"unlinked": 2} and sites[0].paths == []
+    result = rebuild(tmp_path)
+    assert result.missing == {"unlinked": 2} and sites[0].paths == []
     for change, message in [({"format": 2}, "newer Paraloom"), ({"columns": {}}, "column id is missing")]:
         write_jsonl(tmp_path / "links/links.json", [manifest | change])
-        assert message in run("rebuild", tmp_path / "links", tmp_path / "out", status=1).output
+        said = run("rebuild", tmp_path / "links", tmp_path / "out", status=1).output
+        assert message in said
 
 
 def test_no_file_has_a_sentence_and_pairs_that_cannot_be_rebuilt_are_named(new_project, tmp_path):
@@ -262,10 +272,8 @@ def test_no_file_has_a_sentence_and_pairs_that_cannot_be_rebuilt_are_named(new_p
     (edited / "tupc/train.txt").write_text(SHUT)
     with pytest.raises(ParaloomError, match=r"tupc/train.txt has an edited version"):
         project.export_corpus(edited, links_only=True)
-    assert (
-        "is made of sentences"
-        in run_in(project, "export", "corpus", folder, "--links-only", "--format=sts", status=1).output
-    )
+    refusal = run_in(project, "export", "corpus", folder, "--links-only", "--format=sts", status=1)
+    assert "is made of sentences" in refusal.output
     configure(project, "export", credit=f"Our favourite: {CLOSED}")
     with pytest.raises(ParaloomError, match="quotes a sentence"):
         project.export_corpus(folder, links_only=True)
@@ -274,11 +282,13 @@ def test_no_file_has_a_sentence_and_pairs_that_cannot_be_rebuilt_are_named(new_p
 def test_the_owner_is_told_of_addresses_that_spell_a_sentence_and_promised_no_vain_rebuild(new_project, tmp_path):
     project = new_project(raters=1)
     add_ratings(project, [[4]], [{"id": "a", "sentence1": SHUT, "sentence2": CLOSED}])
-    assert "paraloom rebuild" not in run_in(project, "export", "corpus", tmp_path / "r", "--links-only").stdout
+    said = run_in(project, "export", "corpus", tmp_path / "r", "--links-only").stdout
+    assert "paraloom rebuild" not in said
     pair = {"id": "b", "sentence1": "Köprü trafiğe kapatıldı, yol açık", "sentence2": second(0)}
     urls = {"url1": "https://a.example/köprü-trafi%C4%9Fe-kapatıldı-yol-açık", "url2": "https://b.example/library"}
     add_ratings(project, [[4]], [pair | urls])
-    assert "paraloom rebuild" in run_in(project, "export", "corpus", tmp_path / "r", "--links-only").stdout
+    said = run_in(project, "export", "corpus", tmp_path / "r", "--links-only").stdout
+    assert "paraloom rebuild" in said
     assert "as a headline's often can: 1." in (tmp_path / "r/README.md").read_text("utf-8")
 
 

@@ -109,7 +109,8 @@ def test_the_methods_give_each_source_its_own_account(new_project, tmp_path):
 def test_the_methods_claim_a_risk_only_if_one_was_taken(new_project):
     project = new_project(stop_early=True, risk=0.005)
     add_ratings(project, [[5, 5, 5]] * 3)
-    assert "once the label could no longer change." in section(exported_text(project), "Methods")
+    card = exported_text(project)
+    assert "once the label could no longer change." in section(card, "Methods")
     add_ratings(project, [[5 * (n % 2)] * 4 for n in range(600)], numbered_pairs(603)[3:])
     add_ratings(project, [[5, 5]] * 2, numbered_pairs(605)[603:])
     report = exported_text(project, "paper/report.md")
@@ -121,7 +122,8 @@ def test_the_version_rises_only_when_the_corpus_changes_and_says_how(new_project
     project = new_project(raters=1)
     add_ratings(project, [[1], [4], [5]])
     first = exported_text(project)
-    assert "Version 1 is the first" in first and exported_text(project, formats=["csv"]) == first
+    with_csv = exported_text(project, formats=["csv"])
+    assert "Version 1 is the first" in first and with_csv == first
     again = [{"id": "0", "r0": 4}, {"id": "1", "r0": 5}]
     project.import_ratings(write_jsonl(project.folder / "again.jsonl", again), replace=True)
     add_ratings(project, [[2]] * 2, numbered_pairs(5)[3:])
@@ -131,12 +133,16 @@ def test_the_version_rises_only_when_the_corpus_changes_and_says_how(new_project
         "Pairs whose ratings changed, but not their label: 1."
     )
     for _ in range(2):
-        assert section(exported_text(project), "Version") == f"Version 2 follows version 1, of 3 pairs. {changes}"
+        card = exported_text(project)
+        assert section(card, "Version") == f"Version 2 follows version 1, of 3 pairs. {changes}"
     configure(project, "export", version="2.1")
-    assert "Version 2.1 has the same pairs and ratings as version 2." in exported_text(project)
+    card = exported_text(project)
+    assert "Version 2.1 has the same pairs and ratings as version 2." in card
     add_ratings(project, [[2]], numbered_pairs(6)[5:])
-    assert "2.1 was exported before with other contents" in " ".join(project.export_corpus(project.folder / "r").notes)
-    assert "Version 2.1 follows version 2, of 4 pairs. Pairs added: 1." in exported_text(project)
+    release = project.export_corpus(project.folder / "r")
+    assert "2.1 was exported before with other contents" in " ".join(release.notes)
+    card = exported_text(project)
+    assert "Version 2.1 follows version 2, of 4 pairs. Pairs added: 1." in card
 
 
 @pytest.mark.parametrize(
@@ -200,7 +206,8 @@ def test_further_questions_reach_the_release_as_counts_and_a_majority(new_projec
         for pair, own in enumerate(chosen):
             rater.next()
             body = {"score": 3, "choices": {} if own is None else {"kinds": own}}
-            assert rater.client.put(f"/api/ratings/{pair}", json=body).status_code == 200
+            response = rater.client.put(f"/api/ratings/{pair}", json=body)
+            assert response.status_code == 200
     card = exported_text(project, formats=["parquet"])
     columns = ["question_kinds", "question_kinds:answers", "question_kinds=Names", "question_kinds=Time"]
     rows = read_jsonl(project.folder / "r/corpus.jsonl")
@@ -215,6 +222,7 @@ def test_further_questions_reach_the_release_as_counts_and_a_majority(new_projec
     assert len(labelled_pairs(project.folder / "r/corpus.jsonl", "en")[0]) == 2
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not all(map(shutil.which, ["lualatex", "pdftotext"])), reason="needs LuaLaTeX and pdftotext")
 @pytest.mark.parametrize(
     ("engine", "other"), [("pdflatex", "Şoför zam istedi."), ("lualatex", ARABIC)], ids=["tr", "ar"]
@@ -224,7 +232,8 @@ def test_the_latex_compiles_and_users_text_stays_text(new_project, engine, other
     add_ratings(project, [[5, 5], [0, 1]], [{"sentence1": TURKISH, "sentence2": other}, *numbered_pairs(1)])
     authors = ["Çağ, Ayşe", "R&D } and Sons, Ltd., Co., Inc.", other.split()[1]]
     configure(project, "export", title="50% of {a} \\end{document}", authors=authors, url="doi:10.1/a_b}%20#c")
-    assert f"program = {engine}" in exported_text(project, "paper/report.tex")
+    source = exported_text(project, "paper/report.tex")
+    assert f"program = {engine}" in source
     folder = project.folder / "r/paper"
     latex = [engine, "-interaction=nonstopmode", "-halt-on-error", "-no-shell-escape", "report"]
     for command in (latex, ["bibtex", "report"], latex, ["pdftotext", "-raw", "report.pdf"]):
@@ -239,6 +248,7 @@ def test_the_latex_compiles_and_users_text_stays_text(new_project, engine, other
     assert engine == "pdflatex" or {"Iğdır", "AhmedAli", "Çağ"} == set(re.findall("Iğdır|AhmedAli|Çağ", printed))
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdfLaTeX")
 @pytest.mark.parametrize(("layout", "sentences"), [("twocolumn", 1), ("onecolumn", 60)])
 def test_a_reports_tables_compile_in_a_paper(tmp_path, layout, sentences):

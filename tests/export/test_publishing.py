@@ -14,6 +14,11 @@ from paraloom import ParaloomError, Project
 from paraloom_export.publishing import drafting
 from support.projects import add_ratings, numbered_pairs, read_jsonl
 
+# Between them, one file stays, some are replaced, one comes and one goes.
+OLD = {"README.md": "Card 1", "CITATION.bib": "Same", "corpus.jsonl": "1", "tupc/train.txt": "1"}
+NEW = {"README.md": "Card 2", "CITATION.bib": "Same", "corpus.jsonl": "1 2", "graded/test.jsonl": "2"}
+RENAME = Path.replace
+
 
 def files(folder):
     return {file.relative_to(folder).as_posix(): file.read_bytes() for file in folder.rglob("*") if file.is_file()}
@@ -27,15 +32,50 @@ def add_more(project, start, stop):
     add_ratings(project, [[5 * (n % 3 == 0)] for n in range(start, stop)], numbered_pairs(stop)[start:])
 
 
-def killed_copies(folder, copies, steps=1000):
-    script = Path(__file__).with_name("killed_exports.py")
-    subprocess.run([sys.executable, script, folder, copies, str(steps)], check=True)
+def write_files(folder, contents):
+    for name, text in contents.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+    return folder
+
+
+def publish(release, contents):
+    with drafting(release) as draft:
+        write_files(draft.new, contents)
+        draft.prepare()
+        draft.publish()
+
+
+def killed_copies(release, copies):
+    """Copies of a release in which the swap to NEW was killed, each one step later. The last was not killed."""
+    script = Path(__file__).with_name("killed_swaps.py")
+    new = write_files(copies / "new", NEW)
+    subprocess.run([sys.executable, script, release, new, copies], check=True)
     return sorted(copies.glob("step-*"))
+
+
+def fail_renames(monkeypatch, steps):
+    """Have the disk refuse these renames, counted from now."""
+    calls = count()
+
+    def failing(source, target):
+        if next(calls) in steps:
+            raise OSError(28, "No space left on device")
+        return RENAME(source, target)
+
+    monkeypatch.setattr(Path, "replace", failing)
+
+
+@pytest.fixture
+def release(tmp_path):
+    """A release of small files, whose card the owner has edited."""
+    publish(tmp_path / "release", OLD)
+    return write_files(tmp_path / "release", {"README.md": "Edited"})
 
 
 @pytest.fixture
 def outdated(tmp_path):
-    """A project that has grown since its release, whose card the owner has edited. On SQLite, so it can be copied."""
+    """A project that has grown since its release, whose card the owner has edited."""
     with Project.init(tmp_path / "project", "en", raters=1) as project:
         add_more(project, 0, 4)
         project.export_corpus(project.folder / "release", formats=["tupc"])
@@ -44,45 +84,67 @@ def outdated(tmp_path):
     return project.folder
 
 
-def test_an_export_that_is_killed_at_any_step_loses_nothing_and_moves_no_split(outdated, tmp_path):
-    old = files(outdated / "release")
-    copies = killed_copies(outdated, tmp_path / "killed")
-    new = files(tmp_path / "killed/unkilled/release")
+def test_a_swap_that_is_killed_at_any_step_loses_nothing(release, tmp_path):
+    old = files(release)
+    *copies, unkilled = killed_copies(release, tmp_path / "killed")
+    new = files(unkilled)
+    assert new.keys() == {*NEW, "SHA256SUMS", "README.md.kept-1"}
     mixed = []
     for copy in copies:
-        release = copy / "release"
-        left = {name: data for name, data in files(release).items() if not name.startswith(".draft")}
+        left = {name: data for name, data in files(copy).items() if not name.startswith(".draft")}
         assert all(left.get(name) in (old.get(name), new.get(name)) for name in {*old, *new, *left}), copy
         if left not in (old, new):
             mixed.append(shutil.copytree(copy, tmp_path / "mixed" / copy.name))
-            assert old.items() <= (left | files(release / ".draft-release/old")).items(), copy
-        seen = splits_in(release / "corpus.jsonl", *release.glob("graded/*"))
-        with Project(copy) as project:
-            add_more(project, 20, 40)
-            project.export_corpus(release)
-        assert seen.items() <= splits_in(release / "corpus.jsonl").items(), copy
-        assert files(release).keys() == new.keys() and not list(release.glob(".*")), copy
-        assert (release / "README.md.kept-1").read_text() == "Edited"
+            assert old.items() <= (left | files(copy / ".draft-release/old")).items(), copy
+        publish(copy, NEW)
+        assert files(copy) == new and not list(copy.glob(".*")), copy
+        assert (copy / "README.md.kept-1").read_text() == "Edited"
 
     # The next export first puts the last release back, and may be killed while it does.
-    for copy in mixed[:-1] + killed_copies(mixed[-1], tmp_path / "again", steps=10):
-        with drafting(copy / "release"):
+    for copy in mixed[:-1] + killed_copies(mixed[-1], tmp_path / "again")[:10]:
+        with drafting(copy):
             pass
-        assert files(copy / "release") == old, copy
+        assert files(copy) == old, copy
 
 
-def test_an_export_that_fails_at_any_step_leaves_the_last_one_whole(outdated, monkeypatch):
-    before, replace = files(outdated / "release"), Path.replace
+def test_a_swap_that_fails_at_any_step_leaves_the_last_release_whole(release, monkeypatch):
+    before = files(release)
+    renames = 7  # two to write the checksums and the journal, and five to bring files in
+    for step in range(renames):
+        fail_renames(monkeypatch, [step])
+        with pytest.raises(ParaloomError, match="No space"):
+            publish(release, NEW)
+        assert files(release) == before
+    fail_renames(monkeypatch, [renames])
+    publish(release, NEW)
+    assert (release / "README.md").read_text() == NEW["README.md"]
+
+
+def test_an_export_that_is_cut_off_in_its_swap_moves_no_split_that_was_seen(outdated, monkeypatch):
+    release = outdated / "release"
+
+    def failing(source, target):
+        """The last step fails, and so does the undoing, which leaves the folder as a kill would."""
+        if target == release / "SHA256SUMS" or source.is_relative_to(release / ".draft-release/old"):
+            raise OSError(5, "Input/output error")
+        return RENAME(source, target)
+
     with Project(outdated) as project:
-        for step in range(0, 17, 2):
-            calls = count()
+        with monkeypatch.context() as patch, pytest.raises(ParaloomError, match="Input/output"):
+            patch.setattr(Path, "replace", failing)
+            project.export_corpus(release)
+        seen = splits_in(release / "corpus.jsonl", *release.glob("graded/*"))
+        add_more(project, 20, 40)
+        project.export_corpus(release)
+    assert len(seen) == 20 and seen.items() <= splits_in(release / "corpus.jsonl").items()
+    assert (release / "README.md.kept-1").read_text() == "Edited" and not list(release.glob(".*"))
 
-            def failing(source, target, calls=calls, step=step):
-                if next(calls) == step:
-                    raise OSError(28, "No space left on device")
-                return replace(source, target)
 
-            monkeypatch.setattr(Path, "replace", failing)
+def test_an_export_that_fails_while_it_writes_or_swaps_leaves_the_last_one_whole(outdated, monkeypatch):
+    before = files(outdated / "release")
+    with Project(outdated) as project:
+        for step in (0, 8, 16):
+            fail_renames(monkeypatch, [step])
             with pytest.raises(ParaloomError, match="No space"):
                 project.export_corpus(outdated / "release")
             assert files(outdated / "release") == before

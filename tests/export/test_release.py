@@ -85,7 +85,9 @@ def test_an_imported_story_stays_in_one_split(project, tmp_path):
 
 def test_one_giant_group_is_reported(project, tmp_path):
     add_ratings(project, [[1] * 4] * 20, [pair | {"sentence1": "Always."} for pair in numbered_pairs(20)])
-    assert "20 in the largest" in project.export_corpus(tmp_path / "r").notes[0]
+    release = project.export_corpus(tmp_path / "r")
+    assert "20 in the largest" in release.notes[0] and "paraloom.toml" not in release.notes[0]
+    assert "20 in the largest" in (tmp_path / "r/README.md").read_text("utf-8")
 
 
 def test_the_cut_and_the_number_of_raters_are_settings(project, tmp_path):
@@ -93,7 +95,8 @@ def test_the_cut_and_the_number_of_raters_are_settings(project, tmp_path):
     add_ratings(project, [[3, 3]])
     configure(project, "rating", raters=2)
     configure(project, "export", yes_from=4)
-    assert [row["label"] for row in corpus_of(project, tmp_path / "r")] == [0]
+    rows = corpus_of(project, tmp_path / "r")
+    assert [row["label"] for row in rows] == [0]
 
 
 @pytest.mark.parametrize(
@@ -109,7 +112,8 @@ def test_the_majority_needed_is_a_setting(new_project, tmp_path, majority, label
     project = new_project(raters=3)
     add_ratings(project, [[5, 4, 3], [5, 5, 5, 0], [5, 5, 0], [5, 5, 0, 0], [5, 0, 0]])
     configure(project, "export", majority=majority)
-    assert [row["label"] for row in corpus_of(project, tmp_path / "r")] == labels
+    rows = corpus_of(project, tmp_path / "r")
+    assert [row["label"] for row in rows] == labels
     assert owner_of(project).get("/owner/adjudicate").text.count("0 against 5") == 4
 
 
@@ -130,7 +134,8 @@ def test_a_pair_that_is_rated_later_cannot_join_two_splits(project, tmp_path):
     add_ratings(project, [[1] * 4] * 20 + [[1]] * 10, numbered_pairs(20) + bridges)
     splits = [row["split"] for row in corpus_of(project, tmp_path / "r")]
     add_ratings(project, [[1] * 4] * 10, bridges)
-    assert [row["split"] for row in corpus_of(project, tmp_path / "r")] == splits[:10] * 3
+    rows = corpus_of(project, tmp_path / "r")
+    assert [row["split"] for row in rows] == splits[:10] * 3
     assert set(splits) == {"train", "test"}
 
 
@@ -203,7 +208,8 @@ def test_datasets_opens_every_configuration(released, load_dataset):
 def test_checksums_cover_every_file_and_formats_no_longer_asked_for_go(project, released):
     (released / "notes.txt").write_text("Mine")
     (released / "README.md").write_text("Edited")
-    assert "README.md.kept-1" in project.export_corpus(released).notes[-1]
+    release = project.export_corpus(released)
+    assert "README.md.kept-1" in release.notes[-1]
     files = {path.as_posix(): hashlib.sha256(data).hexdigest() for path, data in contents(released).items()}
     listed = dict(line.split("  ")[::-1] for line in (released / "SHA256SUMS").read_text().splitlines())
     assert listed.items() <= files.items() and set(files) - set(listed) == {
@@ -245,6 +251,7 @@ def test_stories_that_are_joined_move_no_pair_and_new_pairs_follow_their_own(pro
     assert earlier == ["train"] * 6 + ["test"] * 4
     bridge = {"id": "bridge", "sentence1": "First of pair 0.", "sentence2": "Other.", "story": "small"}
     add_ratings(project, [[1] * 4] * 3, [bridge, *of_story("small", 10), *of_story("large", 11)])
-    assert [row["split"] for row in corpus_of(project, tmp_path / "r")] == [*earlier, "train", "test", "train"]
+    rows = corpus_of(project, tmp_path / "r")
+    assert [row["split"] for row in rows] == [*earlier, "train", "test", "train"]
     card = (tmp_path / "r/README.md").read_text("utf-8")
     assert "Known stories with pairs in more than one split: 1 of 2" in card and "No known story" not in card

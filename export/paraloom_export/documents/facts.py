@@ -47,7 +47,7 @@ class Campaign:
         latest = _latest_entries(connection)
         for queued in corpus.included:
             for rater in queued.pair.scores:
-                source, at = latest.get((queued.pair.id, rater), ("import", 0))
+                source, at = latest.get((queued.stored.name, rater), ("import", 0))
                 origin = "simulated" if rater in corpus.simulated_raters else source
                 self.ratings[origin] += 1
                 self._raters[origin].add(rater)

@@ -87,13 +87,8 @@ def licence_notes(text: str) -> list[str]:
         return []
     close = difflib.get_close_matches(text.lower().replace(" ", "-"), [*SUGGESTED, *LICENCES], n=1)
     problem = f"The Hugging Face Hub has no id for the licence {quoted(text)}, so the card tells it {OTHER}. "
-    return [
-        Message(
-            problem,
-            "If you mean one of its own, give that id. For example, ",
-            Set("export.licence", (close or SUGGESTED)[0]),
-        )
-    ]
+    condition = f'If you mean one of its own, such as "{(close or SUGGESTED)[0]}", '
+    return [Message(problem, condition, Set("export.licence"), " to that.")]
 
 
 def _squeezed(spelling: str) -> str:
