@@ -16,11 +16,11 @@ from paraloom_core.records import Pair
 from paraloom_core.remedies import Run, Set, SettingName
 from paraloom_core.settings import ExportSettings
 from paraloom_core.simulation import simulation_notes
-from paraloom_core.store.policy import FINISHED, is_sampling, stored_policy
+from paraloom_core.store.pair_queue import NOT_DROPPED, OPEN_FLAGS, rated_pairs
 from paraloom_core.store.queries import Row, rows_with
-from paraloom_core.store.queue import NOT_DROPPED, OPEN_FLAGS, rated_pairs
 from paraloom_core.store.schema import IMPORTED, articles, pages, pairs, raters, rewrites, sentences, writing_tasks
-from paraloom_core.store.sentences import part_of
+from paraloom_core.store.stored_policy import FINISHED, is_sampling, stored_policy
+from paraloom_core.store.stored_texts import part_of
 from paraloom_core.tables.columns import plain_name
 from paraloom_core.text.normalizing import clean_line, fingerprint, name_key
 from paraloom_crawler.urls import absolute, site_of
@@ -107,7 +107,8 @@ def corpus_of(
     sizes = Counter(queued.status for queued in queue) + Counter(dropped=sizes["dropped"])
     if not sizes["included"]:
         raise ParaloomError(
-            "Every rated pair has a sentence from an outlet or a page that is left out. Leave fewer out: see the settings ",
+            "Every rated pair has a sentence from an outlet or a page that is left out. ",
+            "Leave fewer out: see the settings ",
             SettingName("export.leave_out_outlets"),
             " and ",
             SettingName("export.leave_out_reserved"),

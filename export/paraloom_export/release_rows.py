@@ -8,7 +8,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from paraloom_core.simulation import SIMULATED
-from paraloom_core.store.choices import Answers, stored_answers
+from paraloom_core.store.pair_queue import Answers, stored_answers
 from paraloom_core.store.schema import raters
 from paraloom_core.tables.columns import plain_name
 from paraloom_core.tables.writing import Row

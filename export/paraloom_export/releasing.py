@@ -11,8 +11,7 @@ from paraloom_core.progress import Progress, batched
 from paraloom_core.remedies import Add, Message, Set
 from paraloom_core.reports.parts import counted
 from paraloom_core.store.database import Store
-from paraloom_core.store.imported_candidates import given_splits
-from paraloom_core.store.imported_pairs import link_imported_pairs
+from paraloom_core.store.imported_pairs import given_splits, link_imported_pairs
 from paraloom_core.store.schema import pairs
 from paraloom_core.workspace import Workspace
 from paraloom_export.columns import SPLITS, Tables

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from paraloom_core.partition import deal, related_pairs
+from paraloom_core.grouping import partition, related_pairs
 from paraloom_core.records import LabelledPair
 from paraloom_core.settings import Settings
 from paraloom_core.tables.writing import Row
@@ -44,7 +44,7 @@ def split_corpus(corpus: Corpus, settings: Settings, foreseen: Mapping[str, str]
     settled_rows = {row_of[index]: split for index, split in settled.items() if index in row_of}
     labels = [corpus.policy.labelled(queued.pair).label for queued in corpus.included]
     shares = {split: getattr(settings.export, split) for split in SPLITS}
-    splits = deal(row_groups, labels, shares, settings.seed, settled_rows)
+    splits = partition(row_groups, labels, shares, settings.seed, settled_rows)
 
     group_of = {index: queue[group[0]].stored.id for group in groups for index in group}
     given = [queued.stored.given_split for queued in corpus.included]

@@ -12,7 +12,7 @@ from paraloom_agreement.resampling import Estimate
 from paraloom_core.progress import Progress
 from paraloom_core.reports.parts import Grid, Report
 from paraloom_core.scale import NAMED_SCALES
-from paraloom_core.store.choices import stored_answers
+from paraloom_core.store.pair_queue import stored_answers
 from paraloom_core.store.participants import ERASED, TO_ERASE, consent_notes, questionnaire_report
 from paraloom_core.store.queries import count
 from paraloom_core.store.schema import consents, control_items, raters, rating_log, ratings

@@ -9,7 +9,7 @@ from paraloom_core.store.pairing_runs import PairingRun, PairingState, read_pair
 from paraloom_core.store.queries import Row as StoredRow
 from paraloom_core.store.queries import recall, remember
 from paraloom_core.store.schema import IMPORTED, candidates, pairs
-from paraloom_core.store.versions import ROUTE
+from paraloom_core.store.stored_texts import ROUTE
 from paraloom_core.tables.writing import Row
 from paraloom_export.columns import SIDES
 from paraloom_export.included_pairs import Corpus

@@ -9,9 +9,9 @@ from paraloom_align.select.drawn_by import DRAWN_BY
 from paraloom_align.versions.beads import METHOD
 from paraloom_core.reports.parts import Grid, Heading, Report, counted
 from paraloom_core.settings import PairingSettings
+from paraloom_core.store.pair_queue import NOT_DROPPED
 from paraloom_core.store.pairing_runs import PairingRun, read_pairing_state
 from paraloom_core.store.queries import count
-from paraloom_core.store.queue import NOT_DROPPED
 from paraloom_core.store.schema import (
     IMPORTED,
     articles,
@@ -19,7 +19,7 @@ from paraloom_core.store.schema import (
     pairs,
     raters,
 )
-from paraloom_core.store.sentences import count_sentences
+from paraloom_core.store.stored_texts import count_sentences
 from paraloom_core.tables.writing import Row
 from paraloom_export.columns import SIDES
 from paraloom_export.documents.facts import TOOK_BACK, span

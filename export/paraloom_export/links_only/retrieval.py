@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from paraloom_core import limits
+from paraloom_core.concurrency import in_threads
 from paraloom_core.errors import file_error
 from paraloom_core.files import extension
-from paraloom_core.parallel.threads import in_threads
 from paraloom_core.progress import Progress
 from paraloom_core.settings import CrawlSettings
 from paraloom_crawler.extract.pages import ReadingOptions
