@@ -13,7 +13,7 @@ from paraloom_identify.systems.estimators import Array
 from paraloom_identify.text.model_formats import FORMATS, newest_format
 from support.corpora import corpus
 
-CHANGED = "The features of a model format have changed. Add a format instead: see text/model_formats.py."
+CHANGED = "The features of a model format have changed. Add a format instead: see identify's text/model_formats.py."
 DIGITS = [("12 34", "١٢ ٣٤"), ("12 34", "12 34")]
 
 

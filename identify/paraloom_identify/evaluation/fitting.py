@@ -24,7 +24,6 @@ from paraloom_identify.text.sentence_pairs import Ints, Mask, Matrix
 _OWN_ESTIMATOR_ADVICE = (
     "Its X is a list of (sentence1, sentence2), so a Pipeline must start by turning those into numbers."
 )
-
 _LEAST_MARGIN = 1e-9  # a margin of 0 could not say yes
 
 T = TypeVar("T")

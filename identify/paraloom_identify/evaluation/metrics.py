@@ -86,8 +86,8 @@ def _results_from(sums: Matrix, systems: Sequence[str], baseline: str | None, se
                 bounds = np.nanpercentile(resampled[figure][:, index], _PERCENTILES)
                 intervals[figure] = Interval(*bounds.round(6).tolist())
         intervals = _widened(intervals, values, totals[index], seed)
-        tests = {"p_value": p_value_of.get(name), "holm_p_value": holm_p_value_of.get(name)}
-        results.append(Result(name, **values, intervals=intervals, **tests))
+        p_value, holm_p_value = p_value_of.get(name), holm_p_value_of.get(name)
+        results.append(Result(name, **values, intervals=intervals, p_value=p_value, holm_p_value=holm_p_value))
     return results
 
 
