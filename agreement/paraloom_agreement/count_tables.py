@@ -10,8 +10,8 @@ from paraloom_core.scale import DEFAULT_SCALE, RatingScale
 from paraloom_core.tables.delimited import Record
 from paraloom_core.tables.layouts import score_columns
 from paraloom_core.tables.pair_files import PairFile, pair_in
+from paraloom_core.tables.scores import count_in
 from paraloom_core.tables.table import Table, number
-from paraloom_core.tables.votes import count_in
 from paraloom_core.text.normalizing import clean_line, name_key
 
 _TOTALS = {"", "total", "totals", "sum", "all"}

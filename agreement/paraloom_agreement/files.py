@@ -15,9 +15,8 @@ from paraloom_core.scale import DEFAULT_SCALE, RatingScale
 from paraloom_core.tables.layouts import filled, layout_of, score_columns
 from paraloom_core.tables.pair_files import Columns, PairFile
 from paraloom_core.tables.rating_files import open_ratings, rating_in, ratings_in
-from paraloom_core.tables.scores import NO_SCORE, without_marks
+from paraloom_core.tables.scores import NO_SCORE, split_votes, without_marks
 from paraloom_core.tables.table import number
-from paraloom_core.tables.votes import split_votes
 from paraloom_core.text.normalizing import clean_line, name_key
 
 _FEWEST_OFF_SCALE, _SHARE_OFF_SCALE = 4, 0.25  # fewer would be slips of the hand

@@ -101,6 +101,9 @@ KNOWN = {
         ["_id", "_worker_id", "s1", "s2", "similarity"],
         *([n, 40 + r, *sentences(p), s] for n, (p, r, s) in enumerate(LONG)),
     ],
+    "named columns": [["id", *NAMES], *([p, *GRID[p]] for p in PAIRS)],
+    "lettered columns": [list("ABC"), *GRID],
+    "pairs across the top": [[f"Item {p}" for p in PAIRS], *BY_RATER],
     "named rows": [["Rater", *(f"S{p + 1}" for p in PAIRS)], *([NAMES[r], *row] for r, row in enumerate(BY_RATER))],
     "other ids": [["qid1", "doc_id", "s1", "s2", *NAMES], *([1, p % 3, *sentences(p), *GRID[p]] for p in PAIRS)],
     "marks": [["s1", "s2", *NAMES], *([*sentences(p), f"{a}<", f"{b}>i", c] for p, (a, b, c) in enumerate(GRID))],
@@ -109,11 +112,22 @@ KNOWN = {
     "a list of objects": records(lambda row: {"all": [{"judge": n, "rating": row[r]} for r, n in enumerate(NAMES)]}),
     "wrapped": [{"version": 2, "data": records(lambda row: dict(zip(NAMES, row, strict=True)))}],
 }
+# Each with the headers of its rater and its pair, which the user fills in.
+UNKNOWN_LONG = {
+    "plain": ([["kişi", "uyaran", "yanıt"], *([r + 1, p, s] for p, r, s in LONG)], "kişi", "uyaran"),
+    "shuffled": (
+        [["y", "x", "who"], *([s, p + 100, NAMES[r]] for p, r, s in random.Random(0).sample(LONG, 24))],
+        "who",
+        "x",
+    ),
+    "named raters": ([["who", "x", "y"], *([NAMES[r], p, s] for p, r, s in LONG)], "who", "x"),
+    "no header": ([[r, p, s] for p, r, s in LONG], "1", "2"),
+    "with sentences": ([["s1", "s2", "kişi", "puan"], *([*sentences(p), r, s] for p, r, s in LONG)], "kişi", None),
+    "with ids": ([["id", "kişi", "puan"], *([p, r, s] for p, r, s in LONG)], "kişi", None),
+}
 DOUBTFUL = {
-    "long": [["kişi", "uyaran", "yanıt"], *([r + 1, p, s] for p, r, s in LONG)],
-    "long, shuffled": [["y", "x", "who"], *([s, p + 100, NAMES[r]] for p, r, s in random.Random(0).sample(LONG, 24))],
-    "long, no header": [[r, p, s] for p, r, s in LONG],
-    "long, with sentences": [["s1", "s2", "kişi", "puan"], *([*sentences(p), r, s] for p, r, s in LONG)],
+    "rows, with no names": [["bridge", "ferry", "storm", "vote", "fire", "fair", "flood", "strike"], *BY_RATER],
+    "rows, with an id": [["id", *(f"b{p}" for p in PAIRS)], *([r, *row] for r, row in enumerate(BY_RATER))],
     "rows": [["", *(f"V{p}" for p in PAIRS)], *([NAMES[r], *row] for r, row in enumerate(BY_RATER))],
     "rows, numbered": [["", *PAIRS], *([r, *row] for r, row in enumerate(BY_RATER))],
     "rows, no header": BY_RATER,
@@ -138,7 +152,7 @@ def scores_in(file, *options):
 
 
 def readings(file):
-    with pytest.raises(ParaloomError, match="two ways") as refusal:
+    with pytest.raises(ParaloomError, match="can be read in") as refusal:
         scores_in(file)
     return list(map(shlex.split, re.findall("add: (.*)", str(refusal.value))))
 
@@ -151,14 +165,27 @@ def test_a_known_layout_gives_the_same_ratings(tmp_path, name):
 @pytest.mark.parametrize("name", DOUBTFUL)
 def test_a_table_with_two_readings_is_refused_and_the_option_offered_reads_it(tmp_path, name):
     file = saved(tmp_path, DOUBTFUL[name])
-    right, _ = readings(file)
+    right, *_ = readings(file)
     assert scores_in(file, *right) == sorted(map(sorted, GRID))
+
+
+def as_long(file, rater, pair):
+    """The options that a refusal offers for a row for each rating, with the headers filled in."""
+    (offered,) = (options for options in readings(file) if "annotator=HEADER" in options)
+    return [{"annotator=HEADER": f"annotator={rater}", "id=HEADER": f"id={pair}"}.get(each, each) for each in offered]
+
+
+@pytest.mark.parametrize("name", UNKNOWN_LONG)
+def test_a_row_for_each_rating_under_unknown_headers_is_read_once_they_are_named(tmp_path, name):
+    rows, rater, pair = UNKNOWN_LONG[name]
+    file = saved(tmp_path, rows)
+    assert scores_in(file, *as_long(file, rater, pair)) == sorted(map(sorted, GRID))
 
 
 def test_no_option_is_offered_that_guesses_the_column_of_scores(tmp_path):
     file = saved(tmp_path, [["kişi", "uyaran", "blok", "yanıt"], *([r + 1, p, p % 2, s] for p, r, s in LONG)])
-    with pytest.raises(ParaloomError, match=r"score=blok or .*score=yanıt"):
-        scores_in(file, *readings(file)[0])
+    with pytest.raises(ParaloomError, match=r"(?s)score=blok.*score=yanıt"):
+        scores_in(file, *as_long(file, "kişi", "uyaran"))
 
 
 def test_the_other_reading_can_be_had_too(tmp_path):
@@ -178,8 +205,7 @@ def test_a_bare_grid_is_never_read_the_wrong_way_round(tmp_path, pairs, raters, 
     file = saved(tmp_path, [[f"V{n}" for n in range(len(rows[0]))], *rows])
     if turned:
         assert readings(file)
-    else:
-        assert scores_in(file, *(["--raters-in-columns"] if pairs < 16 else [])) == sorted(map(sorted, grid))
+    assert scores_in(file, "--raters-in-rows" if turned else "--raters-in-columns") == sorted(map(sorted, grid))
 
 
 def test_rows_that_were_left_out_are_counted(tmp_path):
@@ -242,7 +268,7 @@ def test_labels_of_other_corpora(tmp_path, cells, options, expected):
     [
         (["1", "0", "-1"], {}, "--scale ternary --yes-from 0"),
         (["(2,3)", "(1,4)", "(2,5)"], {}, "--column yes_of_all=label"),
-        ([0.9, 0.55, 0.1] * 4, {"header": "score"}, "Add --scale 0-1"),
+        ([0.9, 0.55, 0.1] * 4, {"header": "score"}, "add: --scale 0-1"),
         ([7, 4, 2], {}, "line 2: '7' is not a label.*--scale"),
         ([1, 0], {"yes_from": 3}, "yes_from is not valid"),
     ],

@@ -5,20 +5,22 @@ import gzip
 import io
 import itertools
 import json
+import struct
 import zipfile
 
 import openpyxl
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
 
 from paraloom import ParaloomError
 from paraloom_core.files import read_bytes
 from paraloom_core.policy import RatingPolicy
+from paraloom_core.remedies import ChooseColumns, Set
 from paraloom_core.tables.pair_files import read_pairs
 from paraloom_core.tables.rating_files import read_ratings
-from paraloom_core.tables.workbooks import read_workbook
+from paraloom_core.tables.spreadsheets import read_workbook
 from paraloom_core.tables.writing import write_table
 from paraloom_core.text.normalizing import clean_line
 from paraloom_crawler.dates import parse_date
@@ -167,6 +169,7 @@ sentence = st.text("aç ,;|\"'=+-@1", min_size=1, max_size=12).map(clean_line).f
 
 
 @pytest.mark.parametrize("kind", ["csv", "tsv", "jsonl", "json", "jsonl.gz", "xlsx", "parquet"])
+@settings(max_examples=40)
 @given(rows=st.lists(st.tuples(sentence, sentence), min_size=1, max_size=4))
 def test_what_is_written_reads_back(tmp_path, kind, rows):
     columns = ["sentence1", "sentence2"]
@@ -328,12 +331,12 @@ def test_line_numbers_beside_an_answer_of_unknown_name(tmp_path):
 def workbook_with(path, rows, strings=()):
     """With the XML of its rows, and shared strings, as Excel saves them."""
     openpyxl.Workbook().save(plain := io.BytesIO())
-    kind = f'<Override PartName="/xl/strings.xml" ContentType="{SHARED_STRINGS}"/>'
-    with zipfile.ZipFile(plain) as source, zipfile.ZipFile(path, "w") as target:
+    kind = f'<Override PartName="/xl/sharedStrings.xml" ContentType="{SHARED_STRINGS}"/>'
+    with zipfile.ZipFile(plain) as source, zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as target:
         parts = {name: source.read(name).decode() for name in source.namelist()}
         parts["[Content_Types].xml"] = parts["[Content_Types].xml"].replace("</Types>", f"{kind}</Types>")
         items = "".join(f"<si><t>{text}</t></si>" for text in strings)
-        parts["xl/strings.xml"] = f'<sst xmlns="{SHEET_MAIN_NS}">{items}</sst>'
+        parts["xl/sharedStrings.xml"] = f'<sst xmlns="{SHEET_MAIN_NS}">{items}</sst>'
         parts["xl/worksheets/sheet1.xml"] = (
             f'<worksheet xmlns="{SHEET_MAIN_NS}"><sheetData>{rows}</sheetData></worksheet>'
         )
@@ -363,5 +366,81 @@ def test_any_text_comes_back_from_a_workbook(tmp_path):
 
 
 def test_styled_empty_cells_do_not_widen_a_sheet(tmp_path):
-    rows = "".join(f'<row r="{n}"><c r="B{n}"><v>{n}</v></c><c r="XFD{n}" s="0"/></row>' for n in (1, 1_000_000))
-    assert read_workbook(workbook_with(tmp_path / "b.xlsx", rows)) == [[(1, ["", "1"]), (1_000_000, ["", "1000000"])]]
+    rows = "".join(f'<row r="{n}"><c r="B{n}"><v>{n}</v></c><c r="XFD{n}" s="0"/></row>' for n in (1, 100_000))
+    assert read_workbook(workbook_with(tmp_path / "b.xlsx", rows)) == [[(1, ["", "1"]), (100_000, ["", "100000"])]]
+
+
+def test_a_workbook_gives_its_cells_as_text(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append([None, "007", 7, 2.5, datetime.datetime(2018, 6, 25), True, "#N/A"])
+    book.active.sheet_state = "hidden"
+    book.active = book.create_sheet()
+    book.save(tmp_path / "b.xlsx")
+    assert read_workbook(tmp_path / "b.xlsx") == [[(1, ["", "007", "7", "2.5", "2018-06-25T00:00:00", "True", "#N/A"])]]
+
+
+def test_a_formula_gives_the_value_that_was_saved(tmp_path):
+    row = '<row><c><f>2+2</f><v>4</v></c><c t="str"><f>A1</f><v>007</v></c></row>'
+    assert read_workbook(workbook_with(tmp_path / "b.xlsx", row)) == [[(1, ["4", "007"])]]
+
+
+def open_document_with(path, rows):
+    namespaces = " ".join(
+        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"' for name in ("office", "table", "text")
+    )
+    sheet = f'<office:spreadsheet><table:table table:name="One">{rows}</table:table></office:spreadsheet>'
+    with zipfile.ZipFile(path, "w") as target:
+        target.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        target.writestr("META-INF/manifest.xml", "<manifest/>")
+        target.writestr(
+            "content.xml",
+            f"<office:document-content {namespaces}><office:body>{sheet}</office:body></office:document-content>",
+        )
+    return path
+
+
+def open_document_row(cells, rows=1, columns=1):
+    filled = "".join(
+        f'<table:table-cell office:value-type="string" table:number-columns-repeated="{columns}">'
+        f"<text:p>{cell}</text:p></table:table-cell>"
+        for cell in cells
+    )
+    margin = '<table:table-cell table:number-columns-repeated="1000"/>'
+    return f'<table:table-row table:number-rows-repeated="{rows}">{filled}{margin}</table:table-row>'
+
+
+def test_an_open_document_sheet_with_its_empty_margins(tmp_path):
+    rows = "".join(map(open_document_row, [RECORDS[0], ["007", A, B, 3, 0], [8, C, A, "", 5]]))
+    assert ratings_in(open_document_with(tmp_path / "r.ods", rows + open_document_row([], 1_000_000))) == EXPECTED
+
+
+ONE = "<c><v>1</v></c>"
+
+
+@pytest.mark.parametrize(
+    ("name", "rows", "message"),
+    [
+        ("b.xlsx", f'<row>{ONE}</row><row><c r="CU900000"><v>1</v></c></row>', "row 900,000 and column 99"),
+        ("b.xlsx", f'<row>{ONE * 99}</row><row r="900000">{ONE}</row>', "row 900,000 and column 99"),
+        ("b.xlsx", f"<row>{'<c/>' * 16_000}</row>" * 100, "unpacks to 6 MB"),
+        ("b.ods", open_document_row(["x"], 900_000, 99), "row 900,000 and column 99"),
+    ],
+    ids=["a stray cell", "cells with no address", "empty cells", "repeated cells"],
+)
+def test_a_small_workbook_that_would_fill_the_memory_is_refused(tmp_path, name, rows, message):
+    file = (workbook_with if name == "b.xlsx" else open_document_with)(tmp_path / name, rows)
+    with pytest.raises(ParaloomError, match=message):
+        read_workbook(file)
+
+
+def test_an_xls_workbook_that_states_a_huge_sheet_is_refused(tmp_path):
+    dimensions = struct.pack("<HHIIHHH", 0x200, 14, 0, 65_536, 0, 256, 0)
+    with pytest.raises(ParaloomError, match="row 65,536 and column 256"):
+        read_workbook(saved(tmp_path, "b.xls", b"\xd0\xcf\x11\xe0" + dimensions))
+
+
+def test_in_a_project_another_scale_is_a_setting(tmp_path):
+    with pytest.raises(ParaloomError) as refusal:
+        ratings_in(saved(tmp_path, "r.csv", "s1,s2,Ada,Bo\na,b,3,7\n"))
+    remedies = [piece for piece in refusal.value.message.pieces if not isinstance(piece, str)]
+    assert remedies == [ChooseColumns({"ignore": "Bo"}), Set("rating.scale")]

@@ -11,12 +11,13 @@ from typing import NamedTuple
 from paraloom_core import limits
 from paraloom_core.errors import ParaloomError, file_error
 from paraloom_core.files import extension
-from paraloom_core.tables.columns import Vocabulary, find_columns
+from paraloom_core.tables.headers import Vocabulary, find_columns
 
 Record = tuple[int, list[str]]
 """A line number and the cells that start on that line."""
 
 _SEPARATORS = "\t;|,"  # the comma last: it is also punctuation and a decimal mark
+_ROWS_SAMPLED = 100
 _QUOTED = re.compile(r'"[^"]*(?:""[^"]*)*"')
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _GUARDED = re.compile(r"'+[=+\-@\t\r]")
@@ -29,6 +30,7 @@ def guard_formula(cell: str) -> str:
 
 
 def read_delimited(path: Path, text: str, vocabulary: Vocabulary) -> list[Record]:
+    """Split a text into its rows that are not empty. The vocabulary helps to find the separator."""
     csv.field_size_limit(limits.FILE_BYTES)
     separator = _separator(path, text, vocabulary)
     records = _tab_separated(path, text) if separator == "\t" else _parse(path, text, separator)
@@ -38,7 +40,7 @@ def read_delimited(path: Path, text: str, vocabulary: Vocabulary) -> list[Record
 
 
 def lines_of(text: str) -> Iterator[str]:
-    """With their ends, and with no copy of the whole text. Only CR and LF end one."""
+    """Yield the lines with their ends, with no copy of the whole text. Only CR and LF end a line."""
     return (line[0] for line in _LINE.finditer(text))
 
 
@@ -61,7 +63,7 @@ def _fit(path: Path, sample: str, separator: str, vocabulary: Vocabulary) -> _Fi
     def rows_of(text: str) -> list[list[str]]:
         quoting = csv.QUOTE_NONE if separator == "\t" else csv.QUOTE_MINIMAL
         reader = csv.reader(lines_of(text), delimiter=separator, quoting=quoting)  # type: ignore[arg-type]
-        return list(islice(filter(any, reader), 100))
+        return list(islice(filter(any, reader), _ROWS_SAMPLED))
 
     top = rows_of(sample)[: limits.HEADER_SEARCH_ROWS]
     rows = rows_of(sample if separator == "\t" else _QUOTED.sub("…", sample))  # what is in quotes separates nothing
@@ -74,7 +76,7 @@ def _fit(path: Path, sample: str, separator: str, vocabulary: Vocabulary) -> _Fi
 
 
 def _interned(cells: list[str], seen: dict[str, str]) -> list[str]:
-    """Equal cells become one string: a file with a row for each rating repeats its sentences."""
+    """Make equal cells one string, since a file with a row for each rating repeats its sentences."""
     return list(map(seen.setdefault, cells, cells))
 
 
@@ -93,7 +95,7 @@ def _parse(path: Path, text: str, separator: str) -> Iterator[Record]:
 
 
 def _tab_separated(path: Path, text: str) -> list[Record]:
-    """Corpora are written without quoting, spreadsheets with it. Quotes are text unless they must be syntax."""
+    """Read TSV, which corpora write without quoting and spreadsheets with it."""
     seen: dict[str, str] = {}
     literal = [
         (number, _interned(line.rstrip("\r\n").split("\t"), seen))
@@ -110,6 +112,7 @@ def _tab_separated(path: Path, text: str) -> list[Record]:
 
 
 def _quotes_are_syntax(literal: list[Record], parsed: list[Record]) -> bool:
+    """Whether a TSV file must have been written with quoting, given its rows read both ways."""
     _, first_row = literal[0]
     if all(_QUOTED.fullmatch(cell) for cell in first_row if cell):
         return True

@@ -10,8 +10,8 @@ from paraloom_core import limits
 from paraloom_core.errors import quoted
 from paraloom_core.records import Pair
 from paraloom_core.scale import DEFAULT_SCALE, RatingScale
-from paraloom_core.tables.columns import PAIR_COLUMNS, may_be_rater, plain_name
 from paraloom_core.tables.delimited import Record
+from paraloom_core.tables.headers import PAIR_COLUMNS, may_be_rater, plain_name
 from paraloom_core.tables.layouts import Layout, layout_of
 from paraloom_core.tables.pair_files import Columns, PairFile, open_pairs, pairs_in
 from paraloom_core.tables.rating_files import (
@@ -22,7 +22,7 @@ from paraloom_core.tables.rating_files import (
     rows_and_pairs,
     understood,
 )
-from paraloom_core.tables.scores import NO_SCORE
+from paraloom_core.tables.scores import NO_SCORE, answers_in
 from paraloom_core.tables.structured import Nested
 from paraloom_core.tables.table import Table, number
 from paraloom_core.text.normalizing import clean_line, name_key
@@ -49,8 +49,9 @@ _ABOUT_RATING = re.compile(
 
 
 def read_candidates(path: Path, code_page: str, columns: Columns = None) -> PairFile:
+    """Read candidate pairs. A further column that cannot be kept is an error."""
     table = open_pairs(path, code_page, columns)
-    further = _Further(table, is_strict=True)
+    further = _FurtherColumns(table, is_strict=True)
     file = pairs_in(table)
     further.add_to(file, list(zip(table.rows, file.pairs, strict=True)), further.columns())
     return file
@@ -59,8 +60,9 @@ def read_candidates(path: Path, code_page: str, columns: Columns = None) -> Pair
 def read_pairs_to_rate(
     path: Path, code_page: str, columns: Columns = None, scale: RatingScale = DEFAULT_SCALE
 ) -> PairFile:
+    """Read pairs for the queue, without any columns that tell of earlier raters."""
     table = open_pairs(path, code_page, columns)
-    further = _Further(table, scale)
+    further = _FurtherColumns(table, scale)
     file = pairs_in(table)
     rows = list(zip(table.rows, file.pairs, strict=True))
     kept = further.columns()
@@ -77,9 +79,10 @@ def read_rated_pairs(
     scale: RatingScale = DEFAULT_SCALE,
     raters_in_rows: bool | None = None,
 ) -> PairFile:
+    """Read pairs with their ratings, and the further columns that tell of the pairs alone."""
     table = open_ratings(path, code_page, columns, raters_in_rows)
     layout = layout_of(table, scale)
-    further = _Further(table, scale)
+    further = _FurtherColumns(table, scale)
     file = ratings_in(table, layout, partial(rating_in, table, scale))
     if layout.each_row == "rater":
         return file
@@ -91,8 +94,8 @@ def read_rated_pairs(
     return file
 
 
-class _Further:
-    """Make this before the table's other columns are put out of use.
+class _FurtherColumns:
+    """A table's split and further columns. Make this before the table's other columns are put out of use.
 
     What cannot be kept is an error if `is_strict`. Otherwise it is left out with a note, as pairs and ratings are
     worth having without it.
@@ -107,7 +110,7 @@ class _Further:
         self._is_strict = is_strict
 
     def columns(self, but: Collection[int] = ()) -> list[int]:
-        """Those that are not read as something else, have a header of their own, and hold some text."""
+        """The columns that are not read as something else, have a header of their own, and hold some text."""
         table = self._table
         taken = {*table.columns.values(), *table.ignored, *but, self.split, self.annotator}
         plain = [plain_name(name) for name in table.header or []]
@@ -123,7 +126,7 @@ class _Further:
         return [index for index in indexes if not self._tells_of_raters(index)]
 
     def of_pairs(self, indexes: list[int], rows: list[tuple[Record, Pair]]) -> list[int]:
-        """Where a row is one rating, a column tells of the pair only if its raters' rows agree."""
+        """Keep the columns that tell of the pair. Where a row is one rating, its raters' rows must agree."""
         if self.annotator is None:
             return indexes
         groups = [(row, pair.id or pair.text_key) for row, pair in rows]
@@ -132,6 +135,7 @@ class _Further:
     def add_to(
         self, file: PairFile, rows: list[tuple[Record, Pair]], indexes: list[int], layout: Layout = _NO_RATINGS
     ) -> None:
+        """Give the file's pairs their split and their cells in these columns."""
         table = self._table
         headers = {index: clean_line(table.name(index)) for index in self._within_limits(indexes)}
         if self.split is not None and self._has_only_splits(self.split):
@@ -144,7 +148,7 @@ class _Further:
         file.notes = [*table.named_notes(), *self.notes]
 
     def may_hold_ratings(self, index: int) -> bool:
-        cells = {cell.lower() for cell in self._table.column(index)} - NO_SCORE
+        cells = set(answers_in(self._table, index))
         return may_be_rater(self._table.name(index)) and all(number(cell) in self._scale.scores for cell in cells)
 
     def _tells_of_raters(self, index: int) -> bool:
@@ -161,9 +165,7 @@ class _Further:
     def _has_only_splits(self, index: int) -> bool:
         for row in self._table.rows:
             cell = _cell(row, index).strip()
-            if isinstance(_cell(row, index), Nested) or not (
-                cell.lower() in NO_SCORE or plain_name(cell) in SPLIT_NAMES
-            ):
+            if cell.lower() not in NO_SCORE and plain_name(cell) not in SPLIT_NAMES:
                 self._leave_out(index, row[0], f"has {quoted(cell)}, which is not train, dev or test")
                 return False
         return True

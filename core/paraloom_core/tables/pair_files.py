@@ -10,26 +10,29 @@ from typing import NamedTuple
 from paraloom_core import limits
 from paraloom_core.errors import quoted
 from paraloom_core.records import Pair
-from paraloom_core.tables.columns import LONG_COLUMNS, PAIR_COLUMNS
 from paraloom_core.tables.delimited import Record
-from paraloom_core.tables.headerless import name_columns
-from paraloom_core.tables.known.corpora import name_published_columns, read_line_aligned, split_joined_sentences
-from paraloom_core.tables.known.exports import read_export
-from paraloom_core.tables.known.tools import tool_of
+from paraloom_core.tables.headerless import (
+    name_columns,
+    name_published_columns,
+    read_line_aligned,
+    split_joined_sentences,
+)
+from paraloom_core.tables.headers import LONG_COLUMNS, PAIR_COLUMNS
 from paraloom_core.tables.reading import read_table
-from paraloom_core.tables.scores import NO_SCORE, score_in
+from paraloom_core.tables.scores import answers_in, score_in
 from paraloom_core.tables.table import Table
+from paraloom_core.tables.tool_exports import read_export, tool_of
 from paraloom_core.text.normalizing import clean_line
 
 Columns = Mapping[str, str] | None
-"""The --column options: for a name, the header or the number of its column."""
+"""The columns that the user chose: for a name, the header or the number of its column."""
 
 _SENTENCES = ("sentence1", "sentence2")
 _cleaned = lru_cache(maxsize=4096)(clean_line)  # a row for each rating repeats the sentences
 
 
 class Answer(NamedTuple):
-    """To a further question, as a file has it."""
+    """An answer to a further question, as a file has it."""
 
     pair: Pair
     rater: str
@@ -41,6 +44,8 @@ class Answer(NamedTuple):
 
 @dataclass
 class PairFile:
+    """What a file holds: its pairs with any ratings, and what its columns were taken for."""
+
     path: Path
     pairs: list[Pair]
     understood: str
@@ -63,6 +68,7 @@ def pairs_in(table: Table) -> PairFile:
 
 
 def open_pairs(path: Path, code_page: str, columns: Columns) -> Table:
+    """Read a file as a table of pairs, and name its columns by its header or its known layout."""
     if path.suffix == ".label" and path.with_suffix(".data").is_file():  # the two files of PIT-2015
         path = path.with_suffix(".data")
     table = read_line_aligned(path, code_page) or read_table(path, PAIR_COLUMNS, code_page, columns)
@@ -79,17 +85,15 @@ def open_pairs(path: Path, code_page: str, columns: Columns) -> Table:
 
 
 def _drop_sentences_that_are_scores(table: Table) -> None:
-    """Q1 and Q2 may be two questions of a survey, and S1 and S2 two subjects."""
+    """Give up columns of sentences that hold only scores. Q1 and Q2 may be a survey's questions."""
     indexes = [table.columns[name] for name in _SENTENCES if name in table.columns and name not in table.chosen]
-    cells = (
-        cell for row in table.rows for index in indexes if (cell := table.cell(row, index)).lower() not in NO_SCORE
-    )
+    cells = (cell for index in indexes for cell in answers_in(table, index))
     if indexes and table.width > 2 and all(score_in(cell) is not None for cell in cells):
         table.columns = {name: index for name, index in table.columns.items() if index not in indexes}
 
 
 def _drop_ids_that_name_no_pair(table: Table) -> None:
-    """They may start again in each part of a corpus, or number the ratings."""
+    """Give up ids that start again in each part of a corpus, or that number the ratings."""
     if not {"id", *_SENTENCES} <= table.columns.keys():
         return
     first: dict[str, list[str]] = {}
@@ -109,6 +113,7 @@ def _drop_ids_that_name_no_pair(table: Table) -> None:
 
 
 def pair_in(table: Table, row: Record) -> Pair:
+    """The pair in a row, checked against the limits."""
     line = row[0]
     id_, *sentences = (_cleaned(table.cell(row, column)) for column in ("id", "sentence1", "sentence2"))
     if len(id_) > limits.ID_CHARACTERS:

@@ -9,17 +9,26 @@ from typing import Any
 from paraloom_core import limits
 from paraloom_core.errors import quoted
 from paraloom_core.records import Pair
+from paraloom_core.remedies import Add, ChooseColumns, Piece, Set
 from paraloom_core.scale import DEFAULT_SCALE, RatingScale
 from paraloom_core.tables.delimited import Record
+from paraloom_core.tables.headers import LONG_COLUMNS, PAIR_COLUMNS, plain_name
 from paraloom_core.tables.layouts import Layout, filled, layout_of
-from paraloom_core.tables.listed_ratings import spread_lists
 from paraloom_core.tables.pair_files import Answer, Columns, PairFile, open_pairs, pair_in
 from paraloom_core.tables.scores import NO_SCORE, score_on
-from paraloom_core.tables.table import Table, number
+from paraloom_core.tables.structured import Nested, cell_text
+from paraloom_core.tables.table import Table, number, two_readings
 from paraloom_core.text.normalizing import clean_line, name_key
 
 ReadScore = Callable[[Record, int], Any]
 """The rating in a row's column, which is not empty."""
+
+_LIST_NAMES = {
+    "annotator": [*PAIR_COLUMNS["annotator"], *LONG_COLUMNS["annotator"]],
+    "score": ["score", "rating", "annotation", "label", *LONG_COLUMNS["score"]],
+}
+_LONGEST_SCALE_OF_LABELS = 4  # on longer ones, a label is only a yes or no
+_STEM_CHARACTERS = 80  # of a file's name, in that of a nameless rater
 
 
 def read_ratings(path: Path, code_page: str, columns: Columns = None, scale: RatingScale = DEFAULT_SCALE) -> PairFile:
@@ -28,6 +37,7 @@ def read_ratings(path: Path, code_page: str, columns: Columns = None, scale: Rat
 
 
 def open_ratings(path: Path, code_page: str, columns: Columns, raters_in_rows: bool | None = None) -> Table:
+    """Read a file as a table of ratings, with any lists of them spread over rows."""
     table = open_pairs(path, code_page, columns)
     if raters_in_rows is not None:
         table.raters_in_rows = raters_in_rows
@@ -35,12 +45,61 @@ def open_ratings(path: Path, code_page: str, columns: Columns, raters_in_rows: b
     return table
 
 
+def spread_lists(table: Table) -> None:
+    """Give each rating in a list or object a row. Its rater is its key, a name in a list beside it, or its place."""
+    if not table.raters and "label" not in table.chosen:
+        _name_lists(table)
+    score = table.columns.get("score")
+    if score is None or not table.is_nested(score):
+        return
+    if "annotator" not in table.columns:
+        table.columns["annotator"] = table.add_column("its place", [""] * len(table.rows))
+    rater, rows, is_by_position = table.columns["annotator"], [], False
+    for line, cells in table.rows:
+        cells += [""] * (table.width - len(cells))
+        scores, raters = (cell.value if isinstance(cell, Nested) else cell for cell in (cells[score], cells[rater]))
+        if isinstance(scores, dict):
+            raters, scores = list(scores), list(scores.values())
+        scores = scores if isinstance(scores, list) else [scores]
+        if not isinstance(raters, list):
+            is_by_position |= not raters and len(scores) > 1
+            raters = [raters or f"rater{count}" for count in range(1, len(scores) + 1)]
+        if len(raters) != len(scores):
+            names = f"{quoted(table.name(rater))} and {quoted(table.name(score))}"
+            raise table.error(line, f"the lists {names} differ in length. Give each score its rater.")
+        for name, value in list(zip(raters, scores, strict=True)) or [("", "")]:
+            rows.append((line, [*cells]))
+            rows[-1][1][rater], rows[-1][1][score] = cell_text(name), cell_text(value)
+    table.rows = rows
+    if is_by_position:
+        table.notes.append("The lists name no raters, so each place in them is taken for one person.")
+
+
+def _name_lists(table: Table) -> None:
+    """Find the lists of scores and raters by the last key of their paths, in the singular or plural."""
+    if "annotator" in table.columns and not table.is_nested(table.columns["annotator"]):
+        return
+    lists = [path for path, is_list in table.nested_paths() if is_list]
+    found = {
+        column: [path for path in lists if plain_name(path.rpartition(".")[2]).removesuffix("s") in names]
+        for column, names in _LIST_NAMES.items()
+    }
+    if "score" in table.chosen:
+        found["score"] = [path for path in lists if path == table.name(table.columns["score"])]
+    if len(found["score"]) > 1:
+        readings = ((f"{quoted(path)} has the ratings", ChooseColumns({"score": path})) for path in found["score"])
+        raise two_readings(table, *readings, cause="several lists hold scores")
+    for column, paths in found.items():
+        if paths and found["score"] and column not in table.chosen:
+            table.columns[column] = table.index_of(paths[0])
+
+
 def read_gold_items(
     path: Path, code_page: str, columns: Columns = None, scale: RatingScale = DEFAULT_SCALE
 ) -> list[tuple[Pair, int, str]]:
     """Each pair with its right score, and any comment on it."""
     table = open_pairs(path, code_page, columns)
-    if "label" in table.columns and len(scale.scores) <= 4:  # on longer scales, a label is only a yes or no
+    if "label" in table.columns and len(scale.scores) <= _LONGEST_SCALE_OF_LABELS:
         table.columns.setdefault("score", table.columns["label"])
     table.require("sentence1", "sentence2", "score")
     found: dict[int, tuple[Pair, int, str]] = {}
@@ -56,21 +115,28 @@ def read_gold_items(
 
 
 def rating_in(table: Table, scale: RatingScale, row: Record, index: int, in_project: bool = True) -> Any:
-    """A project holds whole numbers. A file that is only measured may have any number in a range of the user's."""
-    score = score_on(scale, cell := table.cell(row, index))
+    """The score in a cell. It is a whole number, unless the file is only measured, on a range of the user's."""
+    cell = table.cell(row, index)
+    score = score_on(scale, cell)
     is_whole = in_project or bool(scale.name)
     if score is not None and scale.holds(score) and (score == int(score) or not is_whole):
         return int(score) if score == int(score) else score
-    raise table.error(
-        row[0],
+    problem = (
         f"{quoted(cell)} under {quoted(table.name(index))} is not a score. "
         f"Give a {'whole ' if is_whole else ''}number from {scale}, or leave the cell empty."
-        + ("" if in_project else " For another scale, add its range, such as --scale 1-7.")
-        + ("" if index in table.columns.values() else f" If it is no rating, add: {table.option('ignore', index)}"),
     )
+    remedies: list[Piece] = []
+    if index not in table.columns.values():
+        remedies += ["\n  If the column holds no ratings, ", table.choose(ignore=index)]
+    if not in_project:
+        remedies += ["\n  For another scale, such as 1 to 7, ", Add(scale="1-7")]
+    elif score is not None and not scale.holds(score):
+        remedies += ["\n  For another scale, ", Set("rating.scale")]
+    raise table.error(row[0], problem, *remedies)
 
 
 def ratings_in(table: Table, layout: Layout, read_score: ReadScore) -> PairFile:
+    """Gather a table's ratings by pair, with any times and answers to further questions."""
     if table.has_text:
         table.require("sentence1", "sentence2")
     table.use("id", "sentence1", "sentence2", "story", "annotator", *(["score", "seconds"] if layout.is_long else []))
@@ -102,11 +168,12 @@ def ratings_in(table: Table, layout: Layout, read_score: ReadScore) -> PairFile:
 
 
 def answer_columns(table: Table, layout: Layout) -> dict[int, str]:
-    """An answer to a further question needs a row that is one rater's."""
+    """The columns that answer further questions. They count only where a row is one rater's."""
     return table.question_columns() if len(layout.scores) == 1 else {}
 
 
 def understood(table: Table, layout: Layout, further: dict[int, str] | None = None) -> str:
+    """Say what the columns of a table of ratings were taken for."""
     scores = {"pair": {"raters": layout.scores}, "rater": {"pairs": layout.scores}, "rating": {}}[layout.each_row]
     return table.understood(
         scores | {"questions": list(answer_columns(table, layout)), "kept for the release": list(further or ())}
@@ -119,7 +186,7 @@ def _cells(table: Table, layout: Layout, file: PairFile) -> Iterator[tuple[Recor
     if layout.each_row == "rater":
         pairs = _pairs_in_columns(table, layout.scores, file)
         for row in table.rows:
-            rater = table.cell(row, "annotator") or f"{table.path.stem[:80]}, line {row[0]}"
+            rater = table.cell(row, "annotator") or f"{table.path.stem[:_STEM_CHARACTERS]}, line {row[0]}"
             yield from ((row, index, pairs[index], rater) for index in filled(row, indexes))
         return
     for row, pair in rows_and_pairs(table, file.pairs):
@@ -130,7 +197,7 @@ def _cells(table: Table, layout: Layout, file: PairFile) -> Iterator[tuple[Recor
 
 
 def _pairs_in_columns(table: Table, indexes: list[int], file: PairFile) -> dict[int, Pair]:
-    """The header is the id. A form may ask the same question under each pair."""
+    """Make a pair of each column. Its id is its header, unless a form asks the same under each pair."""
     names = {index: "" if table.is_headerless else clean_line(table.name(index)) for index in indexes}
     times = Counter(names.values())
     pairs = {}
@@ -160,5 +227,5 @@ def rows_and_pairs(table: Table, pairs: list[Pair]) -> Iterator[tuple[Record, Pa
                 pairs.append(new)
             elif (pair.sentence1, pair.sentence2) != (new.sentence1, new.sentence2) and pair.text_key != new.text_key:
                 problem = f"line {pair.line} has this id with other sentences."
-                raise table.error(new.line, f"{problem} Change one id, or add: {table.option('ignore', keys[0])}")
+                raise table.error(new.line, f"{problem} Change one id, or ", table.choose(ignore=keys[0]))
         yield row, pair

@@ -4,31 +4,36 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
+from statistics import fmean
 
 from paraloom_core import limits
 from paraloom_core.errors import ParaloomError, file_error, quoted, within_memory
 from paraloom_core.files import extension, read_text
-from paraloom_core.tables.columns import LONG_COLUMNS, Vocabulary, find_columns, plain_name
+from paraloom_core.remedies import OptionName
 from paraloom_core.tables.delimited import Record, read_delimited
-from paraloom_core.tables.known.tools import tool_of
+from paraloom_core.tables.headers import LONG_COLUMNS, Vocabulary, find_columns, plain_name
+from paraloom_core.tables.spreadsheets import WORKBOOK_EXTENSIONS, read_workbook
 from paraloom_core.tables.structured import Nested, flat_rows, read_json, read_parquet
 from paraloom_core.tables.table import Table, number
-from paraloom_core.tables.workbooks import read_workbook
+from paraloom_core.tables.tool_exports import tool_of
 
 __all__ = ["TABLE_EXTENSIONS", "Table", "number", "read_table"]
 
 _JSON = {".json", ".jsonl", ".ndjson"}
-TABLE_EXTENSIONS = {".csv", ".tsv", ".xlsx", ".parquet", *_JSON}
-_UNREADABLE = {".xls", ".ods", ".numbers", ".doc", ".docx", ".pdf", ".zip", ".tar", ".xz", ".7z", ".rar", ".bz2"}
+TABLE_EXTENSIONS = {".csv", ".tsv", ".parquet", *_JSON, *WORKBOOK_EXTENSIONS}
+_UNREADABLE = {".numbers", ".doc", ".docx", ".pdf", ".zip", ".tar", ".xz", ".7z", ".rar", ".bz2"}
 _UNREADABLE |= {".sav", ".dta", ".rds", ".rda", ".rdata", ".pkl", ".arrow", ".feather", ".sqlite", ".db"}
 _UNREADABLE |= {".yaml", ".yml"}
 _MARKUP = re.compile(r"\s*<(\?xml|!doctype|html)", re.IGNORECASE)
-_READABLE = "Give CSV, TSV, xlsx, JSON Lines or Parquet."
-_LISTS = ("raters", "ignore")  # the --column names that take several headers
+_READABLE = "Give CSV, TSV, a workbook, JSON Lines or Parquet."
+_LISTS = ("raters", "ignore")  # what may be chosen for several columns
+_ROWS_SAMPLED = 200
+_ROWS_UNDER_HEADER = 50  # that show what a column holds
+_RATINGS_A_CATEGORY = 4  # at the least, or the words are not categories
 
 
 def read_table(path: Path, vocabulary: Vocabulary, code_page: str, chosen: Mapping[str, str] | None = None) -> Table:
-    """`chosen` holds the --column options: for a name, the header or the number of its column."""
+    """Read a file as a table. `chosen` has the user's columns: for a name, a header or a column's number."""
     chosen = chosen or {}
     with within_memory(path):
         table = _read(path, _with_chosen(vocabulary, chosen), code_page)
@@ -42,7 +47,7 @@ def _read(path: Path, vocabulary: Vocabulary, code_page: str) -> Table:
     kind = extension(path)
     if kind in _UNREADABLE:
         raise file_error(path, None, f"{kind} files cannot be read. {_READABLE}")
-    if kind == ".xlsx":
+    if kind in WORKBOOK_EXTENSIONS:
         return _from_sheets(path, vocabulary)
     if kind == ".parquet":
         return _from_objects(path, *read_parquet(path), vocabulary)
@@ -56,27 +61,28 @@ def _read(path: Path, vocabulary: Vocabulary, code_page: str) -> Table:
 
 
 def _with_chosen(vocabulary: Vocabulary, chosen: Mapping[str, str]) -> Vocabulary:
-    """The user's headers help to find the separator and the header's row."""
+    """Add the user's headers to the vocabulary, where they help to find the separator and the header's row."""
     known = [*vocabulary, *_LISTS] if "annotator" in vocabulary else list(vocabulary)
     extended = dict(vocabulary)
     for name, text in chosen.items():
         if name not in known:
-            raise ParaloomError(f"--column cannot set {quoted(name)}. Choose from: {', '.join(known)}.")
+            raise ParaloomError(OptionName("column"), f" cannot set {quoted(name)}. Choose from: {', '.join(known)}.")
         headers = map(plain_name, _headers(name, text))
         extended[name] = [header for header in headers if header and not header.isdigit()]
     return extended
 
 
 def _headers(name: str, text: str) -> list[str]:
-    """An empty one says that the file has no such column."""
+    """The headers that the user chose for a name. None at all says that the file has no such column."""
     return list(filter(None, text.split(",") if name in _LISTS else [text]))
 
 
 def _apply_chosen(table: Table, chosen: Mapping[str, str]) -> None:
+    """Put the user's columns in place of those that were found by name."""
     indexes = {name: [table.index_of(header) for header in _headers(name, text)] for name, text in chosen.items()}
     taken = set().union(*indexes.values())
     if len(taken) < sum(map(len, indexes.values())):
-        raise table.error(None, "--column names one column twice. Give each name its own.")
+        raise table.error(None, "you chose one column twice. Give each name its own.")
     guessed = {name: index for name, index in table.columns.items() if index not in taken and name not in chosen}
     if "raters" in chosen:
         guessed.pop("annotator", None)
@@ -89,7 +95,7 @@ def _apply_chosen(table: Table, chosen: Mapping[str, str]) -> None:
 
 
 def _from_objects(path: Path, keys: list[str], records: list[Record], vocabulary: Vocabulary) -> Table:
-    """Records may spell one key in several ways; their values go into the column of its first spelling."""
+    """Make a table of records. The values of a key with several spellings go under its first."""
     first_spellings: dict[str, int] = {}
     for index, key in enumerate(keys):
         first = first_spellings.setdefault(plain_name(key), index)
@@ -113,6 +119,7 @@ def _wrapped(cells: list[str]) -> list[object]:
 
 
 def _from_sheets(path: Path, vocabulary: Vocabulary) -> Table:
+    """Make a table of the one sheet that has most known columns, or else most rows."""
     tables = [_from_records(path, records, vocabulary) for records in read_workbook(path) or [[]]]
     best = max(tables, key=lambda table: (len(table.columns), len(table.rows)))
     alike = [table for table in tables if len(table.columns.keys() & best.columns) >= min(len(best.columns), 2)]
@@ -122,6 +129,7 @@ def _from_sheets(path: Path, vocabulary: Vocabulary) -> Table:
 
 
 def _from_records(path: Path, records: list[Record], vocabulary: Vocabulary) -> Table:
+    """Make a table of rows, whose header is the one near the top with most known names."""
     if records and records[-1][1] == ["```"]:  # pasted from Markdown
         records = records[:-1]
     if not records:
@@ -138,20 +146,25 @@ def _from_records(path: Path, records: list[Record], vocabulary: Vocabulary) -> 
             return Table(path, None, {}, records[start:])
     line, header = records[start]
     table = Table(path, header, columns, [row for row in records[start + 1 :] if row[1] != header])
-    for column, index in columns.items():
+    _check_against_header(table, header, line)
+    return table
+
+
+def _check_against_header(table: Table, header: list[str], header_line: int) -> None:
+    """Refuse a known column that is there twice, and a row that is longer than the header."""
+    for column, index in table.columns.items():
         namesakes = [other for other, name in enumerate(header) if plain_name(name) == plain_name(header[index])]
-        if not set(namesakes) <= set(columns.values()):
-            raise table.error(line, f"two columns are named {column}. Rename or remove one.")
+        if not set(namesakes) <= set(table.columns.values()):
+            raise table.error(header_line, f"two columns are named {column}. Rename or remove one.")
     for line, cells in table.rows:
         if len(cells) > len(header) and any(cell.strip() for cell in cells[len(header) :]):
             problem = f"it has {len(cells)} cells, but the header has {len(header)}."
             raise table.error(line, f"{problem} Put quotes around a cell that holds the separator.")
-    return table
 
 
 def _columns_if_header(cells: list[str], records: list[Record], vocabulary: Vocabulary) -> dict[str, int]:
-    """An answer such as "paraphrase" or "yes" looks like a column's name, but other rows have it too."""
-    others = [other for _, other in records[:200] if other != cells]
+    """The known columns that a row would name. An answer such as "yes" names none, as other rows have it too."""
+    others = [other for _, other in records[:_ROWS_SAMPLED] if other != cells]
     found = find_columns(cells, vocabulary)
     return {
         name: index
@@ -162,33 +175,33 @@ def _columns_if_header(cells: list[str], records: list[Record], vocabulary: Voca
 
 def _first_table_row(records: list[Record]) -> int:
     """Pass over title rows, which fill a cell or two where the table fills more."""
-    filled = [sum(bool(cell.strip()) for cell in cells) for _, cells in records[:200]]
+    filled = [sum(bool(cell.strip()) for cell in cells) for _, cells in records[:_ROWS_SAMPLED]]
     usual = Counter(reversed(filled)).most_common(1)[0][0]
     enough = usual // 2 + 1
     return next(row for row, count in enumerate(filled) if count >= enough)
 
 
 def _looks_like_header(cells: list[str], below: list[Record]) -> bool:
-    """Words stand above a column of numbers, other words above a few categories, or short names above sentences."""
-    if plain_name(cells[0]) in ("", "name", *LONG_COLUMNS["annotator"]) and cells[1:] in (
-        [str(at + first) for at in range(len(cells) - 1)] for first in (0, 1)
-    ):
+    """Whether a row with no known name heads the rows below it.
+
+    It does if it has words above numbers, other words above a few categories, or short names above sentences.
+    """
+    numberings = [[str(first + at) for at in range(len(cells) - 1)] for first in (0, 1)]
+    if plain_name(cells[0]) in ("", "name", *LONG_COLUMNS["annotator"]) and cells[1:] in numberings:
         return all(row[0].strip() for _, row in below)  # pandas and R number the columns that have no names
-    columns = [
-        [row[index] for _, row in below[:50] if index < len(row) and row[index].strip()] for index in range(len(cells))
-    ]
-    numeric = [
-        cell
-        for cell, values in zip(cells, columns, strict=True)
-        if cell.strip() and 2 * sum(number(value) is not None for value in values) > len(values)
-    ]
-    if numeric:
-        return all(number(cell) is None for cell in numeric)
-    categories = {value for values in columns for value in values}
-    if 4 * len(categories) <= sum(map(len, columns)) and len(set(cells) - categories) == len(cells) > 1:
+    rows = [row for _, row in below[:_ROWS_UNDER_HEADER]]
+    columns = [[row[at] for row in rows if at < len(row) and row[at].strip()] for at in range(len(cells))]
+    headed = [(cell, values) for cell, values in zip(cells, columns, strict=True) if values]
+    if above_numbers := [cell for cell, values in headed if cell.strip() and _are_mostly_numbers(values)]:
+        return all(number(cell) is None for cell in above_numbers)
+    categories = set().union(*columns)
+    are_few = _RATINGS_A_CATEGORY * len(categories) <= sum(map(len, columns))
+    if are_few and len(set(cells) - categories) == len(cells) > 1:
         return True
-    return all(
-        len(cell.split()) <= 2 and 2 * len(cell) < sum(map(len, values)) / len(values)
-        for cell, values in zip(cells, columns, strict=True)
-        if values
-    ) and any(columns)
+    return bool(headed) and all(
+        len(cell.split()) <= 2 and 2 * len(cell) < fmean(map(len, values)) for cell, values in headed
+    )
+
+
+def _are_mostly_numbers(cells: list[str]) -> bool:
+    return 2 * sum(number(cell) is not None for cell in cells) > len(cells)

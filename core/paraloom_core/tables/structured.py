@@ -1,4 +1,4 @@
-"""JSON, JSON Lines and Parquet, as rows of text."""
+"""JSON, JSON Lines and Parquet, as rows of text. A value inside a cell has a dotted path, such as labels.binary."""
 
 import datetime
 import json
@@ -13,13 +13,14 @@ from paraloom_core import limits
 from paraloom_core.errors import file_error
 from paraloom_core.files import check_size, read_bytes
 from paraloom_core.tables.delimited import Record
-from paraloom_core.tables.known.label_studio import flat_records
+from paraloom_core.tables.label_studio import flat_records
 
 _GAP = re.compile(r"\s*")
 # Numbers stay as written, so that an id of 1.10 is not 1.1.
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False)
 _PARQUET_ROWS = 1000
-CELL_BYTES = 8  # what even an empty cell takes in a row
+_CELL_BYTES = 8  # what even an empty cell takes in a row
+_DEEPEST_LISTED = 4  # keys in a path
 
 
 class Nested(str):
@@ -82,14 +83,14 @@ def _skip(text: str, position: int) -> int:
 
 
 def read_parquet(path: Path) -> tuple[list[str], list[Record]]:
-    """A row's number stands in for its line."""
+    """Read the names of the columns, and the rows. A row's number stands in for its line."""
     import pyarrow as pa
     import pyarrow.parquet as pq
 
     records: list[Record] = []
     try:
         file = pq.ParquetFile(pa.BufferReader(read_bytes(path)))
-        check_size(path, CELL_BYTES * file.metadata.num_rows * file.metadata.num_columns)
+        check_size(path, _CELL_BYTES * file.metadata.num_rows * file.metadata.num_columns)
         size = 0
         for done, batch in enumerate(file.iter_batches(_PARQUET_ROWS)):
             size += batch.nbytes
@@ -102,6 +103,7 @@ def read_parquet(path: Path) -> tuple[list[str], list[Record]]:
 
 
 def cell_text(value: Any) -> str:
+    """Turn a value of JSON, Parquet or a workbook into a cell."""
     if isinstance(value, list | dict):
         cell = Nested("…")
         cell.value = value
@@ -113,3 +115,26 @@ def cell_text(value: Any) -> str:
     if isinstance(value, bytes):
         return value.decode()
     return "" if value is None else str(value)
+
+
+def cell_at(cell: str, keys: list[str]) -> str:
+    """The value under these keys of a cell. A path through a list gives a value from each of its items."""
+    value = cell.value if isinstance(cell, Nested) else None
+    for key in keys:
+        value = [_under(item, key) for item in value] if isinstance(value, list) else _under(value, key)
+    return cell_text(value)
+
+
+def _under(value: Any, key: str) -> Any:
+    return value.get(key) if isinstance(value, dict) else None
+
+
+def paths_in(name: str, value: Any, in_list: bool = False) -> Iterator[tuple[str, bool]]:
+    """The path of each plain value, and whether it leads to a list."""
+    if isinstance(value, list) and not in_list:
+        yield from paths_in(name, value[0] if value else None, in_list=True)
+    elif isinstance(value, dict) and name.count(".") < _DEEPEST_LISTED:
+        for key, inner in value.items():
+            yield from paths_in(f"{name}.{key}", inner, in_list)
+    else:
+        yield name, in_list

@@ -11,7 +11,7 @@ from typing import Any, BinaryIO, TextIO
 from paraloom_core.errors import file_error
 from paraloom_core.files import extension, replacing
 from paraloom_core.tables.delimited import guard_formula
-from paraloom_core.tables.workbooks import escape, new_workbook, text_cell
+from paraloom_core.tables.spreadsheets import escape, new_workbook, text_cell
 
 Row = Mapping[str, Any]
 

@@ -4,13 +4,13 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from paraloom_core.tables.columns import PAIR_COLUMNS, plain_name
+from paraloom_core.tables.headers import PAIR_COLUMNS, plain_name
 
 _ANSWERS = ("rating", "number", "choices")
 
 
 def flat_records(item: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    """Any other record passes unchanged."""
+    """Yield a record for each rating of a Label Studio task. Any other record passes unchanged."""
     annotations = item.get("annotations", item.get("completions"))
     if isinstance(item.get("data"), dict) and isinstance(annotations, list | None):
         yield from _task_records(item["data"], _objects(annotations))
@@ -24,7 +24,7 @@ def flat_records(item: dict[str, Any]) -> Iterator[dict[str, Any]]:
 
 
 def answer_in_cell(cell: str) -> str | None:
-    """The CSV export has stars and numbers as JSON: [{"rating": 5}]."""
+    """The answer in a cell of the CSV export, which has stars and numbers as JSON: [{"rating": 5}]."""
     try:
         results = _objects(json.loads(cell)) if cell.startswith("[{") else []
     except (ValueError, RecursionError):
@@ -34,7 +34,7 @@ def answer_in_cell(cell: str) -> str | None:
 
 
 def _task_records(data: dict[str, Any], annotations: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
-    """A person's latest annotation of the task stands. Each control becomes a column."""
+    """Yield each person's latest annotation of a task, with a column for each control."""
     latest = {}
     for annotation in sorted(annotations, key=lambda each: str(each.get("updated_at") or "")):
         who = annotation.get("completed_by")
@@ -54,7 +54,7 @@ def _task_records(data: dict[str, Any], annotations: list[dict[str, Any]]) -> It
 
 
 def _task_keys(item: dict[str, Any]) -> list[str]:
-    """A choice is plain text, so only its place marks it: JSON-MIN writes the task, `id`, the answers, `annotator`."""
+    """The keys that came with the task. JSON-MIN writes the task, then `id`, the answers and `annotator`."""
     keys = list(item)
     task_end = keys.index("id") if "id" in item else 0
     has_answers = keys.index("annotator") > task_end + 1
@@ -62,7 +62,7 @@ def _task_keys(item: dict[str, Any]) -> list[str]:
 
 
 def _scores_among(keys: Iterable[str]) -> list[str]:
-    """A score that came with the task is no rater's."""
+    """The keys that name a score or label. One that came with the task is no rater's."""
     return [key for key in keys if plain_name(key) in PAIR_COLUMNS["score"] + PAIR_COLUMNS["label"]]
 
 

@@ -1,1 +1,0 @@
-"""Layouts that are known by heart: the exports of other tools, and published corpora."""

@@ -1,0 +1,202 @@
+"""The exports of rating tools: how each is known by its fixed headers, and how it becomes a plain table."""
+
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from itertools import takewhile
+
+from paraloom_core.remedies import ChooseColumns, Message
+from paraloom_core.tables.headers import PAIR_COLUMNS, Vocabulary, find_columns, plain_name
+from paraloom_core.tables.label_studio import answer_in_cell
+from paraloom_core.tables.table import Table
+
+
+@dataclass(frozen=True)
+class Tool:
+    """How one tool lays out its export. Headers are given as `plain_name` spells them."""
+
+    name: str
+    signature: list[str]  # a pattern for each header that an export has
+    columns: Vocabulary
+    bookkeeping: str = ""  # a pattern for the headers that hold no answer
+    left_out: dict[str, str] = field(default_factory=dict)  # by header, a pattern for a cell whose row does not count
+    why_left_out: str = ""
+    one_hot: str = ""  # a pattern for a question and a choice, where each choice has a column
+    has_question_rows: bool = False  # under the header
+    has_json_cells: bool = False
+    caution: str = ""
+    raters_in_rows: bool | None = None
+
+
+def _prefixed(prefix: str, *columns: str) -> Vocabulary:
+    return {column: [start + name for start in (prefix, "") for name in PAIR_COLUMNS[column]] for column in columns}
+
+
+_TIMESTAMP = (
+    "Timestamp, Zaman damgası, طابع زمني, Zeitstempel, Horodateur, Marca temporal, Marcaj de timp, "
+    "Carimbo de data/hora, Informazioni cronologiche, Sygnatura czasowa, Отметка времени, タイムスタンプ"
+)
+_TIMESTAMPS = list(map(plain_name, _TIMESTAMP.split(",")))
+
+_EACH_QUESTION = Message(
+    "Every question with scores is taken for a pair. To leave one out, ", ChooseColumns({"ignore": None})
+)
+_GOOGLE_FORMS = Tool(
+    "Google Forms",
+    _TIMESTAMPS,
+    {"annotator": ["username", "emailaddress", "email", "epostaadresi", "name", "yourname", *_TIMESTAMPS]},
+    bookkeeping="|".join([*_TIMESTAMPS, ".*score", ".*feedback"]),  # the last two come with a quiz
+    caution=_EACH_QUESTION,
+)
+_TOOLS = [
+    Tool(
+        "Mechanical Turk",
+        ["workerid", "assignmentstatus|hitid"],
+        _prefixed("input", "sentence1", "sentence2", "story", "split")
+        | _prefixed("answer", "score", "label")
+        | {
+            "id": [*_prefixed("input", "id")["id"], "hitid"],
+            "annotator": ["workerid"],
+            "seconds": ["worktimeinseconds"],
+        },
+        bookkeeping="input.*|hit.*|.*assignment.*|.*time|.*inseconds|.*approvalrate|reward|title|description|keywords"
+        "|expiration|numberofsimilarhits|requester.*|approve|reject",
+        left_out={"assignmentstatus": "rejected", "reject": ".+"},
+        why_left_out="rejected",
+        one_hot=r"(?i)(Answer\..+)[._](-?\d+)(?:\.on)?",
+    ),
+    Tool(
+        "Qualtrics",
+        ["(start|recorded)date", "responseid"],
+        {"annotator": ["responseid"]},
+        bookkeeping="(start|end|recorded)date|status|ipaddress|progress|durationinseconds|finished|recipient.*"
+        "|external.*|location.*|distributionchannel|userlanguage|q(recaptcha|relevantid|ballot).*|sc\\d+"
+        "|.*(firstclick|lastclick|pagesubmit|clickcount)",
+        left_out={"status": "survey preview|survey test|.*spam|1|2|8|9|12|17"},
+        why_left_out="previews, tests or spam",
+        has_question_rows=True,
+        caution="Qualtrics numbers choices from 1 unless you recode them. " + _EACH_QUESTION,
+        raters_in_rows=True,
+    ),
+    Tool(
+        "Label Studio",
+        ["annotationid", "annotator"],
+        PAIR_COLUMNS,
+        bookkeeping="annotationid|agreement",
+        has_json_cells=True,
+    ),
+    Tool(
+        "Prodigy",
+        ["inputhash", "accept"],
+        PAIR_COLUMNS
+        | {"id": [*PAIR_COLUMNS["id"], "inputhash"], "annotator": ["annotatorid", "sessionid"], "score": ["accept"]},
+        left_out={"answer": "reject|ignore"},
+        why_left_out="rejected or ignored",
+    ),
+    Tool("Potato", ["instanceid", "displayedtext"], PAIR_COLUMNS | {"id": ["instanceid"]}, one_hot=r"(.+):::\D*(\d+)"),
+]
+
+
+def tool_of(header: list[str]) -> Tool | None:
+    """The tool whose export has this header, if any."""
+    names = list(map(plain_name, header))
+    for tool in _TOOLS:
+        if all(any(re.fullmatch(pattern, name) for name in names) for pattern in tool.signature):
+            return tool
+    # Any log may begin with a time. In a form with a question for each pair, no column names the pair.
+    if names and names[0] in _TIMESTAMPS and not {"id", "sentence1"} & find_columns(header, PAIR_COLUMNS).keys():
+        return _GOOGLE_FORMS
+    return None
+
+
+def read_export(table: Table, tool: Tool) -> None:
+    """Name the columns of a tool's export, and drop the rows and columns that hold no ratings."""
+    chosen = {name: index for name, index in table.columns.items() if name in table.chosen}
+    taken = {*chosen.values(), *table.raters, *table.ignored}
+    table.notes.append(f"Read as an export of {tool.name}.")
+    table.raters_in_rows = tool.raters_in_rows
+    if tool.has_question_rows:
+        _take_question_rows(table)
+    _leave_out_rows(table, tool)
+    if tool.caution:
+        table.notes.append(tool.caution)
+    if tool.one_hot:
+        _join_choices(table, tool.one_hot)
+    header = table.header or []
+    found = find_columns(header, tool.columns)
+    if tool.has_json_cells:
+        found |= _unpack_answers(table)
+    if table.raters:
+        found.pop("annotator", None)
+    table.columns = {name: index for name, index in found.items() if index not in taken and name not in table.chosen}
+    table.columns |= chosen
+    table.ignored |= {index for index, name in enumerate(header) if re.fullmatch(tool.bookkeeping, plain_name(name))}
+    if table.has_text and "id" in table.columns.keys() - chosen and plain_name(header[found["id"]]) == "hitid":
+        del table.columns["id"]  # a pair that is posted again gets a new one
+    if "annotator" in table.columns and plain_name(header[table.columns["annotator"]]) in _TIMESTAMPS:
+        _tell_apart(table, table.columns["annotator"])
+
+
+def _take_question_rows(table: Table) -> None:
+    """Take off the row with the questions' texts, and any row with their internal ids."""
+    start = find_columns(table.header or [], {"start": ["startdate", "recordeddate"]})["start"]
+    headings = list(takewhile(lambda row: not table.cell(row, start)[:1].isdigit(), table.rows[:2]))
+    table.rows = table.rows[len(headings) :]
+    if headings:
+        table.questions = dict(enumerate(headings[0][1]))
+    if headings and any("ImportId" in cell for cell in headings[-1][1]):
+        table.ignored |= {index for index, cell in enumerate(headings[-1][1]) if "QID" not in cell}
+
+
+def _leave_out_rows(table: Table, tool: Tool) -> None:
+    columns = find_columns(table.header or [], {name: [name] for name in tool.left_out})
+    kept = [
+        row
+        for row in table.rows
+        if not any(re.fullmatch(tool.left_out[name], table.cell(row, at).lower()) for name, at in columns.items())
+    ]
+    if len(kept) < len(table.rows):
+        table.notes.append(f"Rows left out as {tool.why_left_out}: {len(table.rows) - len(kept):,}.")
+    if not kept:
+        raise table.error(None, f"it has no answers but those that {tool.name} marks as {tool.why_left_out}.")
+    table.rows = kept
+
+
+def _join_choices(table: Table, pattern: str) -> None:
+    """Join the columns of a question's choices into one, unless a row has two of them."""
+    questions: defaultdict[str, dict[int, str]] = defaultdict(dict)
+    for index, name in enumerate(table.header or []):
+        if found := re.fullmatch(pattern, name.strip()):
+            questions[found[1]][index] = found[2]
+    for question, choices in questions.items():
+        ticked = [
+            [
+                choice if cell == "true" else cell
+                for index, choice in choices.items()
+                if (cell := table.cell(row, index).lower()) not in ("", "false")
+            ]
+            for row in table.rows
+        ]
+        if all(len(each) <= 1 for each in ticked):
+            table.ignored |= choices.keys()
+            table.add_column(question, map("".join, ticked))
+
+
+def _unpack_answers(table: Table) -> dict[str, int]:
+    """Replace cells of JSON by their answers. A lone such column is the score, whatever came with the task."""
+    answered = set()
+    for _, cells in table.rows:
+        for index, cell in enumerate(cells):
+            if (answer := answer_in_cell(cell)) is not None:
+                cells[index] = answer
+                answered.add(index)
+    return {"score": answered.pop()} if len(answered) == 1 else {}
+
+
+def _tell_apart(table: Table, index: int) -> None:
+    """Number the nameless raters who answered in the same second, since their time is their name."""
+    times: Counter[str] = Counter()
+    for _, cells in table.rows:
+        times[cells[index]] += 1
+        if times[cells[index]] > 1:
+            cells[index] += f" ({times[cells[index]]})"
