@@ -11,7 +11,7 @@ from common import DATA, measure
 
 from paraloom.active_learning import lean_scorer
 from paraloom.file_api import labelled_pairs
-from paraloom_align.select.active_learning import draw_learned
+from paraloom_align.sampling.learned import compose_batch
 from paraloom_core.text.languages import language_for
 from paraloom_core.text.words import Tokenizer
 
@@ -31,7 +31,8 @@ def replayed(pool: list, overlaps: np.ndarray, tag: str, balance: float, seed: i
         scorer = lean_scorer([pool[at] for at in drawn], language_for(tag), seed)
         probabilities = scorer.predict([(pool[at].sentence1, pool[at].sentence2) for at in left])
         drawn += [
-            left[at] for at in draw_learned(scorer, probabilities, overlaps[left], batch, balance, lambda at: True, rng)
+            left[at]
+            for at in compose_batch(scorer, probabilities, overlaps[left], batch, balance, lambda at: True, rng)
         ]
     return drawn
 

@@ -17,8 +17,8 @@ from common import DATA, measure, paraloom, tool
 from sklearn.metrics import roc_auc_score
 
 from paraloom_align.search.join import join
+from paraloom_align.search.pairing_rules import bounds_of
 from paraloom_align.search.pool import Sentence, make_pool
-from paraloom_align.search.rules import bounds_of
 from paraloom_core.settings import PairingSettings
 
 ARTICLES_A_DAY = 400

@@ -1,7 +1,7 @@
 """The default `select` on real news: what its queue is worth, its weights, and its speed.
 
     queue     the shares that shared/tools/judge_queue.py gives; JUDGE_PYTHON names a Python with sentence-transformers
-    weights   fits the weights of select/estimate.py to the labelled pairs, and checks them on each language left out
+    weights   fits the weights of sampling/estimate.py to the labelled pairs, and checks them on each language left out
     speed     against `--strategy balanced`, on the candidates of 42,000 Turkish articles
 
 LABELLED names further folders like shared/data/labelled, with the system's path separator between them.
@@ -22,11 +22,9 @@ from pairing import new_project, turkish_files, turkish_news
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
-from paraloom_align.select.candidates import all_candidates
-from paraloom_align.select.coverage import coverages
-from paraloom_align.select.estimate import ROUGH_WEIGHTS, WEIGHTS, all_features, estimate
-from paraloom_align.select.pair_text import read_pair_texts
-from paraloom_align.select.word_statistics import read_word_statistics
+from paraloom_align.filters.candidate_pairs import all_candidates, read_pair_texts
+from paraloom_align.filters.word_statistics import read_word_statistics
+from paraloom_align.sampling.estimate import ROUGH_WEIGHTS, WEIGHTS, all_features, coverages, estimate
 from paraloom_core.records import Pair
 from paraloom_core.text.words import Tokenizer
 from paraloom_core.workspace import Workspace

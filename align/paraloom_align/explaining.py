@@ -1,11 +1,12 @@
-"""The `explain` command: what the rules make of two sentences."""
+"""Explaining what the rules and filters make of two sentences."""
 
 from dataclasses import dataclass
 
-from paraloom_align.prepare.features import SentenceFeatures, features_of
+from paraloom_align.filters.pair_filters import pair_faults
+from paraloom_align.filters.sentence_filters import sentence_faults
+from paraloom_align.prepare.sentence_features import SentenceFeatures, features_of
 from paraloom_align.prepare.stop_list import read_stop_list
-from paraloom_align.search.pool import Sentence, make_pool
-from paraloom_align.search.rules import (
+from paraloom_align.search.pairing_rules import (
     NEAR_COPY,
     Bounds,
     bounds_of,
@@ -16,10 +17,10 @@ from paraloom_align.search.rules import (
     rules_named,
     scale_notes,
 )
-from paraloom_align.select.filters import pair_faults
-from paraloom_align.select.sentence_filters import sentence_faults
+from paraloom_align.search.pool import Sentence, make_pool
 from paraloom_core import limits
 from paraloom_core.errors import ParaloomError
+from paraloom_core.remedies import Message, Run
 from paraloom_core.settings import PairingSettings
 from paraloom_core.text.normalizing import clean_sentence
 from paraloom_core.text.words import Tokenizer
@@ -48,6 +49,7 @@ class Explanation:
 
 
 def explain(workspace: Workspace, texts: tuple[str, str], name: str | None) -> Explanation:
+    """Check two sentences against each rule of the set `name`, or of the set in the settings."""
     settings = workspace.settings.pairing
     rules = rules_named(name or settings.rules, settings, workspace.language.word_scale)
     tokenizer = Tokenizer(workspace.language)
@@ -56,7 +58,7 @@ def explain(workspace: Workspace, texts: tuple[str, str], name: str | None) -> E
     lines = list(map(clean_sentence, texts))
     first, second = sides = [features_of(line, tokenizer) for line in lines]
     if not (first.words and second.words):
-        raise ParaloomError('Each sentence needs a word. Write: paraloom explain "One sentence." "Another."')
+        raise ParaloomError("Each sentence needs a word.")
     stop_words = read_stop_list(workspace)
     shared = [word for word in dict.fromkeys(first.words) if word in set(second.words)]
     content = [word for word in shared if word not in stop_words]
@@ -65,14 +67,16 @@ def explain(workspace: Workspace, texts: tuple[str, str], name: str | None) -> E
     faults = [
         fault
         for line, side in zip(lines, sides, strict=True)
-        for fault in sentence_faults(line, len(side.words), False)
+        for fault in sentence_faults(line, len(side.words), is_title=False)
     ]
     notes = scale_notes(workspace.language.word_scale)
     if not stop_words:
-        notes.append("There are no stop words yet, so every word counts as content. pair derives them.")
+        none_yet = "There are no stop words yet, so every word counts as content. To derive them, "
+        notes.append(Message(none_yet, Run("pair")))
     lengths, *word_rules, near_copies = checks
-    if rules.search_stories and lengths.passes and near_copies.passes and not all(each.passes for each in word_rules):
-        notes.append("If their articles tell one story, pair may still take the two as alike in spelling.")
+    fails_only_word_rules = lengths.passes and near_copies.passes and not all(each.passes for each in word_rules)
+    if rules.search_stories and fails_only_word_rules:
+        notes.append("If their articles tell one story, pairing may still take the two as alike in spelling.")
     return Explanation(
         first.words,
         second.words,
@@ -87,6 +91,7 @@ def explain(workspace: Workspace, texts: tuple[str, str], name: str | None) -> E
 
 
 def _checks(rules: PairingSettings, sides: list[SentenceFeatures], shared: int, content: int) -> list[RuleCheck]:
+    """The verdicts: lengths first, near copies last, and between them the word rules that are in force."""
     bounds = bounds_of(rules, keep_all=False)
     first, second = (len(side.words) for side in sides)
     shorter, longer = sorted((first, second))
@@ -112,7 +117,7 @@ def _checks(rules: PairingSettings, sides: list[SentenceFeatures], shared: int, 
 
 def _is_near_copy(bounds: Bounds, sides: list[SentenceFeatures], shared: int) -> bool:
     sentences = [
-        Sentence(number, " ".join(side.words), number, template_key=side.frame_key, shows_names=side.shows_names)
+        Sentence(number, " ".join(side.words), number, template_key=side.template_key, shows_names=side.shows_names)
         for number, side in enumerate(sides)
     ]
     pool = make_pool(sentences, ()).arrays

@@ -1,23 +1,22 @@
-"""The `pair` command: from stored articles to stored candidates."""
+"""Pairing: from stored articles to stored candidates."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 
-from paraloom_align.prepare.key_indexes import ensure_key_indexes
+from paraloom_align.prepare.sentence_features import ensure_key_indexes
 from paraloom_align.prepare.splitting import split_articles
 from paraloom_align.prepare.stop_list import read_stop_list, refresh_stop_list
-from paraloom_align.prepare.stories import count_stories, find_stories
-from paraloom_align.search.candidates import store_candidates
+from paraloom_align.prepare.story_finding import count_stories, find_stories
 from paraloom_align.search.date_windows import DateWindow, are_many, plan_windows
-from paraloom_align.search.funnel import PairReport
-from paraloom_align.search.renewal import renew
-from paraloom_align.search.rules import rules_named, scale_notes
-from paraloom_align.search.searching import PairingTask
-from paraloom_align.search.shards import Shard, shard_reader
-from paraloom_align.versions.source import align_versions
+from paraloom_align.search.pair_report import PairReport
+from paraloom_align.search.pairing_rules import rules_named, scale_notes
+from paraloom_align.search.renewal import renew, store_candidates
+from paraloom_align.search.shards import PairingTask, Shard, shard_reader
+from paraloom_align.versions.version_source import align_versions
 from paraloom_core.errors import ParaloomError
 from paraloom_core.parallel.workers import Workers
 from paraloom_core.progress import Progress
+from paraloom_core.remedies import Message, Run, Set
 from paraloom_core.store.database import Store
 from paraloom_core.store.queries import count
 from paraloom_core.store.schema import IMPORTED, IS_ARTICLE, articles, candidates
@@ -27,6 +26,10 @@ from paraloom_core.workspace import Workspace
 
 
 def pair(workspace: Workspace, name: str | None, keep_all: bool, workers: Workers, progress: Progress) -> PairReport:
+    """Split the new articles and versions, and find candidates among their sentences.
+
+    `name` is that of the rules, or None for those in the settings. A run that is cut short goes on when repeated.
+    """
     store, settings = workspace.store, workspace.settings.pairing
     name = name or settings.rules
     rules = rules_named(name, settings, workspace.language.word_scale)
@@ -35,11 +38,13 @@ def pair(workspace: Workspace, name: str | None, keep_all: bool, workers: Worker
             if imported := count(connection, candidates, candidates.c.route == IMPORTED):
                 note = "There are no articles, and imported candidates need no pairing."
                 return PairReport(name, candidates=imported, notes=[note])
-            raise ParaloomError("There are no articles yet. Run: paraloom crawl URL, or: paraloom import articles PATH")
+            raise ParaloomError(
+                "There are no articles yet. ", Run("crawl", "URL"), ", or ", Run("import articles", "PATH")
+            )
         has_news = not has_only_versions(connection)
     report = PairReport(name, parts=rules.parts)
     with workspace.alone("pairing"):
-        on_splitting = split_articles(store, workspace.language, workers, progress)
+        splitting_notes = split_articles(store, workspace.language, workers, progress)
         ensure_key_indexes(store)
         report.versions = align_versions(store, Tokenizer(workspace.language), progress)
         if has_news:
@@ -51,7 +56,7 @@ def pair(workspace: Workspace, name: str | None, keep_all: bool, workers: Worker
             report.notes += _notes(workspace, report, len(task.stop_words), derived)
         elif not report.versions.versions:
             report.notes.append("No version is new since the last run.")
-    report.notes += on_splitting
+    report.notes += splitting_notes
     report.added += report.versions.aligned + report.versions.nearby
     with store.reading() as connection:
         report.candidates = count(connection, candidates)
@@ -60,8 +65,8 @@ def pair(workspace: Workspace, name: str | None, keep_all: bool, workers: Worker
 
 
 def _pair_windows(store: Store, task: PairingTask, workers: Workers, report: PairReport, progress: Progress) -> None:
-    """Windows are searched in any order but stored in theirs, since they compete for sentences."""
-    stage = articles.c.stage.concat("")
+    """Search the date windows in any order, but store them in theirs, since they compete for sentences."""
+    stage = articles.c.stage.concat("")  # out of reach of its index, as `plan_windows` asks
     with store.reading() as connection:
         windows = plan_windows(connection, task.rules.window_days, stage == "split", stage == "paired")
     total = sum(window.articles for window in windows)
@@ -85,9 +90,11 @@ def _shards(store: Store, task: PairingTask, windows: list[DateWindow]) -> Itera
 
 
 def _notes(workspace: Workspace, report: PairReport, stop_words: int, derived: bool) -> list[str]:
+    """What the owner should know of a run on news. `derived` says whether it made the stop list."""
     notes = scale_notes(workspace.language.word_scale)
     if derived:
-        notes.append(f"{stop_words} stop words were derived from the text. You can edit stopwords.txt and pair again.")
+        made = f"{stop_words} stop words were derived from the text. If you edit the stop list (stopwords.txt), "
+        notes.append(Message(made, Run("pair")))
     elif not stop_words:
         notes.append(
             "stopwords.txt is empty, so every word counts as a content word. Delete it to have it derived again."
@@ -97,7 +104,8 @@ def _notes(workspace: Workspace, report: PairReport, stop_words: int, derived: b
     if not report.articles:
         notes.append("No article is new since the last run.")
     elif report.other_parts and report.other_parts == report.sentences:
-        notes.append('These articles have no titles. Import them with a title column, or set parts = "all".')
+        no_titles = "These articles have no titles. Import them with a title column, or "
+        notes.append(Message(no_titles, Set("pairing.parts", "all")))
     elif not report.added and report.same_outlet:
-        notes.append("The pairs found are from one outlet. Add others, or set same_outlet = true in paraloom.toml.")
+        notes.append(Message("The pairs found are from one outlet. Add others, or ", Set("pairing.same_outlet", True)))
     return notes

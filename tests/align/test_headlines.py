@@ -3,7 +3,7 @@
 import pytest
 
 from paraloom import ParaloomError
-from paraloom_align.select.sentence_filters import sentence_faults
+from paraloom_align.filters.sentence_filters import sentence_faults
 from support.commands import run_in
 from support.projects import CLOSED, SHUT, add_articles, configure, exported, on_both_stores, read_jsonl
 from support.raters import callers

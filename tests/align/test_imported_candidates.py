@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 from paraloom import ParaloomError
-from paraloom_align.select.curation import Curator
+from paraloom_align.sampling.curator import Curator
 from paraloom_core import limits
 from paraloom_core.tables.columns import PAIR_COLUMNS
 from paraloom_core.tables.reading import read_table

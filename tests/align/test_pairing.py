@@ -13,13 +13,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from paraloom_align.prepare import features, splitting
-from paraloom_align.search import compiled, date_windows
-from paraloom_align.search.join import join
-from paraloom_align.search.numbering import number_words
-from paraloom_align.search.partners import PARTNERS
-from paraloom_align.search.pool import UNKNOWN, Sentence, make_pool
-from paraloom_align.search.rules import bounds_of
+from paraloom_align.prepare import sentence_features, splitting
+from paraloom_align.search import date_windows, kernels
+from paraloom_align.search.join import PARTNERS, join
+from paraloom_align.search.pairing_rules import bounds_of
+from paraloom_align.search.pool import UNKNOWN, Sentence, make_pool, number_words
 from paraloom_align.search.similarity import Similarity
 from paraloom_core import limits
 from paraloom_core.settings import PairingSettings
@@ -130,7 +128,7 @@ def test_each_sentence_keeps_its_best_partners_on_any_number_of_cores(monkeypatc
     sentences = [Sentence(n, " ".join(words), n, template_key=n) for n, words in enumerate(rows)]
     found = []
     for cores in (1, 3):
-        monkeypatch.setattr(compiled, "core_count", lambda cores=cores: cores)
+        monkeypatch.setattr(kernels, "core_count", lambda cores=cores: cores)
         found.append(joined(sentences, rules, set(), keep_all=False))
     every = joined(sentences, rules, set(), keep_all=True)
 
@@ -332,9 +330,12 @@ def test_the_ngram_cosine_equals_its_definition(rows):
 
 @given(st.sampled_from(["tr", "ja", "th"]), st.lists(st.text("aİB1٢ .,'’-中の\u0301\u200dก") | st.text(), max_size=5))
 def test_features_are_the_same_from_the_cache(monkeypatch, tag, texts):
-    monkeypatch.setattr(features, "_REMEMBERED_CHARACTERS", 30)
+    monkeypatch.setattr(sentence_features, "_REMEMBERED_CHARACTERS", 30)
     tokenizer, lines = Tokenizer(language_for(tag)), list(map(clean_line, texts))
-    cache, expected = features.FeatureCache(tokenizer), [features.features_of(line, tokenizer) for line in lines]
+    cache, expected = (
+        sentence_features.FeatureCache(tokenizer),
+        [sentence_features.features_of(line, tokenizer) for line in lines],
+    )
     assert [each.words for each in expected] == list(map(tokenizer.words, lines))
     assert list(cache.features(lines)) == list(cache.features(lines)) == expected
 
@@ -349,7 +350,7 @@ def test_words_are_numbered_in_order_of_first_use():
 def test_kernels_run_where_no_cache_can_be_written(tmp_path):
     (blocked := tmp_path / "__pycache__").write_text("A file stands where each folder would be made.")
     script = tmp_path / "install.py"
-    script.write_text("from paraloom_align.search.compiled import kernel\nprint(kernel(lambda x: 2 * x)(21))")
+    script.write_text("from paraloom_align.search.kernels import kernel\nprint(kernel(lambda x: 2 * x)(21))")
     folders = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "LOCALAPPDATA", "NUMBA_CACHE_DIR"], str(blocked))
     assert subprocess.check_output([sys.executable, script], env=os.environ | folders, text=True) == "42\n"
 

@@ -8,16 +8,14 @@ import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from paraloom_align.select import promising
-from paraloom_align.select.candidates import Candidate
-from paraloom_align.select.coverage import coverages
-from paraloom_align.select.estimate import WEIGHTS, Estimate, all_features, estimate
-from paraloom_align.select.kinds import Traits, merits
-from paraloom_align.select.pair_text import PairText, Side
-from paraloom_align.select.selection import next_candidates
-from paraloom_align.select.shortlist import Estimated
-from paraloom_align.select.weaknesses import weakness_of
-from paraloom_align.select.word_statistics import WordStatistics
+from paraloom_align.filters.candidate_pairs import Candidate, PairText, Side
+from paraloom_align.filters.pair_filters import quality_fault
+from paraloom_align.filters.word_statistics import WordStatistics
+from paraloom_align.sampling.estimate import WEIGHTS, Estimate, all_features, coverages, estimate
+from paraloom_align.sampling.promising import sample_promising
+from paraloom_align.sampling.selecting import next_candidates
+from paraloom_align.sampling.shortlist import Estimated
+from paraloom_align.sampling.utility import Traits, utilities
 from paraloom_core.text.languages import language_for
 from paraloom_core.text.words import Tokenizer
 from support.commands import run_in
@@ -27,9 +25,9 @@ from support.sites import story
 TOKENIZER = Tokenizer(language_for("und"))
 
 
-def candidate(number=0, overlap=0.3, article_similarity=0.4):
+def candidate(number=0, overlap=0.3, article_cosine=0.4):
     sides = (2 * number, 2 * number + 1)
-    return Candidate(sides, sides, (-1 - number,) * 2, (None, None), overlap, 0.5, article_similarity, False)
+    return Candidate(sides, sides, (-1 - number,) * 2, (None, None), overlap, 0.5, article_cosine, False)
 
 
 def pair_text(*texts):
@@ -81,14 +79,14 @@ def statistics():
     ],
 )
 def test_weak_pairs_are_told_from_the_text_alone(statistics, first, second, weakness):
-    assert weakness_of(candidate(), pair_text(first, second), statistics) == weakness
+    assert quality_fault(candidate(), pair_text(first, second), statistics) == weakness
 
 
 def test_a_sentence_is_stock_only_where_other_stories_have_it():
     pair = pair_text(
         "Zeller's spokesman declined on Friday to comment.", "A spokesman for Brandt declined all comment."
     )
-    assert weakness_of(candidate(), pair, statistics_of(story(n) for n in range(30))) is None
+    assert quality_fault(candidate(), pair, statistics_of(story(n) for n in range(30))) is None
 
 
 def test_sharing_a_long_title_is_not_saying_the_same():
@@ -127,19 +125,19 @@ class Pool:
         )
         self.pairs = [
             Estimated(candidate(n, overlap[n]), ("", ""), paraphrase[n], 0, merit, None if n % 10 else "stock sentence")
-            for n, merit in enumerate(merits(traits).T.tolist())
+            for n, merit in enumerate(utilities(traits).T.tolist())
         ]
 
     def read_for(self, tried):
         return [] if tried else self.pairs
 
     def draw(self, count, balance):
-        return list(islice(promising.draw(self, [], balance, lambda _: True, random.Random(0)), count))
+        return list(islice(sample_promising(self, [], balance, lambda _: True, random.Random(0)), count))
 
 
 def overlap_roc_area(pairs):
     probabilities = np.array([pair.paraphrase for pair in pairs])
-    overlaps = [pair.candidate.similarity for pair in pairs]
+    overlaps = [pair.candidate.overlap for pair in pairs]
     return roc_auc_score(
         np.repeat([1, 0], len(pairs)), overlaps * 2, sample_weight=[*probabilities, *1 - probabilities]
     )
@@ -154,7 +152,7 @@ def test_a_batch_meets_the_balance_and_overlap_does_not_give_it_away(balance):
 
 
 def test_weak_pairs_fill_the_count_but_come_last():
-    assert [bool(pair.weakness) for pair in Pool(100).draw(200, 0.7)] == [False] * 90 + [True] * 10
+    assert [bool(pair.fault) for pair in Pool(100).draw(200, 0.7)] == [False] * 90 + [True] * 10
 
 
 @pytest.fixture

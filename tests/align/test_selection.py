@@ -6,24 +6,24 @@ from itertools import islice
 
 import pytest
 
-from paraloom_align.select.candidates import Candidate
-from paraloom_align.select.sampling import STRATEGIES, balanced, band_of
-from paraloom_align.select.sentence_filters import sentence_faults
+from paraloom_align.filters.candidate_pairs import Candidate
+from paraloom_align.filters.sentence_filters import sentence_faults
+from paraloom_align.sampling.simple_strategies import SIMPLE_STRATEGIES, balanced, band_of
 from support.commands import run_in
 from support.projects import add_articles, exported
 from support.sites import story
 
 
-def candidate(number, similarity, article_similarity=0.2, articles=None, stories=None):
+def candidate(number, overlap, article_cosine=0.2, articles=None, stories=None):
     sides = (2 * number, 2 * number + 1)
     return Candidate(
         sides,
         articles or sides,
         stories or sides,
         (None, None),
-        similarity,
-        similarity + 0.2,
-        article_similarity,
+        overlap,
+        overlap + 0.2,
+        article_cosine,
         False,
     )
 
@@ -38,12 +38,12 @@ def selected(project):
 
 def test_balanced_fills_the_bands_alike_however_uneven_they_are():
     pool = [candidate(n, 0.1 if n > 100 else [0.25, 0.35, 0.45, 0.55, 1.0][n % 5]) for n in range(3000)]
-    assert Counter(band_of(each.similarity) for each in draw(balanced, pool, 60)) == dict.fromkeys(range(6), 10)
+    assert Counter(band_of(each.overlap) for each in draw(balanced, pool, 60)) == dict.fromkeys(range(6), 10)
 
 
 def test_balanced_seeks_out_pairs_whose_overlap_misleads():
-    one_story_few_words = [candidate(n, 0.15, article_similarity=0.5) for n in range(10)]
-    two_stories_many_words = [candidate(n, 0.7, article_similarity=0.05) for n in range(10, 20)]
+    one_story_few_words = [candidate(n, 0.15, article_cosine=0.5) for n in range(10)]
+    two_stories_many_words = [candidate(n, 0.7, article_cosine=0.05) for n in range(10, 20)]
     plain = [candidate(n, 0.15, 0.05) if n % 2 else candidate(n, 0.7, 0.5) for n in range(20, 2000)]
     drawn = set(draw(balanced, plain + one_story_few_words + two_stories_many_words, 40))
     assert drawn > {*one_story_few_words, *two_stories_many_words}
@@ -55,7 +55,7 @@ def test_one_big_story_does_not_fill_the_queue():
     assert len(set(draw(balanced, big + small, 30)) & set(big)) <= 5
 
 
-@pytest.mark.parametrize("strategy", STRATEGIES.values())
+@pytest.mark.parametrize("strategy", SIMPLE_STRATEGIES.values())
 def test_every_strategy_draws_each_admitted_candidate_once(strategy):
     pool = [candidate(n, n / 100) for n in range(100)]
     drawn = draw(strategy, pool, 1000, admit=lambda each: each.sentences[0] % 3)

@@ -14,8 +14,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.cluster.hierarchy import fcluster, linkage
 
+from paraloom_align.prepare.story_clustering import cluster
 from paraloom_align.search import date_windows
-from paraloom_align.search.clustering import cluster
 from paraloom_core.store.schema import articles
 from paraloom_core.store.stories import story_of
 from support.commands import run_in

@@ -6,8 +6,8 @@ import sys
 
 import pytest
 
-from paraloom_align.select.curation import Curator
-from paraloom_align.versions import source
+from paraloom_align.sampling.curator import Curator
+from paraloom_align.versions import version_source
 from paraloom_align.versions.beads import find_beads
 from paraloom_core.store.sentences import surroundings
 from support.commands import run_in
@@ -103,9 +103,9 @@ def test_a_later_run_does_only_what_is_new_and_goes_on_after_an_interruption(pro
     before = exported(project, "candidates")
     assert project.pair().versions.alignments == 0
     add_set(project, "tale", c=[second.replace("he ", "hat ") for _, second in TOLD])
-    align = source._align
+    align = version_source._align
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr(source, "_align", lambda *arguments: align(*arguments) / 0)
+        patch.setattr(version_source, "_align", lambda *arguments: align(*arguments) / 0)
         project.pair()
     assert project.pair().versions.alignments == 2
     rows = exported(project, "candidates")

@@ -1,1 +1,1 @@
-"""From articles to stored sentences and a stop list."""
+"""From articles to stored sentences, stories and a stop list."""

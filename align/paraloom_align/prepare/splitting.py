@@ -6,8 +6,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from paraloom_align.prepare.features import FeatureCache, SentenceFeatures
-from paraloom_align.prepare.key_indexes import drop_key_indexes
+from paraloom_align.prepare.sentence_features import FEATURE_COLUMNS, FeatureCache, drop_key_indexes
 from paraloom_core.parallel.workers import Workers
 from paraloom_core.progress import Progress, batched
 from paraloom_core.store.boilerplate import Boilerplate
@@ -17,7 +16,6 @@ from paraloom_core.store.schema import IS_ARTICLE, articles, sentences
 from paraloom_core.store.sentences import split_again
 from paraloom_core.store.splitter_model import fresh_splitter_model
 from paraloom_core.text.languages import Language
-from paraloom_core.text.normalizing import fingerprint
 from paraloom_core.text.sentences import Splitter, SplitterModel, paragraphs
 from paraloom_core.text.split_check import split_warning
 from paraloom_core.text.words import Tokenizer
@@ -29,7 +27,6 @@ _BATCH = 200
 _ARTICLES_FOR_PROCESSES = 1000
 _CHECKED_SENTENCES = 3000
 _NOT_FOR_SPLITTING = {"direction", "code_page", "content_words", "junk_phrases", "calendars", "word_scale"}
-_FEATURE_COLUMNS = ("length", "words_key", "frame_key", "shows_names", "words")
 _SPLIT_AGAIN = (
     "The rules for cutting sentences and words have changed, so articles were split again: {count:,}. "
     "Those with a sentence in the rating queue keep their sentences."
@@ -37,7 +34,7 @@ _SPLIT_AGAIN = (
 
 
 def split_articles(store: Store, language: Language, workers: Workers, progress: Progress) -> list[str]:
-    """Gives notes for the owner."""
+    """Store the sentences of each article that has none yet, and give notes for the owner."""
     notes = _follow_language(store, language)
     _split_new(store, language, workers, progress)
     body = sa.select(sentences.c.text, sentences.c.length).join(articles).where(~sentences.c.is_title, IS_ARTICLE)
@@ -52,15 +49,17 @@ def _split_new(store: Store, language: Language, workers: Workers, progress: Pro
         # Not in the order of arrival, which in a crawl depends on which server was quicker.
         order = (articles.c.date.nulls_last(), articles.c.outlet.nulls_last(), articles.c.id)
         waiting = list(connection.scalars(sa.select(articles.c.id).where(articles.c.stage == "new").order_by(*order)))
-        boilerplate, total = Boilerplate(connection), count(connection, articles, IS_ARTICLE)
+        boilerplate = Boilerplate(connection)
+        total = count(connection, articles, IS_ARTICLE)
     if not waiting:
         return
     progress("Splitting articles", 0, len(waiting))
     split = partial(_split, language=language.model_dump_json(), model=fresh_splitter_model(store))
-    if len(waiting) >= _ARTICLES_FOR_PROCESSES and 2 * len(waiting) > total:
+    are_many = len(waiting) >= _ARTICLES_FOR_PROCESSES
+    if are_many and len(waiting) > total / 2:
         drop_key_indexes(store)
     done = 0
-    for ids, rows in workers.map(split, _texts(store, waiting, boilerplate), len(waiting) >= _ARTICLES_FOR_PROCESSES):
+    for ids, rows in workers.map(split, _texts(store, waiting, boilerplate), are_many):
         with store.writing() as connection:
             insert_tuples(connection, sentences, rows)
             connection.execute(articles.update().where(articles.c.id.in_(ids)).values(stage="split"))
@@ -74,30 +73,27 @@ def _follow_language(store: Store, language: Language) -> list[str]:
     notes = []
     with store.writing() as connection:
         if recall(connection, "split_with") not in (None, rules):
-            notes.append(_SPLIT_AGAIN.format(count=split_again(connection, sa.true())))
+            article_count = split_again(connection, sa.true())
+            notes.append(_SPLIT_AGAIN.format(count=article_count))
             _fold_again(connection, FeatureCache(Tokenizer(language)))
         remember(connection, "split_with", rules)
     return notes
 
 
 def _fold_again(connection: sa.Connection, feature_cache: FeatureCache) -> None:
-    """The sentences that stay must be compared with the new ones in the same spelling. Their text is untouched."""
+    """Renew the stored words of the sentences that stay, so that they are spelled as the new ones will be."""
     ids = list(connection.scalars(sa.select(sentences.c.id).join(articles).where(IS_ARTICLE)))
     query = sa.select(sentences.c.id, sentences.c.text, sentences.c.words)
     for batch in batched(ids, _BATCH):
         rows = list(rows_with(connection, query, sentences.c.id, batch))
         for row, features in zip(rows, feature_cache.features([row.text for row in rows]), strict=True):
             if features.words != row.words.split():
-                values = dict(zip(_FEATURE_COLUMNS, _feature_values(features), strict=True))
+                values = dict(zip(FEATURE_COLUMNS, features.column_values(), strict=True))
                 connection.execute(sentences.update().where(sentences.c.id == row.id).values(values))
 
 
-def _feature_values(features: SentenceFeatures) -> tuple[int, int, int, bool, str]:
-    words = " ".join(features.words)
-    return len(features.words), fingerprint(words), features.frame_key, features.shows_names, words
-
-
 def _texts(store: Store, ids: list[int], boilerplate: Boilerplate) -> Iterator[list[Text]]:
+    """Read the articles in batches, without their outlets' boilerplate."""
     query = sa.select(articles.c.id, articles.c.outlet, articles.c.title, articles.c.text)
     for batch in batched(ids, _BATCH):
         with store.reading() as connection:
@@ -110,13 +106,13 @@ def _texts(store: Store, ids: list[int], boilerplate: Boilerplate) -> Iterator[l
 
 @cache
 def _tools(language_json: str) -> tuple[Language, FeatureCache]:
-    """Kept for the life of a worker, because it remembers the words that it has seen."""
+    """The language and a feature cache, which a worker keeps for life because it remembers the words it has seen."""
     language = Language.model_validate_json(language_json)
     return language, FeatureCache(Tokenizer(language))
 
 
 def _without_title(body: str, title: str) -> str:
-    """Many bodies begin with the title, some with no break after it."""
+    """The body without the title that many begin with, some with no break after it."""
     rest = body.removeprefix(title if body.startswith(title) else title.replace("\n", " "))
     if not rest or rest.startswith("\n") or (rest[0] == " " and rest[1].isupper()):
         return rest.strip()
@@ -124,6 +120,7 @@ def _without_title(body: str, title: str) -> str:
 
 
 def _split(texts: list[Text], language: str, model: SplitterModel) -> tuple[list[int], list[tuple[Any, ...]]]:
+    """Split a batch, in a worker. Gives the articles' ids and the rows of their sentences."""
     rules, feature_cache = _tools(language)
     splitter = Splitter(rules, model)
     rows = []
@@ -131,5 +128,5 @@ def _split(texts: list[Text], language: str, model: SplitterModel) -> tuple[list
         headlines = list(paragraphs(title)) if title else []
         lines = headlines + splitter.split(_without_title(body, title) if title else body)
         for index, (text, features) in enumerate(zip(lines, feature_cache.features(lines), strict=True)):
-            rows.append((article_id, index < len(headlines), *_feature_values(features), text))
+            rows.append((article_id, index < len(headlines), *features.column_values(), text))
     return [article_id for article_id, _, _ in texts], rows

@@ -1,18 +1,29 @@
-"""Stories and pairs are sought a few days at a time, so that memory does not grow with the archive."""
+"""Planning and reading date windows.
+
+Stories and pairs are sought a few days at a time, so that memory does not grow with the archive. In reading, the
+database joins each article's rows into two strings, since a Python object for each row would take far longer.
+"""
 
 import datetime
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import partial, reduce
+from typing import Any, NamedTuple
 
+import numpy as np
 import sqlalchemy as sa
 
+from paraloom_align.search.kernels import Longs
 from paraloom_align.search.pool import UNKNOWN
+from paraloom_core.parallel.threads import in_threads
+from paraloom_core.progress import batched
+from paraloom_core.store.database import Store
 from paraloom_core.store.queries import count
 from paraloom_core.store.schema import articles, sentences
 
 WINDOW_SENTENCES = 40_000
 WINDOWS_FOR_PROCESSES = 25  # a million sentences; for fewer, they save seconds and take half as much memory again
+_ARTICLES_A_READ = 500
 
 Condition = sa.ColumnElement[bool]
 
@@ -30,6 +41,8 @@ class DateWindow:
 
 
 class Origin(NamedTuple):
+    """Where and when an article appeared, and its story."""
+
     article: int
     outlet: str | None
     day: int
@@ -39,7 +52,10 @@ class Origin(NamedTuple):
 
 
 def plan_windows(connection: sa.Connection, days: int, is_waiting: Condition, is_done: Condition) -> list[DateWindow]:
-    """The conditions should be out of reach of any index, by which SQLite would read the whole archive each time."""
+    """Divide the waiting articles into windows, with the undated ones last.
+
+    The conditions should be out of reach of any index, by which SQLite would read the whole archive each time.
+    """
     is_undated = articles.c.date.is_(None)
     windows = []
     for first, last, size in _spans(connection, is_waiting):
@@ -53,16 +69,18 @@ def plan_windows(connection: sa.Connection, days: int, is_waiting: Condition, is
 
 
 def are_many(windows: list[DateWindow]) -> bool:
+    """Whether the windows are worth starting worker processes for."""
     return len(windows) >= WINDOWS_FOR_PROCESSES
 
 
-def origins_in(connection: sa.Connection, window: DateWindow) -> list[Origin]:
+def _origins_in(connection: sa.Connection, window: DateWindow) -> list[Origin]:
     own = articles.c
     query = sa.select(own.id, own.outlet, own.date, window.new, own.story, own.given_story).where(window.reach)
-    return sorted(
-        Origin(id_, outlet and outlet.casefold(), date.toordinal() if date else UNKNOWN, bool(new), story, bool(given))
-        for id_, outlet, date, new, story, given in connection.execute(query)
-    )
+    origins = []
+    for id_, outlet, date, is_new, story, given_story in connection.execute(query):
+        day = date.toordinal() if date else UNKNOWN
+        origins.append(Origin(id_, outlet and outlet.casefold(), day, bool(is_new), story, bool(given_story)))
+    return sorted(origins)
 
 
 def _spans(connection: sa.Connection, is_waiting: Condition) -> Iterator[tuple[datetime.date, datetime.date, int]]:
@@ -82,4 +100,61 @@ def _spans(connection: sa.Connection, is_waiting: Condition) -> Iterator[tuple[d
 
 
 def _shifted(day: datetime.date, days: int) -> datetime.date:
-    return datetime.date.fromordinal(min(max(day.toordinal() + days, 1), datetime.date.max.toordinal()))
+    """The date so many days later, kept within the calendar."""
+    ordinal = day.toordinal() + days
+    return datetime.date.fromordinal(min(max(ordinal, 1), datetime.date.max.toordinal()))
+
+
+class PackedArticle(NamedTuple):
+    """An article's sentences, as two strings with a line for each."""
+
+    origin: Origin
+    numbers: bytes
+    words: bytes
+
+
+class Columns(NamedTuple):
+    """Sentences, article after article in reading order."""
+
+    sizes: Longs  # how many each article has
+    numbers: Longs  # a row of their ids, then one for each column that was read
+    words: list[bytes]
+
+
+class SentenceReader:
+    """Reads words, and columns of whole numbers. It keeps the last window's articles, which the next one overlaps."""
+
+    def __init__(self, store: Store, columns: list[sa.ColumnElement[Any]]) -> None:
+        texts = [sa.cast(column, sa.Text) for column in (sentences.c.id, *columns)]
+        numbers = reduce(lambda line, text: line + " " + text, texts[1:], texts[0].concat(""))
+        words = sentences.c.words + " "  # some versions of SQLite join empty strings to NULL
+        joined = (sa.func.aggregate_strings(column, "\n") for column in (numbers, words))
+        self._query = sa.select(sentences.c.article_id, *joined).group_by(sentences.c.article_id)
+        self._store = store
+        self._packed: dict[int, tuple[bytes, bytes]] = {}
+
+    def read(self, window: DateWindow) -> list[PackedArticle]:
+        """The articles within a window's reach that have sentences, in order of their ids."""
+        with self._store.reading() as connection:
+            origins = _origins_in(connection, window)
+        self._packed = {each.article: self._packed[each.article] for each in origins if each.article in self._packed}
+        unread = (origin.article for origin in origins if origin.article not in self._packed)
+        if jobs := [partial(self._read, batch) for batch in batched(unread, _ARTICLES_A_READ)]:
+            for packed in in_threads(jobs, lambda done: None):
+                self._packed |= packed
+        return [PackedArticle(each, *self._packed[each.article]) for each in origins if each.article in self._packed]
+
+    def _read(self, articles: list[int]) -> dict[int, tuple[bytes, bytes]]:
+        with self._store.reading() as connection:
+            rows = connection.execute(self._query.where(sentences.c.article_id.in_(articles)))
+            return {article: (numbers.encode(), words.encode()) for article, numbers, words in rows}
+
+
+def columns_of(articles: list[PackedArticle]) -> Columns:
+    """Unpack one article or more."""
+    sizes = np.array([article.numbers.count(b"\n") + 1 for article in articles])
+    text = b"\n".join(article.numbers for article in articles)
+    rows = np.fromstring(text, np.int64, sep=" ").reshape(sizes.sum(), -1)
+    words = [line for article in articles for line in article.words.split(b"\n")]
+    order = np.lexsort((rows[:, 0], np.repeat(np.arange(len(sizes)), sizes)))  # SQL promises no order in a group
+    return Columns(sizes, rows[order].T, [words[index] for index in order.tolist()])

@@ -9,13 +9,29 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from paraloom_align.search.compiled import DONE, STOP, Ints, Longs, kernel, on_each_core
-from paraloom_align.search.partners import PARTNERS, best_pairs, offer, unpacked
+from paraloom_align.search.kernels import (
+    DONE,
+    STOP,
+    Ints,
+    Longs,
+    kernel,
+    offer,
+    on_each_core,
+    packed,
+    partner_in,
+    unpacked,
+)
+from paraloom_align.search.pairing_rules import ALLOWED, FAR_APART, Bounds, lengths_fit, overlap_checks, rejection
 from paraloom_align.search.pool import Arrays
-from paraloom_align.search.rules import ALLOWED, FAR_APART, Bounds, lengths_fit, overlap_checks, rejection
 from paraloom_core import limits
 from paraloom_core.errors import ParaloomError
 from paraloom_core.progress import Progress, silent
+from paraloom_core.remedies import LeaveOut
+from paraloom_core.sets import distinct
+
+PARTNERS = 4  # that are kept for each sentence, so that memory does not grow with the number of pairs
+_MOST_DEPTH = 3  # shared words that the index looks for
+_ROUNDING = 1e-9
 
 
 @dataclass(frozen=True)
@@ -35,20 +51,31 @@ def join(pool: Arrays, bounds: Bounds, progress: Progress = silent) -> Joined:
     )
     counts = np.sum([counts for _, _, counts in found], axis=0)
     if not bounds.keep_all:
-        return Joined(best_pairs([best for _, best, _ in found]), counts[:FAR_APART])
+        return Joined(_best_pairs([best for _, best, _ in found]), counts[:FAR_APART])
     if counts[ALLOWED] > limits.KEEP_ALL_PAIRS:
         raise ParaloomError(
-            f"Over {limits.KEEP_ALL_PAIRS:,} pairs pass the rules, too many to keep. Leave out --keep-all, "
-            "or check that stopwords.txt is not empty."
+            f"Over {limits.KEEP_ALL_PAIRS:,} pairs pass the rules, too many to keep. "
+            "Check that the stop list is not empty, or ",
+            LeaveOut("keep_all"),
         )
-    return Joined(unpacked(np.sort(np.concatenate([every for every, _, _ in found]))), counts[:FAR_APART])
+    every_pair = np.concatenate([every for every, _, _ in found])
+    return Joined(unpacked(np.sort(every_pair)), counts[:FAR_APART])
+
+
+def _best_pairs(parts: list[Longs]) -> Longs:
+    """Merge the threads' lists of partners. The result does not depend on how many threads there were."""
+    best = np.sort(np.concatenate(parts, axis=1), axis=1)[:, -PARTNERS:]
+    sentence, slot = np.nonzero(best)
+    pairs = np.column_stack([sentence, partner_in(best[sentence, slot])])
+    return unpacked(distinct(packed(pairs)))
 
 
 def _prefixes(pool: Arrays, bounds: Bounds) -> tuple[int, Longs]:
     """How many shared words the index looks for, and before which position a sentence must hold them."""
     sizes = np.diff(pool.starts)
-    needed = np.maximum(max(bounds.min_shared, bounds.min_shared_content), np.ceil(bounds.min_jaccard * sizes - 1e-9))
-    depth = int(needed.min(initial=3))
+    for_jaccard = np.ceil(bounds.min_jaccard * sizes - _ROUNDING)
+    needed = np.maximum(max(bounds.min_shared, bounds.min_shared_content), for_jaccard)
+    depth = int(needed.min(initial=_MOST_DEPTH))
     ends = pool.starts[1:] - (needed.astype(np.int64) - depth)
     if bounds.min_shared_content >= depth:
         content = np.concatenate([[0], np.cumsum(pool.words < pool.content_words, dtype=np.int32)])
@@ -92,6 +119,10 @@ def _join_groups(
     parts: int,
     signal: Longs,
 ) -> tuple[Longs, Longs, Longs]:
+    """Search this thread's share of the groups.
+
+    Gives the packed pairs (with `keep_all`), each sentence's best partners (without it), and the counts by rejection.
+    """
     words, length, is_new = pool.words, pool.length, pool.is_new
     vocabulary = len(group_starts) - 1
     largest = most_nodes = 0

@@ -4,10 +4,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from paraloom_align.search.compiled import STOP, Floats, Ints, Longs, kernel, on_each_core
-from paraloom_align.search.partners import offer, packed, partner_in
+from paraloom_align.search.kernels import (
+    STOP,
+    Doubles,
+    Floats,
+    Ints,
+    Longs,
+    kernel,
+    offer,
+    on_each_core,
+    packed,
+    partner_in,
+)
+from paraloom_align.search.pairing_rules import ALLOWED, Bounds, rejection_by_origin, rejections
 from paraloom_align.search.pool import UNKNOWN, Arrays, shared_words
-from paraloom_align.search.rules import ALLOWED, Bounds, rejection_by_origin, rejections
 from paraloom_align.search.similarity import Lists, Similarity, Space, grouped
 from paraloom_core.progress import Progress
 from paraloom_core.sets import distinct
@@ -17,7 +27,7 @@ _AT_ONCE = 10_000
 
 
 class Effort(NamedTuple):
-    """Stems draw up a shortlist of partners for each sentence, and n-grams choose the nearest of those."""
+    """How widely to search. Stems draw up a shortlist for each sentence, and n-grams choose the nearest of those."""
 
     nearest: int
     shortlist: int
@@ -25,32 +35,46 @@ class Effort(NamedTuple):
 
 
 class NeighbourSearch:
-    """Sentences are neighbours only within their group. One whose group is UNKNOWN has none."""
+    """Finds the neighbours of sentences within their group. One whose group is UNKNOWN has none."""
 
     def __init__(self, similarity: Similarity, bounds: Bounds, group: Ints, effort: Effort, progress: Progress) -> None:
-        self._similarity, self._bounds, self._effort, self._progress = similarity, bounds, effort, progress
+        self._similarity = similarity
+        self._bounds = bounds
+        self._effort = effort
+        self._progress = progress
         self._index = _StemIndex(similarity.pool.arrays, bounds, similarity.sentences_by_stem, group)
         self.density = np.zeros(len(similarity.pool.ids))  # a searched sentence's mean cosine with its neighbours
 
     def nearest(self, sentences: Longs, least: float) -> Longs:
         """Packed pairs of each sentence with its nearest neighbours, if their n-gram cosine is at least `least`."""
-        found, pool = [np.empty(0, np.int64)], self._similarity.pool.arrays
+        found = [np.empty(0, np.int64)]
+        pool = self._similarity.pool.arrays
         for start in range(0, len(sentences), _AT_ONCE):
             self._progress("Finding neighbours", start, len(sentences))
             pairs = self._index.shortlist(sentences[start : start + _AT_ONCE], self._effort)
-            pairs = pairs[rejections(pool, self._bounds, pairs, shared_words(pool, pairs)) == ALLOWED]
+            reasons = rejections(pool, self._bounds, pairs, shared_words(pool, pairs))
+            pairs = pairs[reasons == ALLOWED]
             cosine = self._similarity.ngram_cosine(pairs)
             adjusted = cosine * self._similarity.length_factor(pairs)
-            turn = np.cumsum(np.diff(pairs[:, 0], prepend=UNKNOWN) != 0)
-            order = np.lexsort((-adjusted, turn))
-            rank = np.arange(len(pairs)) - np.searchsorted(turn, turn)
-            nearest = order[rank < self._effort.nearest]
+            nearest = _best_rows(pairs[:, 0], adjusted, self._effort.nearest)
             np.add.at(self.density, pairs[nearest, 0], adjusted[nearest] / self._effort.nearest)
-            found.append(packed(pairs[nearest[cosine[nearest] >= least]]))
+            near_enough = nearest[cosine[nearest] >= least]
+            found.append(packed(pairs[near_enough]))
         return np.concatenate(found)
 
 
+def _best_rows(sentences: Longs, scores: Doubles, most: int) -> Longs:
+    """The rows with each sentence's highest scores. The rows of one sentence stand together."""
+    turn = np.cumsum(np.diff(sentences, prepend=UNKNOWN) != 0)
+    order = np.lexsort((-scores, turn))
+    rank = np.arange(len(sentences)) - np.searchsorted(turn, turn)
+    best: Longs = order[rank < most]
+    return best
+
+
 class _StemIndex:
+    """An inverted index: each sentence's stems from rare to common, and each stem's sentences (its postings)."""
+
     def __init__(self, pool: Arrays, bounds: Bounds, space: Space, group: Ints) -> None:
         self._pool, self._bounds = pool, bounds
         by_rarity = np.argsort(space.frequency, kind="stable")
@@ -94,6 +118,7 @@ def _search(
     parts: int,
     signal: Longs,
 ) -> None:
+    """Fill this thread's rows of `best` with the partners that have the highest cosine by stems, from `floor` up."""
     sums, met = np.zeros(len(scale), np.float32), np.empty(_POSTINGS_READ + 1, np.int32)
     for row in range(part * len(sentences) // parts, (part + 1) * len(sentences) // parts):
         if signal[STOP]:
@@ -119,7 +144,7 @@ def _search(
 
 @kernel
 def _nearest_in_length(postings: Ints, sentence: int, most: int) -> Ints:
-    """The pool is in order of length, so these are the postings around the sentence itself."""
+    """At most so many postings, around the sentence itself. The pool is in order of length."""
     if len(postings) <= most:
         return postings
     low, high = 0, len(postings) - most

@@ -1,4 +1,4 @@
-"""Sentences as arrays, which is what the kernels take."""
+"""Sentences as arrays of numbered words, which is what the kernels take."""
 
 from array import array
 from collections import defaultdict
@@ -8,11 +8,17 @@ from itertools import count
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from paraloom_align.search.compiled import Flags, Ints, Longs, kernel
-from paraloom_align.search.numbering import number_words
+from paraloom_align.search.kernels import Doubles, Flags, Ints, Longs, inlined, kernel
 
-UNKNOWN = -1
+UNKNOWN = -1  # for an outlet, a day or a story
+
+_SPACE, _LINE_FEED = b" \n"
+_FIRST_TABLE_SIZE = 1 << 10
+_HASH_MULTIPLIER = 0x2545F4914F6CDD1D  # of xorshift*
+
+Bytes = NDArray[np.uint8]
 
 
 class Sentence(NamedTuple):
@@ -48,22 +54,26 @@ class Arrays(NamedTuple):
 
 @dataclass(frozen=True)
 class Pool:
+    """Sentences that may pair. The kernels know each by its index here, and `ids` has its id in the store."""
+
     ids: Longs
     arrays: Arrays
     vocabulary: list[str]
 
 
 def make_pool(sentences: Iterable[Sentence], stop_words: Collection[str]) -> Pool:
+    """Make a pool of sentences that are given one by one."""
     outlets: defaultdict[str | None, int] = defaultdict(count().__next__, {None: UNKNOWN})
     facts, texts = array("q"), []
     for id_, words, article, outlet, *others in sentences:
         facts.extend((id_, article, outlets[outlet], *others))
         texts.append(words.encode())
-    return pool_of(np.frombuffer(facts, np.int64).reshape(-1, 8), texts, stop_words)
+    table = np.frombuffer(facts, np.int64).reshape(-1, len(Sentence._fields) - 1)
+    return pool_of(table, texts, stop_words)
 
 
 def pool_of(table: Longs, texts: Iterable[bytes], stop_words: Collection[str]) -> Pool:
-    """A row of the table has a `Sentence`'s fields but its words, with a number for the outlet."""
+    """Make a pool from a table. A row has a `Sentence`'s fields but its words, with the outlet numbered."""
     written, lengths, vocabulary = number_words(texts)
     order = np.lexsort((table[:, 0], lengths))
     length = lengths[order]
@@ -71,7 +81,8 @@ def pool_of(table: Longs, texts: Iterable[bytes], stop_words: Collection[str]) -
 
     is_stop = np.fromiter((word in stop_words for word in vocabulary), bool, len(vocabulary))
     by_rarity = np.lexsort((np.bincount(written, minlength=len(vocabulary)), is_stop))
-    starts, distinct = _distinct_words(written, lengths.cumsum()[order], length, np.argsort(by_rarity).astype(np.int32))
+    rank = np.argsort(by_rarity).astype(np.int32)
+    starts, distinct = _distinct_words(written, lengths.cumsum()[order], length, rank)
     arrays = Arrays(
         starts,
         distinct,
@@ -90,6 +101,7 @@ def pool_of(table: Longs, texts: Iterable[bytes], stop_words: Collection[str]) -
 
 @kernel
 def _distinct_words(written: Ints, ends: Longs, length: Longs, rank: Ints) -> tuple[Longs, Ints]:
+    """The `starts` and `words` of Arrays: the ranks of each sentence's distinct words, sorted by insertion."""
     starts = np.zeros(len(ends) + 1, np.int64)
     words = np.empty(len(written), np.int32)
     last_seen_in = np.full(len(rank), -1, np.int32)
@@ -112,6 +124,7 @@ def _distinct_words(written: Ints, ends: Longs, length: Longs, rank: Ints) -> tu
 
 @kernel
 def shared_words(pool: Arrays, pairs: Longs) -> Ints:
+    """How many distinct words each pair has in common."""
     counts = np.zeros(len(pairs), np.int32)
     for row in range(len(pairs)):
         i, j = pairs[row, 0], pairs[row, 1]
@@ -122,3 +135,85 @@ def shared_words(pool: Arrays, pairs: Longs) -> Ints:
             a += first <= second
             b += second <= first
     return counts
+
+
+def word_overlap(pool: Arrays, pairs: Longs, shared: Ints) -> Doubles:
+    """The Jaccard similarity of each pair's distinct words, given how many they share."""
+    sizes = np.diff(pool.starts)[pairs]
+    overlap: Doubles = shared / (sizes.sum(axis=1) - shared)
+    return overlap
+
+
+class Numbered(NamedTuple):
+    tokens: Ints  # the number of each word, text after text
+    lengths: Longs  # of the texts
+    vocabulary: list[str]  # in order of first use
+
+
+def number_words(texts: Iterable[bytes]) -> Numbered:
+    """Number the distinct words of many texts, several times as fast as a dict would.
+
+    A text is words in UTF-8 with spaces between. Two words are taken to be the same if their 64-bit hashes are.
+    """
+    data = bytearray()
+    for text in texts:
+        data += text
+        data.append(_LINE_FEED)
+    lengths = np.zeros(data.count(_LINE_FEED), np.int64)
+    tokens = np.empty(data.count(_SPACE) + len(lengths), np.int32)
+    spellings = np.empty(len(data), np.uint8)
+    size = _number(np.frombuffer(data, np.uint8), tokens, lengths, spellings)
+    return Numbered(tokens[: lengths.sum()], lengths, spellings[:size].tobytes().decode().split())
+
+
+@inlined
+def mix(hashed: int, value: int) -> int:
+    """Add a value to a running hash."""
+    return (hashed ^ (hashed >> 29) ^ value) * _HASH_MULTIPLIER
+
+
+@kernel
+def _number(data: Bytes, tokens: Ints, lengths: Longs, spellings: Bytes) -> int:
+    """Fill `tokens`, `lengths` and `spellings` from lines of words, and give the size of the last."""
+    table = np.zeros((_FIRST_TABLE_SIZE, 2), np.int64)  # a hash, and its word's number plus 1
+    start = known = filled = text = size = hashed = 0
+    for end in range(len(data)):
+        if data[end] != _SPACE and data[end] != _LINE_FEED:
+            hashed = mix(hashed + 1, data[end])
+            continue
+        if end > start:
+            slot = _slot(table, hashed)
+            if not table[slot, 1]:
+                known += 1
+                table[slot, 0], table[slot, 1] = hashed, known
+                for index in range(start, end + 1):
+                    spellings[size] = data[index]
+                    size += 1
+            tokens[filled] = table[slot, 1] - 1
+            filled += 1
+            lengths[text] += 1
+            if 2 * known > len(table):
+                table = _grown(table)
+        if data[end] == _LINE_FEED:
+            text += 1
+        start, hashed = end + 1, 0
+    return size
+
+
+@inlined
+def _slot(table: Longs, hashed: int) -> int:
+    """The row of the hash table that has this hash, or else the free one where it belongs."""
+    slot = (hashed >> 32) & (len(table) - 1)
+    while table[slot, 1] and table[slot, 0] != hashed:
+        slot = (slot + 1) & (len(table) - 1)
+    return slot
+
+
+@inlined
+def _grown(table: Longs) -> Longs:
+    larger = np.zeros((2 * len(table), 2), np.int64)
+    for old in range(len(table)):
+        if table[old, 1]:
+            slot = _slot(larger, table[old, 0])
+            larger[slot, 0], larger[slot, 1] = table[old, 0], table[old, 1]
+    return larger

@@ -1,20 +1,28 @@
-"""Which stored candidates a run makes anew. A source that does not run keeps its own."""
+"""Keeping the stored candidates up to date: removing those that a run makes anew, and storing what it finds.
+
+A source that does not run keeps its candidates, and a selected candidate always stays.
+"""
 
 import json
 from dataclasses import replace
 
+import numpy as np
 import sqlalchemy as sa
 
-from paraloom_align.search.searching import PairingTask
-from paraloom_align.search.sources import NEIGHBOURS, SOURCES, sources_of
+from paraloom_align.search.candidate_sources import NEIGHBOURS, SOURCES, sources_of
+from paraloom_align.search.kernels import Flags, Longs, kernel
+from paraloom_align.search.shards import ROW, PairingTask, Rows
 from paraloom_core.remedies import Message, OptionName, Run
+from paraloom_core.sets import distinct
 from paraloom_core.store.database import Store
 from paraloom_core.store.pairing_runs import PairingRun, SourceState, read_pairing_state, record_run
-from paraloom_core.store.queries import count
-from paraloom_core.store.schema import articles, candidates
+from paraloom_core.store.queries import count, insert_tuples, rows_with
+from paraloom_core.store.schema import BY_SENTENCES, articles, candidates
 from paraloom_core.text.normalizing import fingerprint
 
 _UNSELECTED = ~candidates.c.selected
+_ROW_COLUMNS = [column for column in candidates.c if column is not candidates.c.selected]
+_ROWS_PER_WRITE = 10_000
 
 
 def renew(store: Store, task: PairingTask) -> list[str]:
@@ -75,3 +83,55 @@ def _remove_unselected(connection: sa.Connection, routes: list[str]) -> int:
 def _search_again(connection: sa.Connection, first_article: int) -> None:
     paired = (articles.c.stage == "paired") & (articles.c.id >= first_article)
     connection.execute(articles.update().where(paired).values(stage="split"))
+
+
+def store_candidates(store: Store, found: Rows, keep_all: bool) -> int:
+    """Give each sentence to its best pair, new or stored, and say by how many the candidates grew.
+
+    It goes in short transactions, as raters may be waiting. If it is cut short, it is simply done again.
+    """
+    beaten = found[:0]
+    if not keep_all:
+        with store.reading() as connection:
+            rivals = _rivals(connection, found)
+        kept = _one_partner_each(np.concatenate([rivals, found]))
+        beaten = rivals[~kept[: len(rivals)]]
+        found = found[kept[len(rivals) :]]
+    if len(beaten):
+        with store.writing() as connection:
+            gone = [{"first": first, "second": second} for first, second, *_ in beaten.tolist()]
+            connection.execute(candidates.delete().where(BY_SENTENCES), gone)
+    for start in range(0, len(found), _ROWS_PER_WRITE):
+        batch = found[start : start + _ROWS_PER_WRITE].tolist()
+        rows = [(*values, route.decode(), False) for *values, route in batch]
+        with store.writing() as connection:
+            insert_tuples(connection, candidates, rows, only_new=True)
+    return len(found) - len(beaten)
+
+
+def _rivals(connection: sa.Connection, found: Rows) -> Rows:
+    """The unselected candidates that have a sentence of one of these."""
+    if connection.scalar(sa.select(candidates.c.sentence1_id).limit(1)) is None:
+        return found[:0]
+    claimed = distinct(np.concatenate([found["sentence1_id"], found["sentence2_id"]])).tolist()
+    query = sa.select(*_ROW_COLUMNS).where(_UNSELECTED)
+    sides = (candidates.c.sentence1_id, candidates.c.sentence2_id)
+    rivals = {tuple(row) for side in sides for row in rows_with(connection, query, side, claimed)}
+    return np.array(sorted(rivals), ROW)
+
+
+def _one_partner_each(rows: Rows) -> Flags:
+    """Which rows remain when the highest margin scores take their sentences first. Of equals, the earlier wins."""
+    pairs = np.column_stack([rows["sentence1_id"], rows["sentence2_id"]])
+    sentences, numbered = np.unique(pairs, return_inverse=True)
+    best_first = np.argsort(-rows["margin_score"], kind="stable")
+    return _greedy(numbered.reshape(-1, 2), best_first, len(sentences))
+
+
+@kernel
+def _greedy(pairs: Longs, order: Longs, sentences: int) -> Flags:
+    taken, kept = np.zeros(sentences, np.bool_), np.zeros(len(pairs), np.bool_)
+    for row in order:
+        if not taken[pairs[row, 0]] and not taken[pairs[row, 1]]:
+            taken[pairs[row, 0]] = taken[pairs[row, 1]] = kept[row] = True
+    return kept

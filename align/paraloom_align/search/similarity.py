@@ -8,15 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from paraloom_align.search.compiled import STOP, Doubles, Floats, Ints, Longs, kernel, on_each_core
-from paraloom_align.search.numbering import mix
-from paraloom_align.search.partners import packed, unpacked
-from paraloom_align.search.pool import Pool
+from paraloom_align.search.kernels import STOP, Doubles, Floats, Ints, Longs, kernel, on_each_core, packed, unpacked
+from paraloom_align.search.pool import Pool, mix
 
 _STEM_LETTERS = 4
-_SHORTEST_GRAM, _LONGEST_GRAM = 2, 4
-_HASH_BITS = 22
-_LENGTH_POWER = 0.2
+_SHORTEST_GRAM, _LONGEST_GRAM = 2, 4  # characters
+_HASH_BITS = 22  # by which n-grams are told apart
+_LENGTH_POWER = 0.2  # at half the length, the factor is 0.87
 
 
 class Lists(NamedTuple):
@@ -36,7 +34,7 @@ class Space:
         self.idf: Floats = (1 + np.log(len(texts.starts) / (1 + self.frequency))).astype(np.float32)
 
     def cosines(self, pairs: Longs) -> Doubles:
-        """Quickest when rows with the same first text stand together."""
+        """The cosine of each pair of texts. It is quickest when rows with the same first text stand together."""
         found = np.zeros(len(pairs))
         on_each_core(
             lambda part, parts, signal: _cosines(self.texts, self.pieces, self.idf, pairs, found, part, parts, signal)
@@ -45,23 +43,25 @@ class Space:
 
 
 class Similarity:
+    """Measures pairs of sentences in one pool. A pair is a row of two indexes into it."""
+
     def __init__(self, pool: Pool) -> None:
         self.pool = pool
         self._words = [word.replace(",", ".") for word in pool.vocabulary]  # outlets write 3,5 or 3.5
         self._sentences = Lists(pool.arrays.starts, pool.arrays.words)
 
     def ngram_cosine(self, pairs: Longs) -> Doubles:
-        """Of two sentences, by character 2- to 4-grams, which another ending or spelling leaves mostly intact."""
+        """The cosine by character 2- to 4-grams, which another ending or spelling leaves mostly intact."""
         return self._ngrams.cosines(pairs)
 
     def article_cosine(self, pairs: Longs) -> Doubles:
-        """Of the two sentences' articles: high when they tell one story."""
+        """The cosine of the two sentences' articles by stems, which is high when they tell one story."""
         article_of, space = self._articles
         distinct, row = np.unique(packed(article_of[pairs]), return_inverse=True)
         return space.cosines(unpacked(distinct))[row]
 
     def length_factor(self, pairs: Longs) -> Doubles:
-        """A little under 1 where one sentence says much more than the other."""
+        """A factor for the cosine: 1 for equal lengths, and a little less where one sentence says much more."""
         first, second = self._letters[pairs].T
         factor: Doubles = (np.minimum(first, second) / np.maximum(first, second)) ** _LENGTH_POWER
         return factor
@@ -83,12 +83,14 @@ class Similarity:
 
     @cached_property
     def _ngrams(self) -> Space:
-        words = self._words
-        letters = np.frombuffer("".join(f" {word} " for word in words).encode("utf-32-le"), np.int32)
-        return Space(self._sentences, _grams(Lists(np.cumsum([0, *(len(word) + 2 for word in words)]), letters)))
+        padded = [f" {word} " for word in self._words]
+        letters = np.frombuffer("".join(padded).encode("utf-32-le"), np.int32)
+        starts = np.cumsum([0, *map(len, padded)])
+        return Space(self._sentences, _grams(Lists(starts, letters)))
 
     @cached_property
     def _articles(self) -> tuple[Longs, Space]:
+        """The number of each sentence's article, and the articles as sets of stems."""
         _, article_of = np.unique(self.pool.arrays.article, return_inverse=True)
         owners = np.repeat(article_of.astype(np.int32), np.diff(self._sentences.starts))
         return article_of, Space(grouped(owners, self._sentences.items), self._stems)
@@ -111,6 +113,7 @@ def grouped(owners: Ints, items: Ints) -> Lists:
 
 @kernel
 def _count(numbers: Ints) -> int:
+    """One more than the highest number."""
     count = 0
     for number in numbers:
         count = max(count, number + 1)
@@ -119,6 +122,7 @@ def _count(numbers: Ints) -> int:
 
 @kernel
 def _grams(words: Lists) -> Lists:
+    """The numbered n-grams of each word, from its letters."""
     starts = np.zeros(len(words.starts), np.int64)
     grams = np.empty((_LONGEST_GRAM - _SHORTEST_GRAM + 1) * len(words.items), np.int32)
     numbers, known, filled = np.full(1 << _HASH_BITS, -1, np.int32), 0, 0
@@ -140,6 +144,7 @@ def _grams(words: Lists) -> Lists:
 
 @kernel
 def _document_frequency(texts: Lists, pieces: Lists) -> Longs:
+    """How many texts have each piece."""
     frequency = np.zeros(_count(pieces.items), np.int64)
     last_seen_in = np.full(len(frequency), -1, np.int32)
     for text in range(len(texts.starts) - 1):
@@ -155,12 +160,14 @@ def _document_frequency(texts: Lists, pieces: Lists) -> Longs:
 def _cosines(
     texts: Lists, pieces: Lists, idf: Floats, pairs: Longs, found: Doubles, part: int, parts: int, signal: Longs
 ) -> None:
+    """Fill this thread's rows of `found`."""
     seen = np.full((len(idf), 2), -1, np.int32)  # the last row whose first, and whose second, text has the piece
     first_row, first_size = -1, 0.0
     for row in range(part * len(pairs) // parts, (part + 1) * len(pairs) // parts):
         if signal[STOP]:
             return
-        for side in range(0 if first_row < 0 or pairs[row, 0] != pairs[first_row, 0] else 1, 2):
+        knows_first = first_row >= 0 and pairs[row, 0] == pairs[first_row, 0]
+        for side in range(1 if knows_first else 0, 2):
             text, size, common = pairs[row, side], 0.0, 0.0
             for at in range(texts.starts[text], texts.starts[text + 1]):
                 word = texts.items[at]

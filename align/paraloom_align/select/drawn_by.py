@@ -1,15 +1,1 @@
-"""How a pair came into the queue: the meaning of each value of `drawn_by`, for the dataset card."""
-
-DRAWN_BY = {
-    "promising": "By an estimate from the text: likely paraphrases, many with few shared words, and near misses.",
-    "balanced": "Evenly from bands of word overlap, with hard cases favoured.",
-    "best": "Highest word overlap first.",
-    "random": "At random from the candidates.",
-    "learned-random": "At random from the shortlist, as the unguided share of a batch that a classifier guided.",
-    "learned-hard-yes": "Few shared words, yet likely to be a paraphrase by the ratings so far.",
-    "learned-hard-no": "Many shared words, yet unlikely to be a paraphrase by the ratings so far.",
-    "learned-balance": "Among the surest of either kind, to bring the labels towards the balance asked for.",
-    "curated": "Chosen by the owner.",
-    "written": "A rater wrote sentence 2, as a rewrite of sentence 1.",
-    "import": "Brought in from a file.",
-}
+from paraloom_align.descriptions import DRAWN_BY as DRAWN_BY  # moved

@@ -4,30 +4,39 @@ An alignment is a path through a grid whose cell (i, j) stands after i sentences
 Each step is a bead, which sets one or two sentences against one or two, or else skips a sentence. Summing over all
 paths (the forward-backward algorithm) gives each bead its probability. Long texts are first aligned in blocks, and
 then only in a band around that path, so time and memory grow in step with their length.
+
+Sentences are compared as vectors of character n-grams, weighted by IDF. Only a few are held at a time.
 """
 
 import math
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
 
-from paraloom_align.search.compiled import Doubles, Floats, Longs, kernel
-from paraloom_align.versions.vectors import Text, as_texts, gram_weights
+from paraloom_align.search.kernels import Doubles, Floats, Longs, kernel
 
-SHAPES = np.array([(1, 1), (1, 2), (2, 1), (2, 2)])
+SHAPES = np.array([(1, 1), (1, 2), (2, 1), (2, 2)])  # how many sentences of each version a bead has
 
 # A bead's log odds, against skipping its sentences.
 _SHAPE_ODDS = np.array([3.0, 3.2, 3.2, 5.3], np.float32)
 _COSINE_WEIGHT = 10.0
 _LENGTH_WEIGHT = 2.5
 _LENGTH_SLACK = 10  # letters added to each side, as short lines differ much in length by chance
-_BLOCK_WEIGHT = 100.0
+_BLOCK_WEIGHT = 100.0  # of the cosine, where rows are blocks
 
 _WHOLE_GRID = 250_000  # cells; a larger grid is searched in a band
 _BLOCK = 4  # rows that make one at the next coarser level
 _MARGIN = 3  # blocks on each side of the coarser path
+_LIKELY = 0.5  # the probability of a bead through which the coarser path leads
+
+_GRAM_SIZES = (2, 3, 4)
+_LEAST_NORM = 1e-6  # of a sentence without words
 _ROWS_AT_ONCE = 128
+_VECTORS_AT_ONCE = 1000
 
 
 class Band(NamedTuple):
@@ -38,6 +47,7 @@ class Band(NamedTuple):
     starts: Longs
 
     def cells(self) -> tuple[Longs, Longs]:
+        """The row and the column of each cell."""
         rows = np.repeat(np.arange(len(self.low)), self.high - self.low)
         return rows, np.arange(len(rows)) + (self.low - self.starts[:-1])[rows]
 
@@ -51,20 +61,59 @@ class Alignment(NamedTuple):
     probabilities: Floats
 
 
+class Text:
+    """One version, as rows of n-grams. A row is a sentence, or a block of them."""
+
+    def __init__(self, words: csr_array, grams: csr_array) -> None:
+        self._words = words  # a column for each word
+        self._grams = grams  # a row for each word, and a column for each n-gram
+        self.size: int = words.shape[0]
+
+    def in_blocks(self, rows: int) -> "Text":
+        """The same text with so many rows made into one."""
+        members = np.arange(self.size, dtype=np.int32)
+        blocks = csr_array((np.ones(self.size, np.float32), (members // rows, members)))
+        return Text(blocks @ self._words, self._grams)
+
+    def frequencies(self) -> Floats:
+        """How many rows have each n-gram."""
+        found = np.zeros(self._grams.shape[1], np.float32)
+        for start in range(0, self.size, _VECTORS_AT_ONCE):
+            grams = self._words[start : start + _VECTORS_AT_ONCE] @ self._grams
+            found += np.bincount(grams.indices, minlength=len(found))
+        return found
+
+    def vectors(self, start: int, stop: int, weights: Floats) -> csr_array:
+        found = self._words[start:stop] @ self._grams
+        found.data = weights[found.indices]
+        return found
+
+    def norms(self, weights: Floats) -> Floats:
+        """The lengths of the vectors: `norms[k - 1, end]` is that of the k rows before `end`, for k of 1 and 2."""
+        own, with_last = np.zeros((2, self.size + 1), np.float32)
+        for start in range(0, self.size, _VECTORS_AT_ONCE):
+            vectors = self.vectors(start, start + _VECTORS_AT_ONCE + 1, weights)
+            stop = start + vectors.shape[0]
+            own[start + 1 : stop + 1] = (vectors * vectors).sum(axis=1)
+            with_last[start + 2 : stop + 1] = (vectors[:-1] * vectors[1:]).sum(axis=1)
+        found: Floats = np.sqrt([own, own + np.roll(own, 1) + 2 * with_last])
+        return np.maximum(found, _LEAST_NORM)
+
+
 def align(first: Sequence[str], second: Sequence[str]) -> Alignment:
-    """A sentence is its folded words, with spaces between."""
-    texts = as_texts(first, second)
+    """Give each possible bead its probability. A sentence is its folded words, with spaces between."""
+    texts = _as_texts(first, second)
     band = _band(*texts)
     rows, columns = band.cells()
     cosines = _cosines(*texts, band)
-    letters1, letters2 = _letters(first), _letters(second)
+    lengths1, lengths2 = _log_lengths(first), _log_lengths(second)
     odds = (_SHAPE_ODDS + _COSINE_WEIGHT * (cosines - np.median(cosines, axis=0))).astype(np.float32)
     for shape, (size1, size2) in enumerate(SHAPES):
-        odds[:, shape] -= _LENGTH_WEIGHT * abs(letters1[size1 - 1, rows] - letters2[size2 - 1, columns])
+        odds[:, shape] -= _LENGTH_WEIGHT * abs(lengths1[size1 - 1, rows] - lengths2[size2 - 1, columns])
     return Alignment(rows, columns, cosines, _probabilities(band, odds, SHAPES))
 
 
-def _letters(sentences: Sequence[str]) -> Doubles:
+def _log_lengths(sentences: Sequence[str]) -> Doubles:
     """The logarithm of the length of the one, and of the two, sentences before each place."""
     own = np.array([0, *map(len, sentences)])
     found: Doubles = np.log(_LENGTH_SLACK + np.array([own, own + np.roll(own, 1)]))
@@ -72,13 +121,17 @@ def _letters(sentences: Sequence[str]) -> Doubles:
 
 
 def _band(first: Text, second: Text) -> Band:
+    """The cells to search: all of a small grid, or else those around the path of the texts in blocks."""
     rows = np.arange(first.size + 1)
     low = np.zeros_like(rows)
     high = np.full_like(rows, second.size + 1)
     if first.size * second.size > _WHOLE_GRID:
         path = _path(first.in_blocks(_BLOCK), second.in_blocks(_BLOCK))
-        low = np.maximum(_BLOCK * (path.take(rows // _BLOCK - _MARGIN, mode="clip") - _MARGIN), 0)
-        high = np.minimum(_BLOCK * (path.take(rows // _BLOCK + 1 + _MARGIN, mode="clip") + _MARGIN) + 1, high)
+        blocks = rows // _BLOCK
+        path_before = path.take(blocks - _MARGIN, mode="clip")
+        path_after = path.take(blocks + 1 + _MARGIN, mode="clip")
+        low = np.maximum(_BLOCK * (path_before - _MARGIN), 0)
+        high = np.minimum(_BLOCK * (path_after + _MARGIN) + 1, high)
         # Only a little of a stretch that one version lacks at its start or end is searched. The rest is skipped.
         low[0] = 0
         high[-1] = second.size + 1
@@ -91,7 +144,7 @@ def _path(first: Text, second: Text) -> Longs:
     cosines = _cosines(first, second, band)
     odds = _BLOCK_WEIGHT * (cosines - np.median(cosines, axis=0)) * np.sqrt(SHAPES.mean(axis=1), dtype=np.float32)
     rows, columns = band.cells()
-    likely = _probabilities(band, odds, SHAPES).sum(axis=1) > 0.5
+    likely = _probabilities(band, odds, SHAPES).sum(axis=1) > _LIKELY
     if not likely.any():
         return np.linspace(0, second.size, first.size + 1).astype(np.int64)
     path: Longs = np.interp(np.arange(first.size + 1), rows[likely], np.sort(columns[likely])).astype(np.int64)
@@ -99,8 +152,8 @@ def _path(first: Text, second: Text) -> Longs:
 
 
 def _cosines(first: Text, second: Text, band: Band) -> Floats:
-    """Of the bead of each shape that ends in each cell. The vector of two rows is the sum of theirs."""
-    weights = gram_weights(first, second)
+    """The cosine of the bead of each shape that ends in each cell. The vector of two rows is the sum of theirs."""
+    weights = _gram_weights(first, second)
     norms1, norms2 = first.norms(weights), second.norms(weights)
     found = np.zeros((band.starts[-1], len(SHAPES)), np.float32)
     all_rows, all_columns = band.cells()
@@ -135,6 +188,7 @@ def _log_sum(first: float, second: float) -> float:
 
 @kernel
 def _probabilities(band: Band, odds: Floats, shapes: Longs) -> Floats:
+    """Each bead's probability from its log odds, by the forward-backward algorithm."""
     # The log weight of all paths up to each cell, and on from it. The last element stands for any cell outside.
     forward = np.full(len(odds) + 1, -np.inf)
     backward = np.full(len(odds) + 1, -np.inf)
@@ -159,3 +213,34 @@ def _probabilities(band: Band, odds: Floats, shapes: Longs) -> Floats:
                 backward[start] = _log_sum(backward[start], onward)
                 found[cell, shape] = math.exp(forward[start] + onward - forward[-2])
     return found
+
+
+def _as_texts(first: Sequence[str], second: Sequence[str]) -> tuple[Text, Text]:
+    """The two versions, with one numbering of words and n-grams."""
+    words, vocabulary = _incidence(sentence.split() for sentence in (*first, *second))
+    grams, _ = _incidence(map(_grams, vocabulary))
+    return Text(words[: len(first)], grams), Text(words[len(first) :], grams)
+
+
+def _gram_weights(first: Text, second: Text) -> Floats:
+    """The root of the IDF, so that a product of two vectors has plain IDF, as the n-gram cosine of news has."""
+    frequencies = first.frequencies() + second.frequencies()
+    weights: Floats = np.sqrt(np.log((first.size + second.size + 2) / (frequencies + 1)), dtype=np.float32)
+    return weights
+
+
+def _grams(word: str) -> Iterator[str]:
+    padded = f" {word} "
+    return (padded[start : start + size] for size in _GRAM_SIZES for start in range(len(padded) - size + 1))
+
+
+def _incidence(rows: Iterable[Iterable[str]]) -> tuple[csr_array, list[str]]:
+    """Which items each row has, and the item of each column."""
+    numbers: defaultdict[str, int] = defaultdict(count().__next__)
+    columns: list[int] = []
+    starts = [0]
+    for row in rows:
+        columns += map(numbers.__getitem__, dict.fromkeys(row))
+        starts.append(len(columns))
+    parts = (np.ones(len(columns), np.float32), np.array(columns, np.int32), np.array(starts, np.int32))
+    return csr_array(parts, (len(starts) - 1, max(len(numbers), 1))), list(numbers)

@@ -9,11 +9,12 @@ from typing import NamedTuple
 import numpy as np
 from scipy.ndimage import uniform_filter1d
 
-from paraloom_align.search.compiled import Doubles
+from paraloom_align.descriptions import ALIGNMENT_METHOD as METHOD  # noqa: F401  # moved
+from paraloom_align.descriptions import BEADS_A_NEGATIVE, MOST_WORDS_A_SIDE
+from paraloom_align.search.kernels import Doubles
 from paraloom_align.versions.alignment import SHAPES, Alignment, align
 
 _LEAST_PROBABILITY = 0.2
-_MOST_WORDS = 100  # on one side
 _FEWEST_WORDS = 3  # on both sides together
 _SAME_SHARE = 0.6  # of a side's letters, from which a part of it is the same reading
 
@@ -23,13 +24,7 @@ _CLEAR_COSINE = 0.3  # needs no context
 
 _NEARBY = 4  # sentences
 _FEWEST_NEGATIVE_WORDS = 4
-_BEADS_A_NEGATIVE = 10
-
-METHOD = (  # as the dataset card gives it
-    "aligning versions of one text in reading order, by character n-grams and length. A side is one sentence or two "
-    f"in a row, of at most {_MOST_WORDS} words. Pairs with the very same words were dropped. For every "
-    f"{_BEADS_A_NEGATIVE} aligned candidates, one more sets a sentence against a lookalike near its counterpart."
-)
+_LEAST_WEIGHT = 0.01  # keeps a stretch without beads from dividing by 0
 
 
 class Bead(NamedTuple):
@@ -47,7 +42,7 @@ class Beads(NamedTuple):
 
 
 def find_beads(first: Sequence[str], second: Sequence[str]) -> Beads:
-    """A sentence is its folded words, with spaces between."""
+    """Align two versions, and choose the beads to rate. A sentence is its folded words, with spaces between."""
     if not (first and second):
         return Beads([], [], 0)
     alignment = align(first, second)
@@ -58,13 +53,15 @@ def find_beads(first: Sequence[str], second: Sequence[str]) -> Beads:
         if bead.context >= _LEAST_CONTEXT or bead.cosine >= _CLEAR_COSINE
     ]
     texts = _Texts(first, second)
-    aligned = [bead for bead in _distinct_readings(likely, texts) if texts.admit(bead, 1)]
+    aligned = [bead for bead in _distinct_readings(likely, texts) if texts.admit(bead, fewest_words=1)]
     lookalikes = (bead for bead in _nearby(alignment, context, likely) if texts.admit(bead, _FEWEST_NEGATIVE_WORDS))
-    nearby = list(islice(lookalikes, math.ceil(len(aligned) / _BEADS_A_NEGATIVE)))
+    nearby = list(islice(lookalikes, math.ceil(len(aligned) / BEADS_A_NEGATIVE)))
     return Beads(aligned, nearby, len({row for bead in likely for row in bead.first}))
 
 
 class _Texts:
+    """The words of beads, and which of them have been admitted."""
+
     def __init__(self, first: Sequence[str], second: Sequence[str]) -> None:
         self._first = first
         self._second = second
@@ -77,7 +74,7 @@ class _Texts:
         """Whether there is something to rate. True at most once for the same words."""
         first, second = texts = self.of(bead)
         shorter, longer = sorted(len(text.split()) for text in texts)
-        fits = shorter >= fewest_words and longer <= _MOST_WORDS and shorter + longer >= _FEWEST_WORDS
+        fits = shorter >= fewest_words and longer <= MOST_WORDS_A_SIDE and shorter + longer >= _FEWEST_WORDS
         if not fits or first.replace(" ", "") == second.replace(" ", "") or texts in self._admitted:
             return False
         self._admitted.add(texts)
@@ -94,7 +91,7 @@ def _context(alignment: Alignment) -> Doubles:
             uniform_filter1d(np.bincount(alignment.rows, values), _CONTEXT_SENTENCES, origin=origin)
             for values in (cosines, weights)
         )
-        means.append(total / np.maximum(size, 0.01))
+        means.append(total / np.maximum(size, _LEAST_WEIGHT))
     found: Doubles = np.minimum(*means)
     return found
 
@@ -113,11 +110,12 @@ def _likeliest_first(alignment: Alignment, context: Doubles) -> list[Bead]:
 
 
 def _distinct_readings(beads: list[Bead], texts: _Texts) -> Iterator[Bead]:
-    """A bead that only adds a short line to a likelier one, or lacks one, is no new pair."""
+    """Leave out each bead that only adds a short line to a likelier one, or lacks one."""
     kept: defaultdict[int, list[tuple[str, str]]] = defaultdict(list)
     for bead in beads:
         own = texts.of(bead)
-        if not any(all(map(_is_much_the_same, own, other)) for row in bead.first for other in kept[row]):
+        likelier = (other for row in bead.first for other in kept[row])
+        if not any(all(map(_is_much_the_same, own, other)) for other in likelier):
             for row in bead.first:
                 kept[row].append(own)
             yield bead

@@ -1,4 +1,4 @@
-"""The default draw: likely paraphrases, many with few shared words, and near misses as negatives."""
+"""The default strategy: likely paraphrases, many with few shared words, and near misses as negatives."""
 
 import heapq
 import math
@@ -8,25 +8,29 @@ from collections.abc import Iterator
 from itertools import count
 from typing import NamedTuple
 
-from paraloom_align.select.candidates import Candidate
-from paraloom_align.select.kinds import Kind
-from paraloom_align.select.sampling import Admit
-from paraloom_align.select.shortlist import Estimated, Shortlist
+from paraloom_align.filters.candidate_pairs import Candidate
+from paraloom_align.sampling.shortlist import Estimated, Shortlist
+from paraloom_align.sampling.simple_strategies import Admit
+from paraloom_align.sampling.utility import Kind
 
-_SLACK = 3.0  # paraphrases that a batch may be off its balance before only clear cases are drawn
-_LOW_OVERLAP = 0.3
+_SLACK = 3.0  # paraphrases that a batch may be off its balance before only clear cases are taken
+_LOW_OVERLAP = 0.3  # under which a paraphrase counts as hard
 _HARD_SHARE = 0.35  # of the paraphrases, at least, have a low overlap
 _OVERLAP_GAP = 0.03  # by which their mean overlap may exceed that of the others
-_CHOICE = 4  # each pair is one of the best so many, so that another seed gives another draw
-_NEGLIGIBLE = 0.01
-# What comes off a pair's merit:
-_SENTENCE_COST, _ARTICLE_COST, _STORY_COST, _OUTLET_COST = 1.0, 0.01, 0.025, 0.003  # each time that their use doubles
+_CHOICE = 4  # each pair is one of the best so many, so that another seed gives another sample
+
+# What comes off a pair's utility each time that the queue's use of one of its sources doubles.
+_SENTENCE_COST = 1.0
+_ARTICLE_COST = 0.01
+_STORY_COST = 0.025
+_OUTLET_COST = 0.003
+_NEGLIGIBLE = 0.01  # a growth in that cost for which a pair is not ranked again
 
 
-def draw(
+def sample_promising(
     shortlist: Shortlist, queued: list[Candidate], balance: float, admit: Admit, rng: random.Random
 ) -> Iterator[Estimated]:
-    """Draws the best of whichever kind the batch lacks, so that every beginning of the draw is near the balance."""
+    """Yield the best of whichever kind the batch lacks, so that every beginning of the sample is near the balance."""
     ranking = _Ranking(queued, rng)
     batch = _Batch(balance)
     for tried in count():
@@ -42,7 +46,7 @@ def draw(
 
 
 class _Batch:
-    """What is expected of the pairs drawn so far."""
+    """What is expected of the pairs sampled so far."""
 
     def __init__(self, balance: float) -> None:
         self._balance = balance
@@ -50,7 +54,7 @@ class _Batch:
         self._overlap_of_yes = self._overlap_of_no = 0.0  # sums
 
     def add(self, pair: Estimated) -> None:
-        overlap = pair.candidate.similarity
+        overlap = pair.candidate.overlap
         self._yes += pair.paraphrase
         self._no += 1 - pair.paraphrase
         self._overlap_of_yes += pair.paraphrase * overlap
@@ -70,9 +74,11 @@ class _Batch:
         return Kind.CLEAR_PARAPHRASE
 
     def _is_too_easy(self) -> bool:
+        """Whether word overlap would tell the paraphrases so far from the others."""
         if self._hard_yes <= _HARD_SHARE * self._yes:
             return True
-        return self._overlap_of_yes / self._yes - self._overlap_of_no / self._no > _OVERLAP_GAP
+        gap = self._overlap_of_yes / self._yes - self._overlap_of_no / self._no
+        return gap > _OVERLAP_GAP
 
 
 class _Entry(NamedTuple):
@@ -82,7 +88,7 @@ class _Entry(NamedTuple):
 
 
 class _Ranking:
-    """Candidates by their merit as each kind, less what the queue already has from their stories."""
+    """Candidates by their utility as each kind, less what the queue already has from their stories."""
 
     def __init__(self, queued: list[Candidate], rng: random.Random) -> None:
         self._rng = rng
@@ -100,21 +106,23 @@ class _Ranking:
     def add(self, pair: Estimated) -> None:
         self._added += 1
         self._waiting[self._added] = pair
-        for heap, merit in zip(self._heaps, pair.merits, strict=True):
-            heapq.heappush(heap, _Entry(pair.weakness_cost - merit, self._added, 0))
+        for heap, utility in zip(self._heaps, pair.utilities, strict=True):
+            heapq.heappush(heap, _Entry(pair.fault_cost - utility, self._added, 0))
 
     def take(self, kind: Kind) -> Estimated:
+        """Remove and give one of the best few pairs of this kind."""
         heap = self._heaps[kind]
         best = [self._pop(heap) for _ in range(min(_CHOICE, len(self._waiting)))]
-        least = self._waiting[best[0].number].weakness_cost
-        chosen = self._rng.choice([each for each in best if self._waiting[each.number].weakness_cost == least])
+        least = self._waiting[best[0].number].fault_cost
+        no_weaker = [each for each in best if self._waiting[each.number].fault_cost == least]
+        chosen = self._rng.choice(no_weaker)
         for entry in best:
             if entry is not chosen:
                 heapq.heappush(heap, entry)
         return self._waiting.pop(chosen.number)
 
     def _pop(self, heap: list[_Entry]) -> _Entry:
-        """The cost of reuse only grows, so it is brought up to date when a pair reaches the top."""
+        """Pop the best waiting pair. The cost of reuse only grows, so it is updated when a pair reaches the top."""
         while True:
             entry = heapq.heappop(heap)
             if pair := self._waiting.get(entry.number):
@@ -131,6 +139,7 @@ class _Ranking:
 
 
 def _sources(candidate: Candidate) -> list[tuple[tuple[str, object], float]]:
+    """What a candidate uses, each with the cost of its reuse."""
     return [
         *((("sentence", sentence), _SENTENCE_COST) for sentence in candidate.sentences),
         *((("article", article), _ARTICLE_COST) for article in candidate.articles),

@@ -1,4 +1,4 @@
-"""The orders in which candidates are drawn. Each yields only those that `admit` lets through."""
+"""The strategies that need no estimate: best, random and balanced. Each yields only what `admit` lets through."""
 
 import math
 import random
@@ -7,25 +7,27 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
-from paraloom_align.select.candidates import Candidate, unselected
+from paraloom_align.filters.candidate_pairs import Candidate, unselected
 
 Admit = Callable[[Candidate], bool]
 
-BAND_EDGES = [0.0, 0.2, 0.3, 0.4, 0.5, 0.65, 1.0]
+BAND_EDGES = [0.0, 0.2, 0.3, 0.4, 0.5, 0.65, 1.0]  # of word overlap
 
-_LIKELY_PARAPHRASE = 0.4  # of similarity
-_FULL_ARTICLE_SIMILARITY = 0.5  # articles that are more alike than this are only nearer to being copies
+_LIKELY_PARAPHRASE = 0.4  # of word overlap
+_FULL_ARTICLE_COSINE = 0.5  # articles that are more alike than this are only nearer to being copies
 _REPEAT_COST = 0.04  # of hardness, each time that a story doubles its share
-_LOOK_AHEAD = 20
-_ARTICLE_COST, _STORY_COST, _OUTLET_COST = 2.0, 1.0, 0.25
+_LOOK_AHEAD = 20  # candidates, of which the one whose sources are least used goes first
+_ARTICLE_COST, _STORY_COST, _OUTLET_COST = 2.0, 1.0, 0.25  # for each use
 
 
-def band_of(similarity: float) -> int:
-    return bisect_right(BAND_EDGES, similarity, 1, len(BAND_EDGES) - 1) - 1
+def band_of(overlap: float) -> int:
+    """The number of the band that has this word overlap."""
+    return bisect_right(BAND_EDGES, overlap, 1, len(BAND_EDGES) - 1) - 1
 
 
 def best_first(pool: list[Candidate], admit: Admit, rng: random.Random) -> Iterator[Candidate]:
-    return filter(admit, sorted(unselected(pool), key=lambda candidate: -candidate.similarity))
+    """Take the highest word overlap first."""
+    return filter(admit, sorted(unselected(pool), key=lambda candidate: -candidate.overlap))
 
 
 def at_random(pool: list[Candidate], admit: Admit, rng: random.Random) -> Iterator[Candidate]:
@@ -35,20 +37,21 @@ def at_random(pool: list[Candidate], admit: Admit, rng: random.Random) -> Iterat
 
 
 def balanced(pool: list[Candidate], admit: Admit, rng: random.Random) -> Iterator[Candidate]:
-    """Take from each band of similarity in turn, favouring the stories and outlets that have had least.
+    """Take from each band of word overlap in turn, favouring the stories and outlets that have had least.
 
-    Every other draw from a band is a hard case: one whose label is likeliest to go against its word overlap.
+    Every other pair from a band is a hard case: one whose label is likeliest to go against its word overlap.
     """
     usage = _Usage(pool)
     bands: list[list[Candidate]] = [[] for _ in BAND_EDGES[1:]]
     for candidate in unselected(pool):
-        bands[band_of(candidate.similarity)].append(candidate)
-    for drawn in _in_turn(_from_band(band, admit, usage, rng) for band in reversed(bands)):
-        usage.add(drawn)
-        yield drawn
+        bands[band_of(candidate.overlap)].append(candidate)
+    for taken in _in_turn(_from_band(band, admit, usage, rng) for band in reversed(bands)):
+        usage.add(taken)
+        yield taken
 
 
 def _from_band(band: list[Candidate], admit: Admit, usage: "_Usage", rng: random.Random) -> Iterator[Candidate]:
+    """Take a band's hardest and its random candidates in turn."""
     offered: set[Candidate] = set()
 
     def admit_once(candidate: Candidate) -> bool:
@@ -61,20 +64,22 @@ def _from_band(band: list[Candidate], admit: Admit, usage: "_Usage", rng: random
 
 
 def _hardness(candidate: Candidate) -> float:
-    """What speaks for a paraphrase besides shared words: spelling alike, and two articles on one story."""
-    promise = (
-        candidate.ngram_cosine - candidate.similarity + min(candidate.article_similarity, _FULL_ARTICLE_SIMILARITY)
-    )
-    return promise if candidate.similarity < _LIKELY_PARAPHRASE else -promise
+    """How likely the label is to go against the word overlap.
+
+    Besides shared words, what speaks for a paraphrase is like spelling, and two articles on one story.
+    """
+    promise = candidate.ngram_cosine - candidate.overlap + min(candidate.article_cosine, _FULL_ARTICLE_COSINE)
+    return promise if candidate.overlap < _LIKELY_PARAPHRASE else -promise
 
 
 def _in_turn(sources: Iterable[Iterator[Candidate]]) -> Iterator[Candidate]:
+    """One from each source in turn, until all are used up."""
     waiting = deque(sources)
     while waiting:
         source = waiting.popleft()
-        if drawn := next(source, None):
+        if taken := next(source, None):
             waiting.append(source)
-            yield drawn
+            yield taken
 
 
 class _Usage:
@@ -101,7 +106,7 @@ class _Usage:
 
 
 def _story_by_story(band: list[Candidate], rng: random.Random) -> list[Candidate]:
-    """Shuffled so that no story comes twice before every other has come once."""
+    """Shuffle a band so that no story comes twice before every other has come once."""
     turns = _turns(rng.sample(band, len(band)))
     return sorted(turns, key=turns.__getitem__)
 
@@ -123,12 +128,13 @@ def _turns(order: list[Candidate]) -> dict[Candidate, int]:
 
 
 def _least_used_first(order: list[Candidate], usage: _Usage) -> Iterator[Candidate]:
-    """Nearly in the given order."""
+    """Follow the order, but among the next few take first the one whose sources are least used."""
     coming = iter(order)
     ahead = list(islice(coming, _LOOK_AHEAD))
     while ahead:
-        yield ahead.pop(min(range(len(ahead)), key=lambda index: usage.cost(ahead[index])))
+        costs = [usage.cost(candidate) for candidate in ahead]
+        yield ahead.pop(costs.index(min(costs)))
         ahead += islice(coming, 1)
 
 
-STRATEGIES = {"balanced": balanced, "best": best_first, "random": at_random}
+SIMPLE_STRATEGIES = {"balanced": balanced, "best": best_first, "random": at_random}

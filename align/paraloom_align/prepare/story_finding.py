@@ -8,10 +8,15 @@ from operator import itemgetter
 import numpy as np
 import sqlalchemy as sa
 
-from paraloom_align.search.article_links import Links, Opening, link_articles
-from paraloom_align.search.clustering import cluster
-from paraloom_align.search.date_windows import DateWindow, are_many, plan_windows
-from paraloom_align.search.sentence_columns import PackedArticle, SentenceReader, columns_of
+from paraloom_align.prepare.story_clustering import Neighbours, Opening, article_neighbours, cluster
+from paraloom_align.search.date_windows import (
+    DateWindow,
+    PackedArticle,
+    SentenceReader,
+    are_many,
+    columns_of,
+    plan_windows,
+)
 from paraloom_core.parallel.workers import Workers
 from paraloom_core.progress import Progress
 from paraloom_core.store.database import Store
@@ -20,26 +25,28 @@ from paraloom_core.store.queries import recall, remember, rows_with
 from paraloom_core.store.schema import IMPORTED, IS_ARTICLE, articles, sentences
 from paraloom_core.store.stories import store_stories, story_of
 
-_LEAST_DAYS = 4  # reports of one event are linked within this many days, or within window_days if that is more
+_LEAST_DAYS = 4  # reports of one event are sought within this many days, or within window_days if that is more
 _OPENING_WORDS = 400  # news tells the event first, and its background later
+# Adding "" or 0 keeps SQLite from using an index, as `plan_windows` asks.
 _IS_ORIGINAL = articles.c.stage.concat("").in_(["split", "paired"]) & (articles.c.copy_of + 0).is_(None)
 
 
 def find_stories(store: Store, window_days: int, workers: Workers, progress: Progress) -> None:
-    """An article has no story until it is done here, so a run that is cut short goes on where it stopped."""
+    """Give each split article a story. One that is done has its story, so a run that is cut short can go on."""
     _forget_earlier_format(store)
     _follow_given_stories(store)
     days = max(window_days, _LEAST_DAYS)
     has_story = (articles.c.story + 0).is_not(None)
     with store.reading() as connection:
         windows = plan_windows(connection, days, _IS_ORIGINAL & ~has_story, _IS_ORIGINAL & has_story)
-    done, total = 0, sum(window.articles for window in windows)
+    done = 0
+    total = sum(window.articles for window in windows)
     if windows:
         progress("Finding stories", done, total)
-    found = workers.map(partial(link_articles, days=days), _openings(store, windows), are_many(windows))
-    for window, links in zip(windows, found, strict=True):
+    found = workers.map(partial(article_neighbours, days=days), _openings(store, windows), are_many(windows))
+    for window, neighbours in zip(windows, found, strict=True):
         with store.reading() as connection:
-            stories = _stories(connection, window, links)
+            stories = _stories(connection, window, neighbours)
         store_stories(store, stories)
         done += window.articles
         progress("Finding stories", done, total)
@@ -54,7 +61,7 @@ def count_stories(connection: sa.Connection) -> tuple[int, int]:
 
 
 def _forget_earlier_format(store: Store) -> None:
-    """Format 0002 knew stories only by the candidates between their articles."""
+    """Clear the stories of format 0002, which knew them only by the candidates between their articles."""
     with store.writing() as connection:
         if recall(connection, "stories") is None:
             estimated = (articles.c.story.is_not(None), IS_ARTICLE, ~articles.c.is_version)
@@ -63,6 +70,7 @@ def _forget_earlier_format(store: Store) -> None:
 
 
 def _follow_given_stories(store: Store) -> None:
+    """Put the articles whose files named the same story into one."""
     query = sa.select(articles.c.given_story, articles.c.id, articles.c.story, articles.c.stage)
     query = query.where(articles.c.given_story.is_not(None), ~articles.c.is_version)
     query = query.order_by(articles.c.given_story, articles.c.id)
@@ -70,6 +78,7 @@ def _follow_given_stories(store: Store) -> None:
         named = [list(rows) for _, rows in groupby(connection.execute(query), itemgetter(0))]
     if all(len(rows) == 1 for rows in named):  # then the column numbers the articles, and groups nothing
         return
+    # A story is numbered after its first article.
     moving = {rows[0].id: [row for row in rows if row.story != rows[0].id] for rows in named}
     if any(row.stage == "paired" for rows in moving.values() for row in rows):
         with store.writing() as connection:
@@ -78,7 +87,7 @@ def _follow_given_stories(store: Store) -> None:
 
 
 def _follow_originals(store: Store) -> None:
-    """A copy is in the story of its original. A removed article stays with the one that its story is named after."""
+    """Put each copy in the story of its original, and each removed article with the one its story is named after."""
     own, leader = articles.c, articles.alias()
     is_copy = own.copy_of.is_not(None) & (own.given_story.is_(None) | own.story.is_(None))
     is_copy &= own.stage != IMPORTED
@@ -98,21 +107,22 @@ def _openings(store: Store, windows: list[DateWindow]) -> Iterator[list[Opening]
 def _openings_of(packed: list[PackedArticle]) -> Iterator[Opening]:
     """Each article's sentences, as far as they begin within its first words."""
     sizes, (_, lengths), words = columns_of(packed)
-    words_before, starts = lengths.cumsum() - lengths, sizes.cumsum() - sizes
+    words_before = lengths.cumsum() - lengths
+    starts = sizes.cumsum() - sizes
     ends = np.minimum(np.searchsorted(words_before, words_before[starts] + _OPENING_WORDS), starts + sizes)
     for (origin, _, _), start, end in zip(packed, starts.tolist(), ends.tolist(), strict=True):
         yield Opening(origin.article, origin.outlet, origin.day, origin.is_new, b" ".join(words[start:end]))
 
 
-def _stories(connection: sa.Connection, window: DateWindow, links: Links) -> dict[int, list[int]]:
-    """An article that has its story already stands for that story."""
+def _stories(connection: sa.Connection, window: DateWindow, neighbours: Neighbours) -> dict[int, list[int]]:
+    """Cluster a window's new articles. A neighbour that has its story already stands for that story."""
     new = connection.scalars(sa.select(articles.c.id).where(window.new)).all()
-    is_earlier = ~np.isin(links.articles, new)
-    earlier = links.articles[is_earlier].tolist()
+    is_earlier = ~np.isin(neighbours.articles, new)
+    earlier = neighbours.articles[is_earlier].tolist()
     query = sa.select(articles.c.id, articles.c.story)
     story = dict(map(tuple, rows_with(connection, query, articles.c.id, set(earlier))))
     query = sa.select(articles.c.story, sa.func.count()).where(_IS_ORIGINAL).group_by(articles.c.story)
     sizes = dict(sorted(map(tuple, rows_with(connection, query, articles.c.story, set(story.values())))))
-    ends = links.articles.copy()
+    ends = neighbours.articles.copy()
     ends[is_earlier] = [story[article] for article in earlier]
-    return cluster(new, sizes, ends, links.cosines)
+    return cluster(new, sizes, ends, neighbours.cosines)

@@ -5,13 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from paraloom_align.search.compiled import Doubles, Ints, Longs
-from paraloom_align.search.funnel import PairReport, count_pairs
 from paraloom_align.search.join import join
+from paraloom_align.search.kernels import Doubles, Ints, Longs, packed, unpacked
 from paraloom_align.search.neighbours import Effort, NeighbourSearch
-from paraloom_align.search.partners import packed, unpacked
+from paraloom_align.search.pair_report import PairReport, count_pairs
+from paraloom_align.search.pairing_rules import ALLOWED, Bounds
 from paraloom_align.search.pool import UNKNOWN, Arrays, Pool
-from paraloom_align.search.rules import ALLOWED, Bounds
 from paraloom_align.search.similarity import Similarity
 from paraloom_core.progress import Progress
 from paraloom_core.sets import distinct
@@ -41,11 +40,14 @@ class Search:
 
 @dataclass(frozen=True)
 class Source:
+    """One way to find pairs. It owns its candidates, and renews only those."""
+
     route: str  # stored with its candidates, and exported
     propose: Callable[[Search], Longs]  # packed pairs that no earlier source found; it counts them in the funnel
 
 
 def _by_rules(search: Search) -> Longs:
+    """Propose the pairs that pass the word rules."""
     joined = join(search.pool.arrays, search.bounds, search.progress)
     count_pairs(search.report, search.pool.arrays, search.bounds, joined.counts)
     search.report.has_better_partner += int(joined.counts[ALLOWED])
@@ -53,6 +55,7 @@ def _by_rules(search: Search) -> Longs:
 
 
 def _within_stories(search: Search) -> Longs:
+    """Propose each new sentence's nearest neighbours in the other articles of its story."""
     pool = search.pool.arrays
     story = _shared_stories(pool)
     wanted = np.flatnonzero(pool.is_new & (story != UNKNOWN))
@@ -74,12 +77,14 @@ def _shared_stories(pool: Arrays) -> Ints:
 
 
 def _by_neighbours(search: Search) -> Longs:
+    """Propose each new sentence's nearest neighbours in all articles, and note the density around each."""
     is_new = search.pool.arrays.is_new
     one_group = np.zeros(len(is_new), np.int32)
     neighbours = NeighbourSearch(search.similarity, search.bounds, one_group, _EVERYWHERE, search.progress)
     pairs = search.not_yet_found(neighbours.nearest(np.flatnonzero(is_new), search.rules.min_closeness))
     partners = unpacked(np.concatenate([search.found, pairs]))
-    neighbours.nearest(distinct(partners[~is_new[partners]]), 1)  # only to learn the density around them
+    earlier_partners = distinct(partners[~is_new[partners]])
+    neighbours.nearest(earlier_partners, least=1)  # only to learn the density around them
     search.density = neighbours.density
     search.report.neighbours += len(pairs)
     search.report.has_better_partner += len(pairs)

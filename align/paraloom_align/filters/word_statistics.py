@@ -1,16 +1,16 @@
-"""How the project's own text uses its words. This is all that the estimate knows of the language."""
+"""How the project's own text uses its words. This is all that the filters and the estimate know of the language."""
 
+import itertools
 import math
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from itertools import count, pairwise
 
 import numpy as np
 import sqlalchemy as sa
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from paraloom_core.store.queries import rows_with
+from paraloom_core.store.queries import count, rows_with
 from paraloom_core.store.schema import articles, sentences
 from paraloom_core.store.stories import story_of
 
@@ -18,12 +18,14 @@ _SAMPLE_SENTENCES = 70_000
 _HEAD_SENTENCES = 3  # a title, perhaps a date, and the lead
 _NEARLY_ALL = 0.75
 _FEWEST_USES = 3  # from which a share says anything
+_OWN_USES = 2  # of a bigram, that may be the very pair that is weighed
+_UNKNOWN_BURSTINESS = 0.5
 
 
 class WordStatistics:
     def __init__(self, rows: Iterable[tuple[int, int, str]]) -> None:
-        """Each row is a sentence, in reading order: its story, its article, and its words with spaces between them."""
-        ids: defaultdict[str, int] = defaultdict(count().__next__)
+        """Count the words. A row is a sentence, in reading order: its story, its article and its spaced words."""
+        ids: defaultdict[str, int] = defaultdict(itertools.count().__next__)
         tokens: list[int] = []
         starts, stories, article_ids = [0], [], []
         for story, article, words in rows:
@@ -35,19 +37,24 @@ class WordStatistics:
         self._ids = dict(ids)
         self._stories = np.array(stories, np.int64)
         self._size = len(stories)
-        words_in_order, ends = np.array(tokens, np.int64), np.array(starts[1:], np.int64) - 1
-        # A row for each word, and a column for each sentence that has it.
-        self._index = csr_array((np.ones(len(tokens), bool), words_in_order, starts), (self._size, len(ids))).T.tocsr()
+        words_in_order = np.array(tokens, np.int64)
+        begins = np.array(starts[:-1], np.int64)
+        ends = np.array(starts[1:], np.int64) - 1  # the position of each sentence's last word
+
+        by_sentence = csr_array((np.ones(len(tokens), bool), words_in_order, starts), (self._size, len(ids)))
+        self._index = by_sentence.T.tocsr()  # a row for each word, and a column for each sentence that has it
         self._index.sum_duplicates()
         self._frequency: list[int] = np.diff(self._index.indptr).tolist()
         self._final: list[int] = np.bincount(words_in_order[ends], minlength=len(ids)).tolist()
         self._bigrams = _recurring_bigrams(words_in_order, ends, len(ids))
+
         _, firsts, article_of = np.unique(np.array(article_ids, np.int64), return_index=True, return_inverse=True)
         self._burstiness = self._burstiness_in(article_of, len(firsts))
         self._is_at_head = np.arange(self._size) - firsts[article_of] < _HEAD_SENTENCES
-        begins = np.array(starts[:-1], np.int64)
-        self._openings = words_in_order[np.column_stack([begins, np.minimum(begins + 1, ends)])]
-        self._openings[np.bincount(article_of)[article_of] == 1] = -1  # a lone sentence is at no article's head
+        first_two = np.column_stack([begins, np.minimum(begins + 1, ends)])
+        self._openings = words_in_order[first_two]
+        is_alone = np.bincount(article_of)[article_of] == 1
+        self._openings[is_alone] = -1  # a lone sentence is at no article's head
 
     def weights(self, words: Sequence[str]) -> list[float]:
         """How much each word tells, from 0 to 1: its rarity, less as far as the word before gives it away.
@@ -56,10 +63,12 @@ class WordStatistics:
         """
         ids = [self._ids.get(word) for word in words]
         weights = [self._rarity(id_) for id_ in ids]
-        for position, (before, id_) in enumerate(pairwise(ids), 1):
-            if before is not None and id_ is not None and (times := self._bigrams.get(before * len(self._ids) + id_)):
-                # Two of those times may be the pair itself.
-                weights[position] *= max(1 - (times - 2) / self._frequency[before], 0)
+        for position, (before, id_) in enumerate(itertools.pairwise(ids), 1):
+            if before is None or id_ is None:
+                continue
+            if times := self._bigrams.get(before * len(self._ids) + id_):
+                predictability = (times - _OWN_USES) / self._frequency[before]
+                weights[position] *= max(1 - predictability, 0)
         return weights
 
     def topicality(self, words: Collection[str]) -> float:
@@ -68,13 +77,14 @@ class WordStatistics:
         A word is bursty if an article that has it tends to have it again, as with names and unlike "comment".
         """
         ids = [self._ids.get(word) for word in sorted(words)]
-        return sum(self._rarity(id_) * (0.5 if id_ is None else self._burstiness[id_]) for id_ in ids)
+        return sum(self._rarity(id_) * (_UNKNOWN_BURSTINESS if id_ is None else self._burstiness[id_]) for id_ in ids)
 
     def opens_articles(self, first: str, second: str) -> bool:
         """Whether sentences that begin with these two words hardly occur but at the head of an article."""
         if first not in self._ids or second not in self._ids:
             return False
-        at_head = self._is_at_head[(self._openings == (self._ids[first], self._ids[second])).all(axis=1)]
+        begins_so = (self._openings == (self._ids[first], self._ids[second])).all(axis=1)
+        at_head = self._is_at_head[begins_so]
         return bool(at_head.sum() >= max(_FEWEST_USES, _NEARLY_ALL * len(at_head)))
 
     def ends_sentences(self, word: str) -> bool:
@@ -88,7 +98,8 @@ class WordStatistics:
         found = np.zeros(self._size, np.float32)
         for id_ in ids:
             if id_ is not None:
-                found[self._index.indices[self._index.indptr[id_] : self._index.indptr[id_ + 1]]] += self._rarity(id_)
+                with_word = self._index.indices[self._index.indptr[id_] : self._index.indptr[id_ + 1]]
+                found[with_word] += self._rarity(id_)
         return set(self._stories[found > share * sum(map(self._rarity, ids))].tolist())
 
     def _rarity(self, id_: int | None) -> float:
@@ -97,13 +108,16 @@ class WordStatistics:
         return 1 - math.log(frequency + 1) / math.log(self._size + 2)
 
     def _burstiness_in(self, article_of: NDArray[np.intp], article_count: int) -> list[float]:
+        """For each word, the smoothed share of its articles that have it in more than one sentence."""
         belongs = csr_array((np.ones(self._size), (np.arange(self._size), article_of)), (self._size, article_count))
         uses = self._index @ belongs
-        shares: list[float] = (((uses > 1).sum(axis=1) + 0.5) / (np.diff(uses.indptr) + 1)).tolist()
+        with_word, with_repeat = np.diff(uses.indptr), (uses > 1).sum(axis=1)
+        shares: list[float] = ((with_repeat + _UNKNOWN_BURSTINESS) / (with_word + 1)).tolist()
         return shares
 
 
 def _recurring_bigrams(words: NDArray[np.int64], ends: NDArray[np.int64], vocabulary: int) -> dict[int, int]:
+    """How often each frequent bigram occurs within a sentence, by `first * vocabulary + second`."""
     bigrams = np.delete(words[:-1] * vocabulary + words[1:], ends[:-1])
     distinct, times = np.unique(bigrams, return_counts=True)
     recurs = times >= _FEWEST_USES
@@ -111,8 +125,8 @@ def _recurring_bigrams(words: NDArray[np.int64], ends: NDArray[np.int64], vocabu
 
 
 def read_word_statistics(connection: sa.Connection) -> WordStatistics:
-    """From an even sample of the articles, without copies."""
-    step = (connection.scalar(sa.select(sa.func.count()).select_from(sentences)) or 0) // _SAMPLE_SENTENCES + 1
+    """Count the words in an even sample of the articles, without copies."""
+    step = count(connection, sentences) // _SAMPLE_SENTENCES + 1
     sample = sa.select(articles.c.id, story_of()).where(articles.c.copy_of.is_(None), articles.c.id % step == 0)
     story = dict(connection.execute(sample.order_by(articles.c.id)).all())
     query = sa.select(sentences.c.article_id, sentences.c.words).order_by(sentences.c.article_id, sentences.c.id)

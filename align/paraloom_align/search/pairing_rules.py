@@ -5,17 +5,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from paraloom_align.search.compiled import Ints, Longs, inlined, kernel
+from paraloom_align.search.kernels import Ints, Longs, inlined, kernel
 from paraloom_align.search.pool import UNKNOWN, Arrays
 from paraloom_core.errors import ParaloomError, quoted
+from paraloom_core.remedies import Message, SettingName
 from paraloom_core.settings import PairingSettings
 
 # Why two sentences with enough in common are no pair.
 ALLOWED, SAME_ARTICLE, SAME_OUTLET, NEAR_COPY, FAR_APART = range(5)
+
+# By how many words near copies differ, at most.
 _NAME_WORDS = 4  # a name or two, of up to two words each
+_UNMARKED_NAME_WORDS = 2  # where capitals do not show names
+_SHARED_AN_UNMARKED_NAME_WORD = 4  # and there only one for so many shared words
+
 _WORD_COUNTS = ("min_words", "max_words", "min_shared", "min_shared_content", "max_length_gap")
 
-# What each set changes in the project's [pairing] settings. The last two follow thesis 5.5.
+# What each set changes in the project's [pairing] settings. The last two follow section 5.5 of the thesis.
 PRESETS: dict[str, dict[str, float]] = {
     "tupc": {},
     "wide": {},
@@ -47,13 +53,16 @@ def rules_named(name: str, settings: PairingSettings, word_scale: float = 1) -> 
     if name not in PRESETS:
         raise ParaloomError(f"There are no rules named {quoted(name)}. Choose from: {', '.join(PRESETS)}.")
     rules = settings.model_copy(update=PRESETS[name])
-    return rules.model_copy(update={key: math.ceil(round(getattr(rules, key) * word_scale, 6)) for key in _WORD_COUNTS})
+    scaled = {key: round(getattr(rules, key) * word_scale, 6) for key in _WORD_COUNTS}  # or 11.000001 would be 12
+    return rules.model_copy(update={key: math.ceil(bound) for key, bound in scaled.items()})
 
 
 def scale_notes(word_scale: float) -> list[str]:
+    """A note that the bounds were scaled for the language, if they were."""
     if word_scale == 1:
         return []
-    return [f"The bounds on words are {word_scale:g} times those under [pairing], as word_scale under [text] says."]
+    scaled = f"The bounds on words are {word_scale:g} times those in the settings, as "
+    return [Message(scaled, SettingName("text.word_scale"), " says.")]
 
 
 class Bounds(NamedTuple):
@@ -109,6 +118,7 @@ def overlap_checks(bounds: Bounds, shared: int, content: int, union: int) -> tup
 
 @kernel
 def rejection_by_origin(pool: Arrays, bounds: Bounds, i: int, j: int) -> int:
+    """Why the dates, articles or outlets of two sentences keep them apart, or ALLOWED."""
     if pool.day[i] != UNKNOWN and pool.day[j] != UNKNOWN and abs(pool.day[i] - pool.day[j]) > bounds.window_days:
         return FAR_APART
     if pool.article[i] == pool.article[j]:
@@ -120,6 +130,7 @@ def rejection_by_origin(pool: Arrays, bounds: Bounds, i: int, j: int) -> int:
 
 @kernel
 def rejection(pool: Arrays, bounds: Bounds, i: int, j: int, shared: int) -> int:
+    """Why two sentences with `shared` words in common are no pair, or ALLOWED."""
     by_origin = rejection_by_origin(pool, bounds, i, j)
     if by_origin != ALLOWED or bounds.keep_all:
         return by_origin
@@ -128,7 +139,8 @@ def rejection(pool: Arrays, bounds: Bounds, i: int, j: int, shared: int) -> int:
     if differing <= _NAME_WORDS and pool.template_key[i] == pool.template_key[j]:
         return NEAR_COPY
     # Where capitals do not show names, any word or two in a long enough sentence may be one.
-    if not (pool.shows_names[i] and pool.shows_names[j]) and 0 < differing <= min(2, shared // 4):
+    may_be_names = min(_UNMARKED_NAME_WORDS, shared // _SHARED_AN_UNMARKED_NAME_WORD)
+    if not (pool.shows_names[i] and pool.shows_names[j]) and 0 < differing <= may_be_names:
         return NEAR_COPY
     return ALLOWED
 

@@ -1,0 +1,1 @@
+"""Telling which candidates would waste a rating."""

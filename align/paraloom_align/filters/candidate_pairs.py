@@ -1,0 +1,122 @@
+"""A stored candidate as the filters and the sampling see it: its measures, its origin and, on demand, its text."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import date
+from itertools import chain, groupby
+from typing import Any, NamedTuple
+
+import sqlalchemy as sa
+
+from paraloom_align.prepare.sentence_features import features_of
+from paraloom_core.store.queries import rows_with
+from paraloom_core.store.schema import IMPORTED, articles, candidates, sentences
+from paraloom_core.store.stories import story_of
+from paraloom_core.store.versions import ROUTE
+from paraloom_core.text.words import Tokenizer
+
+SHORTEST_PASSAGE = 4  # words in a row that two writers would hardly both choose
+
+
+class Candidate(NamedTuple):
+    sentences: tuple[int, int]
+    articles: tuple[int, int]  # a copy counts as its original
+    stories: tuple[int, int]
+    outlets: tuple[str | None, str | None]
+    overlap: float  # the Jaccard similarity of the words
+    ngram_cosine: float
+    article_cosine: float
+    selected: bool
+    bead_probability: float | None = None  # in versions of one text, that the sides stand for each other
+    days_apart: int | None = 0  # None if an article has no date, so that it may be on quite another event
+
+    @property
+    def is_one_story(self) -> bool:
+        return self.stories[0] == self.stories[1]
+
+    @property
+    def is_from_versions(self) -> bool:
+        return self.bead_probability is not None
+
+
+def all_candidates(connection: sa.Connection) -> list[Candidate]:
+    """Every candidate, selected or not, in order of its sentences."""
+    own = candidates.c
+    sides = (own.sentence1_id, own.sentence2_id)
+    overlap, ngram_cosine, article_cosine = own.similarity, own.closeness, own.context
+    bead_probability = sa.case((own.route == ROUTE, own.worth))
+    facts = (overlap, ngram_cosine, article_cosine, own.selected, bead_probability)
+    query = sa.select(*sides, *facts, own.route == IMPORTED).order_by(*sides)
+    for side in sides:
+        sentence = sentences.alias()
+        query = query.join_from(candidates, sentence, sentence.c.id == side).add_columns(sentence.c.article_id)
+
+    origins = _origins(connection)  # far quicker than joining each candidate with its two articles
+    found = []
+    rows: Iterable[Sequence[Any]] = connection.execute(query)
+    for first, second, *values, is_imported, article1, article2 in rows:
+        original1, story1, outlet1, date1 = origins[article1]
+        original2, story2, outlet2, date2 = origins[article2]
+        days = 0 if is_imported else _days_apart(date1, date2)
+        sources = (first, second), (original1, original2), (story1, story2), (outlet1, outlet2)
+        found.append(Candidate._make((*sources, *values, days)))
+    return found
+
+
+def _origins(connection: sa.Connection) -> dict[int, tuple[Any, ...]]:
+    """The original, story, outlet and date of each article, by its id."""
+    original = sa.func.coalesce(articles.c.copy_of, articles.c.id)
+    query = sa.select(articles.c.id, original, story_of(), articles.c.outlet, articles.c.date)
+    return {id_: tuple(facts) for id_, *facts in connection.execute(query)}
+
+
+def _days_apart(first: date | None, second: date | None) -> int | None:
+    return abs(first - second).days if first and second else None
+
+
+def unselected(pool: Iterable[Candidate]) -> list[Candidate]:
+    return [candidate for candidate in pool if not candidate.selected]
+
+
+@dataclass(frozen=True, slots=True)
+class Side:
+    """One sentence of a pair."""
+
+    text: str
+    words: list[str]  # never empty
+    template: list[str]  # the words without names and numbers
+    is_title: bool
+
+
+class PairText:
+    """A candidate's two sentences, and the passages that they have word for word."""
+
+    def __init__(self, first: Side, second: Side) -> None:
+        self.sides = (first, second)
+        self.shorter, self.longer = sorted((first.words, second.words), key=len)
+        passages = _shared_passages(self.shorter, self.longer)
+        self.longest_passage = max(passages, key=len, default=[])
+        self.copied_share = sum(map(len, passages)) / len(self.shorter)  # of the shorter sentence
+
+
+def read_pair_texts(connection: sa.Connection, batch: Sequence[Candidate], tokenizer: Tokenizer) -> list[PairText]:
+    """Read the text of each of these candidates."""
+    query = sa.select(sentences.c.id, sentences.c.text, sentences.c.words, sentences.c.is_title)
+    ids = sorted(set(chain.from_iterable(candidate.sentences for candidate in batch)))
+    sides = {
+        id_: Side(text, words.split() or [text], features_of(text, tokenizer).template, is_title)
+        for id_, text, words, is_title in rows_with(connection, query, sentences.c.id, ids)
+    }
+    return [PairText(*(sides[id_] for id_ in candidate.sentences)) for candidate in batch]
+
+
+def _shared_passages(words: Sequence[str], others: Sequence[str]) -> list[list[str]]:
+    """The stretches of `words` that are made of runs which `others` has too."""
+    size = SHORTEST_PASSAGE
+    runs = {tuple(others[start : start + size]) for start in range(len(others) - size + 1)}
+    shared = set[int]()
+    for start in range(len(words) - size + 1):
+        if tuple(words[start : start + size]) in runs:
+            shared.update(range(start, start + size))
+    stretches = groupby(enumerate(words), lambda item: item[0] in shared)
+    return [[word for _, word in stretch] for is_shared, stretch in stretches if is_shared]

@@ -1,0 +1,209 @@
+"""Estimating what raters will say of a candidate, before anyone has rated.
+
+Two logistic regressions: whether a pair is related (a score of 2 or more), and if so, whether it is a paraphrase
+(3 or more). One set of weights serves every language. `benchmarks/selection.py weights` fits and checks them.
+Candidates from versions have weights of their own, since their place in the text says more than their words do.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from rapidfuzz.distance import LCSseq
+from scipy.special import expit
+
+from paraloom_align.filters.candidate_pairs import Candidate, PairText, Side
+from paraloom_align.filters.word_statistics import WordStatistics
+
+Numbers = NDArray[np.float64]
+
+_FULL_ARTICLE_COSINE = 0.35  # articles that are more alike than this are only nearer to being copies
+_LONG_APART = 3  # days
+
+# For each feature, its weight towards "related" and towards "paraphrase".
+# The rough weights need only what is stored with a candidate, and choose which ones get the full estimate.
+ROUGH_WEIGHTS = {
+    "constant": (-3.46, -3.23),
+    "word overlap": (1.05, 1.94),
+    "n-gram cosine": (7.8, 7.2),
+    "one story": (1.31, 0.34),
+    "article similarity": (3.66, -0.74),
+    "days apart": (-0.53, -0.11),
+    "undated": (1.1, -1.29),
+}
+WEIGHTS = {
+    "constant": (-7.48, -4.42),
+    "word overlap": (0.13, 1.23),
+    "n-gram cosine": (4.87, 2.91),
+    "one story": (1.1, 0.26),
+    "article similarity": (6.36, 0.58),
+    "days apart": (-0.47, -0.1),
+    "undated": (1.09, -1.12),
+    "lower coverage": (2.69, 1.56),
+    "higher coverage": (0.32, 3.48),
+    "matched beyond names": (1.12, 0.17),
+    "matched stretches": (1.15, 0.14),
+    "words in the same order": (2.76, 1.37),
+    "copied share": (-2.53, -1.64),
+    "a name is missed": (-0.26, 0.41),
+    "shared numbers": (1.33, 0.88),
+    "numbers conflict": (-0.23, -0.99),
+    "titles": (0.43, 0.21),
+    "share of names and numbers": (0.41, -1.96),
+}
+# These give "related" and "paraphrase" each outright. They were set to match the shares in 110 model-labelled
+# candidates from Swedish subtitles.
+_WEIGHTS_IN_VERSIONS = {
+    "constant": (-1.5, -3.4),
+    "root of the bead's probability": (3.0, 4.0),
+    "n-gram cosine": (5.0, 4.0),
+}
+
+# For coverage.
+_CHANCE_TRIGRAMS, _ENOUGH_TRIGRAMS = 0.25, 0.75  # shares of a word's trigrams that make it unmatched, and matched
+_MATCHED = 0.5  # the match from which a word counts as being there
+_CONTENT_WEIGHT = 0.3  # from which a word is more than grammar, or the rest of a name
+_LEAST_WEIGHT = 0.1  # that a share is taken of
+_SHORTEST_OPENING = 3  # words
+
+
+@dataclass(frozen=True, slots=True)
+class Estimate:
+    """Probabilities, one of each for each candidate. What remains is that of a near miss, a score of 2."""
+
+    paraphrase: Numbers  # a score of 3 or more
+    unrelated: Numbers  # 0 or 1
+
+
+class Coverage(NamedTuple):
+    """What the other sentence matches of one sentence's words, each counted by its weight."""
+
+    whole: float  # a share, as are the next two
+    opening: float  # the first third, which mostly says who or what the sentence is about
+    weaker_half: float
+    beyond_names: float  # the matched weight of the words that are no names or numbers
+    share_beyond_names: float  # the same, as a share of those words
+    stretches: int  # of matched words. Sentences that share only a speaker and a job title have one.
+    misses_a_name: bool
+
+
+def estimate(features: Numbers, weights: dict[str, tuple[float, float]]) -> Estimate:
+    """Apply the two regressions to rows of features, which are in the order of the weights."""
+    related, paraphrase_if_related = expit(features @ np.array(list(weights.values()))).T
+    return Estimate(related * paraphrase_if_related, 1 - related)
+
+
+def with_alignment(expected: Estimate, candidates: Sequence[Candidate]) -> Estimate:
+    """Replace the estimates of the candidates from versions by those that their alignment gives."""
+    is_aligned = np.array([candidate.is_from_versions for candidate in candidates], bool)
+    rows = [(1, (each.bead_probability or 0) ** 0.5, each.ngram_cosine) for each in candidates]
+    features = np.array(rows).reshape(-1, len(_WEIGHTS_IN_VERSIONS))
+    related, paraphrase = expit(features @ np.array(list(_WEIGHTS_IN_VERSIONS.values()))).T
+    return Estimate(
+        paraphrase=np.where(is_aligned, paraphrase, expected.paraphrase),
+        unrelated=np.where(is_aligned, 1 - related, expected.unrelated),
+    )
+
+
+def stored_features(candidates: Sequence[Candidate]) -> Numbers:
+    """The features that need no text: a row for each candidate, in the order of ROUGH_WEIGHTS."""
+    return np.column_stack(
+        [
+            np.ones(len(candidates)),
+            [candidate.overlap for candidate in candidates],
+            [candidate.ngram_cosine for candidate in candidates],
+            [candidate.is_one_story for candidate in candidates],
+            np.minimum([candidate.article_cosine for candidate in candidates], _FULL_ARTICLE_COSINE),
+            np.minimum([candidate.days_apart or 0 for candidate in candidates], _LONG_APART),
+            [candidate.days_apart is None for candidate in candidates],
+        ]
+    )
+
+
+def all_features(
+    candidates: Sequence[Candidate], texts: Sequence[PairText], covered: Sequence[tuple[Coverage, Coverage]]
+) -> Numbers:
+    """All the features: a row for each candidate, in the order of WEIGHTS."""
+    of_text = [_text_features(text, *both) for text, both in zip(texts, covered, strict=True)]
+    return np.column_stack([stored_features(candidates), of_text])
+
+
+def _text_features(text: PairText, first: Coverage, second: Coverage) -> list[float]:
+    """The features in WEIGHTS from "lower coverage" on."""
+    numbers1, numbers2 = ({word for word in side.words if word[0].isdigit()} for side in text.sides)
+    return [
+        min(first.whole, second.whole),
+        max(first.whole, second.whole),
+        math.log1p(min(first.beyond_names, second.beyond_names)),
+        math.log1p(min(first.stretches, second.stretches)),
+        LCSseq.similarity(text.shorter, text.longer) / len(text.shorter),
+        text.copied_share,
+        first.misses_a_name or second.misses_a_name,
+        math.log1p(len(numbers1 & numbers2)),
+        bool(numbers1 - numbers2 and numbers2 - numbers1),
+        sum(side.is_title for side in text.sides),
+        max(1 - len(side.template) / len(side.words) for side in text.sides),
+    ]
+
+
+def coverages(text: PairText, statistics: WordStatistics) -> tuple[Coverage, Coverage]:
+    """How much of what each sentence says, the other says too."""
+    first, second = text.sides
+    return _coverage(first, second, statistics), _coverage(second, first, statistics)
+
+
+def evenness(first: Coverage, second: Coverage) -> float:
+    """How far the sentences match throughout, and not in one clause or name alone."""
+    return (min(first.opening, second.opening) + min(first.weaker_half, second.weaker_half)) / 2
+
+
+def _coverage(side: Side, other: Side, statistics: WordStatistics) -> Coverage:
+    weights, matches = statistics.weights(side.words), _matches(side.words, other.words)
+    matched = [weight * match for weight, match in zip(weights, matches, strict=True)]
+
+    def share(start: int, end: int | None) -> float:
+        return sum(matched[start:end]) / max(sum(weights[start:end]), _LEAST_WEIGHT)
+
+    half = len(weights) // 2
+    ordinary = [index for index, word in enumerate(side.words) if word in side.template]
+    beyond_names = sum(matched[index] for index in ordinary)
+    runs = groupby(range(len(matches)), lambda index: matches[index] >= _MATCHED)
+    matched_runs = (run for is_matched, run in runs if is_matched)
+    return Coverage(
+        whole=share(0, None),
+        opening=share(0, max(len(weights) // 3, _SHORTEST_OPENING)),
+        weaker_half=min(share(0, half), share(half, None)),
+        beyond_names=beyond_names,
+        share_beyond_names=beyond_names / max(sum(weights[index] for index in ordinary), _LEAST_WEIGHT),
+        stretches=sum(any(weights[index] > _CONTENT_WEIGHT for index in run) for run in matched_runs),
+        misses_a_name=any(
+            match < _MATCHED and word not in side.template and not word[0].isdigit()
+            for word, match in zip(side.words, matches, strict=True)
+        ),
+    )
+
+
+def _matches(words: Sequence[str], others: Sequence[str]) -> list[float]:
+    """How far each word is in the other sentence, from 0 to 1. Another ending or spelling still mostly matches."""
+    whole = set(others)
+    trigrams = frozenset().union(*map(_trigrams, whole))
+    matches = []
+    for word in words:
+        if word in whole or word[0].isdigit():
+            matches.append(float(word in whole))
+        else:
+            share = len(_trigrams(word) & trigrams) / len(_trigrams(word))
+            beyond_chance = (share - _CHANCE_TRIGRAMS) / (_ENOUGH_TRIGRAMS - _CHANCE_TRIGRAMS)
+            matches.append(min(max(beyond_chance, 0), 1))
+    return matches
+
+
+@lru_cache(maxsize=1 << 15)
+def _trigrams(word: str) -> frozenset[str]:
+    padded = f" {word} "
+    return frozenset([padded[start : start + 3] for start in range(len(word))])

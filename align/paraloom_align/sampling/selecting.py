@@ -1,0 +1,259 @@
+"""Selecting: sampling candidates by a strategy, queueing them, and reporting on the batch."""
+
+import random
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice, pairwise
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from paraloom_align.filters.admission import Admission, JunkCheck, read_sides
+from paraloom_align.filters.candidate_pairs import Candidate, all_candidates, unselected
+from paraloom_align.filters.word_statistics import read_word_statistics
+from paraloom_align.prepare.sentence_features import ensure_key_indexes
+from paraloom_align.sampling.learned import FEWEST_OF_A_KIND, Scorer, sample_learned
+from paraloom_align.sampling.promising import sample_promising
+from paraloom_align.sampling.shortlist import Estimated, Shortlist
+from paraloom_align.sampling.simple_strategies import BAND_EDGES, SIMPLE_STRATEGIES, band_of
+from paraloom_core.errors import ParaloomError, quoted
+from paraloom_core.progress import Progress, batched, silent
+from paraloom_core.records import Pair
+from paraloom_core.remedies import Add, Message, Run
+from paraloom_core.reports.parts import counted
+from paraloom_core.store.database import Store
+from paraloom_core.store.pairing_runs import PairingRun, read_pairing_state
+from paraloom_core.store.queries import count
+from paraloom_core.store.queue import pair_row, queue_pairs
+from paraloom_core.store.schema import BY_SENTENCES, candidates, pairs
+from paraloom_core.text.words import Tokenizer
+from paraloom_core.workspace import Workspace
+
+# The strategies that go by the estimate, with the share of paraphrases that each aims at unless told otherwise.
+# Of the Turkish Paraphrase Corpus, whose pairs were picked by hand, 56% are paraphrases and 15% debatable.
+_BALANCES = {"promising": 0.7, "learned": 0.5}
+_OFF_BALANCE = 0.1  # a shortfall of paraphrases from which the owner is told how to get more
+_EXAMPLES = 10
+_PAIRS_A_WRITE = 5000
+
+
+@dataclass(frozen=True)
+class Band:
+    """The candidates in one range of word overlap."""
+
+    low: float
+    high: float
+    candidates: int  # that were not selected before
+    selected: int
+
+
+@dataclass(frozen=True)
+class Expected:
+    """The shares of a batch that raters are expected to score 3 or more, 2, and 0 or 1."""
+
+    paraphrases: float
+    near_misses: float
+    unrelated: float
+
+
+@dataclass(frozen=True)
+class SelectReport:
+    strategy: str
+    seed: int
+    selected: int
+    queue: int
+    left_out: Counter[str]  # of those that were sampled, by reason
+    bands: list[Band]
+    notes: list[str]
+    expected: Expected | None  # for the strategies that go by the estimate
+    weak: Counter[str]  # selected for want of better, by reason
+    examples: list[tuple[str, str]] = field(default_factory=list)  # from all through the batch
+
+
+class _Sampled(NamedTuple):
+    candidate: Candidate
+    drawn_by: str
+    estimated: Estimated | None = None
+
+
+def select(
+    workspace: Workspace,
+    wanted: int,
+    strategy: str,
+    seed: int,
+    keep_junk: bool,
+    balance: float | None,
+    scorer: Scorer | None,
+    progress: Progress,
+    dry_run: bool = False,
+) -> SelectReport:
+    """Move up to `wanted` candidates into the queue, or with `dry_run` only report on them.
+
+    `learned` has a scorer once there are enough ratings. Until then it samples as `promising` does.
+    """
+    if strategy not in (known := [*_BALANCES, *SIMPLE_STRATEGIES]):
+        raise ParaloomError(f"There is no strategy {quoted(strategy)}. Choose from: {', '.join(known)}.")
+    if wanted < 1:
+        raise ParaloomError("Select at least one pair.")
+    if balance is None:
+        balance = _BALANCES.get(strategy, 0)
+    if not 0 <= balance <= 1:
+        raise ParaloomError("The balance is the share of paraphrases, from 0 to 1.")
+    rng = random.Random(seed)
+    with workspace.alone("pairing"):
+        ensure_key_indexes(workspace.store)
+        with workspace.store.reading() as connection:
+            if not (pool := all_candidates(connection)):
+                raise ParaloomError("There are no candidates to select from. ", Run("pair"))
+            queued = count(connection, pairs)
+            last_pairing = read_pairing_state(connection).last_run
+            sampler = _Sampler(workspace, connection, pool, strategy, keep_junk, progress)
+            batch = []
+            for sampled in islice(sampler.sample(wanted, balance, scorer, rng), min(wanted, len(pool))):
+                first, second = read_sides(connection, sampled.candidate)
+                batch.append((sampled, Pair(None, first.text, second.text)))
+                progress("Selecting pairs", len(batch), wanted)
+        if strategy not in ("best", "random"):
+            rng.shuffle(batch)  # or else raters could tell from a pair's place what is expected of it
+        if not dry_run:
+            _enqueue(workspace.store, batch)
+
+    estimated = [sampled.estimated for sampled, _ in batch if sampled.estimated]
+    weak = Counter(pair.fault for pair in estimated if pair.fault)
+    expected = _expected(estimated)
+    is_short = len(batch) < wanted
+    lacks_paraphrases = expected and expected.paraphrases < balance - _OFF_BALANCE
+    notes = _notes_on_estimate(expected, balance, weak, strategy, scorer) if expected else []
+    notes += _notes_on_filters(sampler.admission, is_short, keep_junk)
+    if is_short or weak or lacks_paraphrases:
+        notes.append(_for_more(last_pairing, pool))
+    return SelectReport(
+        strategy=strategy,
+        seed=seed,
+        selected=len(batch),
+        queue=queued if dry_run else queued + len(batch),
+        left_out=sampler.admission.left_out,
+        bands=_bands(pool, [sampled.candidate for sampled, _ in batch]),
+        notes=notes,
+        expected=expected,
+        weak=weak,
+        examples=_examples([pair for _, pair in batch]),
+    )
+
+
+def next_candidates(workspace: Workspace, connection: sa.Connection, wanted: int) -> list[Candidate]:
+    """What the default `select` would sample next, in that order. Call `ensure_key_indexes` first."""
+    sampler = _Sampler(workspace, connection, all_candidates(connection), "promising", keep_junk=False, progress=silent)
+    coming = sampler.sample(wanted, _BALANCES["promising"], None, random.Random(workspace.settings.seed))
+    return [sampled.candidate for sampled in islice(coming, wanted)]
+
+
+class _Sampler:
+    """A strategy, with the filters and the shortlist that it needs."""
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        connection: sa.Connection,
+        pool: list[Candidate],
+        strategy: str,
+        keep_junk: bool,
+        progress: Progress,
+    ) -> None:
+        self._pool = pool
+        self._strategy = strategy
+        self._progress = progress
+        self._shortlist = statistics = None
+        if strategy in _BALANCES:
+            progress("Counting words", 0, None)
+            statistics = read_word_statistics(connection)
+            tokenizer = Tokenizer(workspace.language)
+            self._shortlist = Shortlist(connection, unselected(pool), tokenizer, statistics, keep_junk)
+        junk = JunkCheck(connection, workspace.language, pool, statistics) if pool and not keep_junk else None
+        self.admission = Admission(connection, junk)
+
+    def sample(self, wanted: int, balance: float, scorer: Scorer | None, rng: random.Random) -> Iterator[_Sampled]:
+        """Admitted candidates, in the strategy's order. There may be more than are wanted."""
+        admit = self.admission.admit
+        if not self._shortlist:
+            in_order = SIMPLE_STRATEGIES[self._strategy](self._pool, admit, rng)
+            return (_Sampled(candidate, self._strategy) for candidate in in_order)
+        if scorer:
+            learned = sample_learned(self._shortlist, scorer, wanted, balance, admit, rng, self._progress)
+            return (_Sampled(pair.candidate, drawn_by, pair) for pair, drawn_by in learned)
+        queued = [candidate for candidate in self._pool if candidate.selected]
+        promising = sample_promising(self._shortlist, queued, balance, admit, rng)
+        return (_Sampled(pair.candidate, "promising", pair) for pair in promising)
+
+
+def _expected(batch: Sequence[Estimated]) -> Expected | None:
+    if not batch:
+        return None
+    paraphrases = sum(pair.paraphrase for pair in batch) / len(batch)
+    unrelated = sum(pair.unrelated for pair in batch) / len(batch)
+    return Expected(round(paraphrases, 3), round(1 - paraphrases - unrelated, 3), round(unrelated, 3))
+
+
+def _notes_on_estimate(
+    expected: Expected, balance: float, weak: Counter[str], strategy: str, scorer: Scorer | None
+) -> list[str]:
+    evidence = f"{scorer.pairs:,} rated pairs and the text" if scorer else "the text alone"
+    notes = [
+        f"Expected, from {evidence}: {expected.paraphrases:.0%} paraphrases (the aim was {balance:.0%}), "
+        f"{expected.near_misses:.0%} near misses and {expected.unrelated:.0%} unrelated."
+    ]
+    if strategy == "learned" and not scorer:
+        notes.append(f"Learning begins once {FEWEST_OF_A_KIND} pairs of each label are rated.")
+    if weak:
+        notes.append(f"The good candidates ran out. Weak pairs in this batch: {weak.total():,} ({counted(weak)}).")
+    return notes
+
+
+def _notes_on_filters(admission: Admission, is_short: bool, keep_junk: bool) -> list[str]:
+    notes = [
+        f'Nearly every candidate would count as "{fault}", so none was left out for it.' for fault in admission.waived
+    ]
+    if is_short and admission.left_out and not keep_junk:
+        notes.append(Message("No usable candidate is left. To draw those left out too, ", Add(keep_junk=True)))
+    elif is_short:
+        notes.append("No usable candidate is left.")
+    return notes
+
+
+def _for_more(last_pairing: PairingRun | None, pool: Sequence[Candidate]) -> str:
+    """Advice on getting more good candidates, by where those so far came from."""
+    if all(candidate.is_from_versions for candidate in pool):
+        return Message("For more, import further versions or texts, then ", Run("pair"))
+    if not last_pairing:
+        return "For more, import further candidates."
+    advice = "For more, add articles on the same events from other outlets, and pair again."
+    if last_pairing.rules == "wide":
+        return advice
+    return Message(advice, " Or, to search further, ", Run("pair", rules="wide"))
+
+
+def _examples(batch: Sequence[Pair]) -> list[tuple[str, str]]:
+    step = max(len(batch) // _EXAMPLES, 1)
+    return [(pair.sentence1, pair.sentence2) for pair in batch[::step][:_EXAMPLES]]
+
+
+def _bands(pool: Sequence[Candidate], batch: Sequence[Candidate]) -> list[Band]:
+    there = Counter(band_of(candidate.overlap) for candidate in pool if not candidate.selected)
+    taken = Counter(band_of(candidate.overlap) for candidate in batch)
+    return [Band(low, high, there[band], taken[band]) for band, (low, high) in enumerate(pairwise(BAND_EDGES))]
+
+
+def _enqueue(store: Store, batch: list[tuple[_Sampled, Pair]]) -> None:
+    """Queue the pairs in this order, and mark their candidates as selected."""
+    for part in batched(batch, _PAIRS_A_WRITE):
+        sides = [
+            {"first": sampled.candidate.sentences[0], "second": sampled.candidate.sentences[1]} for sampled, _ in part
+        ]
+        rows = [
+            pair_row(pair, sampled.drawn_by) | {"sentence1_id": ids["first"], "sentence2_id": ids["second"]}
+            for (sampled, pair), ids in zip(part, sides, strict=True)
+        ]
+        with store.writing() as connection:
+            queue_pairs(connection, rows)
+            connection.execute(candidates.update().where(BY_SENTENCES).values(selected=True), sides)
