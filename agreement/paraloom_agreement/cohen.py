@@ -1,7 +1,4 @@
-"""Cohen's kappa for each pair of raters, on the items that both have rated.
-
-The values are statsmodels'. Resamples, and the 124,750 tables of 500 raters, are too many to hand it one by one.
-"""
+"""Cohen's kappa for each pair of raters, on the items that both have rated."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -9,21 +6,20 @@ from math import isnan
 
 import numpy as np
 from scipy import sparse
-from statsmodels.stats.inter_rater import cohens_kappa
 
-from paraloom_agreement.ratings import Numbers, Ratings, as_votes, ratio
-from paraloom_agreement.resampling import RESAMPLES, bounds
+from paraloom_agreement.coefficients import Numbers, as_votes, ratio
+from paraloom_agreement.estimates import RESAMPLES, Ratings, bounds
 
 FEWEST_FOR_INTERVAL = 10
 KINDS = ("kappa", "linear", "quadratic", "binary")
 
 _MOST_CELLS_RESAMPLED = 300 * 36  # the tables of 25 raters
-_Z = 1.959964
+_Z = 1.959964  # standard errors in half a 95% interval
 
 
 @dataclass(frozen=True, slots=True)
 class Cohen:
-    """A kappa is None when both raters gave one and the same answer throughout, or the scale has no such kind."""
+    """Two raters' kappas. One is None if both gave the same answer throughout, or the scale has no such kind."""
 
     a: str
     b: str
@@ -39,7 +35,10 @@ class Cohen:
 def cohen_kappas(
     ratings: Ratings, values: Numbers | None, first_yes: int | None, panels: Mapping[str, int], seed: int
 ) -> tuple[list[Cohen], bool]:
-    """And whether the intervals are from resamples, as they are unless the tables are too many."""
+    """Compute the kappas of every two raters who share an item.
+
+    Also return whether the intervals are from resamples, as they are unless the tables are too many.
+    """
     rater_pairs, tables = _tables(ratings)
     sizes = tables.sum(axis=(1, 2))
 
@@ -54,11 +53,8 @@ def cohen_kappas(
     by_resampling = tables.size <= _MOST_CELLS_RESAMPLED
     if by_resampling:
         for index, (table, size) in enumerate(zip(tables, sizes, strict=True)):
-            for kind, (cells, distances) in _kinds(table, values, first_yes).items():
-                if np.isfinite(kappas[index, kind]):
-                    kappas[index, kind] = cohens_kappa(cells, distances, return_results=False)
-            draws = np.random.default_rng(seed).multinomial(size, table.ravel() / size, RESAMPLES)
-            resampled_kappas, _ = kappas_and_errors(draws.reshape(-1, *table.shape).astype(np.float64))
+            samples = np.random.default_rng(seed).multinomial(size, table.ravel() / size, RESAMPLES)
+            resampled_kappas, _ = kappas_and_errors(samples.reshape(-1, *table.shape).astype(np.float64))
             intervals[index] = bounds(resampled_kappas.T)
     kappas, intervals = kappas.round(12) + 0.0, intervals.round(6)  # adding 0.0 turns -0.0 into 0.0
     found = [
@@ -91,6 +87,7 @@ def _kinds(tables: Numbers, values: Numbers | None, first_yes: int | None) -> di
 
 
 def _tables(ratings: Ratings) -> tuple[np.ndarray, Numbers]:
+    """The pairs of raters who share an item, and a contingency table for each."""
     raters, width = len(ratings.names), ratings.counts.shape[1]
     given = sparse.csr_array((np.ones(len(ratings.item)), (ratings.item, ratings.rater * width + ratings.category)))
     met = sparse.triu(given.T @ given, 1)

@@ -1,41 +1,63 @@
-"""All the agreement figures of a set of ratings."""
+"""All the agreement figures of a set of ratings, with those of its panels and the pairs that divide raters most."""
 
-from collections import Counter
+import heapq
+import math
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
-from statsmodels.stats.inter_rater import fleiss_kappa
 
-from paraloom_agreement.categories import VOTES, Categories
+from paraloom_agreement.coefficients import as_votes
 from paraloom_agreement.cohen import Cohen, cohen_kappas
-from paraloom_agreement.correlations import RaterSums
-from paraloom_agreement.diagnostics import Rater, RaterRecords, diagnose, weakest_of
-from paraloom_agreement.divisive import Divisive, most_divisive
-from paraloom_agreement.figures import Figures, estimates_of
-from paraloom_agreement.panels import Panel, measure_panels, separate_panels
+from paraloom_agreement.estimates import VOTES, Categories, Estimate, Figures, Ratings, estimates_of, resampled
 from paraloom_agreement.questions import Answers, QuestionAgreement, measure_question
-from paraloom_agreement.ratings import Numbers, Ratings, as_votes
-from paraloom_agreement.resampling import Estimate, resampled
+from paraloom_agreement.raters import Rater, RaterRecords, RaterSums, diagnose, weakest_of
 from paraloom_core import limits
 from paraloom_core.errors import ParaloomError
+from paraloom_core.grouping import connected_groups
 from paraloom_core.progress import Progress, silent
 from paraloom_core.questions import Question
 from paraloom_core.records import Pair
+from paraloom_core.remedies import Message, OptionName
 from paraloom_core.scale import DEFAULT_SCALE, ONLY_BINARY, RatingScale, looks_binary
 
 _FEW_PAIRS = 30
 
+_FEWEST_LISTED, _MOST_LISTED = 20, 200
+
 
 @dataclass(frozen=True)
 class Votes:
+    """How many pairs got so many yes and no votes."""
+
     yes: int
     no: int
     pairs: int
 
 
 @dataclass(frozen=True)
+class Panel:
+    panel: int
+    raters: list[str]
+    pairs: int
+    graded: dict[str, Estimate]
+    binary: dict[str, Estimate]
+
+
+@dataclass(frozen=True)
+class Divisive:
+    id: str
+    sentence1: str
+    sentence2: str
+    scores: dict[str, float]
+    spread: float  # their standard deviation
+
+
+@dataclass(frozen=True)
 class Agreement:
+    """What `agreement` reports. Its fields are the keys of the JSON result."""
+
     pairs: int
     ratings: int
     raters: int  # 0 if the file only counts votes
@@ -68,7 +90,10 @@ def measure_agreement(
     questions: Sequence[Question] = (),
     answers: Mapping[str, Answers] | None = None,
 ) -> Agreement:
-    """`answers` are by the question's name. Those to other pairs than these are passed over."""
+    """Measure how far the raters of these pairs agree.
+
+    `answers` are by the question's name. Those to other pairs than these are passed over.
+    """
     pairs = [pair for pair in pairs if pair.scores]
     if not any(len(pair.scores) > 1 for pair in pairs):
         raise ParaloomError("No pair has two ratings yet, so there is no agreement to measure. Add more ratings.")
@@ -89,13 +114,12 @@ def measure_agreement(
         seed,
         progress,
     )
-    _take_fleiss_from_statsmodels(figures, ratings, kinds.first_yes)
     graded, binary = estimates_of(figures, "graded"), estimates_of(figures, "binary")
     notes = _notes(ratings, scale, graded, binary)
     if isinstance(scale, RatingScale) and (yes_from or 0) > 1 and looks_binary(pairs):
         notes.append(ONLY_BINARY)
     if scale is VOTES and yes_from is not None:
-        notes.append("The file has only votes, and no scores that --yes-from could cut.")
+        notes.append(Message("The file has only votes, and no scores that ", OptionName("yes_from"), " could cut."))
     cohen: list[Cohen] = []
     if len(ratings.names) * len(categories.names) > limits.RATERS_COMPARED_IN_PAIRS * len(DEFAULT_SCALE.scores):
         notes.append("There are too many raters to compare in pairs, so Cohen's kappa is left out.")
@@ -133,7 +157,7 @@ def measure_agreement(
 
 
 def _plain(number: float | None) -> float | None:
-    """3 rather than 3.0, in JSON too."""
+    """Make a whole number an int, so that JSON has 3 and not 3.0."""
     return int(number) if number is not None and number == int(number) else number
 
 
@@ -145,17 +169,9 @@ def _of_pairs(answers: Answers, pairs: Sequence[Pair]) -> list[Mapping[str, Sequ
     return [answers[pair.id] for pair in pairs if pair.id and pair.id in answers]
 
 
-def _take_fleiss_from_statsmodels(figures: dict[str, Numbers], ratings: Ratings, first_yes: int | None) -> None:
-    """So that a paper can cite it. It takes neither gaps nor weights, so it cannot give the rest."""
-    counts = ratings.counts.astype(np.float64)
-    tables = {"graded fleiss": counts} | ({"binary fleiss": as_votes(counts, first_yes)} if first_yes else {})
-    for name, table in tables.items():
-        if name in figures and np.isfinite(figures[name][0]) and not np.ptp(counts.sum(axis=1)):
-            figures[name][0] = fleiss_kappa(table)
-
-
 def _votes(ratings: Ratings, first_yes: int) -> list[Votes]:
-    tally = Counter((int(yes), int(no)) for no, yes in as_votes(ratings.counts.astype(np.float64), first_yes).tolist())
+    votes = as_votes(ratings.counts.astype(np.float64), first_yes)
+    tally = Counter((int(yes), int(no)) for no, yes in votes.tolist())
     return [Votes(*key, tally[key]) for key in sorted(tally, key=lambda key: (-sum(key), -key[0]))]
 
 
@@ -177,3 +193,45 @@ def _notes(
     if ratings.size - single < _FEW_PAIRS:
         notes.append(f"With fewer than {_FEW_PAIRS} pairs, the figures and their intervals are only a rough guide.")
     return notes
+
+
+def separate_panels(pairs: Sequence[Pair]) -> dict[str, int]:
+    """Number the groups of raters that never share a pair, if there are several, and give each rater's number."""
+    teams = {tuple(pair.scores) for pair in pairs if len(pair.scores) > 1}
+    panels = sorted(map(sorted, connected_groups(teams)))
+    return {name: number for number, names in enumerate(panels, 1) for name in names} if len(panels) > 1 else {}
+
+
+def measure_panels(pairs: Sequence[Pair], panel_of: Mapping[str, int], kinds: Figures, seed: int) -> list[Panel]:
+    """Measure agreement within each panel."""
+    items: defaultdict[int, defaultdict[int, dict[str, int]]] = defaultdict(lambda: defaultdict(dict))
+    for index, pair in enumerate(pairs if panel_of else ()):
+        for name in pair.scores.keys() & panel_of.keys():
+            items[panel_of[name]][index][name] = pair.scores[name]
+
+    def measured(panel: int) -> Panel:
+        own = Ratings(list(items[panel].values()), kinds.places)
+        figures = resampled(lambda weights: kinds.every(own.patterns, own.times(weights)), own.size, seed)
+        return Panel(panel, own.names, own.size, estimates_of(figures, "graded"), estimates_of(figures, "binary"))
+
+    return list(map(measured, sorted(items)))
+
+
+def most_divisive(pairs: Sequence[Pair], values: Sequence[float]) -> tuple[int, list[Divisive]]:
+    """Count the pairs that got both ends of the scale, and list those and then the pairs of widest spread."""
+    ends = {values[0], values[-1]}
+    ranked = []
+    for index, pair in enumerate(pairs):
+        if len(given := set(pair.scores.values())) > 1:
+            scores = pair.scores.values()
+            variance = sum(score * score for score in scores) / len(scores) - (sum(scores) / len(scores)) ** 2
+            ranked.append((ends <= given, round(math.sqrt(max(variance, 0)), 6), -index))
+    opposed = sum(has_both_ends for has_both_ends, _, _ in ranked)
+    count = min(max(opposed, _FEWEST_LISTED), _MOST_LISTED)
+    listed = []
+    for _, spread, index in heapq.nlargest(count, ranked):
+        pair = pairs[-index]
+        listed.append(
+            Divisive(pair.id or f"line {pair.line}", pair.sentence1, pair.sentence2, dict(pair.scores), spread)
+        )
+    return opposed, listed

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from paraloom_agreement.diagnostics import Rater
+from paraloom_agreement.coefficients import Numbers, ratio
 from paraloom_agreement.measure import Agreement
-from paraloom_agreement.ratings import Numbers, ratio
+from paraloom_agreement.raters import Rater
 from paraloom_core.reports.parts import Plot
 
 _MOST_RATERS = 30
@@ -64,6 +64,7 @@ def score_bars(agreement: Agreement) -> Plot:
 
 
 def _shown(raters: list[Rater]) -> tuple[list[Rater], str]:
+    """The raters that fit in a plot, and words for its caption if that is not all of them."""
     chosen = sorted(raters, key=lambda rater: (rater.warning is None, -rater.ratings))[:_MOST_RATERS]
     which = (
         f" ({_MOST_RATERS} of them: any that are pointed out, then the busiest)" if len(chosen) < len(raters) else ""
@@ -72,7 +73,7 @@ def _shown(raters: list[Rater]) -> tuple[list[Rater], str]:
 
 
 def _heat_map(axes: Any, cells: Numbers, names: Sequence[str], text: str, legend: str, lowest: int = 0) -> None:
-    """Blue is above zero and red below. An empty cell is grey, so that it does not pass for zero."""
+    """Draw a square of cells, blue above zero and red below. An empty one is grey, so as not to pass for zero."""
     size, labels = len(cells), short_names(names)
     axes.set_facecolor("0.8")
     colours = "RdBu" if lowest else "Blues"
@@ -102,7 +103,7 @@ def _inches(side: int) -> tuple[float, float]:
 
 
 def short_names(names: Sequence[str]) -> list[str]:
-    """A long name keeps its start. Where that is another's too, it also shows where the two begin to differ."""
+    """Shorten names for an axis. One that starts like another also shows where the two begin to differ."""
     short = []
     for name in names:
         shared = max((len(commonprefix([name, other])) for other in names if other != name), default=0)  # noqa: RUF071

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from paraloom_agreement import coefficients
-from paraloom_agreement.ratings import Numbers, Ratings
-from paraloom_agreement.resampling import UNDEFINED, Estimate, estimate, resampled
+from paraloom_agreement.coefficients import Numbers
+from paraloom_agreement.estimates import UNDEFINED, Estimate, Ratings, estimate, resampled
 from paraloom_core.questions import Question
 
 Answers = Mapping[str, Mapping[str, Sequence[str]]]
@@ -37,7 +37,10 @@ class QuestionAgreement:
 def measure_question(
     question: Question, answers: Sequence[Mapping[str, Sequence[str]]], seed: int
 ) -> QuestionAgreement:
-    """Each set of choices is a category. Jaccard's distance between single choices gives nominal alpha."""
+    """Measure agreement on a question, given each pair's answers by rater.
+
+    Each set of choices is a category. Jaccard's distance between single choices gives nominal alpha.
+    """
     given = [frozenset(chosen) for item in answers for chosen in item.values()]
     pairs = sum(len(item) > 1 for item in answers)
     figures = _figures(question, answers, sorted(set(given), key=sorted), seed) if pairs else {}

@@ -57,6 +57,10 @@ def test_kappas_equal_those_of_statsmodels_and_scikit_learn(rows):
     own = coefficients.fleiss(aggregate_raters(scores)[0], np.ones((len(rows), 1)))
     assert own.item() == pytest.approx(result.graded["fleiss"].value, abs=1e-9)
     assert two.binary == pytest.approx(cohen_kappa_score(first >= 3, second >= 3))
+    table = np.zeros((6, 6))
+    np.add.at(table, (first, second), 1)
+    for value, weights in ((two.kappa, None), (two.linear, "linear"), (two.quadratic, "quadratic")):
+        assert value == pytest.approx(cohens_kappa(table, wt=weights, return_results=False), abs=1e-9)
 
 
 @settings(max_examples=25)
@@ -264,7 +268,8 @@ def test_the_same_fifty_judgements_in_other_shapes(tmp_path, text):
 
 
 def test_ratings_of_only_0_and_1_get_a_warning(project):
-    assert "yes_from = 1" in add_ratings(project, [[0, 1], [1, 1], [0, 0]] * 2).notes[0]
+    imported = add_ratings(project, [[0, 1], [1, 1], [0, 0]] * 2)
+    assert "yes_from = 1" in imported.notes[0]
     assert "yes_from = 1" in project.agreement().notes[-1]
 
 

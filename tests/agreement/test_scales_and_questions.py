@@ -114,14 +114,16 @@ def test_imported_answers_follow_their_sentences_and_get_a_figure(project, tmp_p
     file = write_jsonl(tmp_path / "r.jsonl", rows)
     with paraloom.Project(project.folder) as asking:
         asking.import_pairs(write_jsonl(tmp_path / "p.jsonl", numbered_pairs(1)))
-        assert [asking.import_ratings(file).ratings_known for _ in range(2)] == [0, 4]
+        imports = [asking.import_ratings(file) for _ in range(2)]
+        assert [each.ratings_known for each in imports] == [0, 4]
         assert [row["question_says_more"] for row in exported(asking, "ratings")] == ["sentence1"] * 2 + ["both"] * 2
         for result in (asking.agreement(), paraloom.agreement(file)):
             assert [(each.name, each.pairs, each.alpha.value) for each in result.questions] == [("says_more", 2, 1)]
         changed = write_jsonl(tmp_path / "again.jsonl", [rows[1] | {"question_says_more": "neither"}])
         with pytest.raises(ParaloomError, match=r"another answer to says_more.*--replace"):
             asking.import_ratings(changed)
-        assert asking.import_ratings(changed, replace=True).ratings_replaced == 1
+        replacing = asking.import_ratings(changed, replace=True)
+        assert replacing.ratings_replaced == 1
         assert asking.agreement().questions[0].raw.value == 0.5
 
 

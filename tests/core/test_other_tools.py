@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from paraloom import ParaloomError
 from paraloom.file_api import labelled_pairs
-from paraloom_agreement.files import read_any_ratings
+from paraloom_agreement.rated_files import read_any_ratings
 from paraloom_core.tables.pair_files import read_pairs
 from support.commands import run
 from support.projects import add_pairs, exported, write_jsonl
@@ -218,7 +218,8 @@ def test_a_survey_is_imported_by_the_sentences_in_its_questions(project, tmp_pat
     with pytest.raises(ParaloomError, match="'Q1' has neither the id nor the two sentences"):
         project.import_ratings(file)
     add_pairs(project, 8)
-    assert project.import_ratings(file).ratings_added == 24
+    imported = project.import_ratings(file)
+    assert imported.ratings_added == 24
     found = {(row["id"], row["annotator"]): row["score"] for row in exported(project, "ratings")}
     assert found == {(str(p), f"R_{r}"): score for p, r, score in LONG}
 

@@ -160,7 +160,7 @@ def new_workbook(path: Path) -> Iterator[Any]:
             # Left half-written, these would print tracebacks when Python frees them.
             for sheet in book.worksheets:
                 with suppress(Exception):
-                    sheet.close()  # type: ignore[attr-defined]
+                    sheet.close()
 
 
 def _save(book: Any, stream: BinaryIO) -> None:
