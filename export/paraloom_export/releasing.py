@@ -121,7 +121,7 @@ def _summary(folder: Path, facts: Facts, notes: list[str]) -> Release:
             Message(
                 f"Pairs from pages that reserve text-mining rights: {reserved:,}. To keep them out of every release, ",
                 Set("export.leave_out_reserved", True),
-                " For this one alone, ",
+                " For a single export, ",
                 Add(leave_out_reserved=True),
             )
         )

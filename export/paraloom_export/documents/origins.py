@@ -17,7 +17,7 @@ from paraloom_export.included_pairs import Corpus
 ARTICLES, HEADLINES, VERSIONS = "Articles", "Headlines", "Versions of a text"
 WRITTEN, FROM_FILES = "Written by raters", "Imported"
 SOURCES = (ARTICLES, HEADLINES, VERSIONS, WRITTEN, FROM_FILES)
-ALIGNED, ELSEWHERE, BY_HAND, UNRECORDED = "aligned", "made elsewhere", "by hand", "unrecorded"
+ALIGNED, ELSEWHERE, BY_HAND, UNRECORDED = "aligned", "made elsewhere", "by hand", "unrecorded"  # the ways
 
 _MADE_UP = "made_up_outlets"
 
@@ -26,9 +26,7 @@ class Origin(NamedTuple):
     """Where one pair came from."""
 
     source: str  # one of SOURCES
-    way: str = (
-        ""  # how it became a candidate, if it did: ALIGNED, ELSEWHERE, BY_HAND, UNRECORDED, or its route in `run`
-    )
+    way: str = ""  # how it became a candidate, if it did: one of the ways above, or its route in `run`
     run: PairingRun | None = None
 
 
