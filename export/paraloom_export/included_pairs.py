@@ -21,7 +21,7 @@ from paraloom_core.store.queries import Row, rows_with
 from paraloom_core.store.schema import IMPORTED, articles, pages, pairs, raters, rewrites, sentences, writing_tasks
 from paraloom_core.store.stored_policy import FINISHED, is_sampling, stored_policy
 from paraloom_core.store.stored_texts import part_of
-from paraloom_core.tables.columns import plain_name
+from paraloom_core.tables.headers import plain_name
 from paraloom_core.text.normalizing import clean_line, fingerprint, name_key
 from paraloom_crawler.urls import absolute, site_of
 from paraloom_export.columns import SIDES

@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from paraloom_core.simulation import SIMULATED
 from paraloom_core.store.pair_queue import Answers, stored_answers
 from paraloom_core.store.schema import raters
-from paraloom_core.tables.columns import plain_name
+from paraloom_core.tables.headers import plain_name
 from paraloom_core.tables.writing import Row
 from paraloom_core.text.normalizing import name_key
 from paraloom_export.columns import (
