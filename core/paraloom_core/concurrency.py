@@ -24,11 +24,13 @@ import loky
 from paraloom_core import __version__, limits
 from paraloom_core.errors import RESUME, ParaloomError, quoted
 from paraloom_core.progress import Progress, silent
+from paraloom_core.remedies import OptionName
 
 R = TypeVar("R")
 
 _MOST_CORES = 8
 _TICK_SECONDS = 0.25
+_POLL_SECONDS = 0.5
 
 T = TypeVar("T")
 
@@ -46,7 +48,7 @@ def in_threads(
     threads: int | None = None,
     stop: Callable[[], None] | None = None,
 ) -> list[R]:
-    """The jobs' results, in order. `tick` is told a few times a second how many are done.
+    """Run the jobs, and return their results in order. `tick` is told a few times a second how many are done.
 
     An error or Ctrl-C drops the jobs that have not begun. If `stop` can end the running ones, they are waited for.
     """
@@ -69,9 +71,10 @@ def in_threads(
 
 
 class Workers(ExitStack):
-    """A task carries its own data, so workers need no access to the project or to the files.
+    """Runs tasks in this computer's processes, or on the cluster of a Dask scheduler.
 
-    Processes take a second or two to start, so callers say whether the job is large enough to use them.
+    A task carries its own data, so workers need no access to the project or to the files. Processes take a second or
+    two to start, so callers say whether the job is large enough to use them.
     """
 
     def __init__(self, scheduler: str | None = None, progress: Progress = silent) -> None:
@@ -83,13 +86,19 @@ class Workers(ExitStack):
         return self._client is not None
 
     def map(self, function: Callable[[T], R], items: Iterable[T], use_processes: bool) -> Iterator[R]:
-        """In the order of the items, of which only a few more than there are workers are held at a time."""
+        """Apply the function to each item, in order.
+
+        Only a few more items than there are workers are held at a time.
+        """
         if self._client or (use_processes and core_count() > 1):
             return self.enter_context(closing(self._map_in_order(function, items)))
         return map(function, items)
 
     def executor(self, use_processes: bool, after: int) -> Executor:
-        """For tasks that come one by one. The first few run in a thread, so that a small job starts no process."""
+        """An executor for tasks that come one by one.
+
+        The first few run in a thread, so that a small job starts no process.
+        """
         thread = self.enter_context(ThreadPoolExecutor(1))
         if not use_processes or core_count() == 1:
             return thread
@@ -133,7 +142,7 @@ def _watch_parent(parent: int) -> None:
 
     def watch() -> None:
         while os.getppid() == parent:
-            time.sleep(0.5)
+            time.sleep(_POLL_SECONDS)
         os._exit(1)
 
     if os.name == "posix":
@@ -142,7 +151,7 @@ def _watch_parent(parent: int) -> None:
 
 @contextmanager
 def _cluster_executor(client: Any) -> Iterator[tuple[Executor, int]]:
-    """With its number of threads. Dask gives the tasks of a worker that dies to another."""
+    """The cluster's executor, with its number of threads. Dask gives the tasks of a worker that dies to another."""
     from distributed import KilledWorker
 
     threads = max(sum(_ask_scheduler(client.nthreads).values()), 1)
@@ -158,8 +167,11 @@ def _cluster_executor(client: Any) -> Iterator[tuple[Executor, int]]:
 
 @contextmanager
 def _connect(address: str, progress: Progress) -> Iterator[Any]:
+    """Connect to a Dask scheduler, and check its workers."""
     if not find_spec("distributed"):
-        raise ParaloomError("--scheduler needs Dask. In Paraloom's own folder, run: pip install '.[cluster]'")
+        raise ParaloomError(
+            OptionName("scheduler"), " needs Dask. In Paraloom's own folder, run: pip install '.[cluster]'"
+        )
     from distributed import Client
 
     logging.getLogger("distributed").setLevel(logging.CRITICAL)  # it would print tracebacks of what is reported here
@@ -174,7 +186,7 @@ def _connect(address: str, progress: Progress) -> Iterator[Any]:
 
 
 def _ask_scheduler(question: Callable[[], Any]) -> Any:
-    """A question to a dead scheduler fails in several ways, by whether the client has noticed yet."""
+    """Put a question to the scheduler. A dead one fails in several ways, by whether the client has noticed yet."""
     try:
         return question()
     except (AttributeError, CancelledError, OSError, RuntimeError):  # the first once it has given up
@@ -182,6 +194,8 @@ def _ask_scheduler(question: Callable[[], Any]) -> Any:
 
 
 def _check_workers(client: Any, progress: Progress) -> None:
+    """Wait for the cluster to have workers, and refuse any that lacks this version of Paraloom."""
+
     def version() -> str:  # local, so that it reaches a worker that has no Paraloom
         return str(__import__("paraloom_core").__version__)
 
@@ -190,6 +204,6 @@ def _check_workers(client: Any, progress: Progress) -> None:
         if time.monotonic() - began > limits.CLUSTER_WAIT_SECONDS:
             raise ParaloomError("The Dask cluster has no workers. Start some: dask worker ADDRESS --nthreads 1")
         progress("Waiting for the cluster", 0, None)
-        time.sleep(0.5)
+        time.sleep(_POLL_SECONDS)
     if other := [worker for worker, found in versions.items() if found != __version__]:
         raise ParaloomError(f"The worker at {other[0]} does not have Paraloom {__version__}. Install that there.")

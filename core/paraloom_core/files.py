@@ -20,6 +20,7 @@ def extension(path: Path) -> str:
 
 
 def open_bytes(path: Path) -> BufferedIOBase:
+    """Open a file for reading, unpacked if its name ends in .gz."""
     return gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb")
 
 
@@ -29,12 +30,14 @@ def check_size(path: Path, size: int, limit: int = limits.FILE_BYTES) -> None:
 
 
 def read_bytes(path: Path, limit: int = limits.FILE_BYTES) -> bytes:
+    """Read a whole file, unpacked if its name ends in .gz. One over the limit is refused."""
     data = BytesIO()
     try:
         if path.is_file():
             # Measured first, so that a file that is too large takes no memory.
             is_packed = path.suffix.lower() == ".gz"
-            check_size(path, sum(map(len, _chunks(path, limit))) if is_packed else path.stat().st_size, limit)
+            size = sum(map(len, _chunks(path, limit))) if is_packed else path.stat().st_size
+            check_size(path, size, limit)
         with within_memory(path):
             data.writelines(_chunks(path, limit))
             return data.getvalue()
@@ -58,6 +61,7 @@ def _chunks(path: Path, limit: int) -> Iterator[bytes]:
 
 
 def read_text(path: Path, code_page: str) -> str:
+    """Read a whole text file: as Unicode, or else in the code page."""
     from bs4 import UnicodeDammit
 
     data = read_bytes(path)

@@ -24,13 +24,16 @@ _NOT_LETTERS = regex.compile(r"[\p{P}\p{Z}]+")
 
 
 def distinct(numbers: NDArray[N]) -> NDArray[N]:
-    """As `np.unique`, whose hashing is many times slower than a sort when most numbers differ."""
+    """The distinct numbers in rising order.
+
+    It is `np.unique` without the hashing, which is many times slower than a sort when most numbers differ.
+    """
     ordered = np.sort(numbers)
     return np.concatenate([ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]]])
 
 
 def connected_groups(links: Iterable[Iterable[T]]) -> list[set[T]]:
-    """The things that each link names belong together. Groups come in the order in which they were first named."""
+    """Group the things that are linked, directly or through others, in the order in which they were first named."""
     from scipy.cluster.hierarchy import DisjointSet
 
     groups = DisjointSet()
@@ -52,7 +55,7 @@ def related_pairs(pairs: Sequence[LabelledPair]) -> list[list[int]]:
 
 
 def _letters(sentence: str) -> str:
-    """The same for copies that differ in case, spacing or punctuation."""
+    """A key that is the same for copies of a sentence that differ in case, spacing or punctuation."""
     return _NOT_LETTERS.sub("", name_key(sentence)) or sentence
 
 
@@ -63,9 +66,10 @@ def partition(
     seed: int,
     settled: Mapping[int, Part] | None = None,
 ) -> list[Part]:
-    """A part for each pair. Groups stay whole, and each label is shared out as nearly as that allows.
+    """Give each pair a part, such as a split or a fold.
 
-    A settled pair keeps its part, and draws the rest of its group there.
+    Groups stay whole, and each label is shared out as nearly as that allows. A settled pair keeps its part, and brings
+    the rest of its group there.
     """
     parts = dict(settled or {})
     totals = Counter(labels)

@@ -25,6 +25,8 @@ _DECIDED_LABELS = {"yes": 1, "no": 0}
 
 @dataclass(frozen=True, slots=True)
 class Labels:
+    """What a pair's ratings come to."""
+
     score: float  # the mean
     votes_yes: int
     votes_no: int
@@ -33,7 +35,10 @@ class Labels:
 
 @dataclass(frozen=True)
 class RatingPolicy:
-    """Labels follow the rule of the Turkish Paraphrase Corpus. The defaults serve a file with no project."""
+    """How many ratings a pair gets, and how they become its labels.
+
+    Labels follow the rule of the Turkish Paraphrase Corpus. The defaults serve a file with no project.
+    """
 
     raters: int = 4
     yes_from: int = YES_FROM
@@ -51,14 +56,19 @@ class RatingPolicy:
         rating, export = settings.rating, settings.export
         risk = rating.risk if rating.stop_early else 0.0
         return cls(
-            *(rating.raters, export.yes_from, export.majority, rating.stop_early, settings.seed, risk),
+            raters=rating.raters,
+            yes_from=export.yes_from,
+            majority=export.majority,
+            stop_early=rating.stop_early,
+            seed=settings.seed,
+            risk=risk,
             scale=rating.rating_scale,
             questions=settings.further_questions,
             tolerance=rating.tolerance,
         )
 
     def right_scores(self, expected: int) -> list[int]:
-        """Those that pass in practice or a check. On a short scale, a point off must not cross the cut."""
+        """The scores that pass in practice or a check. On a short scale, a point off must not cross the cut."""
         tolerance = self.scale.tolerance if self.tolerance is None else self.tolerance
         near = [score for score in self.scale.scores if abs(score - expected) <= tolerance]
         if self.tolerance is None and len(self.scale.scores) < len(DEFAULT_SCALE.scores):
@@ -67,17 +77,19 @@ class RatingPolicy:
 
     @property
     def what_is_right(self) -> str:
-        """`right_scores`, to follow the word "answers"."""
+        """`right_scores` in words, to follow the word "answers"."""
         tolerance = self.scale.tolerance if self.tolerance is None else self.tolerance
         if not tolerance:
             return "that are exactly right"
         side = "" if self.yes_from in self.right_scores(self.yes_from - 1) else ", on the same side of the yes cut"
-        return f"within {'one point' if tolerance == 1 else f'{tolerance} points'}{side}"
+        points = "one point" if tolerance == 1 else f"{tolerance} points"
+        return f"within {points}{side}"
 
     def is_yes(self, score: float) -> bool:
         return score >= self.yes_from
 
     def label_of_votes(self, yes: int, no: int) -> int | None:
+        """1 or 0 for the side that has its majority, or None if the pair is debatable."""
         # People write two thirds as 0.67.
         is_enough = yes != no and round(max(yes, no) / (yes + no), 2) >= round(self.majority, 2)
         return int(yes > no) if is_enough else None
@@ -93,14 +105,18 @@ class RatingPolicy:
         return LabelledPair(pair.sentence1, pair.sentence2, labels.label, pair.stories, labels.score, pair.id, ratings)
 
     def in_sample(self, pair_id: int) -> bool:
-        """With early stopping, one pair of each ten is rated in full, so that agreement can be measured fairly."""
+        """Whether the pair is rated in full. With early stopping one in ten is, to measure agreement fairly."""
         if not self.stop_early:
             return True
         ten, position = divmod(pair_id, _SAMPLE_ONE_IN)
         return fingerprint(str(self.seed), "in full", str(ten)) % _SAMPLE_ONE_IN == position
 
     def ratings_needed(self, pair_id: int, scores: Collection[int]) -> int:
-        """With early stopping, the fewest that could close the pair: raters who work at once would give any more."""
+        """How many more ratings to ask for.
+
+        With early stopping, it is the fewest that could close the pair, since raters who work at once would give any
+        more.
+        """
         if self.in_sample(pair_id):
             return max(self.raters - len(scores), 0)
         if self.closing_scores:
@@ -108,9 +124,11 @@ class RatingPolicy:
         return self.fewest_to_settle(scores)
 
     def fewest_to_settle(self, scores: Collection[int]) -> int:
+        """The fewest further ratings after which the label could be certain."""
         return _fewest_to_settle(self, *self.votes(scores))
 
     def closes(self, scores: Scores) -> bool:
+        """Whether a pair with these scores may stop early."""
         return scores in self.closing_scores or self.is_settled(*self.votes(scores))
 
     def is_settled(self, yes: int, no: int) -> bool:
@@ -119,6 +137,7 @@ class RatingPolicy:
         return to_come <= 0 or self.label_of_votes(yes + to_come, no) == self.label_of_votes(yes, no + to_come)
 
     def votes(self, scores: Collection[int]) -> tuple[int, int]:
+        """The votes for yes, and those for no."""
         yes = sum(map(self.is_yes, scores))
         return yes, len(scores) - yes
 

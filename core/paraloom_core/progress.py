@@ -15,6 +15,7 @@ def silent(step: str, done: int, total: int | None) -> None:
 
 
 def batched(items: Iterable[T], size: int) -> Iterator[list[T]]:
+    """Cut the items into lists of this size. The last may be shorter."""
     remaining = iter(items)
     while batch := list(islice(remaining, size)):
         yield batch

@@ -19,6 +19,8 @@ _OTHER_SENTENCE = {"sentence1": "sentence2", "sentence2": "sentence1"}
 
 @dataclass(frozen=True)
 class Tally:
+    """The answers that one pair got to one question."""
+
     counts: dict[str, int]  # for every choice, in the question's order
     raters: int  # who answered
     majority: tuple[str, ...]  # the choices of more than half of them
@@ -38,25 +40,29 @@ class Question:
 
     @cached_property
     def key(self) -> str:
-        """Changes with all that an answer's meaning rests on, which the order of the choices is not."""
+        """A fingerprint of all that an answer's meaning rests on, which the order of the choices is not."""
         return f"{fingerprint(self.name, self.text, str(self.multiple), str(self.scores), *sorted(self.choices)):x}"
 
     def is_asked(self, score: int) -> bool:
         return not self.scores or score in self.scores
 
     def answer_in(self, choices: Choices | None, score: int) -> tuple[str, ...] | None:
-        """None if it was not answered, or an import has since given a score for which it is not asked."""
+        """What a rater chose for this question.
+
+        None if it was not answered, or an import has since given a score for which it is not asked.
+        """
         if not (choices and self.name in choices and self.is_asked(score)):
             return None
         return tuple(choice for choice in self.choices if choice in choices[self.name])
 
     def checked(self, chosen: Collection[str]) -> list[str]:
-        """As an answer is stored. A problem is a ValueError."""
+        """Check an answer, and return it as it is stored. A problem is a ValueError."""
         if not set(chosen) <= set(self.choices) or not (self.multiple or len(chosen) == 1):
             raise ValueError(f"{self.name} takes {'any' if self.multiple else 'one'} of: {', '.join(self.choices)}")
         return sorted(set(chosen))
 
     def to_cell(self, chosen: Collection[str]) -> str:
+        """Write an answer as a table's cell."""
         return f"{SEPARATOR} ".join(choice for choice in self.choices if choice in chosen) or NONE_APPLIES
 
     def cell_for(self, choices: Choices | None, score: int) -> str | None:
@@ -64,7 +70,7 @@ class Question:
         return None if chosen is None else self.to_cell(chosen)
 
     def from_cell(self, cell: str) -> list[str]:
-        """In any letter case. A problem is a ValueError."""
+        """Read an answer from a table's cell, in any letter case. A problem is a ValueError."""
         known = {name_key(choice): choice for choice in self.choices}
         parts = [clean_line(part) for part in cell.split(SEPARATOR) if part.strip()]
         return self.checked([known.get(name_key(part), part) for part in parts if name_key(part) != NONE_APPLIES])
@@ -82,7 +88,10 @@ READY_QUESTIONS = {
 def question_of(
     name: str, text: str | None, choices: Sequence[str] | None, multiple: bool, scores: Iterable[int]
 ) -> Question:
-    """From its settings, so a problem is a ValueError. What is left out of a ready question stays as it is shipped."""
+    """Make a question from its settings. A problem is a ValueError.
+
+    What is left out of a ready question stays as it is shipped.
+    """
     if not re.fullmatch(r"[a-z][a-z0-9_]{0,39}", name):
         raise ValueError(f"{quoted(name)} will head a column, so write it with a to z, digits and _, as in says_more")
     if ready := READY_QUESTIONS.get(name):

@@ -23,6 +23,8 @@ class Article:
 
 @dataclass(slots=True)
 class Pair:
+    """Two sentences with their ratings, from the store or from a file."""
+
     id: str | None
     sentence1: str
     sentence2: str
@@ -35,13 +37,15 @@ class Pair:
 
     @property
     def text_key(self) -> int:
-        """The same whichever sentence comes first."""
+        """A fingerprint of the two sentences, the same whichever comes first."""
         texts = (text.replace(ZERO_WIDTH_SPACE, "") for text in (self.sentence1, self.sentence2))  # files lose them
         return fingerprint(*sorted(f"{fingerprint(text):x}" for text in texts))
 
 
 @dataclass(frozen=True, slots=True)
 class LabelledPair:
+    """A pair as a release and a benchmark take it."""
+
     sentence1: str
     sentence2: str
     label: int | None  # None if debatable

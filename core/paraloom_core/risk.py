@@ -25,6 +25,7 @@ _CENTRES = 21
 _SLIP = 0.002  # the chance of a score that has nothing to do with the pair
 _ITERATIONS = 200
 _MOST_FOR_ONE_PAIR = 10  # times the risk
+_EVEN_CHANCE = 0.5  # no pair closes whose label is likelier to change than to stay
 _FOLDS = 10
 
 
@@ -37,7 +38,11 @@ class Cost:
 
 
 def closing_scores(sample: Sequence[Scores], policy: RatingPolicy) -> frozenset[Scores]:
-    """Those with the least chance of a change, as many as keep the expected share of changed labels within the risk."""
+    """Learn the scores that may close a pair.
+
+    They are those with the least chance of a change, as many as keep the expected share of changed labels within the
+    risk.
+    """
     model = _Model.fitted(sample, policy)
     change, next_score = {}, {}
     for size in range(policy.raters + 1):
@@ -47,6 +52,7 @@ def closing_scores(sample: Sequence[Scores], policy: RatingPolicy) -> frozenset[
             change[scores] = float(posterior @ _chance_of_change(scores, model.chance_of_yes, policy)) if scores else 1
 
     def expected_share(threshold: float) -> float:
+        """The share of labels that would change, if pairs closed at this chance of a change or less."""
         share = 0.0
         reached: dict[Scores, float] = {(): 1}
         while reached:
@@ -60,7 +66,8 @@ def closing_scores(sample: Sequence[Scores], policy: RatingPolicy) -> frozenset[
                     reached[longer] = reached.get(longer, 0) + probability * chance
         return share
 
-    thresholds = sorted({chance for chance in change.values() if chance <= min(_MOST_FOR_ONE_PAIR * policy.risk, 0.5)})
+    highest = min(_MOST_FOR_ONE_PAIR * policy.risk, _EVEN_CHANCE)
+    thresholds = sorted({chance for chance in change.values() if chance <= highest})
     threshold = thresholds[bisect_right(thresholds, policy.risk, key=expected_share) - 1]
     return frozenset(scores for scores, chance in change.items() if 0 < chance <= threshold)
 
@@ -78,7 +85,10 @@ def expected_changes(closed: Sequence[Scores], evidence: Sequence[Scores], polic
 
 
 def held_out_cost(sample: Sequence[Scores], policy: RatingPolicy) -> Cost:
-    """By cross-validation: a pair is replayed in every order of its raters, under a rule fitted without it."""
+    """Estimate what stopping costs, by cross-validation.
+
+    Each pair is replayed in every order of its raters, under a rule fitted without it.
+    """
     labels_changed = score_moved = 0.0
     for fold in range(_FOLDS):
         others = [scores for index, scores in enumerate(sample) if index % _FOLDS != fold]
@@ -94,6 +104,8 @@ def held_out_cost(sample: Sequence[Scores], policy: RatingPolicy) -> Cost:
 
 @dataclass(frozen=True)
 class _Model:
+    """A mixture of kinds of pair."""
+
     scale: RatingScale
     kinds: Numbers  # a row for each kind of pair, with the chance of each score
     shares: Numbers
@@ -101,23 +113,31 @@ class _Model:
 
     @classmethod
     def fitted(cls, sample: Sequence[Scores], policy: RatingPolicy) -> Self:
-        """One imagined pair is spread over all kinds, so that none is ruled out."""
-        scale, kinds, patterns = policy.scale, _kinds(policy.scale), Counter(sample)
+        """Fit the share of each kind. One imagined pair is spread over all kinds, so that none is ruled out."""
+        scale = policy.scale
+        kinds = _kinds(scale)
+        patterns = Counter(sample)
         likelihoods = np.array([_likelihood(scores, kinds, scale) for scores in patterns]).reshape(-1, len(kinds))
-        times, shares = np.array(list(patterns.values())), np.full(len(kinds), 1 / len(kinds))
+        times = np.array(list(patterns.values()))
+        shares = np.full(len(kinds), 1 / len(kinds))
         for _ in range(_ITERATIONS):
             shares = shares * (times / (likelihoods @ shares) @ likelihoods) + 1 / len(kinds)
             shares /= shares.sum()
         return cls(scale, kinds, shares, kinds @ [policy.is_yes(score) for score in scale.scores])
 
     def posterior(self, scores: Scores) -> Numbers:
+        """The chance of each kind, for a pair with these scores."""
         weights = self.shares * _likelihood(scores, self.kinds, self.scale)
         return np.asarray(weights / weights.sum())
 
 
 def _kinds(scale: RatingScale) -> Numbers:
-    """On a longer scale, raters stray by more points. On a shorter one, they still stray to the next."""
-    scores, stretch = np.array(scale.scores), max((scale.highest - scale.lowest) / DEFAULT_SCALE.highest, 1)
+    """A row for each kind of pair, with the chance of each score.
+
+    On a longer scale, raters stray by more points. On a shorter one, they still stray to the next.
+    """
+    scores = np.array(scale.scores)
+    stretch = max((scale.highest - scale.lowest) / DEFAULT_SCALE.highest, 1)
     centres = np.linspace(scale.lowest, scale.highest, _CENTRES)
     bells = np.array(
         [np.exp(-0.5 * ((scores - centre) / (stretch * spread)) ** 2) for centre, spread in product(centres, _SPREADS)]
@@ -130,7 +150,7 @@ def _likelihood(scores: Scores, kinds: Numbers, scale: RatingScale) -> Numbers:
 
 
 def _chance_of_change(scores: Scores, chance_of_yes: Numbers, policy: RatingPolicy) -> Numbers:
-    """For each kind of pair."""
+    """For each kind of pair, the chance that the remaining ratings would change the label."""
     now, to_come = policy.labels(scores), policy.raters - len(scores)
     chance = np.zeros(len(chance_of_yes))
     for yes in range(to_come + 1):

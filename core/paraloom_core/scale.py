@@ -10,22 +10,26 @@ from math import ceil
 from paraloom_core import limits
 from paraloom_core.errors import ParaloomError, quoted
 from paraloom_core.records import Pair
+from paraloom_core.remedies import Add, Message, Set, SettingName
 from paraloom_core.text.normalizing import clean_line
 
 YES_FROM = 3  # on the default scale
-ONLY_BINARY = (
-    "Every rating is 0 or 1. If those mean no and yes, set yes_from = 1 in paraloom.toml, or for a file give "
-    "--scale binary or --yes-from 1; or else all count as no."
+ONLY_BINARY = Message(
+    "Every rating is 0 or 1, so all count as no. If they mean no and yes, ",
+    Set("export.yes_from", 1),
+    " For a file outside a project, ",
+    Add(scale="binary"),
 )
 
 _LABEL_CHARACTERS = 40
+_FEWEST_TO_LOOK_BINARY = 10  # ratings
 _END = r"([-+]?\d{1,6})(?:\.0*)?"
 _RANGE = re.compile(rf"{_END}\s*(?:to|\.\.|[-–—:])\s*{_END}")
 
 
 @dataclass(frozen=True)
 class RatingScale:
-    """A rating is one of its whole numbers. A graded label, such as a mean, may lie between two."""
+    """The whole numbers that a rating may be. A graded label, such as a mean, may lie between two."""
 
     lowest: int
     highest: int
@@ -40,9 +44,10 @@ class RatingScale:
         return range(self.lowest, self.highest + 1)
 
     def means_the_same(self, other: "RatingScale") -> bool:
-        """Labels may be reworded, but not moved to other scores."""
+        """Whether a score means the same on both. Labels may be reworded, but not moved to other scores."""
         both = zip(self.labels, other.labels, strict=False)
-        return self.scores == other.scores and not any(own and own != its and own in other.labels for own, its in both)
+        has_moved_label = any(own and own != its and own in other.labels for own, its in both)
+        return self.scores == other.scores and not has_moved_label
 
     def holds(self, score: float) -> bool:
         return self.lowest <= score <= self.highest
@@ -52,11 +57,15 @@ class RatingScale:
         return self.lowest + share * (self.highest - self.lowest)
 
     def share_of(self, score: float) -> float:
+        """How far up the scale a score lies, from 0 to 1."""
         return (score - self.lowest) / (self.highest - self.lowest)
 
     @property
     def usual_cut(self) -> float:
-        """Three fifths of the way up, as on the STS scale, so that rescaling a file keeps its labels."""
+        """The score from which a vote is yes by default.
+
+        It is three fifths of the way up, as on the STS scale, so that rescaling a file keeps its labels.
+        """
         cut = (2 * self.lowest + 3 * self.highest) / 5
         return ceil(cut) if self.name else cut
 
@@ -65,13 +74,14 @@ class RatingScale:
         return ceil(self.usual_cut)
 
     def cut(self, yes_from: float | None) -> float:
-        """The user's cut, if some score lies on each side of it, or else the usual one."""
+        """The user's cut, or else the usual one. A cut that has no score on one side is refused."""
         if yes_from is None:
             return self.usual_cut
         if not self.lowest < yes_from <= self.highest:
             raise ParaloomError(
-                f"yes_from is not valid: on a scale of {self}, it must be above {self.lowest} and at most "
-                f"{self.highest}. The usual one is {self.usual_cut:g}."
+                SettingName("export.yes_from"),
+                f" is not valid: on a scale of {self}, it must be above {self.lowest} and at most "
+                f"{self.highest}. The usual one is {self.usual_cut:g}.",
             )
         return yes_from
 
@@ -102,7 +112,7 @@ DEFAULT_SCALE = NAMED_SCALES["sts"]
 
 
 def parse_scale(text: str | None) -> RatingScale:
-    """A name, or a range such as `0-1`, `1 to 7` or `-2..2`. None is the default."""
+    """Read a scale's name, or a range such as `0-1`, `1 to 7` or `-2..2`. None is the default."""
     if text is None:
         return DEFAULT_SCALE
     key = text.strip().lower().replace("\N{MINUS SIGN}", "-")
@@ -118,7 +128,7 @@ def parse_scale(text: str | None) -> RatingScale:
 
 @lru_cache(maxsize=8)
 def project_scale(text: str, labels: tuple[str, ...] = ()) -> RatingScale:
-    """A scale that fits on buttons. It checks settings, so a problem is a ValueError."""
+    """Read a project's scale, which must fit on buttons. It checks settings, so a problem is a ValueError."""
     try:
         scale = parse_scale(text)
     except ParaloomError as error:
@@ -129,12 +139,18 @@ def project_scale(text: str, labels: tuple[str, ...] = ()) -> RatingScale:
     if max(-scale.lowest, scale.highest) > limits.SCORE:
         raise ValueError(f"its scores must lie between -{limits.SCORE} and {limits.SCORE}")
     if labels and len(labels) != points:
-        raise ValueError(f'scale_labels has {len(labels)} labels, and {scale} needs {points}. Write "" for none')
+        raise ValueError(
+            Message(
+                SettingName("rating.scale_labels"),
+                f" has {len(labels)} labels, and {scale} needs {points}. A label may be empty",
+            )
+        )
     if any(len(label) > _LABEL_CHARACTERS for label in labels):
         raise ValueError(f"a label must fit on a button, so it has at most {_LABEL_CHARACTERS} characters")
     return replace(scale, labels=tuple(map(clean_line, labels)) or scale.labels)
 
 
 def looks_binary(pairs: Iterable[Pair]) -> bool:
+    """Whether the ratings seem to mean no and yes: there are enough of them, and all are 0 or 1."""
     given = Counter(score for pair in pairs for score in pair.scores.values())
-    return given.keys() == {0, 1} and given.total() >= 10
+    return given.keys() == {0, 1} and given.total() >= _FEWEST_TO_LOOK_BINARY

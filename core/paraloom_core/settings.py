@@ -1,15 +1,24 @@
-"""The settings of a project. Their descriptions are the comments of paraloom.toml."""
+"""The settings of a project.
+
+A description is both a comment in paraloom.toml and a hint on the Settings page, so it holds none of the file's
+notation. Where that needs showing, `examples` does it.
+"""
 
 import datetime
+from collections.abc import Sequence
 from typing import Annotated, Literal, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator, model_validator
+from pydantic_core import ErrorDetails
 
 from paraloom_core import limits
 from paraloom_core.errors import ParaloomError
 from paraloom_core.questions import Question, question_of
+from paraloom_core.remedies import Message, Run, SettingName
 from paraloom_core.scale import NAMED_SCALES, YES_FROM, RatingScale, project_scale
 from paraloom_core.text.languages import TextSettings, normal_tag
+
+_ROUNDING_SLACK = 0.011  # lets three shares of 0.33 add up to 1
 
 
 class Section(BaseModel):
@@ -21,12 +30,32 @@ S = TypeVar("S", bound=Section)
 
 def overridden(section: S, **changes: object) -> S:
     """The section with the values given for one run. None means as set."""
+    given = {name: value for name, value in changes.items() if value is not None}
     try:
-        return section.model_validate({**dict(section), **{k: v for k, v in changes.items() if v is not None}})
+        return section.model_validate(dict(section) | given)
     except ValidationError as error:
         problem = error.errors()[0]
-        name, reason = next(iter(problem["loc"]), "This"), problem["msg"].removeprefix("Value error, ").lower()
-        raise ParaloomError(f"{name} is not valid: {reason}.") from None
+        (name,) = (name for name, field in Settings.model_fields.items() if field.annotation is type(section))
+        raise ParaloomError(refusal((name, *problem["loc"]), problem)) from None
+
+
+def refusal(location: Sequence[str | int], problem: ErrorDetails) -> Message:
+    """Word pydantic's refusal of the value at this place in the settings, such as ("rating", "cap")."""
+    is_in_section = isinstance(Settings.model_fields[str(location[0])].default, BaseModel)
+    depth = 2 if is_in_section else 1
+    if len(location) < depth:
+        return Message("These settings do not fit together: ", reason_in(problem), ".")
+    setting = SettingName(".".join(map(str, location[:depth])))
+    entry = ".".join(part for part in location[depth:] if isinstance(part, str))
+    return Message(setting, f" ({entry})" if entry else "", " is not valid: ", reason_in(problem), ".")
+
+
+def reason_in(problem: ErrorDetails) -> str:
+    """Why pydantic refused a value. The reason that one of our validators gave keeps its remedies."""
+    if problem["type"] == "value_error":
+        reason: str = problem["ctx"]["error"].args[0]
+        return reason
+    return problem["msg"].replace("Input should", "it should")
 
 
 class Selectors(Section):
@@ -43,7 +72,7 @@ class CrawlSettings(Section):
     delay: float = Field(2.0, ge=0, le=3600, description="Seconds between two requests to one site.")
     max_pages: int = Field(200, ge=1, description="Pages to try on each site in one run.")
     timeout: float = Field(30.0, gt=0, le=600, description="Seconds that one download may take.")
-    sections: list[str] = Field([], description='Keep only these sections, such as ["gundem", "spor"].')
+    sections: list[str] = Field([], description="Keep only these sections of the sites.", examples=[["gundem", "spor"]])
     since: datetime.date | None = Field(
         None, description="Leave out articles from before this day.", examples=[datetime.date(2026, 1, 1)]
     )
@@ -53,12 +82,14 @@ class CrawlSettings(Section):
     daily: bool = Field(False, description="Crawl all the sites once a day while the app is running.")
     selectors: dict[str, Selectors] = Field(
         {},
-        description="CSS selectors (body, title, date, remove) for a site that is read badly, such as\n"
-        '{ "news.example" = { body = ".story p", remove = ".advert" } }',
+        description="CSS selectors (body, title, date, remove) for a site that is read badly.",
+        examples=[{"news.example": {"body": ".story p", "remove": ".advert"}}],
     )
 
 
 class Rules(Section):
+    """The word rules that a candidate pair must pass."""
+
     min_words: int = Field(5, ge=1, description="A sentence has at least this many words.")
     max_words: int = Field(40, ge=1, le=10_000, description="A sentence has at most this many words.")
     min_shared: int = Field(5, ge=1, description="A pair shares at least this many distinct words.")
@@ -70,7 +101,9 @@ class Rules(Section):
     @model_validator(mode="after")
     def _some_length_fits(self) -> Self:
         if self.min_words > self.max_words:
-            raise ValueError("min_words must not be above max_words")
+            raise ValueError(
+                Message(SettingName("pairing.min_words"), " must not be above ", SettingName("pairing.max_words"))
+            )
         return self
 
 
@@ -107,11 +140,15 @@ class RatingSettings(Section):
     raters: int = Field(4, ge=1, le=limits.RATERS_PER_PAIR, description="Ratings that each pair gets.")
     scale: str = Field(
         "sts",
-        description='"sts" (0 to 5), "binary" (0 and 1), "ternary" (-1 to 1), "four" (1 to 4), or your own, such as\n'
-        '"1 to 7". Choose before anyone rates, and make yes_from and guidelines.md fit.',
+        description=Message(
+            '"sts" (0 to 5), "binary" (0 and 1), "ternary" (-1 to 1), "four" (1 to 4), or your own, such as\n'
+            '"1 to 7". Choose before anyone rates, and make ',
+            SettingName("export.yes_from"),
+            " and the guidelines fit.",
+        ),
     )
     scale_labels: list[Annotated[str, Field(max_length=limits.QUESTION_CHARACTERS)]] = Field(
-        [], description='Your own words for each score, lowest first, such as ["No", "Partly", "Yes"].'
+        [], description="Your own words for each score, lowest first.", examples=[["No", "Partly", "Yes"]]
     )
     stop_early: bool = Field(
         False, description="Close a pair once more ratings cannot change its binary label. A tenth get all theirs."
@@ -120,7 +157,7 @@ class RatingSettings(Section):
         0.0,
         ge=0,
         le=limits.RISK,
-        description="With stop_early, also close a pair whose label is very unlikely to change. About this share\n"
+        description="When stopping early, also close a pair whose label is very unlikely to change. About this share\n"
         "of the labels, such as 0.005, may then differ from rating in full. 0: close only when certain.",
     )
     hold_minutes: float = Field(
@@ -131,7 +168,7 @@ class RatingSettings(Section):
     )
     cap: int = Field(0, ge=0, le=limits.CAP, description="The most pairs that one person rates. 0: no cap.")
     warm_up: str = Field(
-        "", description='A picture or clip in this folder for raters to describe first, such as "clip.mp4".'
+        "", description='A picture or clip in the project folder for raters to describe first, such as "clip.mp4".'
     )
     pass_mark: float = Field(
         0.7, ge=0, le=1, description="The share of practice pairs, if you import any, to rate closely enough."
@@ -143,7 +180,7 @@ class RatingSettings(Section):
     tolerance: int | None = Field(
         None,
         ge=0,
-        description="By how many points a practice or check answer may be off. Left out: what suits the scale.",
+        description="By how many points a practice or check answer may be off. If not set: what suits the scale.",
         examples=[1],
     )
     repeat_every: int = Field(0, ge=0, description="One repeat of an earlier pair for this many pairs. 0: none.")
@@ -166,7 +203,7 @@ class RatingSettings(Section):
         points = len(self.rating_scale.scores)
         most = limits.RATERS_WITH_RISK if points <= len(NAMED_SCALES["sts"].scores) else limits.RATERS_WITH_RISK_LONG
         if self.stop_early and self.risk and self.raters > most:
-            raise ValueError(f"risk goes with at most {most} raters for a pair")
+            raise ValueError(Message(SettingName("rating.risk"), f" goes with at most {most} raters for a pair"))
         if self.tolerance is not None and self.tolerance >= points - 1:
             raise ValueError(f"a tolerance of {self.tolerance} would pass any answer on a scale of {self.rating_scale}")
         return self
@@ -188,7 +225,7 @@ class StudySettings(Section):
 
     contact: str = Field("", max_length=300, description="Whom raters can write to, such as your e-mail address.")
     questionnaire: list[Literal["first_language", "region", "age"]] = Field(
-        [], description='What to ask each rater once: any of "first_language", "region" and "age".'
+        [], description="What to ask each rater once.", examples=[["first_language", "region", "age"]]
     )
     regions: list[str] = Field([], description="The regions to choose from. Empty: raters type their own.")
     id_parameter: str = Field(
@@ -211,7 +248,9 @@ class StudySettings(Section):
     @model_validator(mode="after")
     def _codes_differ(self) -> Self:
         if self.completion and self.completion.strip() == self.screen_out.strip():
-            raise ValueError("screen_out must differ from completion")
+            raise ValueError(
+                Message(SettingName("study.screen_out"), " must differ from ", SettingName("study.completion"))
+            )
         return self
 
 
@@ -232,24 +271,28 @@ class ExportSettings(LabelRule):
     dev: Share = 0.0
     test: Share = 0.4
     title: str = Field("", description="The corpus's name, for the dataset card.")
-    authors: list[str] = Field([], description='Its authors, such as ["Kaya, Ayşe"].')
+    authors: list[str] = Field(
+        [], description="Its authors, each with the family name first.", examples=[["Kaya, Ayşe"]]
+    )
     url: str = Field("", description="The address or DOI where it will be found.")
     credit: str = Field("", description="Anything else to say of who made it and how.")
     licence: str = Field("", description='The licence of your labels, such as "cc-by-4.0".')
     version: str = Field("", description='The release\'s version, such as "1.0". Empty: 1, 2, 3 as the corpus changes.')
-    leave_out: list[str] = Field([], description='Columns of imported files to keep out, such as ["notes"].')
-    leave_out_outlets: list[str] = Field([], description='Outlets whose pairs to keep out, such as ["news.example"].')
+    leave_out: list[str] = Field([], description="Columns of imported files to keep out.", examples=[["notes"]])
+    leave_out_outlets: list[str] = Field(
+        [], description="Outlets whose pairs to keep out.", examples=[["news.example"]]
+    )
     leave_out_reserved: bool = Field(False, description="Keep out pairs from pages that reserve text-mining rights.")
 
     @model_validator(mode="after")
     def _shares_add_up(self) -> Self:
-        if abs(self.train + self.dev + self.test - 1) > 0.011:
+        if abs(self.train + self.dev + self.test - 1) > _ROUNDING_SLACK:
             raise ValueError("train, dev and test must add up to 1")
         return self
 
 
 class QuestionSettings(Section):
-    """What is left out of a ready question stays as it is shipped."""
+    """One further question. What is left out of a ready question stays as it is shipped."""
 
     text: ShortText | None = None
     choices: list[ShortText] | None = Field(None, min_length=2, max_length=limits.CHOICES)
@@ -261,9 +304,12 @@ class Settings(Section):
     """Settings of a Paraloom project. The values that it starts with are the defaults."""
 
     language: str = Field(description="The BCP 47 tag of the corpus's language.")
-    seed: int = Field(0, ge=0, lt=2**32, description="The same seed gives the same draws, splits and folds.")
+    seed: int = Field(0, ge=0, lt=2**32, description="The same seed gives the same samples, splits and folds.")
     database: str = Field(
-        "", description="Empty: a file in this folder. For PostgreSQL, run: paraloom move postgresql://USER@HOST/NAME"
+        "",
+        description=Message(
+            "Empty: a file in the project folder. For PostgreSQL, ", Run("move", "postgresql://USER@HOST/NAME")
+        ),
     )
     crawl: CrawlSettings = CrawlSettings()
     pairing: PairingSettings = PairingSettings()
@@ -272,12 +318,7 @@ class Settings(Section):
     export: ExportSettings = Field(ExportSettings(), validate_default=True)
     text: TextSettings = TextSettings()
     questions: dict[str, QuestionSettings] = Field(
-        {},
-        max_length=limits.QUESTIONS,
-        description="\nFurther questions follow a pair's score. To ask one of these, take away its # signs.\n"
-        "[questions.says_more]\n\n"
-        '[questions.differences]\ntext = "What differs?"\nchoices = ["Names", "Numbers", "Time", "Something else"]\n'
-        "multiple = true  # raters may choose several\nscores = [2, 3]  # ask only after these scores",
+        {}, max_length=limits.QUESTIONS, description="Further questions follow a pair's score."
     )
 
     @field_validator("export")
@@ -289,10 +330,9 @@ class Settings(Section):
         if "yes_from" not in export.model_fields_set:
             return export.model_copy(update={"yes_from": scale.usual_yes_from})
         if export.yes_from not in scale.scores[1:]:
-            raise ValueError(
-                f"on a scale of {scale}, yes_from must be above {scale.lowest} and at most {scale.highest}. "
-                f"The usual one is yes_from = {scale.usual_yes_from}"
-            )
+            cut = SettingName("export.yes_from")
+            bounds = f" must be above {scale.lowest} and at most {scale.highest}. The usual one is "
+            raise ValueError(Message(f"on a scale of {scale}, ", cut, bounds, cut, f" = {scale.usual_yes_from}"))
         return export
 
     @field_validator("questions")

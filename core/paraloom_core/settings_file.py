@@ -15,11 +15,22 @@ from tomlkit.exceptions import TOMLKitError
 
 from paraloom_core.errors import ParaloomError, file_error
 from paraloom_core.files import read_text, write_text
-from paraloom_core.settings import Settings
+from paraloom_core.settings import Settings, reason_in, refusal
 from paraloom_core.text.languages import TextSettings, language_for
+
+_EXAMPLE_QUESTIONS = """\
+# To ask one of these, take away its # signs.
+# [questions.says_more]
+
+# [questions.differences]
+# text = "What differs?"
+# choices = ["Names", "Numbers", "Time", "Something else"]
+# multiple = true  # raters may choose several
+# scores = [2, 3]  # ask only after these scores"""
 
 
 def render_settings(settings: Settings) -> str:
+    """Write the text of paraloom.toml, with each setting under its description."""
     lines = [f"# {Settings.__doc__}", ""]
     for name, value in settings:
         if not isinstance(value, BaseModel):
@@ -35,23 +46,34 @@ def render_settings(settings: Settings) -> str:
 
 
 def _entry(section: BaseModel, name: str, commented: bool = False) -> list[str]:
+    """The lines of one setting. A `commented` one is shown, but not set."""
     field = type(section).model_fields[name]
     value = getattr(section, name)
-    if value is None and field.examples:
-        value = field.examples[0]
-        commented = True
-    if isinstance(value, dict):
-        table = tomlkit.inline_table()
-        table.update(value)
-        commented = commented or not value
-        value = table
-    comments = [f"# {line}" if line else "" for line in (field.description or "").splitlines()]
-    if name == "questions" and not value:  # tables of their own, which the description shows
-        return comments
-    return [*comments, f"{'# ' if commented else ''}{name} = {tomlkit.item(value).as_string()}"]
+    comments = [f"# {line}" for line in (field.description or "").splitlines()]
+    if name == "questions" and not value:  # each is a table of its own
+        return ["", *comments, _EXAMPLE_QUESTIONS]
+    if field.examples and value is None:  # TOML has no null, so the example stands in
+        return [*comments, f"# {name} = {_as_toml(field.examples[0])}"]
+    comments += [f"# Such as: {_as_toml(example)}" for example in field.examples or ()]
+    prefix = "# " if commented or value == {} else ""
+    return [*comments, f"{prefix}{name} = {_as_toml(value)}"]
+
+
+def _as_toml(value: Any) -> str:
+    """A value in TOML's notation, on one line."""
+    return str(tomlkit.item(_inline(value)).as_string())
+
+
+def _inline(value: Any) -> Any:
+    if not isinstance(value, dict):
+        return value
+    table = tomlkit.inline_table()
+    table.update({key: _inline(inner) for key, inner in value.items()})
+    return table
 
 
 def read_settings(path: Path) -> Settings:
+    """Read the file. A fault in it is refused with its line."""
     text = read_text(path, "cp1252")
     try:
         return Settings.model_validate(tomllib.loads(text))
@@ -78,11 +100,16 @@ def changed_settings(path: Path, changes: Mapping[str, object]) -> tuple[str, Se
     try:
         return text, Settings.model_validate(tomllib.loads(text))
     except ValidationError as error:
-        raise ParaloomError(_explain(error.errors()[0])) from None
+        problem = error.errors()[0]
+        is_about_a_name = problem["type"] in ("missing", "extra_forbidden")
+        raise ParaloomError(_explain(problem) if is_about_a_name else refusal(problem["loc"], problem)) from None
 
 
 def _with_setting(text: str, name: str, value: object) -> str:
-    """A setting that is there as a comment, or becomes one, stays under its description."""
+    """Set one value in the text, or with None unset it.
+
+    A setting that is there as a comment, or becomes one, stays under its description.
+    """
     section, _, key = name.rpartition(".")
     document = tomlkit.parse(text)
     is_set = key in (document.get(section, {}) if section else document)
@@ -96,11 +123,13 @@ def _with_setting(text: str, name: str, value: object) -> str:
 
 
 def _edited_line(text: str, section: str, start: str, replacement: str) -> str:
+    """Replace the start of the first such line in a section."""
     within = re.compile(rf"^\[{section}\].*?(?=^\[|\Z)", re.MULTILINE | re.DOTALL)
     return within.sub(lambda found: re.sub(rf"(?m)^[ \t]*{start}", replacement, found[0], count=1), text)
 
 
 def _put(table: Any, key: str, value: object, inline: bool) -> None:
+    """Set a value, key by key if it is a table, so that the comments inside it stay."""
     if not isinstance(value, dict):
         table[key] = value
         return
@@ -113,12 +142,12 @@ def _put(table: Any, key: str, value: object, inline: bool) -> None:
 
 
 def _explain(error: ErrorDetails) -> str:
+    """Word a fault in the file, in the file's own terms."""
     name = ".".join(map(str, error["loc"]))
     if error["type"] == "missing":
         return f"the setting {name} is missing. Add it above the first [section]."
     if error["type"] != "extra_forbidden":
-        reason = error["msg"].removeprefix("Value error, ").replace("Input should", "it should")
-        return f"{name} is not valid: {reason}. Correct it."
+        return f"{name} is not valid: {reason_in(error)}. Correct it."
     places = _places_of_settings()
     close = difflib.get_close_matches(str(error["loc"][-1]).lower(), places, n=1)
     advice = f"Did you mean {places[close[0]]}?" if close else "Remove it."
@@ -126,6 +155,7 @@ def _explain(error: ErrorDetails) -> str:
 
 
 def _places_of_settings() -> dict[str, str]:
+    """Where in the file each name belongs, in words."""
     places = {}
     for name, field in Settings.model_fields.items():
         if isinstance(field.default, BaseModel):
@@ -137,7 +167,7 @@ def _places_of_settings() -> dict[str, str]:
 
 
 def _line_of(text: str, location: tuple[Any, ...]) -> int | None:
-    """Follow the section's name and then the key's down the file."""
+    """Find a setting's line, by following the section's name and then the key's down the file."""
     lines = text.split("\n")
     found = None
     for part in location:

@@ -42,7 +42,10 @@ def simulated_in_table(table: Table) -> int:
 
 
 def _ratings_of_release(file: Path) -> Path | None:
-    """Only if they name a simulated rater: other corpora have files of these names too, in other forms."""
+    """The ratings file of the release that a file belongs to, if it names a simulated rater.
+
+    Other corpora have files of these names too, in other forms.
+    """
     for folder in file.resolve().parents[:2]:
         ratings = folder / "ratings.jsonl"
         if (folder / "SHA256SUMS").is_file() and ratings.is_file():

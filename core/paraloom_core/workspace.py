@@ -10,6 +10,7 @@ from paraloom_core import limits
 from paraloom_core.errors import ParaloomError, system_error
 from paraloom_core.files import write_text
 from paraloom_core.guidelines import shipped_guidelines
+from paraloom_core.remedies import Run, Set, SettingName
 from paraloom_core.scale import parse_scale
 from paraloom_core.settings import RatingSettings, Settings, overridden
 from paraloom_core.settings_file import read_settings, render_settings
@@ -25,6 +26,8 @@ GUIDELINES_FILE = "guidelines.md"
 
 
 class Workspace:
+    """An open project, as the stages see it."""
+
     def __init__(self, folder: Path) -> None:
         if not (folder / SETTINGS_FILE).is_file():
             raise ParaloomError(
@@ -48,25 +51,33 @@ class Workspace:
         self.store = self._on_server() if self.settings.database else Store.open(self.folder / STORE_FILE)
 
     def _on_server(self) -> Store:
+        """Open the store on PostgreSQL. An empty database is set up, unless that would leave local work behind."""
         store = Store.connect(self.settings.database)
         if not store.bring_up_to_date():
             with closing(Store.open(self.folder / STORE_FILE)) as local, local.reading() as connection:
                 if any(count(connection, table) for table in (sites, articles, pairs, raters, gold_items)):
                     raise ParaloomError(
-                        f"The database in {SETTINGS_FILE} is empty, and your work is still in {STORE_FILE}. "
-                        'Set database = "" again, and run: paraloom move ADDRESS'
+                        f"The PostgreSQL database is empty, and your work is still in {STORE_FILE}. ",
+                        Set("database", ""),
+                        " Then ",
+                        Run("move", "ADDRESS"),
                     )
             store.migrate()
         return store
 
     def holds(self, file: Path) -> bool:
+        """Whether the file lies in the project's folder."""
         return file.is_file() and file.resolve().is_relative_to(self.folder.resolve())
 
     def settings_on_disk(self) -> Settings:
-        """They come into force with `use`, once the store has taken them."""
+        """Read the settings again. They come into force with `use`, once the store has taken them."""
         settings = read_settings(self.settings_file)
         if settings.database != self.settings.database:
-            raise StoreError(f"database in {self.settings_file} has changed, so this is not its store. {START_AGAIN}")
+            raise StoreError(
+                "The setting ",
+                SettingName("database"),
+                f" has changed, so this is not the project's store. {START_AGAIN}",
+            )
         return settings
 
     def use(self, settings: Settings) -> None:
@@ -92,6 +103,7 @@ class Workspace:
 def create_workspace(
     folder: Path, language: str, raters: int, stop_early: bool, risk: float = 0.0, scale: str = "sts"
 ) -> None:
+    """Make a project's store, guidelines and settings. The settings come last, as they mark it as a project."""
     if not 1 <= raters <= limits.RATERS_PER_PAIR:
         raise ParaloomError(f"A pair needs 1 to {limits.RATERS_PER_PAIR} raters, not {raters}.")
     chosen = parse_scale(scale)

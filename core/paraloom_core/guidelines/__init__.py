@@ -12,7 +12,7 @@ _ROWS = re.compile(r"(?:^\| \*\*\d.*\n)+", re.MULTILINE)
 
 
 def shipped_guidelines(language: str, scale: RatingScale) -> str:
-    """In English, if there are none in the language."""
+    """The guidelines for a language and a scale. They are in English if there are none in the language."""
     language = language if (_SHIPPED / f"{language}.md").is_file() else "en"
     text = (_SHIPPED / f"{language}.md").read_text("utf-8")
     if scale.name == "sts":
@@ -28,7 +28,7 @@ def shipped_guidelines(language: str, scale: RatingScale) -> str:
 
 
 def follow_scale(file: Path, old: RatingScale, new: RatingScale) -> None:
-    """Guidelines that the owner has edited stay as they are."""
+    """Rewrite the guidelines for a new scale, unless the owner has edited them."""
     if old != new and file.is_file():
         text = read_text(file, "cp1252").splitlines()
         for shipped in _SHIPPED.glob("*.md"):
@@ -37,12 +37,15 @@ def follow_scale(file: Path, old: RatingScale, new: RatingScale) -> None:
 
 
 def _own_rows(scale: RatingScale, highest: list[str], lowest: list[str]) -> list[tuple[str, str]]:
-    """Only the ends have examples, and a meaning if the owner gave them none."""
+    """The table's rows for a range of the user's own.
+
+    Only the ends have examples, and a meaning if the owner gave them none.
+    """
     rows = [highest, *[["", ""]] * (len(scale.scores) - 2), lowest]
     labels = [label.replace("|", r"\|") for label in reversed(scale.labels)] or [""] * len(rows)
     return [(label or meaning, example) for label, (meaning, example) in zip(labels, rows, strict=True)]
 
 
 def _left_to_right(score: int, language: str) -> str:
-    """Or the minus would stand on the other side than on the button."""
+    """Write a score so that its minus stands on the same side as on the button."""
     return f"&lrm;{score}" if score < 0 and language == "ar" else str(score)

@@ -21,6 +21,8 @@ _UNSPACED = regex.compile(r"[\p{Line_Break=SA}\p{Line_Break=ID}\p{Tibetan}]")
 _LONG_WORD = regex.compile(r"\X{1,12}")
 _LONGEST_WORD = 30  # characters that must fit a narrow column
 _WIDEST_ROW = 95  # characters, beyond which the columns of text wrap
+_PADDING, _NARROW_COLUMN, _WIDEST_CLAIM = 2, 16, 60  # characters
+_GAP_SHARE, _LEAST_SHARE = 0.02, 0.1  # of the line: between two columns, and for one that wraps
 
 _PREAMBLE = r"""\documentclass[a4paper]{article}
 \usepackage[margin=2.4cm]{geometry}
@@ -50,9 +52,10 @@ _LUALATEX = r"""\usepackage{iftex}
 
 
 def latex_document(title: str, report: Report, citations: Mapping[str, str], bibliography: str) -> str:
-    """`citations` has the key of each work by the words that cite it, such as "(Fleiss, 1971)".
+    """Write a report as a LaTeX document.
 
-    `bibliography` is the text of references.bib, which must lie beside the document.
+    `citations` has the key of each work by the words that cite it, such as "(Fleiss, 1971)". `bibliography` is the text
+    of references.bib, which must lie beside the document.
     """
     blocks = [rf"\section*{{\LARGE {_text(title)}}}"]
     for part in report:
@@ -89,12 +92,13 @@ def _fonts(text: str) -> tuple[str, str]:
 
 
 def _text(text: str) -> str:
-    """TeX breaks lines only at spaces, so it is shown where else it may."""
+    """Escape text for LaTeX, and mark where a line may break. TeX itself breaks lines only at spaces."""
     words = (r"\allowbreak{}".join(map(escape_latex, _pieces(word))) for word in text.split())
     return " ".join(words)
 
 
 def _pieces(word: str) -> list[str]:
+    """Cut a word where a line may break."""
     if _UNSPACED.search(word):
         return list(LineBreaker(word, Locale("und")))
     return list(_LONG_WORD.findall(word)) if len(word) > _LONGEST_WORD else [word]
@@ -102,33 +106,35 @@ def _pieces(word: str) -> list[str]:
 
 def _table(grid: Grid) -> str:
     widths = _wrapped_widths(grid)
-    columns = "".join(
-        rf">{{\raggedright\arraybackslash}}p{{{widths[index]:.2f}\linewidth}}"
-        if index in widths
-        else "r"
-        if index in grid.figures
-        else "l"
-        for index in range(len(grid.header))
-    )
+    columns = "".join(_column_type(widths.get(index), index in grid.figures) for index in range(len(grid.header)))
     header, *rows = (
         [_cell(cell, index in widths) for index, cell in enumerate(cells)] for cells in (grid.header, *grid.rows)
     )
     return latex_table(columns, header, rows, _text(grid.caption))
 
 
+def _column_type(width: float | None, holds_figures: bool) -> str:
+    if width is not None:
+        return rf">{{\raggedright\arraybackslash}}p{{{width:.2f}\linewidth}}"
+    return "r" if holds_figures else "l"
+
+
 def _wrapped_widths(grid: Grid) -> dict[int, float]:
     """For each column that must wrap, its share of the line."""
-    longest = [max(map(len, column)) + 2 for column in zip(grid.header, *grid.rows, strict=True)]
+    longest = [max(map(len, column)) + _PADDING for column in zip(grid.header, *grid.rows, strict=True)]
     kinds = column_kinds(grid)
     wrapping = [index for index, kind in enumerate(kinds) if kind == "prose"]
     if sum(longest) > _WIDEST_ROW:
-        wrapping = [index for index, kind in enumerate(kinds) if kind != "figure" and longest[index] > 16]
+        wrapping = [index for index, kind in enumerate(kinds) if kind != "figure" and longest[index] > _NARROW_COLUMN]
     room = 1 - sum(size for index, size in enumerate(longest) if index not in wrapping) / _WIDEST_ROW
-    claims = {index: min(longest[index], 60) for index in wrapping}
-    return {index: max(room * claim / sum(claims.values()) - 0.02, 0.1) for index, claim in claims.items()}
+    claims = {index: min(longest[index], _WIDEST_CLAIM) for index in wrapping}
+    return {
+        index: max(room * claim / sum(claims.values()) - _GAP_SHARE, _LEAST_SHARE) for index, claim in claims.items()
+    }
 
 
 def _cell(text: str, wraps: bool) -> str:
+    """A cell's text as LaTeX, in the direction of its first letter."""
     directions = (kind for kind in map(bidirectional, text) if kind in ("L", "R", "AL"))
     if next(directions, "L") == "L":
         return _text(text)

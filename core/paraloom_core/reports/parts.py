@@ -13,6 +13,8 @@ class Heading:
 
 @dataclass(frozen=True)
 class Grid:
+    """A table, with every cell already text."""
+
     header: list[str]
     rows: list[list[str]]
     figures: tuple[int, ...] = ()  # the columns to align right
@@ -36,7 +38,7 @@ class Headline(Grid):
 
 @dataclass(frozen=True)
 class Plot:
-    """Only a web page shows it."""
+    """A chart. Only a web page shows it."""
 
     description: str
     draw: Callable[[Any], object]  # fills a matplotlib Axes
@@ -48,4 +50,5 @@ Report = list[Part]
 
 
 def counted(reasons: Counter[str], joint: str = ", ") -> str:
+    """List reasons with their counts, the commonest first: "12 too short, 3 copies"."""
     return joint.join(f"{times:,} {reason}" for reason, times in reasons.most_common())

@@ -30,6 +30,7 @@ _LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
 _LIGATURE = re.compile(r"([-',])(?=\1)")  # TeX would make a dash or a quotation mark of two
 _MARKDOWN_SYNTAX = re.compile(r"[\\`*\[\]<>|&$~]|(?<![^\W_])_|_(?![^\W_])|^[#+-](?= )")
 _PROSE_CHARACTERS = 45  # a column with longer cells wraps
+_PROSE_SHARE = 0.64  # of the line, for all such columns together
 _ROWS_ON_A_PAGE = 35
 _CHARACTERS_ON_A_PAGE = 3000
 _SHRUNK = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}"  # only if it is too wide
@@ -44,6 +45,7 @@ _PLOT_STYLE = {
 
 
 def write_report(path: Path, title: str, report: Report) -> None:
+    """Write a report in the format that the file's extension names."""
     renderers = {".html": web_page, ".md": markdown, ".tex": latex}
     render = renderers.get(path.suffix.lower())
     if render is None:
@@ -99,14 +101,17 @@ def latex(title: str, report: Report) -> str:
 
 def _latex_table(grid: Grid, caption: str) -> str:
     kinds = column_kinds(grid)
-    prose_width = 0.64 / max(kinds.count("prose"), 1)
+    prose_width = _PROSE_SHARE / max(kinds.count("prose"), 1)
     alignment = {"figure": "r", "name": "l", "prose": f"p{{{prose_width:.2f}\\linewidth}}"}
     header, rows = list(map(escape_latex, grid.header)), _cells(grid, escape_latex, r"\textbf{{{}}}")
     return latex_table("".join(alignment[kind] for kind in kinds), header, rows, escape_latex(caption))
 
 
 def latex_table(columns: str, header: list[str], rows: list[list[str]], caption: str) -> str:
-    """All text is LaTeX already. Only a table that may outgrow a page is a longtable, which two columns cannot hold."""
+    """Set a table whose text is LaTeX already.
+
+    Only one that may outgrow a page is a longtable, which a paper in two columns cannot hold.
+    """
     head, *lines = (" & ".join(cells) + r" \\" for cells in (header, *rows))
     top = [r"\toprule", head, r"\midrule"]
     title = [rf"\caption{{{caption}}}"] if caption else []
@@ -125,7 +130,7 @@ def escape_latex(text: str) -> str:
 
 
 def column_kinds(grid: Grid) -> list[str]:
-    """A column of figures is aligned right, and one of prose wraps."""
+    """The kind of each column: "figure" is aligned right, "prose" wraps, and "name" does neither."""
     kinds = []
     for index in range(len(grid.header)):
         if index in grid.figures:
@@ -154,7 +159,7 @@ def web_page(title: str, report: Report) -> str:
 
 
 def _image_url(plot: Plot) -> str:
-    """As an image, each plot keeps its ids and styles to itself and can be saved for a paper."""
+    """A plot as a data URL. As an image, each keeps its ids and styles to itself and can be saved for a paper."""
     return f"data:image/svg+xml;base64,{base64.b64encode(plot_svg(plot)).decode()}"
 
 

@@ -19,7 +19,7 @@ _MICROSECONDS = 1_000_000
 
 
 def read_columns(connection: sa.Connection, query: sa.Select[*tuple[Any, ...]]) -> list[Integers]:
-    """The query's columns must hold whole numbers, and no null. Its rows come in any order."""
+    """Read a query's columns as arrays, with its rows in any order. They must hold whole numbers, and no null."""
     joined = (sa.func.aggregate_strings(sa.cast(column, sa.Text), ",") for column in query.subquery().c)
     return [np.fromstring(text or "", np.int64, sep=",") for text in connection.execute(sa.select(*joined)).one()]
 
@@ -41,7 +41,7 @@ def pairs_by_scores(connection: sa.Connection, *conditions: sa.ColumnElement[boo
 
 
 def median_seconds(connection: sa.Connection) -> dict[int, float]:
-    """That each rater took over a pair."""
+    """The median time that each rater took over a pair, by the rater's id."""
     taken = sa.cast(sa.func.round(rating_log.c.seconds * _MICROSECONDS), sa.BigInteger)
     timed = sa.select(rating_log.c.rater_id, taken).where(rating_log.c.seconds.is_not(None))
     rater, times = read_columns(connection, timed)

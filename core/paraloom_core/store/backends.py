@@ -12,6 +12,7 @@ import sqlalchemy as sa
 
 from paraloom_core import limits
 from paraloom_core.errors import RESUME, ParaloomError
+from paraloom_core.remedies import SettingName
 from paraloom_core.store import write_log
 
 _WRITE_LOCK = 0x70617261  # any number that other users of the database are unlikely to lock
@@ -20,8 +21,8 @@ _OLDEST_SQLITE = (3, 35)  # the first with RETURNING
 
 START_AGAIN = "Stop Paraloom and start it again. Raters' answers wait on their devices until then."
 RESTORE = (
-    "Stop Paraloom, and go on from your latest backup: `paraloom backup` puts them in backups/ in the project's "
-    "folder. Keep this folder too, as newer ratings may still be rescued from it."
+    "Stop Paraloom, and go on from your latest backup: they are in backups/ in the project's folder. "
+    "Keep this folder too, as newer ratings may still be rescued from it."
 )
 _DAMAGED = f"It seems to be damaged. {RESTORE}"
 _UNWRITABLE = "Check that you may write to the file and to its folder."
@@ -43,7 +44,10 @@ class StoreError(ParaloomError):
 
 
 class SQLite:
-    """Refuses all use once its file has been replaced, since what it wrote then would never be read."""
+    """A store in one file.
+
+    It refuses all use once its file has been replaced, since what it wrote then would never be read.
+    """
 
     def __init__(self, path: Path) -> None:
         self._path = path
@@ -60,6 +64,7 @@ class SQLite:
         sa.event.listen(self.engine, "connect", _configure)
 
     def start_file(self, connection: sa.Connection) -> None:
+        """Set up a new, empty file."""
         write_log.start_serial(_driver(connection))
         connection.exec_driver_sql("PRAGMA journal_mode = WAL")
 
@@ -100,10 +105,11 @@ class SQLite:
         return not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
 
     def retire(self, connection: sa.Connection) -> None:
-        """After a move, a server that is still running must not put ratings here."""
+        """Mark the file as moved to PostgreSQL, so that a server that is still running puts no ratings here."""
         connection.exec_driver_sql(f"PRAGMA user_version = {_RETIRED}")
 
     def problem_in(self, error: BaseException) -> str | None:
+        """Word a fault of the disk or the file. None for any other error."""
         if type(error) not in (sqlite3.OperationalError, sqlite3.DatabaseError):
             return None
         advice = _SQLITE_ADVICE.get(_primary_code(error), _DAMAGED)
@@ -125,7 +131,11 @@ class SQLite:
         return status.st_size, status.st_mtime_ns
 
     def _refuse_if_overwritten(self, connection: sa.Connection, state: tuple[int, int]) -> None:
-        """Checkpoints change the file too. Each connection looks for itself, as each has pages in memory."""
+        """Refuse a file that another was copied over.
+
+        Checkpoints change the file too, so its log decides. Each connection looks for itself, as each has pages in
+        memory.
+        """
         if state != connection.info.get("file_state"):
             if not write_log.fits_log(self._path.resolve(), _driver(connection)):
                 raise self._replaced()
@@ -137,8 +147,9 @@ class SQLite:
     def _refuse_if_retired(self, connection: sa.Connection) -> None:
         if _driver(connection).execute("PRAGMA user_version").fetchone()[0] == _RETIRED:
             raise StoreError(
-                f"{self._path} has been moved to PostgreSQL. Check that database in paraloom.toml names it, "
-                "and start Paraloom again."
+                f"{self._path} has been moved to PostgreSQL. Check that the setting ",
+                SettingName("database"),
+                " names it, and start Paraloom again.",
             )
 
 
@@ -167,6 +178,7 @@ def _take_write_lock(driver: sqlite3.Connection) -> None:
 
 
 def _primary_code(error: BaseException) -> int:
+    """SQLite's result code, without the extended part."""
     return int(getattr(error, "sqlite_errorcode", 0)) & 0xFF
 
 
@@ -184,6 +196,8 @@ def _configure(connection: sqlite3.Connection, _record: Any) -> None:
 
 
 class PostgreSQL:
+    """A store on a database server."""
+
     def __init__(self, url: str) -> None:
         try:
             address = sa.make_url(url)
@@ -207,7 +221,7 @@ class PostgreSQL:
 
     @contextmanager
     def writing(self, connection: sa.Connection) -> Iterator[None]:
-        """One lock for all writers, so that they behave exactly as on SQLite."""
+        """Write under one lock for all writers, so that they behave exactly as on SQLite."""
         connection.exec_driver_sql(
             f"SET LOCAL lock_timeout = '{limits.STORE_WAIT_SECONDS}s'; SELECT pg_advisory_xact_lock({_WRITE_LOCK})"
         )
@@ -224,6 +238,7 @@ class PostgreSQL:
         self.engine.dispose()
 
     def problem_in(self, error: BaseException) -> str | None:
+        """Word a fault of the server or its rights. None for any other error."""
         from psycopg import errors
 
         if not isinstance(error, errors.OperationalError | errors.InsufficientPrivilege):

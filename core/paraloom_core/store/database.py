@@ -27,6 +27,8 @@ _AT_WORK_SECONDS = 30  # since a rater was last given a pair
 
 
 class Store:
+    """A project's database. All use of it goes through `reading` or `writing`."""
+
     def __init__(self, backend: Backend) -> None:
         self.backend = backend
         # Threads queue here, which is fairer and quicker than leaving it to the database.
@@ -61,7 +63,7 @@ class Store:
         return cls(PostgreSQL(url))
 
     def bring_up_to_date(self) -> bool:
-        """False if the database holds no project."""
+        """Migrate an older format, and refuse a newer one. Returns False if the database holds no project."""
         with self.reading() as connection:
             if not sa.inspect(connection).has_table("alembic_version"):
                 return False
@@ -78,14 +80,17 @@ class Store:
 
     @contextmanager
     def reading(self) -> Iterator[sa.Connection]:
-        """One consistent view, which holds up no writer."""
+        """Begin a transaction with one consistent view, which holds up no writer."""
         with self._connection() as connection:
             self.backend.begin_reading(connection)
             yield connection
 
     @contextmanager
     def writing(self) -> Iterator[sa.Connection]:
-        """All or nothing, one writer at a time across all processes. Keep it short: raters wait for it."""
+        """Begin a transaction that stores all or nothing. Keep it short: raters wait for it.
+
+        One writer works at a time, across all processes.
+        """
         with self._writer, self._connection() as connection, self.backend.writing(connection):
             began = time.monotonic()
             yield connection
@@ -115,6 +120,7 @@ class Store:
 
     @contextmanager
     def _connection(self) -> Iterator[sa.Connection]:
+        """Connect, and turn a fault of the disk or the database into a StoreError."""
         try:
             with self.backend.engine.connect() as connection:
                 yield connection

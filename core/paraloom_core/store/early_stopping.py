@@ -12,6 +12,8 @@ from paraloom_core.store.schema import pairs, raters, ratings
 from paraloom_core.store.stored_policy import FINISHED, fitted_on, store_closing_scores, stored_policy
 
 _FEWEST_TO_FIT = 50
+_CHANGES_TO_FIT = 0.25  # of labels, that the risk must let one expect in the sample
+_CONFIDENCE = 0.95
 _RATED_FIRST = 300  # of the sample; more would only put off the savings of a long queue
 _FRONT = 2**41  # of the queue, ahead of imported pairs that have some of their ratings
 _DRIFT = 0.2  # the rule is fitted again when the sample has grown or shrunk by this share
@@ -24,24 +26,27 @@ _TO_LEARN_FROM = _SAMPLE & FINISHED & ~_SIMULATED.correlate(pairs)
 
 
 def pairs_to_fit(policy: RatingPolicy) -> int:
-    """A smaller risk needs more evidence."""
-    return max(_FEWEST_TO_FIT, ceil(0.25 / policy.risk))
+    """How many fully rated pairs the rule must be learnt from. A smaller risk needs more evidence."""
+    return max(_FEWEST_TO_FIT, ceil(_CHANGES_TO_FIT / policy.risk))
 
 
 def put_sample_first(connection: sa.Connection) -> None:
-    """No rating is saved by risk until enough of the sample is rated."""
-    if not (policy := stored_policy(connection)).risk:
+    """Move the sample to the front of the queue, as no rating is saved by risk until enough of it is rated."""
+    policy = stored_policy(connection)
+    if not policy.risk:
         return
     first = sa.select(pairs.c.id).where(_SAMPLE).order_by(pairs.c.id).limit(max(_RATED_FIRST, pairs_to_fit(policy)))
     front = pairs.c.id - sa.literal(_FRONT, sa.BigInteger)
-    if connection.execute(
-        pairs.update().where(pairs.c.id.in_(first), pairs.c.place != front).values(place=front)
-    ).rowcount:
+    moved = connection.execute(pairs.update().where(pairs.c.id.in_(first), pairs.c.place != front).values(place=front))
+    if moved.rowcount:
         connection.execute(raters.update().values(reached=None))
 
 
 def learn_from_sample(connection: sa.Connection, changed: Collection[int] | None = None) -> bool:
-    """After a change to these pairs' ratings, or to any. Returns whether other scores now close a pair."""
+    """Fit the rule again if it is due, after a change to these pairs' ratings, or to any.
+
+    Returns whether other scores now close a pair.
+    """
     if changed is not None and not changed:
         return False
     policy = stored_policy(connection)
@@ -58,7 +63,9 @@ def learn_from_sample(connection: sa.Connection, changed: Collection[int] | None
 
 
 def stopping_status(connection: sa.Connection) -> list[str]:
-    if not (policy := stored_policy(connection)).stop_early:
+    """Tell the owner what stopping early has saved, and what stopping by risk still waits for."""
+    policy = stored_policy(connection)
+    if not policy.stop_early:
         return []
     unasked = policy.raters - pairs.c.rated
     saved = connection.scalar(sa.select(sa.func.sum(unasked)).where(FINISHED, unasked > 0, ~pairs.c.set_aside)) or 0
@@ -73,7 +80,7 @@ def stopping_status(connection: sa.Connection) -> list[str]:
 
 
 def stopping_note(connection: sa.Connection, released: Collection[int]) -> list[str]:
-    """For the card of a release that holds these pairs."""
+    """Say how early stopping bears on the labels, for the card of a release that holds these pairs."""
     policy = stored_policy(connection)
     stopped = _scores(connection, FINISHED & (pairs.c.rated < policy.raters), released)
     if not stopped:
@@ -92,14 +99,14 @@ def stopping_note(connection: sa.Connection, released: Collection[int]) -> list[
     share = expected_changes(undecided, others, policy) / len(released)
     cost = held_out_cost(sample, policy)
     changed = cost.labels_changed * len(sample)
-    at_most = beta.ppf(0.95, changed + 1, len(sample) - changed)  # Clopper and Pearson's bound
+    at_most = beta.ppf(_CONFIDENCE, changed + 1, len(sample) - changed)  # Clopper and Pearson's bound
     return [
         f"A pair was closed when more ratings were very unlikely to change its binary label, with a risk of "
         f"{policy.risk:g}. {fewer} Those with one rating only: {sum(len(scores) == 1 for scores in stopped):,}.",
         f"An estimated {share:.2%} of the labels differ from those that all {policy.raters} raters would have given. "
         f"That is by a model of the {sum(map(len, others)):,} ratings that the rule was not fitted on. As a check, "
         f"each of the {len(sample):,} fully rated pairs was replayed under a rule fitted without it. That changed "
-        f"{changed:.1f} of their labels, which puts the share under {at_most:.1%} with 95% confidence.",
+        f"{changed:.1f} of their labels, which puts the share under {at_most:.1%} with {_CONFIDENCE:.0%} confidence.",
         f"{graded} In the same replay, a pair's mean score moves by {cost.score_moved:.2f} on average.",
     ]
 
@@ -114,14 +121,13 @@ def _scores(
     among: Collection[int] | None = None,
     most: int | None = None,
 ) -> list[Scores]:
-    """Of each such pair that has any, from its first `most` raters."""
+    """The scores of each such pair that has any, from its first `most` raters."""
     ids = connection.scalars(sa.select(pairs.c.id).where(which).order_by(pairs.c.id)).all()
     if among is not None:
         ids = sorted(set(ids).intersection(among))
     query = sa.select(ratings.c.pair_id, ratings.c.score).where(ratings.c.counted)
+    query = query.order_by(ratings.c.pair_id, ratings.c.rater_id)
     found = defaultdict(list)
-    for pair, score in rows_with(
-        connection, query.order_by(ratings.c.pair_id, ratings.c.rater_id), ratings.c.pair_id, ids
-    ):
+    for pair, score in rows_with(connection, query, ratings.c.pair_id, ids):
         found[pair].append(score)
     return [tuple(sorted(scores[:most])) for scores in found.values()]

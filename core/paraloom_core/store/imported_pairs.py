@@ -24,10 +24,14 @@ REPLACED = "Pairs that came again with another story, split or further cell: {:,
 _OTHER_SIDE = str.maketrans("12", "21")
 
 _PAIRS_A_WRITE = 1000
+_SENTENCES_A_READ = 5000
 
 
 def given_with(pair: Pair, known_second: str | None = None) -> Given:
-    """If the pair is known the other way round, columns such as url1 and url2 change sides to match."""
+    """What a file says of a pair.
+
+    If the pair is known the other way round, columns such as url1 and url2 change sides to match.
+    """
     further = pair.further
     if further and pair.sentence1 == known_second != pair.sentence2:
         twins = {header: header[:-1] + header[-1].translate(_OTHER_SIDE) for header in further}
@@ -36,7 +40,7 @@ def given_with(pair: Pair, known_second: str | None = None) -> Given:
 
 
 def merged(earlier: Given, later: Given) -> Given:
-    """A later value replaces an earlier one. An empty cell changes nothing."""
+    """Join what two files say of a pair. A later value replaces an earlier one, and an empty cell changes nothing."""
     further = (earlier["further"] or {}) | (later["further"] or {})
     return {column: later[column] or earlier[column] for column in GIVEN} | {"further": further or None}
 
@@ -46,7 +50,7 @@ def disagree(earlier: Given, later: Given) -> bool:
 
 
 def given_splits(connection: sa.Connection) -> dict[str, str]:
-    """By the text of each sentence of the imported candidates that have one, whether or not they are selected."""
+    """The split that a file gave each imported candidate, selected or not, by the text of each of its sentences."""
     own = imported_candidates.c
     query = sa.select(sentences.c.text, own.given_split).where(own.given_split.is_not(None)).order_by(sentences.c.id)
     by_side = (query.where(sentences.c.id == side) for side in (own.sentence2_id, own.sentence1_id))
@@ -67,7 +71,10 @@ def with_given(connection: sa.Connection, rows: Sequence[Mapping[str, Any]]) -> 
 
 
 def link_imported_pairs(store: Store) -> None:
-    """Sentences are found by their text, since the numbers in a file may be another project's."""
+    """Link queued pairs to the stored sentences that they consist of.
+
+    Sentences are found by their text, since the numbers in a file may be another project's.
+    """
     with store.reading() as connection:
         links = _links(connection)
     first, second = (sa.bindparam(name, type_=sa.Integer) for name in ("first", "second"))
@@ -90,13 +97,16 @@ def link_imported_pairs(store: Store) -> None:
 
 
 def _if_unchanged(sentence: sa.BindParameter[int], text: str) -> sa.ScalarSelect[int]:
-    """The sentence's article may have been split again since it was read."""
+    """The sentence's id if it still has this text. Its article may have been split again since it was read."""
     same = (sentences.c.id == sentence, sentences.c.text == sa.bindparam(text, type_=sa.Text))
     return sa.select(sentences.c.id).where(*same).scalar_subquery()
 
 
 def _links(connection: sa.Connection) -> list[dict[str, object]]:
-    """A sentence that several articles have is taken from the pair's candidate, or else from the first of them."""
+    """Find the stored sentences of each pair that lacks one.
+
+    A sentence that several articles have is taken from the pair's candidate, or else from the first of them.
+    """
     query = sa.select(*pairs.c["name", "sentence1", "sentence2", "sentence1_id", "sentence2_id"])
     unlinked = connection.execute(query.where(pairs.c.sentence1_id.is_(None) | pairs.c.sentence2_id.is_(None))).all()
     if not unlinked:
@@ -105,7 +115,11 @@ def _links(connection: sa.Connection) -> list[dict[str, object]]:
     texts: dict[int, str] = {}
     first_with: dict[str, int] = {}
     held = set(connection.scalars(sa.select(sentences.c.id).join(articles).where(articles.c.stage == IMPORTED)))
-    every = sa.select(sentences.c.id, sentences.c.text).order_by(sentences.c.id).execution_options(yield_per=5000)
+    every = (
+        sa.select(sentences.c.id, sentences.c.text)
+        .order_by(sentences.c.id)
+        .execution_options(yield_per=_SENTENCES_A_READ)
+    )
     for sentence, text in connection.execute(every):
         if _composed(text) in wanted:
             texts[sentence] = text

@@ -41,6 +41,7 @@ def name_for(key: int) -> str:
 
 
 def pair_row(pair: Pair, drawn_by: str) -> dict[str, object]:
+    """A pair as a row for `queue_pairs`."""
     return {
         "name": pair_name(pair),
         "text_key": pair.text_key,
@@ -112,12 +113,14 @@ def stored_answers(
     connection: sa.Connection, questions: Sequence[Question], *conditions: sa.ColumnElement[bool]
 ) -> dict[str, Answers]:
     """By each question's name, the answers that came with counted ratings. sentence1 is the pair's own first."""
+    if not questions:
+        return {}
     found: dict[str, Answers] = {question.name: {} for question in questions}
     query = sa.select(pairs.c.name, raters.c.name, *ratings.c["score", "choices"])
     query = query.select_from(ratings.join(pairs).join(raters)).where(
         ratings.c.counted, ratings.c.choices.is_not(None), *conditions
     )
-    for pair, rater, score, choices in connection.execute(query.order_by(pairs.c.id, raters.c.id)) if questions else ():
+    for pair, rater, score, choices in connection.execute(query.order_by(pairs.c.id, raters.c.id)):
         for question in questions:
             if (chosen := question.answer_in(choices, score)) is not None:
                 found[question.name].setdefault(pair, {})[rater] = chosen

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 
 import sqlalchemy as sa
 
+from paraloom_core.remedies import Message, Run
 from paraloom_core.reports.parts import Grid, Report
 from paraloom_core.store.queries import Row, count, recall
 from paraloom_core.store.schema import consents, questionnaires, raters, rating_log
@@ -28,12 +29,14 @@ def is_scrub_due(connection: sa.Connection) -> bool:
 
 
 def erasure_notes(connection: sa.Connection) -> list[str]:
-    """What waits for the owner."""
-    notes = []
+    """Tell the owner of erasures that were asked for, or cut short."""
+    notes: list[str] = []
     if asking := count(connection, raters, raters.c.stopped == TO_ERASE):
-        notes.append(f"People who have withdrawn and ask to be erased: {asking:,}. See them with: paraloom payments")
+        notes.append(
+            Message(f"People who have withdrawn and ask to be erased: {asking:,}. To see them, ", Run("payments"))
+        )
     if is_scrub_due(connection):
-        notes.append("An erasure was cut short, so the store's file may still hold its text. Run: paraloom erase")
+        notes.append(Message("An erasure was cut short, so the store's file may still hold its text. ", Run("erase")))
     return notes
 
 
@@ -41,9 +44,8 @@ def consent_notes(connection: sa.Connection, names: Collection[str]) -> list[str
     """What the store knows of the consent of these raters. Simulated ones are no people, and are left out."""
     if not (people := _people(connection, names)):
         return []
-    accepted = [
-        row for row in connection.execute(sa.select(consents).order_by(consents.c.id)) if row.rater_id in people
-    ]
+    all_consents = connection.execute(sa.select(consents).order_by(consents.c.id))
+    accepted = [row for row in all_consents if row.rater_id in people]
     first_accepted = {row.rater_id: row.at for row in reversed(accepted)}
     if not first_accepted:
         return ["Paraloom recorded no consent from these raters.", *_departures(connection, people)]
@@ -52,10 +54,9 @@ def consent_notes(connection: sa.Connection, names: Collection[str]) -> list[str
     work = sa.select(rating_log.c.rater_id, sa.func.min(rating_log.c.at), sa.func.count().filter(from_file))
     rows = [row for row in connection.execute(work.group_by(rating_log.c.rater_id)) if row[0] in first_accepted]
     texts = len({row.text_key for row in accepted})
+    rated_before_accepting = sum(began < first_accepted[rater] for rater, began, _ in rows)
     sizes = {
-        "Of those, with ratings from before they accepted it": sum(
-            began < first_accepted[rater] for rater, began, _ in rows
-        ),
+        "Of those, with ratings from before they accepted it": rated_before_accepting,
         "Of those, with ratings that came in a workbook or another file": sum(imported > 0 for _, _, imported in rows),
         "Versions of the text that were accepted": texts if texts > 1 else 0,
         "Raters from whom Paraloom recorded no consent": len(people) - len(first_accepted),
@@ -68,6 +69,7 @@ def consent_notes(connection: sa.Connection, names: Collection[str]) -> list[str
 
 
 def _departures(connection: sa.Connection, people: Collection[int]) -> list[str]:
+    """Count, in a note, those who have left the study and are not among these people."""
     gone = connection.scalars(sa.select(raters.c.id).where(raters.c.stopped.in_(GONE), ~raters.c.simulated)).all()
     absent = sum(rater not in people for rater in gone)
     note = f"Further people who withdrew or were erased, and have no rating here: {absent:,}."
@@ -75,7 +77,7 @@ def _departures(connection: sa.Connection, people: Collection[int]) -> list[str]
 
 
 def questionnaire_report(connection: sa.Connection, names: Collection[str]) -> Report:
-    """Totals for each question alone, so that no row describes one person."""
+    """Report these raters' answers as totals for each question alone, so that no row describes one person."""
     people = _people(connection, names)
     sheets = [row for row in connection.execute(sa.select(questionnaires)) if row.rater_id in people]
     rows = [
@@ -98,7 +100,10 @@ def _totals(sheets: list[Row], column: str) -> list[tuple[str, int]]:
 
 
 def merged_totals(answers: Iterable[str]) -> list[tuple[str | None, int]]:
-    """The largest group first, in its commonest spelling. The small ones come last, merged under None."""
+    """Count the answers, the largest group first and in its commonest spelling.
+
+    The small groups come last, merged under None.
+    """
     spellings: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for answer in sorted(answers):
         spellings[name_key(answer)][answer] += 1
@@ -112,6 +117,7 @@ def merged_totals(answers: Iterable[str]) -> list[tuple[str | None, int]]:
 
 
 def _people(connection: sa.Connection, names: Collection[str]) -> set[int]:
+    """The ids of the raters with these names, but for simulated ones."""
     wanted = set(names)
     everyone = connection.execute(sa.select(raters.c.id, raters.c.name).where(~raters.c.simulated))
     return {id_ for id_, name in everyone if name in wanted}

@@ -39,7 +39,7 @@ def insert_rows(connection: sa.Connection, table: sa.Table, rows: Sequence[Mappi
 def insert_tuples(
     connection: sa.Connection, table: sa.Table, rows: list[tuple[Any, ...]], only_new: bool = False
 ) -> None:
-    """For bulk: plain values for every column but `id`, in the table's order, go straight to the driver."""
+    """Insert rows in bulk, straight through the driver. A row has every column but `id`, in the table's order."""
     if rows:
         names = [column.name for column in table.c if column.name != "id"]
         marks = ", ".join(["?" if connection.dialect.name == "sqlite" else "%s"] * len(names))
@@ -67,13 +67,15 @@ def upsert(connection: sa.Connection, table: sa.Table, rows: Sequence[Mapping[st
 
 
 def _insert(connection: sa.Connection, table: sa.Table) -> Any:
-    """Each dialect has its own class for the same ON CONFLICT clause."""
+    """The dialect's own INSERT, since each has a class of its own for the same ON CONFLICT clause."""
     return import_module(f"sqlalchemy.dialects.{connection.dialect.name}").insert(table)
 
 
 def recall(connection: sa.Connection, name: str) -> Any:
+    """Read a value from the `state` table. None if it has none of that name."""
     return connection.scalar(_RECALL, {"name": name})
 
 
 def remember(connection: sa.Connection, name: str, value: Any) -> None:
+    """Write a value, as JSON, to the `state` table."""
     upsert(connection, state, [{"name": name, "value": value}])

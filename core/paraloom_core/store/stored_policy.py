@@ -17,6 +17,7 @@ import sqlalchemy as sa
 from paraloom_core.errors import ParaloomError, quoted
 from paraloom_core.policy import RatingPolicy, Scores
 from paraloom_core.questions import Question
+from paraloom_core.remedies import Message, Set, SettingName
 from paraloom_core.scale import DEFAULT_SCALE, RatingScale
 from paraloom_core.store.queries import Row, count, recall, remember, rows_with
 from paraloom_core.store.schema import control_items, gold_items, leases, pairs, raters, rating_log, ratings, state
@@ -38,37 +39,41 @@ OTHER_SCALE = "another scale"
 
 _ASKED = "asked_questions"  # the key of each that was ever asked, since one that is taken out keeps its answers
 _GOLD = "your practice or check pairs are scored"
-_NEW_PROJECT = "start a new project (paraloom init DIR --language TAG --scale SCALE) and import your articles or pairs"
+_NEW_PROJECT = "start a new project with that scale in another folder, and import your articles or pairs"
 _WAYS_OUT = {_GOLD: "then remove those pairs on your pages, change the scale, and import them with new scores"}
 
 
 def stored_policy(connection: sa.Connection, read: str | None = None) -> RatingPolicy:
-    """`read` is POLICY_COLUMN, where a query that was needed anyway has brought it along."""
+    """The policy in force, with what was learnt for it.
+
+    `read` is POLICY_COLUMN, where a query that was needed anyway has brought it along.
+    """
     policy = _policy_in(read or recall(connection, _POLICY))
     if policy.risk and (learnt := recall(connection, _LEARNT)):
-        return replace(policy, closing_scores=_parsed(learnt["closing_scores"]))
+        return replace(policy, closing_scores=_closing_scores_in(learnt["closing_scores"]))
     return policy
 
 
 def earlier_policy(connection: sa.Connection) -> RatingPolicy | None:
-    """None in a new store, or one that was just upgraded."""
-    return _policy_in(stored) if isinstance(stored := recall(connection, _POLICY), str) else None
+    """The policy that was last stored. None in a new store, or one that was just upgraded."""
+    stored = recall(connection, _POLICY)
+    return _policy_in(stored) if isinstance(stored, str) else None
 
 
 def is_stored(connection: sa.Connection, policy: RatingPolicy) -> bool:
-    return bool(recall(connection, _POLICY) == _settings_of(policy))
+    return bool(recall(connection, _POLICY) == _as_json(policy))
 
 
 def store_policy(connection: sa.Connection, policy: RatingPolicy) -> None:
-    """What was learnt for an earlier policy is forgotten."""
-    remember(connection, _POLICY, _settings_of(policy))
+    """Store a policy, and work out what it asks of each pair. What was learnt for an earlier one is forgotten."""
+    remember(connection, _POLICY, _as_json(policy))
     remember(connection, _LEARNT, {})
     connection.execute(pairs.update().where(pairs.c.rated == 0).values(in_sample=True))
     update_needs(connection, connection.scalars(sa.select(pairs.c.id)).all())
 
 
 def store_closing_scores(connection: sa.Connection, closing_scores: frozenset[Scores], sample_size: int) -> bool:
-    """Returns whether they differ from those before."""
+    """Store the learnt rule for stopping by risk. Returns whether it differs from the one before."""
     before = stored_policy(connection).closing_scores
     remember(connection, _LEARNT, {"closing_scores": json.dumps(sorted(closing_scores)), "fitted_on": sample_size})
     return closing_scores != before
@@ -80,8 +85,12 @@ def fitted_on(connection: sa.Connection) -> int:
 
 
 def update_needs(connection: sa.Connection, pair_ids: Collection[int], policy: RatingPolicy | None = None) -> list[int]:
-    """Call this after any change to these pairs' ratings. Returns those that now have more slots than before."""
-    policy, changes, reopened = policy or stored_policy(connection), [], []
+    """Work out again how many ratings these pairs need. Call this after any change to their ratings.
+
+    Returns the pairs that now have more slots than before.
+    """
+    policy = policy or stored_policy(connection)
+    changes, reopened = [], []
     leased = _leases(connection, pair_ids) if policy.closing_scores else {}
     rows = _scores(connection, pair_ids)
     for (pair, rated_before, needed_before, was_in_sample), own in groupby(rows, lambda row: row[:4]):
@@ -108,20 +117,24 @@ def is_sampling(connection: sa.Connection) -> bool:
 
 
 def _scores(connection: sa.Connection, pair_ids: Collection[int]) -> Iterable[Row]:
-    """Every rating asks for one pair, and building the query for many would be a tenth of its cost."""
+    """A row for each counted score of these pairs, and for each pair that has none.
+
+    Every rating asks for one pair, and building the query for many would be a tenth of its cost.
+    """
     if len(pair_ids) == 1:
         return connection.execute(_SCORES_OF_ONE, {"pair": next(iter(pair_ids))}).all()
     return rows_with(connection, _SCORES, pairs.c.id, pair_ids)
 
 
 def _leases(connection: sa.Connection, pair_ids: Collection[int]) -> dict[int, int]:
+    """How many leases each of these pairs has."""
     query = sa.select(leases.c.pair_id, sa.func.count()).group_by(leases.c.pair_id)
     return dict(map(tuple, rows_with(connection, query, leases.c.pair_id, pair_ids)))
 
 
 @lru_cache(maxsize=4)
-def _settings_of(policy: RatingPolicy) -> str:
-    """As text, since it is read with every rating and parsed only when it changes."""
+def _as_json(policy: RatingPolicy) -> str:
+    """The policy as it is stored: as text, since it is read with every rating and parsed only when it changes."""
     return json.dumps({name: value for name, value in asdict(policy).items() if name != "closing_scores"})
 
 
@@ -137,54 +150,80 @@ def _with_tuples(values: dict[str, Any]) -> dict[str, Any]:
 
 
 @lru_cache(maxsize=4)
-def _parsed(closing_scores: str) -> frozenset[Scores]:
+def _closing_scores_in(closing_scores: str) -> frozenset[Scores]:
     return frozenset(map(tuple, json.loads(closing_scores)))
 
 
 def scale_in_force(connection: sa.Connection) -> RatingScale:
-    """A store from before there were other scales has no policy yet."""
-    return policy.scale if (policy := earlier_policy(connection)) else DEFAULT_SCALE
+    """The scale of the stored scores. A store from before there were other scales has no policy yet."""
+    policy = earlier_policy(connection)
+    return policy.scale if policy else DEFAULT_SCALE
 
 
 def check_change(connection: sa.Connection, policy: RatingPolicy) -> None:
     """Refuse a policy under which stored answers, or those in a workbook that is out, would be misread."""
+    _check_scale(connection, policy.scale)
+    _check_questions(connection, policy.questions)
+
+
+def _check_scale(connection: sa.Connection, new: RatingScale) -> None:
     old = scale_in_force(connection)
-    if not policy.scale.means_the_same(old) and (obstacle := _given_scores(connection) or _workbook(connection)):
-        undo = f'scale = "{old.name or old}"' if old.scores != policy.scale.scores else "scale_labels in their order"
-        raise ParaloomError(
-            f"The scale cannot be changed, because {obstacle} on the scale of {old}. In paraloom.toml, put back "
-            f"{undo}, with its yes_from. For another scale, {_WAYS_OUT.get(obstacle, _NEW_PROJECT)}."
+    if new.means_the_same(old):
+        return
+    if not (obstacle := _given_scores(connection) or _workbook(connection)):
+        return
+    if old.scores != new.scores:
+        undo = Message(
+            SettingName("rating.scale"), f' = "{old.name or old}", with its ', SettingName("export.yes_from")
         )
+    else:
+        undo = Message(SettingName("rating.scale_labels"), " in their order")
+    raise ParaloomError(
+        f"The scale cannot be changed, because {obstacle} on the scale of {old}. In the settings, put back ",
+        undo,
+        f". For another scale, {_WAYS_OUT.get(obstacle, _NEW_PROJECT)}.",
+    )
+
+
+def _check_questions(connection: sa.Connection, questions: Iterable[Question]) -> None:
     asked = recall(connection, _ASKED) or {}
-    for question in policy.questions:
-        if asked.get(question.name, question.key) != question.key and (
-            obstacle := _given_answers(connection, question.name) or _workbook(connection)
-        ):
+    for question in questions:
+        if asked.get(question.name, question.key) == question.key:
+            continue
+        if obstacle := _given_answers(connection, question.name) or _workbook(connection):
             raise ParaloomError(
-                f"The question {question.name} cannot be changed, because {obstacle} with it as it was. In "
-                "paraloom.toml, put back its text, choices, multiple and scores. Or give the new question another "
+                f"The question {question.name} cannot be changed, because {obstacle} with it as it was. "
+                "Put back its text, choices, multiple and scores. Or give the new question another "
                 "name: the old one's answers are kept, but are exported only while it is in the settings."
             )
 
 
 def note_questions(connection: sa.Connection, policy: RatingPolicy) -> None:
+    """Record the form in which each question is asked, for `check_change`."""
     if policy.questions:
         keys = {question.name: question.key for question in policy.questions}
         remember(connection, _ASKED, (recall(connection, _ASKED) or {}) | keys)
 
 
 def scale_notes(policy: RatingPolicy, is_rated: bool) -> list[str]:
-    """An odd cut may be left over from another scale. Once rating has begun, it is taken to be meant."""
+    """Point out an unusual cut, which may be left over from another scale.
+
+    Once rating has begun, it is taken as meant.
+    """
     scale = policy.scale
     if is_rated or policy.yes_from == scale.usual_yes_from:
         return []
     return [
-        f"On your scale of {scale}, a score of {policy.yes_from} or more is a vote for paraphrase. The usual cut is "
-        f"yes_from = {scale.usual_yes_from}."
+        Message(
+            f"On your scale of {scale}, a score of {policy.yes_from} or more is a vote for paraphrase. ",
+            "For the usual cut, ",
+            Set("export.yes_from", scale.usual_yes_from),
+        )
     ]
 
 
 def _given_scores(connection: sa.Connection) -> str | None:
+    """Say, as a clause, which stored scores depend on the scale. None if there are none."""
     # A score that was taken back stays in the log, and an undo can bring it back.
     logged = (rating_log.c.score.is_not(None), rating_log.c.source != OTHER_SCALE)
     if count(connection, ratings) or count(connection, rating_log, *logged):
@@ -195,6 +234,7 @@ def _given_scores(connection: sa.Connection) -> str | None:
 
 
 def _given_answers(connection: sa.Connection, name: str) -> str | None:
+    """Say, as a clause, that this question has been answered. None if it has not."""
     for table in (ratings, rating_log):
         given = connection.scalars(sa.select(table.c.choices).where(table.c.choices.is_not(None))).all()
         if any(name in choices for choices in given):
@@ -203,7 +243,10 @@ def _given_answers(connection: sa.Connection, name: str) -> str | None:
 
 
 def _workbook(connection: sa.Connection) -> str | None:
-    """A workbook's leases begin on the day that it is due. A page, unlike it, says what it has shown."""
+    """Say, as a clause, who has a workbook out. None if nobody has.
+
+    A workbook's leases begin on the day that it is due. A page, unlike it, says what it has shown.
+    """
     out = sa.select(raters.c.name, leases.c.since).join(leases).where(leases.c.since > time.time())
     if not (latest := connection.execute(out.order_by(leases.c.since.desc()).limit(1)).first()):
         return None

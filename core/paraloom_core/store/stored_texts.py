@@ -39,7 +39,10 @@ _SHORTEST_LEAD = 5  # words; a shorter first line is a date or a byline
 
 
 def story_of(article: sa.FromClause = articles) -> sa.ColumnElement[int]:
-    """A story is numbered after its first article. An article in no group is a story of its own, with its copies."""
+    """An article's story, as a column.
+
+    A story is numbered after its first article. An article in no group is a story of its own, with its copies.
+    """
     return sa.func.coalesce(article.c.story, article.c.copy_of, article.c.id)
 
 
@@ -97,13 +100,14 @@ def part_of(sentence: sa.FromClause = sentences, article: sa.FromClause = articl
 
 
 def count_sentences(connection: sa.Connection) -> int:
-    """As they were split from articles: without those of imported candidates, or two joined as one."""
+    """Count the sentences that were split from articles: not those of imported candidates, or two joined as one."""
     return (
         count(connection, sentences) - 2 * count(connection, imported_candidates) - count(connection, joined_sentences)
     )
 
 
 def surroundings(connection: sa.Connection, sentence: int | None) -> Surroundings:
+    """The sentences just before and after this one in its article."""
     if sentence is None:
         return Surroundings([], [])
     article = sa.select(sentences.c.article_id).where(sentences.c.id == sentence).scalar_subquery()

@@ -26,7 +26,7 @@ _FRAME_HEADER_BYTES = 24
 
 
 def start_serial(driver: sqlite3.Connection) -> None:
-    """At random, so that no two stores count through the same numbers."""
+    """Give a new store its first serial number, at random, so that no two stores count through the same ones."""
     driver.execute(f"PRAGMA application_id = {secrets.randbits(30)}")
 
 
@@ -35,7 +35,10 @@ def raise_serial(driver: sqlite3.Connection) -> None:
 
 
 def fits_log(path: Path, driver: sqlite3.Connection) -> bool:
-    """The driver must be in a transaction, which keeps other processes from starting the log afresh."""
+    """Whether the store's file and its log belong together.
+
+    The driver must be in a transaction, which keeps other processes from starting the log afresh.
+    """
     with_log = _serial(driver)
     # Read through SQLite: closing a plain file would drop all of this process's locks on the store.
     with closing(_connect(path, "immutable=1")) as bare:
@@ -47,7 +50,7 @@ def fits_log(path: Path, driver: sqlite3.Connection) -> bool:
 
 
 def set_aside_foreign_log(path: Path) -> None:
-    """It is kept under another name, since it holds the last writes to the earlier store."""
+    """Rename a log that belongs to another store. It is kept, since it holds the last writes to that one."""
     log = _log_of(path)
     try:
         if not log.stat().st_size:

@@ -15,6 +15,7 @@ from paraloom_core.errors import ParaloomError, quoted
 
 _TAG = re.compile(r"([a-z]{2,3}|x(?=-))(-[a-z0-9]{1,8})*", re.IGNORECASE | re.ASCII)
 _RIGHT_TO_LEFT_SCRIPTS = {"Adlm", "Arab", "Hebr", "Mand", "Nkoo", "Rohg", "Samr", "Syrc", "Thaa"}
+_SCRIPT_LETTERS, _REGION_LETTERS = 4, 2  # in a subtag
 _SAME_DATA = {"nb": "no", "nn": "no", "hyw": "hy", "arz": "ar", "ary": "ar"}
 
 Calendar = Literal["gregorian", "bikram-sambat", "buddhist", "ethiopic", "hebrew", "islamic", "minguo", "persian"]
@@ -30,13 +31,16 @@ class TextSettings(BaseModel):
     fold: dict[str, str] = Field({}, description="Letters that are replaced, to compare words.")
     ignore: str = Field("", description="Marks that do not count when words are compared.")
     abbreviations: str = Field("", description="A full stop after these words ends no sentence.")
-    sentence_ends: str = Field("", description='Further marks that end a sentence, with spaces between: "| ::".')
+    sentence_ends: str = Field("", description='Further marks that end a sentence, with spaces between, as in "| ::".')
     never_ends: str = Field("", description="Marks that end no sentence, whatever Unicode or Paraloom assumes.")
     ordinals: bool = Field(False, description='Whether "2." can mean "second".')
     speech_verbs: str = Field("", description="Words that carry a sentence on after a closing quote.")
     split_by_line: bool = Field(False, description="For writing that has no sentence punctuation.")
     word_scale: float = Field(
-        1.0, ge=0.1, le=10, description="Multiplies the word counts of [pairing], as where spaces part syllables."
+        1.0,
+        ge=0.1,
+        le=10,
+        description="Multiplies the word counts of the pairing rules, as where spaces part syllables.",
     )
     content_words: str = Field("", description="Negations and numbers: never put on the stop list.")
     junk_phrases: list[str] = Field([], description="A sentence with one of these is never selected.")
@@ -63,6 +67,8 @@ class TextSettings(BaseModel):
 
 
 class Language(TextSettings):
+    """A language's tag with its text settings: the shipped ones, under the project's own."""
+
     tag: str
 
     @property
@@ -80,8 +86,14 @@ def normal_tag(tag: str) -> str:
         )
     first, *rest = spelled.lower().split("-")
     if "x" not in (first, *rest):
-        rest = [part.title() if len(part) == 4 else part.upper() if len(part) == 2 else part for part in rest]
+        rest = [_cased(subtag) for subtag in rest]
     return "-".join([first, *rest])
+
+
+def _cased(subtag: str) -> str:
+    if len(subtag) == _SCRIPT_LETTERS:
+        return subtag.title()
+    return subtag.upper() if len(subtag) == _REGION_LETTERS else subtag
 
 
 def language_for(tag: str, overrides: TextSettings | None = None) -> Language:
@@ -100,7 +112,10 @@ def look_alikes() -> dict[str, list[str]]:
 
 
 def language_name(tag: str) -> str:
-    """Named part by part: CLDR has no locale for many tags, and would name the nearest one that it has."""
+    """The language's name in English, or else its tag.
+
+    It is named part by part: CLDR has no locale for many tags, and would name the nearest one that it has.
+    """
     english = Locale("en")
     code, *subtags = tag.split("-")
     name = english.languages.get(code) or english.languages.get(_code_and_script(code)[0])
@@ -117,12 +132,12 @@ def usual_code(tag: str) -> str | None:
 
 
 def _code_and_script(tag: str) -> tuple[str, str]:
-    """The script is the one that the tag names, or else the one CLDR finds most likely."""
+    """A tag's language and script. If it names no script, that is the one which CLDR finds most likely."""
     code, *subtags = tag.split("-")
     code = get_global("language_aliases").get(code, code).partition("_")[0]
     likely = get_global("likely_subtags")
     usual = likely.get("_".join([code, *subtags[:1]])) or likely.get(code, "")
-    scripts = (part for part in [*subtags, *usual.split("_")] if len(part) == 4 and part.istitle())
+    scripts = (part for part in [*subtags, *usual.split("_")] if len(part) == _SCRIPT_LETTERS and part.istitle())
     return code, next(scripts, "")
 
 

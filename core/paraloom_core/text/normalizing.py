@@ -46,18 +46,22 @@ def _single_spaced(line: str) -> str:
 
 
 def _in_prose(control: re.Match[str]) -> str:
+    """What to put in place of a control character in running text."""
     if control[0] == ZERO_WIDTH_SPACE and _PARTS_WORDS.match(control.string, control.start()):
         return ZERO_WIDTH_SPACE
     return _C1.get(control[0], "")
 
 
 def is_lower(letter: str) -> bool:
-    """Georgian letters count as lower case in Unicode, yet start sentences."""
+    """Whether a letter is one that starts no sentence. Georgian letters are lower case in Unicode, yet start them."""
     return letter.islower() and letter.title() != letter
 
 
 def normalized(form: Literal["NFC", "NFKC"], text: str) -> str:
-    """Sorting a run of combining marks takes quadratic time, so an endless run is broken up, as UAX #15 advises."""
+    """The text in this Unicode form.
+
+    Sorting a run of combining marks takes quadratic time, so an endless run is broken up, as UAX #15 advises.
+    """
     if len(text) > _SHORT_TEXT and not unicodedata.is_normalized(form, text):
         text = _THIRTY_MARKS.sub("\\g<0>\u034f", text)
     return unicodedata.normalize(form, text)
@@ -70,5 +74,5 @@ def fingerprint(*parts: str) -> int:
 
 
 def name_key(name: str) -> str:
-    """Equal for two spellings of a name that differ only in letter case, the Turkish İ included."""
+    """A key that is equal for two spellings of a name that differ only in letter case, the Turkish İ included."""
     return normalized("NFKC", name).replace("İ", "i").casefold()

@@ -38,15 +38,23 @@ _YIELDS_TO = {"．": "。", "﹒": "。", ".": "।"}
 _VOWELLESS_TITLE = regex.compile(r"[A-Z][b-df-hj-np-tv-xz]{1,3}")  # Dr, Mnr, Bpk
 _SPACED_STOPS = ".!?…"
 _WIDEST_WRAP = 100
+_FULL_LINE = 0.7  # of the widest line
+_NO_ROOM_LEFT = 0.85  # of the widest line, with the next word added
+_INSIDE_SHARE = 0.6  # of an abbreviation's uses, that must be inside a sentence
+_TIMES_AT_START = 3  # for each time that a starter has its capital inside a sentence
 _NEAR = 300  # characters
 
 
 def _stops(never: list[str]) -> str:
+    """A character class of the marks that end sentences, less those that `never` do."""
     return rf"[[{_STOPS}]--[{_COMMAS}{regex.escape(''.join(mark for mark in never if len(mark) == 1))}]]"
 
 
 def _typed_stops(own: list[str], never: list[str]) -> str:
-    """A language's own marks count anywhere, and a script's look-alikes between words of that script."""
+    """A pattern for marks that end sentences, though Unicode does not say so.
+
+    A language's own marks count anywhere, and a script's look-alikes between words of that script.
+    """
     kinds = [f"(?:{'|'.join(map(regex.escape, own))})+"] if own else []
     firsts = {mark[0] for mark in own}
     for script, usual in look_alikes().items():
@@ -59,7 +67,10 @@ def _typed_stops(own: list[str], never: list[str]) -> str:
 
 
 def _stop_patterns(own: list[str], never: list[str]) -> tuple[re.Pattern[str], re.Pattern[str]]:
-    """For any text, and for Latin text. Each has three groups: the marks, what closes after them, and a space."""
+    """The patterns of a possible sentence end: for any text, and for Latin text.
+
+    Each has three groups: the marks, what closes after them, and a space.
+    """
     ellipsis = r"|\.{3,}" if "." in never else ""  # which is another mark
     after = rf"({_CLOSERS}(?: [»།][.…]{{0,3}}(?= |$))?{_FOOTNOTES})( ?)"
     anywhere = regex.compile(rf"(?V1)({_stops(never)}+{ellipsis}|{_typed_stops(own, never)}){after}")
@@ -72,6 +83,7 @@ def _stop_patterns(own: list[str], never: list[str]) -> tuple[re.Pattern[str], r
 
 @cache
 def _in_latin(kind: str) -> str:
+    """Spell out the members of a Unicode class that may stand in Latin text."""
     return re.escape("".join(regex.findall(f"(?V1){kind}", "".join(map(chr, range(0x2100))))))
 
 
@@ -91,6 +103,7 @@ class SplitterModel:
 
 
 def train_splitter(text: str) -> SplitterModel:
+    """Learn abbreviations and sentence starters from a sample of text."""
     from nltk.tokenize.punkt import PunktTrainer
 
     trainer = PunktTrainer()
@@ -99,7 +112,10 @@ def train_splitter(text: str) -> SplitterModel:
 
 
 def _confirmed(suspects: set[str], text: str) -> frozenset[str]:
-    """Punkt takes any word that always has a full stop for an abbreviation, verbs of verb-final languages too."""
+    """Keep those of Punkt's abbreviations that are mostly seen inside a sentence.
+
+    Punkt takes any word that always has a full stop for one, verbs of verb-final languages too.
+    """
     seen: Counter[str] = Counter()
     inside: Counter[str] = Counter()
     for word, space, following in (match.groups() for match in _FULL_STOPPED.finditer(text)):
@@ -107,16 +123,19 @@ def _confirmed(suspects: set[str], text: str) -> frozenset[str]:
             seen[key] += 1
             capital_or_short = word[0].isupper() or (not word.islower() and len(word) <= 2)
             inside[key] += bool(following) and (capital_or_short or is_lower(following) or not space)
-    return frozenset(word for word, times in seen.items() if times > 1 and inside[word] >= 0.6 * times)
+    return frozenset(word for word, times in seen.items() if times > 1 and inside[word] >= _INSIDE_SHARE * times)
 
 
 def _starters(text: str) -> frozenset[str]:
+    """The words that have a capital at the start of a sentence, and hardly anywhere else."""
     first = Counter(regex.findall(r"(?:^|\p{Ll}{4}[.!?] )(\p{Lu}\p{Ll}*)\b(?!\.)", text, regex.MULTILINE))
     inside = Counter(regex.findall(r"(?<=[\p{Ll},] |\d\. )\p{Lu}\p{Ll}*", text))
-    return frozenset(word for word, times in first.items() if times >= 2 and times > 3 * inside[word])
+    return frozenset(word for word, times in first.items() if times >= 2 and times > _TIMES_AT_START * inside[word])
 
 
 class Splitter:
+    """Cuts text into sentences, by the language's data and what was learnt from the project's text."""
+
     def __init__(self, language: Language, model: SplitterModel) -> None:
         self._language = language
         self._model = model
@@ -155,6 +174,7 @@ class Splitter:
         yield paragraph[start:]
 
     def _ends(self, text: str, start: int, stop: re.Match[str], uses_capitals: bool) -> bool:
+        """Whether this stop ends the sentence that began at `start`."""
         marks, closers, space = stop.groups()
         following = _NEXT_WORD.match(text, stop.end())[1]
         if not following or text[stop.end()] in ",;:،，、" or (closers and text.startswith(". ", stop.end())):
@@ -200,12 +220,13 @@ class Splitter:
 
 
 def _without_aside(sentence: str) -> tuple[str, ...]:
+    """Part an opening aside, such as "(Applause)", from its sentence."""
     aside = sentence.startswith("(") and _OPENING_ASIDE.match(sentence)
     return (aside[1], sentence[aside.end() :]) if aside else (sentence,)
 
 
 def _goes_on_without_capitals(text: str, start: int, stop: re.Match[str], following: str) -> bool:
-    """Signs that a mark ends no sentence, for scripts in which the next letter cannot tell."""
+    """Whether there is a sign that this mark ends no sentence, for scripts in which the next letter cannot tell."""
     marks, closers, _ = stop.groups()
     if marks in _YIELDS_TO:
         return _YIELDS_TO[marks] in text[max(stop.start() - _NEAR, 0) : stop.end() + _NEAR]
@@ -223,29 +244,32 @@ def _goes_on_without_capitals(text: str, start: int, stop: re.Match[str], follow
 
 
 def paragraphs(text: str) -> Iterator[str]:
-    """A line is a paragraph, unless it was wrapped in the middle of a sentence."""
+    """Cut a text into paragraphs. A line is one, unless it was wrapped in the middle of a sentence."""
     lines = text.split("\n")
     width = max(map(len, lines))
-    unfinished = (
-        sum(len(line) > 0.7 * width and not ends_sentence(line) for line in lines) if width <= _WIDEST_WRAP else 0
-    )
-    hard_wrapped = (
-        unfinished >= 2
-        and sum(map(ends_sentence, lines)) >= 1
-        and any(is_lower(line[:1]) or not line.isascii() for line in lines)
-    )
+    is_hard_wrapped = _is_hard_wrapped(lines, width)
     parts: list[str] = []
     for line, following in zip(lines, [*lines[1:], ""], strict=True):
         if line:
             parts.append(line)
-        wrapped = (
-            line
-            and following
-            and (
-                (hard_wrapped and len(line) + len(following.partition(" ")[0]) >= 0.85 * width)
-                or (not ends_sentence(line) and (is_lower(following[0]) or line[-1] in ",،，、"))
-            )
-        )
-        if parts and not wrapped:
+        if line and following:
+            next_word = following.partition(" ")[0]
+            if is_hard_wrapped and len(line) + len(next_word) >= _NO_ROOM_LEFT * width:
+                continue
+            if not ends_sentence(line) and (is_lower(following[0]) or line[-1] in ",،，、"):
+                continue
+        if parts:
             yield " ".join(parts)
             parts = []
+
+
+def _is_hard_wrapped(lines: list[str], width: int) -> bool:
+    """Whether the lines were broken at a fixed width, whatever their sentences."""
+    if width > _WIDEST_WRAP:
+        return False
+    unfinished = sum(len(line) > _FULL_LINE * width and not ends_sentence(line) for line in lines)
+    return (
+        unfinished >= 2
+        and any(map(ends_sentence, lines))
+        and any(is_lower(line[:1]) or not line.isascii() for line in lines)
+    )

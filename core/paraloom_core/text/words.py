@@ -9,7 +9,7 @@ from icu4py.locale import Locale
 from paraloom_core.text.languages import Language
 from paraloom_core.text.normalizing import normalized
 
-# Models of the newest format depend on these tables: see paraloom_identify/formats.py before changing one.
+# Models of the newest format depend on these tables: see identify's model formats before changing one.
 _INVISIBLE = "\u00ad\u061c\u200c\u200d\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2060\u2066\u2067\u2068\u2069"
 # Arabic and Hebrew vowel points, the tatweel, and the Armenian marks of intonation, which stand inside words.
 _POINTS = "".join(map(chr, [*range(0x64B, 0x653), 0x670, 0x640, *range(0x591, 0x5BE), 0x5C1, 0x5C2, 0x5C7])) + "՛՜՞"
@@ -41,6 +41,7 @@ class Tokenizer:
         self.word = lru_cache(maxsize=1 << 18)(self._word)
 
     def fold(self, text: str) -> str:
+        """The text as it is compared: without case, and with one spelling for look-alike letters and digits."""
         folded = normalized("NFC", normalized("NFKC", text).translate(self._letters).casefold())
         for letters, twin in self._digraphs:
             folded = folded.replace(letters, twin)
@@ -56,11 +57,12 @@ class Tokenizer:
         return list(filter(None, map(self.word, self.tokens(text))))
 
     def overlap(self, first: str, second: str) -> float:
-        """The words that both have, over all their distinct words."""
+        """The Jaccard overlap of two texts: the words that both have, over all their distinct words."""
         one, other = set(self.words(first)), set(self.words(second))
         return len(one & other) / max(len(one | other), 1)
 
     def _word(self, token: str) -> str:
+        """Fold a token. Punctuation and spaces give an empty string."""
         # At a word's edge, ICU keeps some apostrophes and cuts off others: togʻ, but tog‘.
         folded = "".join(self.fold(token).split()).strip("'")
         return folded if _ALPHANUMERIC.search(folded) else ""
