@@ -12,7 +12,7 @@ from statistics import fmean
 import trafilatura
 from common import DATA, tool
 
-from paraloom_crawler.extract.pages import ReadingOptions, read_page
+from paraloom_crawler.extract.page_reading import ReadingOptions, read_page
 
 scorer = tool("score_extraction")
 

@@ -57,7 +57,7 @@ class _Month(NamedTuple):
 
 
 def day_in(calendar: str, year: int, month: int, day: int) -> datetime.date | None:
-    """None if the calendar has no such day, or none in our times."""
+    """The Gregorian date of a day in this calendar. None if it has no such day, or none in our times."""
     months = _months(calendar, year)
     if month in months and 1 <= day <= months[month].days:
         return months[month].first + datetime.timedelta(day - 1)
@@ -76,7 +76,7 @@ def month_named(text: str, calendar: str, year: int, tag: str) -> int | None:
 
 
 def _key(words: list[str]) -> str:
-    """Equal for the usual spellings of a month's name."""
+    """A key that is equal for the usual spellings of a month's name."""
     plain = (unicodedata.normalize("NFD", word.casefold()).translate(_LETTERS) for word in words)
     key = "".join(_UNSTEADY.sub("", word) for word in plain)
     for variant, usual in _VARIANTS.items():
@@ -86,7 +86,7 @@ def _key(words: list[str]) -> str:
 
 @lru_cache(maxsize=1024)
 def _month_names(calendar: str, year: int, tag: str) -> dict[str, int]:
-    """By year, since a Hebrew leap year numbers its months differently."""
+    """The number of each month, by the keys of its names. A Hebrew leap year numbers its months differently."""
     names: dict[str, int] = {}
     for number, month in _months(calendar, year).items():
         if calendar == "bikram-sambat":
@@ -100,7 +100,10 @@ def _month_names(calendar: str, year: int, tag: str) -> dict[str, int]:
 
 @lru_cache(maxsize=1024)
 def _months(calendar: str, year: int) -> dict[int, _Month]:
-    """The libraries tell the date of a given day, so the year's first day is found by bisection."""
+    """The months of a year, by number.
+
+    The libraries tell the date of a given day, so its first is found by bisection.
+    """
     start = bisect_left(_DAYS, year, key=lambda ordinal: _date_of(calendar, ordinal)[0])
     months: dict[int, _Month] = {}
     for ordinal in _DAYS[start:]:
@@ -112,6 +115,7 @@ def _months(calendar: str, year: int) -> dict[int, _Month]:
 
 
 def _date_of(calendar: str, ordinal: int) -> tuple[int, ...]:
+    """A day's year, month and day in this calendar."""
     date = datetime.date.fromordinal(ordinal)
     if calendar != "bikram-sambat":
         return tuple(map(int, _written(calendar, "en", "y|M|d", date)))
@@ -125,10 +129,10 @@ def _date_of(calendar: str, ordinal: int) -> tuple[int, ...]:
 
 
 def _written(calendar: str, tag: str, pattern: str, date: datetime.date) -> list[str]:
+    """A date as ICU writes it, in each of the patterns that | parts."""
     # At noon, so that no change of the clocks moves the day.
-    return (
-        _format(calendar, tag, pattern).format({"day": datetime.datetime.combine(date, datetime.time(12))}).split("|")
-    )
+    noon = datetime.datetime.combine(date, datetime.time(12))
+    return _format(calendar, tag, pattern).format({"day": noon}).split("|")
 
 
 @cache

@@ -11,6 +11,7 @@ import sqlalchemy as sa
 
 from paraloom_core import limits
 from paraloom_core.errors import ParaloomError
+from paraloom_core.remedies import Run
 from paraloom_core.store.database import Store
 from paraloom_core.store.queries import insert_new, recall, remember, rows_with, upsert
 from paraloom_core.store.schema import listings, sites, visits
@@ -30,6 +31,7 @@ def listed_sites(store: Store) -> dict[str, bool]:
 
 
 def list_sites(store: Store, given: dict[str, bool]) -> None:
+    """Remember these start addresses, each with whether it may be on a private network."""
     with store.writing() as connection:
         insert_new(connection, sites, [{"url": url, "may_be_private": own} for url, own in given.items()])
         for url in filter(given.get, given):
@@ -37,13 +39,14 @@ def list_sites(store: Store, given: dict[str, bool]) -> None:
 
 
 def forget_sites(store: Store, typed: Iterable[str]) -> None:
-    """Their articles stay. A bare host stands for all its addresses."""
+    """Take sites off the list. Their articles stay. A bare host stands for all its addresses."""
     listed = listed_sites(store)
     gone = []
     for url in map(site_address, typed):
-        meant = [url] if url in listed else [known for known in listed if url_key(urljoin(known, "/")) == url_key(url)]
+        on_host = [known for known in listed if url_key(urljoin(known, "/")) == url_key(url)]
+        meant = [url] if url in listed else on_host
         if not meant:
-            raise ParaloomError(f"{url} is not among the sites. See them with: paraloom sites")
+            raise ParaloomError(f"{url} is not among the sites. To see them, ", Run("sites"))
         gone += meant
     with store.writing() as connection:
         connection.execute(sites.delete().where(sites.c.url.in_(gone)))
@@ -51,9 +54,10 @@ def forget_sites(store: Store, typed: Iterable[str]) -> None:
 
 @contextmanager
 def keeping_pauses(store: Store, fetcher: Fetcher) -> Iterator[None]:
-    """A site that asked for an hour's rest gets it, however soon the command is run again."""
+    """Keep the pauses that sites ask for from one run to the next, however soon that comes."""
     with store.reading() as connection:
-        earlier = {site: until for site, until in (recall(connection, "pauses") or {}).items() if until > time.time()}
+        stored = recall(connection, "pauses") or {}
+    earlier = {site: until for site, until in stored.items() if until > time.time()}
     fetcher.keep_pauses(earlier)
     try:
         yield
@@ -73,6 +77,7 @@ def settled_pages(store: Store, keys: Iterable[int], filters: int) -> dict[int, 
 
 
 def note_visit(store: Store, url: str, outcome: str, filters: int | None = None, failed: bool = False) -> None:
+    """Record what came of a page. An outcome with `filters` holds only while the filters have that signature."""
     with store.writing() as connection:
         if failed:
             upsert(connection, visits, [visit(url_key(url), outcome, filters, failures=1)], add_to="failures")
@@ -81,7 +86,7 @@ def note_visit(store: Store, url: str, outcome: str, filters: int | None = None,
 
 
 def get_listing(store: Store, fetcher: Fetcher, url: str, limit: int) -> Response:
-    """Ask only for changes. An unchanged listing is read from the store, as links may be left on it."""
+    """Fetch a listing if it has changed. An unchanged one is read from the store, as links may be left on it."""
     with _READERS, store.reading() as connection:
         kept = connection.execute(sa.select(listings).where(listings.c.url_key == fingerprint(url))).first()
     asked = {"If-None-Match": kept.etag, "If-Modified-Since": kept.last_modified} if kept else {}
@@ -92,6 +97,7 @@ def get_listing(store: Store, fetcher: Fetcher, url: str, limit: int) -> Respons
 
 
 def keep_listing(store: Store, url: str, response: Response) -> None:
+    """Store a listing whose server can later tell whether it has changed."""
     row = {"etag": response.headers.get("ETag"), "last_modified": response.headers.get("Last-Modified")}
     if response.status == 200 and any(row.values()):
         content = {

@@ -8,15 +8,11 @@ from email.utils import parsedate
 from functools import cache
 from typing import Literal
 
+from paraloom_core.remedies import Message, SettingName
 from paraloom_core.text.languages import language_for, usual_code
 from paraloom_crawler.calendars import GREGORIAN_YEARS, day_in, month_named
 
 DayOrder = Literal["dmy", "mdy"]
-
-UNDATED = (
-    "Articles left undated, since their year is implausible or fits two calendars: {count:,}. "
-    "If their dates are of another calendar, name it in calendars under [text] in paraloom.toml."
-)
 
 _YEAR_FIRST = re.compile(r"(?<!\d)(\d{4}|1\d\d) ?[-/.年년] ?(\d{1,2}) ?[-/.月월] ?(\d{1,2})(?!\d)")
 _COMPACT = re.compile(r"((?:19|20)\d\d|\d{4}(?=\d{4}$))(0\d|1[0-2])(\d\d)(?:T?\d{4,6}.*)?$")
@@ -38,11 +34,23 @@ _ETHIOPIAN_ERA = re.compile("ዓ[./ ]?ም")
 _NAMED_ANYWHERE = ("persian", "islamic", "hebrew")  # the names of their months leave no doubt, in any language
 _RIVALS_FROM = datetime.date(1995, 1, 1)
 _SPREADSHEET_EPOCH = datetime.date(1899, 12, 30)
-_LONGEST = 80
+_LONGEST = 80  # characters
+_CENTURY_PIVOT, _BUDDHIST_PIVOT = 70, 90  # from which a year of two digits is of the 1900s
+_MOST_MONTHS, _MOST_DAYS = 13, 32  # in any calendar
 
 
 class _DoubtfulYear(Exception):
     """It reads as a date, but of no calendar in use, or of two."""
+
+
+def undated_note(count: int) -> Message:
+    """Tell of the articles whose dates were refused for their year."""
+    return Message(
+        f"Articles left undated, since their year is implausible or fits two calendars: {count:,}. "
+        "If their dates are of another calendar, name it under ",
+        SettingName("text.calendars"),
+        " in the settings.",
+    )
 
 
 def day_order(text: str) -> DayOrder | Literal["either"] | None:
@@ -59,6 +67,8 @@ def parse_date(text: str, language: str, order: DayOrder | None = None) -> datet
 
 
 class DateReader:
+    """Reads dates in a language and its calendars, and notes those whose year is doubtful."""
+
     def __init__(self, tag: str, calendars: Sequence[str] | None = None) -> None:
         self._tag = tag
         self._calendars = _usual_calendars(tag) if calendars is None else calendars
@@ -98,11 +108,12 @@ class DateReader:
         year = int(digits)
         if len(digits) > 2:
             return year
-        if "buddhist" in self._calendars and 2000 + year not in GREGORIAN_YEARS and year < 90:
+        if "buddhist" in self._calendars and 2000 + year not in GREGORIAN_YEARS and year < _BUDDHIST_PIVOT:
             return 2500 + year
-        return year + (2000 if year < 70 else 1900)
+        return year + (2000 if year < _CENTURY_PIVOT else 1900)
 
     def _numbered(self, text: str, year: int, month: int, day: int) -> datetime.date:
+        """The date that a year, month and day stand for, in the calendar in which they make sense."""
         others = (day_in(calendar, year, month, day) for calendar in self._calendars if calendar != "gregorian")
         if year in GREGORIAN_YEARS and _ISO.match(text):  # programs write these
             return datetime.date(year, month, day)
@@ -111,11 +122,12 @@ class DateReader:
             return _either(datetime.date(year, month, day), other, text)
         if other:
             return other
-        if month > 13 or day > 32:
+        if month > _MOST_MONTHS or day > _MOST_DAYS:
             raise ValueError(text)
         raise _DoubtfulYear
 
     def _in_words(self, text: str) -> datetime.date | None:
+        """Read a date that has a month's name."""
         calendars = [calendar for calendar in (*self._calendars, *_NAMED_ANYWHERE) if calendar != "gregorian"]
         other = next(filter(None, (self._named(text, calendar) for calendar in calendars)), None)
         if other and not self._named(text, "gregorian"):
@@ -125,7 +137,7 @@ class DateReader:
         return other
 
     def _named(self, text: str, calendar: str) -> datetime.date | None:
-        """A day and a year in either order, and the name of one of this calendar's months."""
+        """Read a day and a year in either order, with the name of one of this calendar's months."""
         numbers = sorted(re.findall(r"\d+", _TIME.sub(" ", text))[:2], key=lambda digits: len(digits) > 2)
         if len(numbers) < 2 or (len(numbers[1]) != 4 and calendar != "buddhist"):
             return None
@@ -135,7 +147,7 @@ class DateReader:
 
 
 def _in_digits(text: str) -> str:
-    """With 0 to 9 for all numbers, and a Gregorian year for the year of an era."""
+    """Rewrite a date with 0 to 9 for all numbers, and a Gregorian year for the year of an era."""
     if not text.isascii():
         text = re.sub(r"\d", lambda digit: str(int(digit[0])), _DIRECTION_MARK.sub("", text))
         text = _HEBREW_NUMBER.sub(_hebrew_number, text.replace("／", "/").replace("．", "."))
@@ -156,7 +168,10 @@ def _plausible(date: datetime.date) -> datetime.date:
 
 
 def _either(gregorian: datetime.date, other: datetime.date | None, text: str) -> datetime.date:
-    """Ethiopian years are so close to Gregorian ones that only the era's mark, or today's date, tells them apart."""
+    """Choose between a date's Gregorian reading and another calendar's.
+
+    Ethiopian years are so close to Gregorian ones that only the era's mark, or today's date, tells them apart.
+    """
     if other and _ETHIOPIAN_ERA.search(text):
         return other
     if other and _RIVALS_FROM <= other <= datetime.date.today():
@@ -171,7 +186,7 @@ def _usual_calendars(tag: str) -> Sequence[str]:
 
 @cache
 def _dateparser_languages(tag: str) -> list[str]:
-    """It lists each script of a language apart, and has codes of its own for a few languages."""
+    """dateparser's codes for the language, and English. It lists each script apart, and has a few codes of its own."""
     from dateparser.data import language_order
 
     code = tag.partition("-")[0]

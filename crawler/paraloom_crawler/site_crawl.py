@@ -1,28 +1,42 @@
-"""Crawling one site: feeds first, then sitemaps, then the links of its pages."""
+"""Crawling one site: feeds first, then sitemaps, then the links of its pages. Its report says how that went."""
 
 import re
 import threading
-from collections import deque
+from collections import Counter, deque
 from concurrent.futures import Executor, Future
 from dataclasses import dataclass, field, replace
+from http import HTTPStatus
 from urllib.parse import urljoin, urlsplit
 
 from paraloom_core import limits
+from paraloom_core.remedies import Add, Message, Run, SettingName
 from paraloom_core.store.database import Store
 from paraloom_core.store.queries import upsert
 from paraloom_core.store.schema import visits
 from paraloom_crawler import crawl_state
-from paraloom_crawler.discover.feeds import feed_links, item_article
-from paraloom_crawler.discover.filters import OTHER_DATE, OTHER_SECTION, Filters
-from paraloom_crawler.discover.frontier import ARTICLE_ROLES, Frontier, Role, Task
-from paraloom_crawler.discover.listings import Link, kind_of
-from paraloom_crawler.discover.sitemaps import is_news_sitemap, sitemap_links
-from paraloom_crawler.extract.language_filter import other_language
-from paraloom_crawler.extract.pages import Page, ReadingOptions, read_page
-from paraloom_crawler.fetch.downloads import OUTSIDE, Failed, Fetcher, GivenUp, Response, Skipped
+from paraloom_crawler.discover.frontier import (
+    ARTICLE_ROLES,
+    OTHER_DATE,
+    OTHER_LANGUAGE,
+    OTHER_SECTION,
+    Filters,
+    Frontier,
+    Role,
+    Task,
+)
+from paraloom_crawler.discover.listings import (
+    Link,
+    feed_links,
+    is_news_sitemap,
+    item_article,
+    kind_of,
+    read_with_links,
+    sitemap_links,
+)
+from paraloom_crawler.extract.page_reading import Page, ReadingOptions, other_language
+from paraloom_crawler.fetch.downloads import DISALLOWED, OUTSIDE, PRIVATE, Failed, Fetcher, GivenUp, Response, Skipped
 from paraloom_crawler.ingest.deduplication import with_keys
-from paraloom_crawler.ingest.storing import STORED, add_articles, visit, visit_outcome
-from paraloom_crawler.site_report import ALREADY_STORED, SiteReport, hint_for
+from paraloom_crawler.ingest.storing import REMOVED, STORED, add_articles, visit, visit_outcome
 from paraloom_crawler.urls import (
     absolute,
     folders,
@@ -34,13 +48,61 @@ from paraloom_crawler.urls import (
     url_key,
 )
 
+ALREADY_STORED = "already stored"
+
+_HINTS = {
+    ALREADY_STORED: "Nothing new since the last crawl.",
+    REMOVED: Message("You removed these articles. To let them back in, ", Run("remove", undo=True)),
+    DISALLOWED: "The site's robots.txt forbids this crawler. Ask the publisher for permission or an archive.",
+    OUTSIDE: "Its links lead to another host. Add that host's address to the sites.",
+    PRIVATE: (
+        "It is on this computer or a private network. To crawl it from a page, start Paraloom again with the option "
+        "allow-private."
+    ),
+    OTHER_LANGUAGE: Message("Its articles are in another language. To keep them, ", Add(any_language=True)),
+    OTHER_SECTION: "No article is in your sections. Compare the section words with the site's addresses.",
+    OTHER_DATE: Message(
+        "No article is within your dates. Widen ", SettingName("crawl.since"), " and ", SettingName("crawl.until"), "."
+    ),
+    "consent page": "It shows a consent page in place of articles. Try its feed, or import saved pages.",
+    "HTTP 401": "It asks for a log-in. Ask the publisher for an archive.",
+    "HTTP 403": "It refuses this crawler. Ask the publisher for permission or an archive.",
+    "HTTP 404": "Its pages were not found. Check the address in a browser.",
+}
+_NO_LINKS = "No links to articles were found; the site may need JavaScript. Give its feed or sitemap instead."
+_UNREAD = Message("To see what one of its articles yields, ", Run("preview", "URL"))
+_DOWN = "Check the address in a browser, and try again later."
+
 _READ_AHEAD = 4  # pages being read while the next is fetched
-_DEEPEST = 3
+_DEEPEST = 3  # links from the start
 _PAYWALLS = (401, 402, 403)
 
 
 @dataclass
-class Run:
+class SiteReport:
+    site: str
+    found: int = 0  # addresses that might be articles
+    stored: int = 0
+    copies: int = 0  # of those stored
+    skipped: Counter[str] = field(default_factory=Counter)
+    failed: Counter[str] = field(default_factory=Counter)
+    hint: str | None = None
+
+
+def _hint_for(report: SiteReport) -> str | None:
+    """Advise on a site that yielded nothing, by the commonest reason for which there is advice."""
+    if report.stored:
+        return None
+    reasons = [reason.partition(" (")[0] for reason, _ in (report.skipped + report.failed).most_common()]
+    if hint := next((_HINTS[reason] for reason in reasons if reason in _HINTS), None):
+        return hint
+    if report.failed:
+        return _DOWN
+    return _UNREAD if "no article text" in reasons else _NO_LINKS
+
+
+@dataclass
+class CrawlRun:
     """What the sites of one crawl share."""
 
     store: Store
@@ -54,7 +116,7 @@ class Run:
     _lock: threading.Lock = field(default_factory=threading.Lock)
 
     def claim(self, key: int) -> bool:
-        """True for the first to ask, so that no page is fetched twice in a run."""
+        """Claim a page, so that none is fetched twice in a run. Returns True for the first to ask."""
         with self._lock:
             first = key not in self._claimed
             self._claimed.add(key)
@@ -62,12 +124,14 @@ class Run:
 
 
 class SiteCrawl:
-    def __init__(self, run: Run, site: str, start_urls: list[str]) -> None:
+    """The crawl of one site. Its thread fetches pages, while the run's readers extract the last few."""
+
+    def __init__(self, run: CrawlRun, site: str, start_urls: list[str]) -> None:
         self.report = SiteReport(site)
         self.doubtful_years = 0  # stored articles that are undated for that reason
         self._run = run
         self._frontier = Frontier(run.max_pages)
-        self._reading: deque[tuple[Task, Response, Future[Page]]] = deque()
+        self._reading: deque[tuple[Task, Response, Future[tuple[Page, list[Link]]]]] = deque()
         self._found: set[int] = set()
         self._tried = 0
         self._home = start_urls[0]
@@ -79,7 +143,7 @@ class SiteCrawl:
         with self._run.fetcher.visiting(self._home):
             self._fetch_all()
         self._finish_reading(0)
-        self.report.hint = hint_for(self.report)
+        self.report.hint = _hint_for(self.report)
 
     def _fetch_all(self) -> None:
         while (task := self._next()) and not self._run.fetcher.stopping.is_set():
@@ -96,7 +160,10 @@ class SiteCrawl:
                     self._failed(task, failure)
 
     def _next(self) -> Task | None:
-        """A page that is still being read may add better links, or use up the budget; so wait for it then."""
+        """The next task, or None when the crawl is done.
+
+        A page that is still being read may add better links, or use up the budget, so it may be waited for first.
+        """
         while True:
             task = self._frontier.peek()
             room = self._run.max_pages - self._tried - len(self._reading)
@@ -107,6 +174,7 @@ class SiteCrawl:
             self._finish_reading(len(self._reading) - 1)
 
     def _fetch(self, task: Task) -> None:
+        """Download an address. A page goes to the readers, and the links of a feed or sitemap to the frontier."""
         run, url = self._run, task.link.url
         if task.role in ARTICLE_ROLES:
             if not run.claim(url_key(url)):
@@ -120,10 +188,15 @@ class SiteCrawl:
         if kind == "html" and task.role not in (Role.FEED, Role.SITEMAP):
             if len(response.body) > limits.PAGE_BYTES:
                 raise Failed("too large")
-            is_start = task.role == Role.START
-            page = (response.body, content_type, response.url)
             reading = run.readers.submit(
-                read_page, *page, run.options, task.link.published, is_start, list(response.headers.items())
+                read_with_links,
+                response.body,
+                content_type,
+                response.url,
+                run.options,
+                listed_date=task.link.published,
+                headers=list(response.headers.items()),
+                is_start=task.role == Role.START,
             )
             self._reading.append((task, response, reading))
             self._finish_reading(_READ_AHEAD)
@@ -141,14 +214,16 @@ class SiteCrawl:
         if task.role in ARTICLE_ROLES:
             self._tried += 1
             crawl_state.note_visit(self._run.store, task.link.url, str(failure), failed=True)
-        if not (task.role == Role.SITEMAP and task.link.url.endswith("/sitemap.xml") and failure.status == 404):
+        was_a_guess = task.role == Role.SITEMAP and task.link.url.endswith("/sitemap.xml")
+        if not (was_a_guess and failure.status == HTTPStatus.NOT_FOUND):
             self.report.failed[str(failure)] += 1
 
     def _finish_reading(self, leave: int) -> None:
+        """Deal with the pages that have been read, and wait for others until at most `leave` are left."""
         while self._reading and (len(self._reading) > leave or self._reading[0][2].done()):
             task, response, reading = self._reading.popleft()
             try:
-                page = reading.result()
+                page, links = reading.result()
             except (ValueError, RecursionError, MemoryError):
                 self._failed(task, Failed("unreadable page"))
                 continue
@@ -156,12 +231,13 @@ class SiteCrawl:
                 self._keep(task, page)
             elif not self._keep_item(task):
                 self._pass_over(task, response, page)
-            if task.role == Role.START:
-                self._add_sitemaps(task, response.url, page)
+            if task.role == Role.START and not page.article:
+                self._add_sitemaps(task, response.url, links)
             if task.role == Role.START or (not page.article and task.role >= Role.ARTICLE_LINK):
-                self._add_page_links(task, page)
+                self._add_page_links(task, links)
 
     def _keep(self, task: Task, page: Page) -> None:
+        """Store an article, unless the filters leave it out."""
         run, article = self._run, page.article
         assert article and article.url
         self._tried += 1
@@ -187,6 +263,7 @@ class SiteCrawl:
             self.report.copies += 1
 
     def _keep_item(self, task: Task) -> bool:
+        """Keep a feed's item in place of its page, if only headlines are wanted. Returns whether it did."""
         options = self._run.options
         if not (self._run.only_headlines and (article := item_article(task.link)).title):
             return False
@@ -195,6 +272,7 @@ class SiteCrawl:
         return True
 
     def _pass_over(self, task: Task, response: Response, page: Page) -> None:
+        """Record a page that has no article."""
         store, url = self._run.store, task.link.url
         if task.role not in ARTICLE_ROLES:
             self._frontier.spend(task.role)
@@ -209,30 +287,41 @@ class SiteCrawl:
             doubtful = page.kind in ("consent page", "no article text")
             crawl_state.note_visit(store, url, page.kind, self._run.filters.signature, failed=doubtful)
 
-    def _add_sitemaps(self, task: Task, url: str, page: Page) -> None:
-        if page.article:
-            return
+    def _add_sitemaps(self, task: Task, url: str, links: list[Link]) -> None:
+        """Add the sitemaps that robots.txt names. With none there and no feed, try /sitemap.xml."""
         named = [address for line in self._run.fetcher.robots(url).sitemaps if (address := absolute(line, url))]
-        if not named and not any(link.kind == "feed" for link in page.links):
+        if not named and not any(link.kind == "feed" for link in links):
             named = [urljoin(url, "/sitemap.xml")]
         named.sort(key=lambda address: not is_news_sitemap(address))
         folder = re.sub(r"[^/]*\.\w+$", "", urlsplit(task.link.url).path)
         self._add([Link(address, "sitemap") for address in named], Role.SITEMAP_ENTRY, replace(task, folder=folder))
 
-    def _add_page_links(self, task: Task, page: Page) -> None:
+    def _add_page_links(self, task: Task, links: list[Link]) -> None:
+        """Add a page's links within the site."""
         if task.depth >= _DEEPEST:
             return
-        ours = [link for link in page.links if link.kind == "feed" or is_on(link.url, self.report.site)]
+        ours, others = [], []
+        for link in links:
+            if link.kind == "feed" or is_on(link.url, self.report.site):
+                ours.append(link)
+            else:
+                others.append(link)
         # Where a page links to an article in several views, the plain one is fetched.
         ours.sort(key=lambda link: is_other_view(link.url))
         self._add(ours, Role.ARTICLE_LINK, replace(task, depth=task.depth + 1))
-        elsewhere = [link.url for link in page.links if link not in ours and looks_like_article(link.url)]
-        if task.role == Role.START and len(elsewhere) > sum(looks_like_article(link.url) for link in ours):
+        if task.role == Role.START:
+            self._report_other_host(ours, others)
+
+    def _report_other_host(self, ours: list[Link], others: list[Link]) -> None:
+        """Count a start page whose articles are mostly on a host that is not listed."""
+        elsewhere = [link.url for link in others if looks_like_article(link.url)]
+        if len(elsewhere) > sum(looks_like_article(link.url) for link in ours):
             outside = [url for url in elsewhere if not self._run.fetcher.listed_site(url)]
             if outside:
                 self.report.skipped[f"{OUTSIDE} ({site_of(outside[0])})"] += 1
 
     def _add(self, links: list[Link], role: Role, parent: Task) -> None:
+        """Put links on the frontier, and count those that are not worth fetching."""
         run = self._run
         closed = self._frontier.closed
         keys = {link.url: url_key(link.url) for link in links}

@@ -2,11 +2,14 @@
 
 import re
 from contextlib import suppress
+from functools import lru_cache
 from urllib.parse import parse_qsl, unquote, urlencode, urljoin, urlsplit
 
 from paraloom_core import limits
 from paraloom_core.errors import ParaloomError, quoted
 from paraloom_core.text.normalizing import fingerprint
+
+_REMEMBERED = 8192  # addresses: a crawl asks about each several times, and a site's menus repeat on every page
 
 _TRACKING = re.compile(
     r"utm_\w*|fbclid|gclid|dclid|yclid|msclkid|igshid|mc_[ce]id|ref|ref_src|cmpid|ocid|ncid|xtor|ito|smid|"
@@ -42,13 +45,14 @@ def absolute(address: str, base: str = "") -> str | None:
 
 
 def site_address(typed: str) -> str:
-    """An address as a person types it, perhaps without https://."""
+    """Read an address as a person types it, perhaps without https://."""
     url = absolute(typed if "://" in typed else f"https://{typed.strip()}")
     if url is None or ("://" not in typed and not re.search(r"[.:]", typed)):
         raise ParaloomError(f"{quoted(typed)} is not a web address. Write it like https://news.example/")
     return url
 
 
+@lru_cache(maxsize=_REMEMBERED)
 def site_of(url: str) -> str:
     """The host without www., and with its port if that is an unusual one."""
     parts = urlsplit(url)
@@ -60,12 +64,13 @@ def site_of(url: str) -> str:
 
 
 def is_on(url: str, site: str) -> bool:
-    """A site is its host and that host's subdomains."""
+    """Whether the address is on the site's host or one of its subdomains."""
     return f".{site_of(url)}".endswith(f".{site}")
 
 
+@lru_cache(maxsize=_REMEMBERED)
 def url_key(url: str) -> int:
-    """The same for the tracking, AMP, mobile and print addresses of one page."""
+    """A key that is the same for the tracking, AMP, mobile and print addresses of one page."""
     parts = urlsplit(url)
     query = sorted(
         item
@@ -77,18 +82,20 @@ def url_key(url: str) -> int:
 
 
 def is_other_view(url: str) -> bool:
+    """Whether it is the address of a page's AMP, print or index form."""
     parts = urlsplit(url)
     return bool(_OTHER_VIEW_PATH.search(parts.path) or any(map(_OTHER_VIEW_QUERY.fullmatch, parts.query.split("&"))))
 
 
 def leads_to_no_article(url: str) -> bool:
-    """Files, and the parts that sites everywhere name alike: tags, videos, log-in."""
+    """Whether it leads to a file, or to a part that sites everywhere name alike: tags, videos, log-in."""
     path = urlsplit(url).path.lower()
     return bool(_FILE.search(path) or _NO_ARTICLE.search(path))
 
 
+@lru_cache(maxsize=_REMEMBERED)
 def looks_like_article(url: str) -> bool:
-    """Articles have a number, a date or a long slug. This only orders the work; the page itself decides."""
+    """Whether it has a number, a date or a long slug. This only orders the work; the page itself decides."""
     parts = urlsplit(url)
     return bool(_ARTICLE.search(unquote(f"{parts.path}?{parts.query}")))
 

@@ -142,9 +142,11 @@ def test_pair_warns_of_wrong_splitting_until_the_setting_is_made(new_project, li
     add_articles(project, "\n\n".join(line.replace("{}", str(number)) for number in range(4)))
     (warning,) = (note for note in project.pair().notes if setting in note)
     assert line[:5] in warning
+    assert "paraloom pair" in warning
     configure(project, "text", **{setting: value})
     notes = project.pair().notes
-    assert "split again: 1." in str(notes) and not any("pair again." in note and "[text]" in note for note in notes)
+    assert "split again: 1." in str(notes)
+    assert not any("paraloom pair" in note for note in notes)
 
 
 def test_new_folding_reaches_the_sentences_that_are_not_split_again(new_project):
@@ -157,6 +159,7 @@ def test_new_folding_reaches_the_sentences_that_are_not_split_again(new_project)
     project.pair()
     project.select(1)
     configure(project, "text", fold={"ou": "o"})
-    assert "split again: 0." in str(project.pair().notes)
+    pairing = project.pair()
+    assert "split again: 0." in str(pairing.notes)
     assert ["its", "color", "was", "grey"] in [row["words"] for row in exported(project, "sentences")]
     assert [row["selected"] for row in exported(project, "candidates")] == [True]

@@ -2,8 +2,10 @@
 
 import pytest
 
+from paraloom_core.errors import ParaloomError
+from paraloom_core.remedies import SettingName
 from paraloom_core.settings import Settings
-from paraloom_core.settings_file import read_settings
+from paraloom_core.settings_file import changed_settings, read_settings
 from support.commands import run_in
 from support.projects import configure
 
@@ -32,6 +34,23 @@ def test_a_bad_setting_is_named_with_its_line(project, old, new, expected):
     file.write_text("\n".join(new if line == old else line for line in lines), "utf-8")
     message = run_in(project, "status", status=1).stderr
     assert expected in message and f"line {lines.index(old) + 1}" in message
+
+
+@pytest.mark.parametrize(
+    ("changes", "named"),
+    [
+        ({"rating.raters": 0}, ["rating.raters"]),
+        ({"seed": -1}, ["seed"]),
+        ({"text.calendars": ["lunar"]}, ["text.calendars"]),
+        ({"pairing.min_words": 50}, ["pairing.min_words", "pairing.max_words"]),
+        ({"rating.scale_labels": ["No", "Yes"]}, ["rating.scale_labels"]),
+    ],
+)
+def test_a_refused_value_names_its_settings_as_data(project, changes, named):
+    with pytest.raises(ParaloomError) as refused:
+        changed_settings(project.folder / "paraloom.toml", changes)
+    pieces = refused.value.message.pieces
+    assert [piece.setting for piece in pieces if isinstance(piece, SettingName)] == named
 
 
 def test_settings_as_notepad_saves_them(project):

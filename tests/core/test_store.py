@@ -52,7 +52,8 @@ def test_a_failed_write_stores_nothing_and_a_reader_keeps_its_view(project):
 def test_a_newer_format_is_refused(project):
     with closing(Workspace(project.folder).store) as store, store.writing() as connection:
         connection.execute(sa.text("UPDATE alembic_version SET version_num = '9999'"))
-    assert "newer Paraloom" in run_in(project, "status", status=1).stderr
+    refusal = run_in(project, "status", status=1)
+    assert "newer Paraloom" in refusal.stderr
 
 
 def test_a_newer_project_is_refused_untouched(project):
@@ -62,7 +63,8 @@ def test_a_newer_project_is_refused_untouched(project):
         store.execute("UPDATE alembic_version SET version_num = '9999'")
     configure(project, "rating", setting_from_the_future=1)
     before = file.read_bytes()
-    assert "newer Paraloom" in run_in(project, "pair", status=1).stderr
+    refusal = run_in(project, "pair", status=1)
+    assert "newer Paraloom" in refusal.stderr
     assert file.read_bytes() == before
 
 
@@ -70,9 +72,11 @@ def test_a_damaged_or_missing_store_is_not_replaced(project):
     project.close()
     file = project.folder / "paraloom.sqlite"
     file.write_text("This is a letter, not a database. " * 20)
-    assert "paraloom.sqlite" in run_in(project, "status", status=1).stderr
+    refusal = run_in(project, "status", status=1)
+    assert "paraloom.sqlite" in refusal.stderr
     file.unlink()
-    assert "missing" in run_in(project, "status", status=1).stderr
+    refusal = run_in(project, "status", status=1)
+    assert "missing" in refusal.stderr
     assert not file.exists()
 
 
@@ -140,14 +144,17 @@ def test_a_store_that_is_cut_off_points_to_backups(project):
     file = project.folder / "paraloom.sqlite"
     for size in (9000, 0):
         os.truncate(file, size)
-        assert "backups/" in run_in(project, "status", status=1).stderr
+        refusal = run_in(project, "status", status=1)
+        assert "backups/" in refusal.stderr
 
 
 def test_an_old_sqlite_is_named_before_anything_is_changed(project, tmp_path, monkeypatch):
     project.close()
     monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 34, 1))
-    assert "SQLite 3.35 or newer" in run_in(project, "status", status=1).stderr
-    assert "SQLite 3.35 or newer" in run("init", tmp_path / "new", "--language", "en", status=1).stderr
+    refusal = run_in(project, "status", status=1)
+    assert "SQLite 3.35 or newer" in refusal.stderr
+    refusal = run("init", tmp_path / "new", "--language", "en", status=1)
+    assert "SQLite 3.35 or newer" in refusal.stderr
     assert not (tmp_path / "new").exists()
 
 
@@ -180,6 +187,8 @@ def test_a_long_write_rests_longer_while_raters_are_at_work(new_project, monkeyp
                 remember(connection, "note", 1)
         return rests.pop()
 
-    assert rest_after_a_slow_write() < 0.05
+    when_idle = rest_after_a_slow_write()
     rater.next()
-    assert rest_after_a_slow_write() > 0.2
+    when_rating = rest_after_a_slow_write()
+    assert when_idle < 0.05
+    assert when_rating > 0.2

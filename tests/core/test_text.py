@@ -127,7 +127,8 @@ def test_an_endless_run_of_marks_is_broken_up_before_it_is_sorted(marks):
 def test_thai_is_split_by_line_and_says_so(new_project):
     project = new_project("th")
     add_articles(project, "ฉันชอบดนตรี พ.ศ. 2561\nเขาชอบหนังสือ")
-    assert any("each line" in note for note in project.pair().notes)
+    pairing = project.pair()
+    assert any("each line" in note for note in pairing.notes)
     assert len(exported(project, "sentences")) == 2
 
 

@@ -40,13 +40,15 @@ def test_articles_from_every_kind_of_file_once(project, tmp_path):
 def test_one_bad_file_stores_nothing(project, tmp_path):
     good = write_jsonl(tmp_path / "good.jsonl", [{"text": f"Story {n}."} for n in range(500)])
     bad = write_jsonl(tmp_path / "bad.jsonl", [{"text": "Fine."}, {"text": "Dated.", "date": "whenever"}])
-    assert "bad.jsonl, line 2" in run_in(project, "import", "articles", good, bad, status=1).stderr
+    refusal = run_in(project, "import", "articles", good, bad, status=1)
+    assert "bad.jsonl, line 2" in refusal.stderr
     assert project.status().articles == 0
 
 
 def test_day_and_month_are_settled_by_the_file_or_the_user(project, tmp_path):
     doubtful = write_jsonl(tmp_path / "a.jsonl", [{"text": "One.", "date": "03/04/2018"}])
-    assert "--date-order" in run_in(project, "import", "articles", doubtful, status=1).stderr
+    refusal = run_in(project, "import", "articles", doubtful, status=1)
+    assert "--date-order" in refusal.stderr
     run_in(project, "import", "articles", doubtful, "--date-order", "dmy")
     add_articles(project, {"text": "Two.", "date": "03/04/2018"}, {"text": "Three.", "date": "03/25/2018"})
     assert [article["date"] for article in exported(project, "articles")] == ["2018-04-03", "2018-03-04", "2018-03-25"]
@@ -78,7 +80,8 @@ def given_stories(project):
 def test_a_story_column_is_kept_as_written(project, tmp_path):
     file = tmp_path / "news.csv"
     file.write_text("Story ID,text\n007,One.\n0,Two.\nNA,Three.\n-1,Four.\n,Five.\n 007 ,Six.\n")
-    assert not project.import_articles(file).notes
+    imported = project.import_articles(file)
+    assert not imported.notes
     assert given_stories(project) == ["007", "0", None, None, None, "007"]
 
 
@@ -88,13 +91,15 @@ def test_a_story_name_holds_across_files_and_importing_again_corrects_it(project
     (note,) = project.import_articles(first, second).notes
     assert "b.jsonl that were in use already: 1." in note
     assert given_stories(project) == ["1", "1", "2"]
-    assert add_articles(project, {"text": "Two.", "story": "b1"}, {"text": "Three."}).added == 0
+    imported = add_articles(project, {"text": "Two.", "story": "b1"}, {"text": "Three."})
+    assert imported.added == 0
     assert given_stories(project) == ["1", "b1", "2"]
 
 
 @pytest.mark.parametrize("cell", [" ".join(story(1)), {"id": 1}])
 def test_a_story_column_that_holds_no_names_is_passed_over(project, cell):
-    assert add_articles(project, {"text": "One.", "story": cell}).columns == ["input.jsonl: text; not used: story"]
+    imported = add_articles(project, {"text": "One.", "story": cell})
+    assert imported.columns == ["input.jsonl: text; not used: story"]
     with pytest.raises(ParaloomError, match="a story must be a name"):
         project.import_articles(project.folder / "input.jsonl", columns={"story": "story"})
 

@@ -6,10 +6,8 @@ import pytest
 
 from paraloom_core.text.languages import language_name
 from paraloom_crawler.dates import DateReader, parse_date
-from paraloom_crawler.discover.feeds import feed_links
-from paraloom_crawler.discover.sitemaps import sitemap_links
-from paraloom_crawler.extract.language_filter import other_language
-from paraloom_crawler.extract.pages import ReadingOptions, read_page
+from paraloom_crawler.discover.listings import feed_links, sitemap_links
+from paraloom_crawler.extract.page_reading import ReadingOptions, other_language, read_page
 
 DAY = datetime.date(2024, 1, 27)
 SPELLINGS = {

@@ -12,9 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from paraloom import ParaloomError
-from paraloom_crawler.discover.feeds import feed_links
-from paraloom_crawler.discover.listings import kind_of
-from paraloom_crawler.discover.sitemaps import sitemap_links
+from paraloom_crawler.discover.listings import feed_links, kind_of, page_links, sitemap_links
 from paraloom_crawler.urls import absolute, is_on, url_key
 from support.commands import COMMAND, run_in
 from support.projects import configure, exported
@@ -55,7 +53,8 @@ def test_feeds_come_first_then_sitemaps_then_links(project, site):
         "/robots.txt": f"Sitemap: {site.url}/map.xml",
         "/map.xml": sitemap(site, (in_map, "2018-06-25"), (in_feed, "2018-06-25")),
     }
-    assert crawl(project, site).stored == 4
+    report = crawl(project, site)
+    assert report.stored == 4
     assert stored_paths(project, site) == [in_feed, in_map, at_home, in_section]
     assert len(site.paths) == len(set(site.paths)) == 9
 
@@ -76,7 +75,8 @@ def test_a_daily_run_fetches_only_what_is_new(project, site):
     assert (report.found, report.stored, report.skipped) == (3, 1, {"already stored": 2})
     assert new in site.paths
     assert set(old).isdisjoint(site.paths)
-    assert "Nothing new" in project.crawl(delay=0).sites[0].hint
+    crawled = project.crawl(delay=0)
+    assert "Nothing new" in crawled.sites[0].hint
 
 
 @pytest.mark.parametrize("pack", [gzip.compress, bytes])
@@ -119,10 +119,30 @@ def test_published_feeds_and_sitemaps_give_dated_links(shared):
             assert all(link.published for link in found), file.name
 
 
+def test_a_page_gives_its_feeds_and_then_each_link_once():
+    html = f"""<?xml version="1.0"?><HEAD><base href="/news/">{FEED_TAG}{FEED_TAG.replace("/feed", "/comments/feed")}
+        <script>"<a href='/in-a-script'>"</script></HEAD><!-- <a href="/in-a-comment"> -->
+        <A HREF=1000>One <a href="1000?utm_source=x#top">again <a name="nowhere"></a>
+        {"<div>" * 1000}<a href="/gündem?a=1&amp;b=2">Unclosed"""
+    found = page_links(html.encode("cp1254"), "text/html; charset=windows-1254", "https://news.example/")
+    assert [(link.kind, link.url.removeprefix("https://news.example")) for link in found] == [
+        ("feed", "/feed"),
+        ("page", "/news/1000"),
+        ("page", "/gündem?a=1&b=2"),
+    ]
+
+
+@given(st.binary())
+def test_any_bytes_can_be_searched_for_links(body):
+    found = page_links(body + b'<a href="/1">', None, "https://news.example/")
+    assert all(link.url.startswith(("http://", "https://")) for link in found)
+
+
 def test_one_article_under_many_addresses(project, site):
     views = ["/news/1000?utm_source=x#top", "/news/1000/amp", "/news/1000?print=1", "/news/1000", "/story?id=1000"]
     site.routes = dict.fromkeys(views, page("One")) | {"/": links(*views)}
-    assert crawl(project, site).stored == 1
+    report = crawl(project, site)
+    assert report.stored == 1
     assert [path for path in site.paths if "1000" in path] == ["/news/1000", "/story?id=1000"]
 
 
@@ -133,9 +153,11 @@ def test_sections_are_recorded_and_narrow_the_crawl(project, site):
         "/12346": page("Untagged"),
         "/": links(*paths, "/12345", "/12346"),
     }
-    assert crawl(project, site, sections=["GÜNDEM"]).skipped == {"other section": 2}
+    report = crawl(project, site, sections=["GÜNDEM"])
+    assert report.skipped == {"other section": 2}
     assert "/spor/1000" not in site.paths
-    assert crawl(project, site).stored == 2
+    report = crawl(project, site)
+    assert report.stored == 2
     assert [article["section"] for article in exported(project, "articles")] == ["gundem", "Gündem", "spor", None]
 
 
@@ -151,14 +173,17 @@ def test_a_range_of_dates_includes_its_ends(project, site):
 def test_other_languages_are_counted_and_can_be_kept_later(project, site):
     german, _ = site.publish(2)
     site.routes[german] = page("Brücke", GERMAN).replace("<html>", '<html lang="en">')
-    assert crawl(project, site).skipped == {"other language (de)": 1}
-    assert crawl(project, site, any_language=True).stored == 1
+    report = crawl(project, site)
+    assert report.skipped == {"other language (de)": 1}
+    report = crawl(project, site, any_language=True)
+    assert report.stored == 1
 
 
 @pytest.mark.parametrize("tag", ["gag", "x-mine", "kk-Latn"])
 def test_a_language_that_the_identifier_does_not_know_keeps_everything(new_project, site, tag):
     site.publish(2)
-    assert crawl(new_project(tag), site).stored == 2
+    report = crawl(new_project(tag), site)
+    assert report.stored == 2
 
 
 def test_sites_from_a_file(project, site, new_site, tmp_path):
@@ -167,10 +192,13 @@ def test_sites_from_a_file(project, site, new_site, tmp_path):
     other.publish(2)
     file = tmp_path / "sites.csv"
     file.write_text(f"My sites\n\nName;Address\nA;{site.url}\n# {other.url}/old\nB;{other.url}/\n", "utf-16")
-    assert json.loads(run_in(project, "crawl", "--sites", file, "--delay", 0, "--json").stdout)["stored"] == 3
+    result = run_in(project, "crawl", "--sites", file, "--delay", 0, "--json")
+    assert json.loads(result.stdout)["stored"] == 3
     file.write_text(f"{site.url}/more\nno address\n")
-    assert "line 2" in run_in(project, "crawl", "--sites", file, status=1).stderr
-    assert project.sites(forget=[other.url]) == [f"{site.url}/"]
+    refusal = run_in(project, "crawl", "--sites", file, status=1)
+    assert "line 2" in refusal.stderr
+    left = project.sites(forget=[other.url])
+    assert left == [f"{site.url}/"]
 
 
 def test_sites_from_a_directory_page(project, site, new_site):
@@ -178,7 +206,8 @@ def test_sites_from_a_directory_page(project, site, new_site):
     for paper in papers:
         paper.publish(1)
     site.routes["/all"] = links("/about", *(paper.url for paper in papers), f"{papers[0].url}/sport")
-    assert project.crawl(directory=f"{site.url}/all", delay=0).stored == 2
+    crawled = project.crawl(directory=f"{site.url}/all", delay=0)
+    assert crawled.stored == 2
     assert project.sites() == [f"{paper.url}/" for paper in papers]
 
 
@@ -193,11 +222,13 @@ def test_sites_from_a_directory_page(project, site, new_site):
 )
 def test_a_site_that_yields_nothing_gets_a_hint(project, site, routes, hint):
     site.routes = routes
-    assert hint in run_in(project, "crawl", site.url, "--delay", 0).stdout
+    result = run_in(project, "crawl", site.url, "--delay", 0)
+    assert hint in result.stdout
 
 
 def test_a_site_that_is_refused_as_private_is_called_so(project, site):
-    assert "private network" in project.crawl(site.url, delay=0, allow_private=False).sites[0].hint
+    crawled = project.crawl(site.url, delay=0, allow_private=False)
+    assert "private network" in crawled.sites[0].hint
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
@@ -226,8 +257,10 @@ def test_preview_shows_a_page_and_stores_nothing(project, site):
     assert "other language (de)" in shown
     assert GERMAN[1] in shown
     assert "\x1b" not in shown
-    assert len(project.preview(site.url).links) == 2
-    assert "HTTP 404" in run_in(project, "preview", f"{site.url}/none", status=1).stderr
+    previewed = project.preview(site.url)
+    assert len(previewed.links) == 2
+    refusal = run_in(project, "preview", f"{site.url}/none", status=1)
+    assert "HTTP 404" in refusal.stderr
     assert (project.status().articles, project.sites()) == (0, [])
 
 

@@ -5,17 +5,17 @@ import io
 import json
 
 import pytest
-from codings import CODINGS
 from hypothesis import given
 from hypothesis import strategies as st
 from warcio import StatusAndHeaders, WARCWriter
 
 from paraloom import ParaloomError, Project
 from paraloom_core import limits
-from paraloom_crawler.extract.pages import ReadingOptions, read_page
+from paraloom_crawler.discover.listings import page_links
+from paraloom_crawler.extract.page_reading import ReadingOptions, read_page
 from support.commands import run_in
 from support.projects import add_articles, configure, exported
-from support.sites import crawl, page, story, warc
+from support.sites import CODINGS, crawl, page, story, warc
 
 URL = "https://news.example/world/12345"
 TURKISH = ["Başkan, “Köprü İğneada’da yıl sonuna kadar açılacak” dedi ve çalışmaların hızla sürdüğünü söyledi."] * 2
@@ -105,7 +105,8 @@ def test_kinds_of_page(html, url, kind):
 def test_published_home_pages_are_no_articles(shared):
     for file in (shared / "web/index_pages").iterdir():
         seen = read(file.read_bytes(), "https://news.example/front")
-        assert (seen.kind, len(seen.links) > 20) == ("section page", True), file.name
+        links = page_links(file.read_bytes(), None, "https://news.example/")
+        assert (seen.kind, len(links) > 20) == ("section page", True), file.name
 
 
 @pytest.mark.parametrize(
@@ -167,13 +168,15 @@ def test_selectors_mend_a_site_with_no_network(project, site):
     crawl(project, site)
     requests = len(site.requests)
     configure(project, "crawl", selectors={site.name: {"body": ".real p", "title": ".real i", "date": ".day"}})
-    assert [project.reextract().changed for _ in range(2)] == [2, 0]
+    first, second = project.reextract(), project.reextract()
+    assert (first.changed, second.changed) == (2, 0)
     assert [(a["title"], a["text"], a["date"]) for a in exported(project, "articles")] == [
         (f"Short {path}", story(path)[0], "2018-06-25") for path in paths
     ]
     assert len(site.requests) == requests
     configure(project, "crawl", selectors={site.name: {"body": "p[["}})
-    assert "not a CSS selector" in run_in(project, "reextract", status=1).stderr
+    refusal = run_in(project, "reextract", status=1)
+    assert "not a CSS selector" in refusal.stderr
 
 
 def test_reading_again_leaves_a_selected_sentence_alone(project, site):
@@ -181,10 +184,12 @@ def test_reading_again_leaves_a_selected_sentence_alone(project, site):
     project.crawl(f"{site.url}/news/1000", delay=0)
     add_articles(project, "For most of this year the small town has had a bitter dispute over a bridge.")
     project.pair()
-    assert project.select(1).selected == 1
+    selection = project.select(1)
+    assert selection.selected == 1
     before = exported(project, "sentences")
     configure(project, "crawl", selectors={site.name: {"remove": "h1 + p"}})
-    assert project.reextract().in_use == 1
+    reextraction = project.reextract()
+    assert reextraction.in_use == 1
     assert exported(project, "sentences") == before
 
 
@@ -194,8 +199,10 @@ def test_saved_pages_and_warc_files(project, tmp_path):
     (folder / "a.HTML").write_text(page("Saved", head='<link rel="canonical" href="https://a.example/news/1">'))
     archive = warc({URL: ("200 OK", page("Köprü", TURKISH)), f"{URL}6": ("404 Not Found", page("Gone"))})
     (folder / "b.warc.gz").write_bytes(archive)
-    assert project.import_articles(folder).skipped == {"not a web page": 1}
-    assert project.import_articles(folder).added == 0
+    imported = project.import_articles(folder)
+    assert imported.skipped == {"not a web page": 1}
+    imported = project.import_articles(folder)
+    assert imported.added == 0
     assert [(a["title"], a["outlet"]) for a in exported(project, "articles")] == [
         ("Saved", "a.example"),
         ("Köprü", "news.example"),
@@ -207,7 +214,8 @@ def test_saved_pages_and_warc_files(project, tmp_path):
 def test_a_cut_off_warc_file_is_refused(project, tmp_path, share, name, unpack):
     archive = unpack(warc({f"{URL}{number}": ("200 OK", page(str(number))) for number in range(2)}))
     (tmp_path / name).write_bytes(archive[: int(share * len(archive))])
-    assert "not a whole WARC" in run_in(project, "import", "articles", tmp_path / name, status=1).stderr
+    refusal = run_in(project, "import", "articles", tmp_path / name, status=1)
+    assert "not a whole WARC" in refusal.stderr
     assert project.status().articles == 0
 
 
@@ -217,7 +225,8 @@ def test_a_cut_off_archive_keeps_the_sound_files_before_it_out_too(project, tmp_
     (tmp_path / "in").mkdir()
     for name, data in files.items():
         (tmp_path / "in" / name).write_bytes(data)
-    assert "c.warc.gz" in run_in(project, "import", "articles", tmp_path / "in", status=1).stderr
+    refusal = run_in(project, "import", "articles", tmp_path / "in", status=1)
+    assert "c.warc.gz" in refusal.stderr
     assert project.status().articles == 0
 
 
@@ -236,19 +245,23 @@ def test_an_interrupted_import_of_pages_goes_on_where_it_stopped(project, tmp_pa
         return Project(tmp_path / name)
 
     files = [archive("a.warc.gz", range(30)), archive("b.warc.gz", range(30, 70))]
-    assert project.import_articles(*files).added == 70
+    imported = project.import_articles(*files)
+    assert imported.added == 70
     with interrupted("resumed") as resumed:
         rest = resumed.import_articles(*files)
         assert (rest.added, rest.skipped) == (20, {"read before the interruption": 50})
         assert exported(resumed, "articles") == exported(project, "articles")
-        assert resumed.import_articles(*files).skipped == {"already stored": 70}
+        imported = resumed.import_articles(*files)
+        assert imported.skipped == {"already stored": 70}
     with interrupted("changed") as changed:
         archive("a.warc.gz", range(100, 140))
-        assert changed.import_articles(*files).skipped == {"already stored": 20}
+        imported = changed.import_articles(*files)
+        assert imported.skipped == {"already stored": 20}
 
 
 def test_a_common_crawl_file(shared, project):
-    assert project.import_articles(shared / "web/warc/whirlwind.warc.gz").added == 1
+    imported = project.import_articles(shared / "web/warc/whirlwind.warc.gz")
+    assert imported.added == 1
 
 
 def import_record(project, body, headers):
@@ -264,11 +277,14 @@ def import_record(project, body, headers):
 def test_a_packed_warc_record(project, coding, pack):
     html = page("Packed").encode()
     headers = {"Content-Encoding": coding}
-    assert import_record(project, pack(html), headers).added == 1
+    imported = import_record(project, pack(html), headers)
+    assert imported.added == 1
     assert exported(project, "articles")[0]["text"].split("\n") == story("Packed")
     chunked = b"%x\r\n%s\r\n0\r\n\r\n" % (len(pack(html)), pack(html))
-    assert import_record(project, chunked, headers | {"Transfer-Encoding": "Chunked"}).skipped == {"already stored": 1}
-    assert import_record(project, html, headers).skipped == {"already stored": 1}
+    imported = import_record(project, chunked, headers | {"Transfer-Encoding": "Chunked"})
+    assert imported.skipped == {"already stored": 1}
+    imported = import_record(project, html, headers)
+    assert imported.skipped == {"already stored": 1}
     with pytest.raises(ParaloomError, match="too large"):
         import_record(project, pack(b" " * (limits.PAGE_BYTES + 1)), headers)
 

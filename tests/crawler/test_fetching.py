@@ -12,12 +12,11 @@ from email.utils import formatdate
 from itertools import pairwise
 
 import pytest
-from codings import CODINGS
 
 from paraloom_core import limits
-from paraloom_crawler.fetch.robots import parse_robots
+from paraloom_crawler.fetch.downloads import parse_robots
 from support.projects import configure, exported
-from support.sites import Reply, crawl, links, page, story
+from support.sites import CODINGS, Reply, crawl, links, page, story
 
 
 def redirect(target, status=302):
@@ -75,7 +74,8 @@ def test_published_robots_files(shared):
 def test_an_absent_robots_file_allows_and_a_failing_one_forbids(project, site, status, stored):
     site.publish(2)
     site.routes["/robots.txt"] = Reply(status=status)
-    assert crawl(project, site).stored == stored
+    report = crawl(project, site)
+    assert report.stored == stored
     assert ("/" in site.paths) == bool(stored)
 
 
@@ -119,7 +119,8 @@ def test_no_listing_leads_outside(project, site, new_site):
             head=f'<link rel="alternate" type="application/rss+xml" href="{other.url}/feed">',
         ),
     }
-    assert "another host" in crawl(project, site).hint
+    report = crawl(project, site)
+    assert "another host" in report.hint
     assert not other.requests
 
 
@@ -180,7 +181,8 @@ def test_half_a_page_is_not_stored(project, site):
 def test_requests_keep_their_distance(project, site, delay, rules):
     site.publish(2)
     site.routes["/robots.txt"] = rules
-    assert crawl(project, site, delay=delay).stored == 2
+    report = crawl(project, site, delay=delay)
+    assert report.stored == 2
     assert sum(gaps(site)) > 0.28 * len(gaps(site))
 
 
@@ -191,31 +193,36 @@ def test_retry_after_is_waited_for(project, site, status, when):
     site.routes[path] = lambda _: (
         story if site.paths.count(path) > 1 else Reply(status=status, headers={"Retry-After": when()})
     )
-    assert crawl(project, site).stored == 1
+    report = crawl(project, site)
+    assert report.stored == 1
     assert gaps(site)[-1] >= 1
 
 
 def test_a_long_pause_ends_the_visit_and_holds_for_the_next_run(project, site):
     first, *_ = site.publish(3)
     site.routes[first] = Reply(status=429, headers={"Retry-After": "3600"})
-    assert crawl(project, site).failed == {"it asks for a pause of 60 minutes": 1}
+    report = crawl(project, site)
+    assert report.failed == {"it asks for a pause of 60 minutes": 1}
     assert site.paths[-1] == first
     site.requests.clear()
-    assert "pause" in next(iter(crawl(project, site).failed))
+    report = crawl(project, site)
+    assert "pause" in next(iter(report.failed))
     assert not site.requests
 
 
 def test_retries_are_bounded_and_a_failure_is_tried_on_later_days(project, site):
     broken, flaky = site.publish(2)
     site.routes |= {broken: Reply(status=500), flaky: in_turn(Reply(status=404), page("Back"))}
-    assert [crawl(project, site).stored for _ in range(4)] == [0, 1, 0, 0]
+    reports = [crawl(project, site) for _ in range(4)]
+    assert [report.stored for report in reports] == [0, 1, 0, 0]
     assert site.paths.count(broken) == (1 + limits.RETRIES) * limits.FAILED_RUNS_PER_PAGE
 
 
 def test_a_failing_site_is_left_alone(project, site):
     paths = site.publish(20)
     site.routes |= dict.fromkeys(paths, Reply(status=503, headers={"Retry-After": "0"}))
-    assert "try again later" in crawl(project, site).hint
+    report = crawl(project, site)
+    assert "try again later" in report.hint
     assert len(set(site.paths) & set(paths)) == limits.FAILURES_IN_A_ROW
 
 
@@ -229,14 +236,17 @@ def test_a_stuck_site_holds_up_no_other(project, site, new_site):
         return ""
 
     stuck.routes["/robots.txt"] = once_the_other_is_done
-    assert [report.stored for report in project.crawl(stuck.url, site.url, delay=0).sites] == [1, 5]
+    crawled = project.crawl(stuck.url, site.url, delay=0)
+    assert [report.stored for report in crawled.sites] == [1, 5]
 
 
 def test_the_user_agent_is_honest(project, site):
     site.publish(1)
-    assert "contact" in project.crawl(site.url, delay=0).notes[0]
+    crawled = project.crawl(site.url, delay=0)
+    assert "contact" in crawled.notes[0]
     configure(project, "crawl", contact="ş@lab.example\r\nX-Evil: 1")
-    assert not project.crawl(delay=0).notes
+    crawled = project.crawl(delay=0)
+    assert not crawled.notes
     assert site.requests[-1].headers["User-Agent"].startswith("Paraloom/")
     assert "@lab.example" in site.requests[-1].headers["User-Agent"]
     assert "X-Evil" not in site.requests[-1].headers
@@ -248,7 +258,8 @@ def test_an_unchanged_listing_is_not_sent_again_yet_its_links_are_used(project, 
     site.routes["/"] = lambda handler: (
         Reply(status=304) if handler.headers["If-None-Match"] == '"v1"' else Reply(home, headers=stamps)
     )
-    assert [crawl(project, site, max_pages=2).stored for _ in range(3)] == [2, 1, 0]
+    reports = [crawl(project, site, max_pages=2) for _ in range(3)]
+    assert [report.stored for report in reports] == [2, 1, 0]
     asked = [request.headers.get("If-Modified-Since") for request in site.requests if request.path == "/"]
     assert asked == [None, stamps["Last-Modified"], stamps["Last-Modified"]]
 
@@ -260,7 +271,8 @@ def test_a_page_is_unpacked_within_the_size_cap(project, site, coding, pack):
         fine: Reply(pack(page("Packed").encode()), headers={"Content-Encoding": coding}),
         huge: Reply(pack(b" " * (limits.PAGE_BYTES + 1)), headers={"Content-Encoding": coding}),
     }
-    assert crawl(project, site).failed == {"too large": 1}
+    report = crawl(project, site)
+    assert report.failed == {"too large": 1}
     assert [article["title"] for article in exported(project, "articles")] == ["Packed"]
 
 
@@ -293,7 +305,8 @@ def test_a_robots_file_cannot_lead_to_a_private_address(project, site, new_site)
     private = new_site(host="localhost")
     site.publish(1)
     site.routes["/robots.txt"] = redirect(f"{private.url}/robots.txt")
-    assert crawl(project, site).failed == {"robots.txt could not be read (it leads to a private address)": 1}
+    report = crawl(project, site)
+    assert report.failed == {"robots.txt could not be read (it leads to a private address)": 1}
     assert (site.paths, private.paths) == (["/robots.txt"], [])
 
 
@@ -311,10 +324,12 @@ def test_a_certificate_is_good_if_the_system_trusts_it(project, new_site, tmp_pa
         (report,) = project.crawl(f"https://{host}:{site.server_port}/", delay=0).sites
         return report.stored or next(iter(report.failed))
 
-    assert "bad certificate" in visit("127.0.0.1")
+    untrusted = visit("127.0.0.1")
     monkeypatch.setenv("SSL_CERT_FILE", str(certificate))  # where OpenSSL looks for the system's
-    assert "bad certificate" in visit("localhost")
-    assert visit("127.0.0.1") == 1
+    misnamed, trusted = visit("localhost"), visit("127.0.0.1")
+    assert "bad certificate" in untrusted
+    assert "bad certificate" in misnamed
+    assert trusted == 1
 
 
 def test_300_sites_need_under_256_open_files(project, site):

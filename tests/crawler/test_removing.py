@@ -36,8 +36,10 @@ def test_articles_are_found_by_id_address_outlet_or_words(project):
         ([1, 4], "id or address '4'"),
         (["--outlet", "a.exampel"], "closest names are: a.example"),
     ]:
-        assert message in run_in(project, "remove", *arguments, "--yes", status=1).stderr
-    assert "Articles to remove: 1." in run_in(project, "remove", 1, status=1).stdout  # and nobody says yes
+        refusal = run_in(project, "remove", *arguments, "--yes", status=1)
+        assert message in refusal.stderr
+    refusal = run_in(project, "remove", 1, status=1)
+    assert "Articles to remove: 1." in refusal.stdout  # and nobody says yes
     assert ids(project) == [1, 2, 3]
 
 
@@ -46,13 +48,16 @@ def test_a_removed_article_stays_out_until_that_is_undone(project):
     add_articles(project, SHUT, CLOSED)
     project.pair()
     assert project.status().candidates == 1
-    assert "Articles removed: 1." in run_in(project, "remove", 2, "--yes").stdout
-    assert add_articles(project, CLOSED).skipped == {"removed earlier": 1}
+    result = run_in(project, "remove", 2, "--yes")
+    assert "Articles removed: 1." in result.stdout
+    imported = add_articles(project, CLOSED)
+    assert imported.skipped == {"removed earlier": 1}
     project.pair(rules="twitter")
     status = project.status()
     assert (status.articles, status.sentences, status.candidates) == (1, 1, 0)
     run_in(project, "remove", 2, "--undo")
-    assert add_articles(project, CLOSED).added == 1
+    imported = add_articles(project, CLOSED)
+    assert imported.added == 1
     assert ids(project) == [1, 3]
     for undo in (False, True):
         with pytest.raises(ParaloomError, match="id or address '2'"):
@@ -64,12 +69,15 @@ def test_a_crawl_brings_back_neither_an_article_nor_an_outlet(project, site, new
     other.publish(1)
     first, _ = site.publish(2)
     project.crawl(site.url, other.url, delay=0)
-    assert project.remove(site.url + first, outlets=[other.name]).sites == [f"{other.url}/"]
+    removal = project.remove(site.url + first, outlets=[other.name])
+    assert removal.sites == [f"{other.url}/"]
     (report,) = project.crawl(delay=0).sites
     assert report.skipped == {"removed earlier": 1, "already stored": 1}
-    assert project.reextract().pages == 1
+    reextraction = project.reextract()
+    assert reextraction.pages == 1
     project.remove(site.url + first, undo=True)
-    assert crawl(project, site).stored == 1
+    report = crawl(project, site)
+    assert report.stored == 1
 
 
 @on_both_stores
@@ -80,7 +88,8 @@ def test_a_queued_pair_is_rated_and_released_as_before(new_project, tmp_path, re
     texts = [long, CLOSED, long]
     add_articles(project, *({"text": text, "url": f"https://{n}.example/1"} for n, text in enumerate(texts)))
     project.pair()
-    assert project.select(1).selected == 1
+    selection = project.select(1)
+    assert selection.selected == 1
     (rater,) = callers(project, "ann")
     (pair,) = rater.rate_all(4)
 
@@ -91,7 +100,8 @@ def test_a_queued_pair_is_rated_and_released_as_before(new_project, tmp_path, re
         return read_jsonl(tmp_path / folder / "corpus.jsonl"), context.json, exported(project, "ratings")
 
     before = seen("before")
-    assert project.remove(*removed).queued_sentences >= 1
+    removal = project.remove(*removed)
+    assert removal.queued_sentences >= 1
     add_articles(project, "Nothing else happened in the town today.")
     project.pair()
     assert seen("after") == before
@@ -102,7 +112,8 @@ def test_a_queued_pair_is_rated_and_released_as_before(new_project, tmp_path, re
 def test_a_copy_takes_the_place_of_its_original(project):
     wire = story(1, 8)
     add_articles(project, *({"text": "\n".join(wire), "outlet": outlet} for outlet in "ABC"))
-    assert project.remove(outlets=["A"]).copies_kept == 2
+    removal = project.remove(outlets=["A"])
+    assert removal.copies_kept == 2
     add_articles(project, {"text": "\n".join(wire[1:]), "outlet": "D"})
     assert [(a["id"], a["copy_of"]) for a in exported(project, "articles")] == [(2, None), (3, 2), (4, 2)]
 

@@ -213,11 +213,13 @@ def test_a_set_is_known_by_its_texts_or_by_the_name_given(project, tmp_path):
     with pytest.raises(ParaloomError, match="two or more versions"):
         project.import_versions(dvd)
     project.import_versions(dvd, tv)
-    assert project.import_versions(tv, dvd).skipped == {"already stored": 2}
+    imported = project.import_versions(tv, dvd)
+    assert imported.skipped == {"already stored": 2}
     project.import_versions(*others)
     project.import_versions(web, tv)
     project.import_versions(fan, name="pilot")
     assert [story for _, story in stored(project)] == [1, 1, 3, 3, 1, 1]
     assert stored(project)[2][0] == "pilot (2)/pilot.dvd"
     tv.write_text("Two, corrected.", "utf-8")
-    assert "paraloom remove --outlet pilot/pilot.tv" in project.import_versions(dvd, tv).notes[0]
+    imported = project.import_versions(dvd, tv)
+    assert "paraloom remove --outlet pilot/pilot.tv" in imported.notes[0]

@@ -1,14 +1,27 @@
 """A news site on loopback, and made-up pages for it."""
 
+import gzip
 import io
 import random
 import threading
 import time
+import zlib
 from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import brotli
+from urllib3.response import zstd
 from warcio import StatusAndHeaders, WARCWriter
+
+# Ways to pack a body, by the name that Content-Encoding gives them.
+CODINGS = {
+    "br": lambda data: brotli.compress(data, quality=1),
+    "zstd": zstd.compress,
+    "deflate": zlib.compress,
+    "X-GZIP": gzip.compress,
+    "gzip, br": lambda data: brotli.compress(gzip.compress(data), quality=1),
+}
 
 
 def crawl(project, site, delay=0, **options):

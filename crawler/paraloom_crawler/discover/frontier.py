@@ -1,15 +1,95 @@
-"""The addresses that one site's crawl has still to try, in the order that finds articles soonest."""
+"""Which addresses a crawl wants, and in what order.
 
+The filters are the owner's narrowing, by section words and dates. The frontier holds what one site's crawl has still to
+try, in the order that finds articles soonest.
+"""
+
+import datetime
 import heapq
 import math
+import re
+import unicodedata
 from collections import Counter
 from dataclasses import dataclass
 from enum import IntEnum
 from itertools import count
 from typing import NamedTuple
+from urllib.parse import unquote, urlsplit
 
 from paraloom_core import limits
+from paraloom_core.errors import ParaloomError
+from paraloom_core.records import Article
+from paraloom_core.settings import CrawlSettings
+from paraloom_core.text.normalizing import fingerprint, name_key
 from paraloom_crawler.discover.listings import Link
+from paraloom_crawler.urls import date_in, folders, looks_like_article
+
+OTHER_SECTION = "other section"
+OTHER_LANGUAGE = "other language"
+OTHER_DATE = "outside the dates"
+
+
+@dataclass(frozen=True)
+class Filters:
+    """The sections, days and language that the owner wants. Its name and fields are part of `signature`."""
+
+    sections: tuple[str, ...] = ()
+    since: datetime.date | None = None
+    until: datetime.date | None = None
+    language: str | None = None  # None for any
+
+    @property
+    def signature(self) -> int:
+        """A fingerprint that is stored with a page that was left out, so that other filters try it again."""
+        return fingerprint(repr(self))
+
+    def names_section(self, name: str | None) -> bool:
+        words = _plain_words(name or "")
+        return any("".join(_plain_words(wanted)) in (*words, "".join(words)) for wanted in self.sections)
+
+    def address_names_section(self, url: str) -> bool:
+        """Whether the address names a wanted section.
+
+        An article's own slug does not count: it may only mention sport.
+        """
+        parts = urlsplit(url)
+        path = folders(url) if looks_like_article(url) else unquote(parts.path).split("/")
+        return any(map(self.names_section, [*path, *(parts.hostname or "").split(".")[:-2]]))
+
+    def reason_to_leave_out(self, article: Article, other_language: str | None, in_section: bool = False) -> str | None:
+        if other_language:
+            return f"{OTHER_LANGUAGE} ({other_language})"
+        if self.outside_dates(article.date):
+            return OTHER_DATE
+        in_section = in_section or self.names_section(article.section) or self.address_names_section(article.url or "")
+        return OTHER_SECTION if self.sections and not in_section else None
+
+    def outside_dates(self, date: datetime.date | None) -> bool:
+        return bool(date and ((self.since and date < self.since) or (self.until and date > self.until)))
+
+    def link_outside_dates(self, link: Link) -> bool:
+        """Whether a page is surely outside the dates, before it is fetched. A late change says nothing of its date."""
+        if link.published:
+            return self.outside_dates(link.published)
+        if self.since and link.modified and link.modified < self.since:
+            return True
+        named = date_in(link.url)
+        if len(named) < len("2000-01") or (link.kind == "page" and named.replace("-", "/") not in link.url):
+            return False
+        since, until = (day.isoformat()[: len(named)] if day else named for day in (self.since, self.until))
+        return not since <= named <= until
+
+
+def filters_of(settings: CrawlSettings, language: str | None) -> Filters:
+    if settings.since and settings.until and settings.since > settings.until:
+        raise ParaloomError(f"No day is both since {settings.since} and until {settings.until}. Swap them.")
+    return Filters(tuple(settings.sections), settings.since, settings.until, language)
+
+
+def _plain_words(name: str) -> list[str]:
+    """The words of a name without case or accents, since addresses spell Gündem as gundem."""
+    letters = unicodedata.normalize("NFD", name_key(name).replace("ı", "i"))
+    return re.sub(r"[-_/.,&|]", " ", re.sub("[\u0300-\u036f]", "", letters)).split()
 
 
 class Role(IntEnum):
@@ -26,6 +106,8 @@ class Role(IntEnum):
 
 @dataclass(frozen=True, slots=True)
 class Task:
+    """An address to fetch, and how the crawl came to it."""
+
     link: Link
     role: Role
     depth: int = 0  # HTML pages between the start and this one
@@ -43,7 +125,7 @@ _LISTED_SHARE = 0.75
 
 
 class _Queued(NamedTuple):
-    """The fields are in the order of priority."""
+    """A task in a heap. The fields are in the order of priority."""
 
     role: Role
     outside_sections: bool
@@ -53,7 +135,10 @@ class _Queued(NamedTuple):
 
 
 class Frontier:
-    """Feeds and sitemaps go first, but a stale or endless sitemap must not crowd out today's front page."""
+    """One site's waiting tasks.
+
+    Feeds and sitemaps go first, but a stale or endless sitemap must not crowd out today's front page.
+    """
 
     def __init__(self, max_pages: int) -> None:
         self.closed: set[int] = set()  # the keys of addresses that were handed out or ruled out
@@ -83,6 +168,7 @@ class Frontier:
         self._spent[role] += 1
 
     def _current(self) -> list[_Queued]:
+        """The heap whose turn it is, with a wanted task on top."""
         for heap in (self._listed, self._linked):
             while heap and not self._is_wanted(heap[0]):
                 heapq.heappop(heap)

@@ -12,7 +12,7 @@ from paraloom_core.errors import ParaloomError, file_error, quoted
 from paraloom_core.files import extension, read_text
 from paraloom_core.settings import CrawlSettings
 from paraloom_core.tables.workbooks import read_workbook
-from paraloom_crawler.extract.pages import ReadingOptions, read_page
+from paraloom_crawler.discover.listings import page_links
 from paraloom_crawler.fetch.downloads import Fetcher
 from paraloom_crawler.urls import is_on, looks_like_article, site_address, site_of
 
@@ -28,7 +28,7 @@ _PLATFORMS = frozenset(
 
 
 def sites_in_file(path: Path, code_page: str) -> list[str]:
-    """An address a line, with or without names beside it. A title or header may stand on top."""
+    """Read the start addresses in a text file or a workbook."""
     if extension(path) == ".xlsx":
         lines = [(line, "\t".join(cells)) for sheet in read_workbook(path) for line, cells in sheet]
     else:
@@ -37,6 +37,7 @@ def sites_in_file(path: Path, code_page: str) -> list[str]:
 
 
 def sites_in_lines(path: Path, lines: Iterable[tuple[int, str]]) -> list[str]:
+    """Read an address a line, with or without names beside it. A title or header may stand on top."""
     found: list[str] = []
     for line, text in lines:
         text = re.sub(r"(^|\s)#.*", "", text)
@@ -46,24 +47,22 @@ def sites_in_lines(path: Path, lines: Iterable[tuple[int, str]]) -> list[str]:
         try:
             found += map(site_address, [address for address in addresses if "://" in address] or addresses)
         except ParaloomError as error:
-            raise file_error(path, line, str(error)) from None
+            raise file_error(path, line, error.message) from None
     if not found:
         raise file_error(path, None, "it has no web address. Write one on each line.")
     return found
 
 
-def sites_in_directory(url: str, settings: CrawlSettings, language: str, allow_private: bool = True) -> dict[str, bool]:
+def sites_in_directory(url: str, settings: CrawlSettings, allow_private: bool = True) -> dict[str, bool]:
     """The other sites that a page links to, each with whether it may be on a private network."""
     with closing(Fetcher({url: allow_private}, settings)) as fetcher:
         response = fetcher.get_for_user(url, limits.PAGE_BYTES)
-    options = ReadingOptions(language, any_language=True)
-    page = read_page(response.body, response.headers.get("Content-Type"), response.url, options, want_links=True)
+    links = page_links(response.body, response.headers.get("Content-Type"), response.url)
     found: dict[str, str] = {}
-    for link in sorted(page.links, key=lambda link: len(urlsplit(link.url).path)):
+    for link in sorted(links, key=lambda link: len(urlsplit(link.url).path)):
         site = site_of(link.url)
-        if not (
-            is_on(link.url, site_of(url)) or looks_like_article(link.url) or _PLATFORMS & set(site.split(".")[-3:-1])
-        ):
+        is_platform = not _PLATFORMS.isdisjoint(site.split(".")[-3:-1])  # as in x.com, or google.co.uk
+        if not (is_on(link.url, site_of(url)) or looks_like_article(link.url) or is_platform):
             found.setdefault(site, link.url)
     if not found:
         raise ParaloomError(f"{url} links to no other site. Check it in a browser, or list the sites in a file.")

@@ -1,26 +1,42 @@
 """The text of an article.
 
-A site's template sets all the paragraphs of an article alike. So the paragraphs are grouped by how they are
-set, the group with most prose is the body, and what stands among them as plain text belongs to it too.
+A site's template sets all the paragraphs of an article alike. So the paragraphs are grouped by how they are set, the
+group with most prose is the body, and what stands among them as plain text belongs to it too.
+
+The lead is the summary between the heading and the body. The page's description only helps to find it: what is kept is
+always the text that readers see, whole.
 """
 
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from itertools import islice
 
 from lxml.html import HtmlElement
 from rapidfuzz import fuzz
 
-from paraloom_crawler.extract.blocks import HEADINGS, Block, text_blocks
-from paraloom_crawler.extract.clutter import remove_clutter
-from paraloom_crawler.extract.lead import described_elements, find_lead
-from paraloom_crawler.extract.teasers import teaser_blocks
+from paraloom_core.text.normalizing import clean_line
+from paraloom_crawler.extract.clutter import names_of, remove_clutter, teaser_blocks
+from paraloom_crawler.extract.parsing import HEADINGS, Block, text_blocks
 
 _TEXT_MARKUP = frozenset("p ul ol li dl dt dd blockquote pre center table thead tbody tr td th".split()) | HEADINGS
 _SURE_SIZE = 500
 _SURE_SHARE = 0.4
 _SHORTEST_LIST = 4
+_PARAGRAPH_SIZE = 80  # from which prose is taken for a paragraph, however it is set
+_LIKE_TITLE = 70  # a similarity, out of 100
+_BEFORE_HEADING = 0.3  # the weight of prose there
+_FREE_DISTANCE, _HALVING_DISTANCE = 400, 1000  # in other prose, between the heading and a paragraph
 _CONTACT = re.compile(r"@\w")
+
+_LEAD_NAMES = frozenset(
+    "lead lede intro standfirst strapline dek deck subtitle subhead subheadline summary abstract excerpt "
+    "description perex chapo spot ingress".split()
+)
+_SHORTEST_LEAD, _LONGEST_LEAD = 30, 1000
+_NEAR = 10  # blocks
+_DESCRIPTION_CHARACTERS = 200  # that are compared
+_LIKE_DESCRIPTION = 85  # a similarity, out of 100
 
 
 @dataclass(frozen=True)
@@ -34,7 +50,8 @@ class Body:
 
 
 def find_body(tree: HtmlElement, title: str | None, descriptions: list[str]) -> Body:
-    remove_clutter(tree, described_elements(tree, descriptions))
+    """Find an article's lead and paragraphs. This prunes the tree."""
+    remove_clutter(tree, _described_elements(tree, descriptions))
     everything = text_blocks(tree)
     teasing = teaser_blocks(everything)
     blocks = [block for index, block in enumerate(everything) if index not in teasing]
@@ -43,11 +60,12 @@ def find_body(tree: HtmlElement, title: str | None, descriptions: list[str]) -> 
     if not (core := _core(blocks, headline)):
         return Body([], teasers=teasers, doubtful=True, passed_over=sum(map(len, teasers)))
     indices = _without_sign_off(blocks, _with_neighbours(blocks, core, headline)) or core
-    lead = list(dict.fromkeys(block.text for block in find_lead(blocks, headline, indices[0], descriptions)))
+    lead = list(dict.fromkeys(block.text for block in _find_lead(blocks, headline, indices[0], descriptions)))
     rest = [blocks[index].text for index in indices if index != headline and blocks[index].text not in (title, *lead)]
     taken = sum(blocks[index].prose for index in indices)
-    doubtful = taken < max(_SURE_SIZE, _SURE_SHARE * sum(block.prose for block in blocks))
-    passed_over = sum(block.prose for block in blocks) - taken + sum(map(len, teasers)) - sum(map(len, lead))
+    all_prose = sum(block.prose for block in blocks)
+    doubtful = taken < max(_SURE_SIZE, _SURE_SHARE * all_prose)
+    passed_over = all_prose - taken + sum(map(len, teasers)) - sum(map(len, lead))
     all_linked = len(core) > 2 and all(
         blocks[index].linked or blocks[index].text.endswith(("…", "...")) for index in core
     )
@@ -57,7 +75,7 @@ def find_body(tree: HtmlElement, title: str | None, descriptions: list[str]) -> 
 def _headline(blocks: list[Block], title: str | None) -> int:
     """The index of the article's heading; -1 if it shows none."""
     headings = [index for index, block in enumerate(blocks) if block.element.tag in HEADINGS]
-    similar = [index for index in headings if title and fuzz.ratio(blocks[index].text, title) > 70]
+    similar = [index for index in headings if title and fuzz.ratio(blocks[index].text, title) > _LIKE_TITLE]
     first_level = [index for index in headings if blocks[index].element.tag == "h1"]
     both = [index for index in similar if index in first_level]
     return (both or similar or first_level or [-1])[0]
@@ -73,6 +91,7 @@ def _layout(element: HtmlElement) -> tuple[object, ...]:
 
 
 def _core(blocks: list[Block], headline: int) -> list[int]:
+    """The indices of the paragraphs that are set in the weightiest way."""
     groups: defaultdict[object, list[int]] = defaultdict(list)
     weights: defaultdict[object, float] = defaultdict(float)
     passed: Counter[object] = Counter()
@@ -84,9 +103,10 @@ def _core(blocks: list[Block], headline: int) -> list[int]:
         groups[layout].append(index)
         # The article follows its heading. What comes before, or only after much other prose, is less likely it.
         if index < headline:
-            weights[layout] += 0.3 * block.prose
+            weights[layout] += _BEFORE_HEADING * block.prose
         else:
-            weights[layout] += block.prose * 1000 / (1000 + max(passed_in_all - passed[layout] - 400, 0))
+            distance = max(passed_in_all - passed[layout] - _FREE_DISTANCE, 0)
+            weights[layout] += block.prose * _HALVING_DISTANCE / (_HALVING_DISTANCE + distance)
             passed[layout] += block.prose
             passed_in_all += block.prose
     return groups[max(weights, key=weights.__getitem__)] if groups else []
@@ -100,6 +120,7 @@ def _box(element: HtmlElement) -> HtmlElement:
 
 
 def _with_neighbours(blocks: list[Block], core: list[int], headline: int) -> list[int]:
+    """The indices of the core, and of the headings, lists and quotations that stand with it."""
     elements = [blocks[index].element for index in core]
     boxes = set(map(_box, elements))
     if len(boxes) > 1:  # where each paragraph is a box, their headings and lists stand in the box around them
@@ -122,7 +143,9 @@ def _with_neighbours(blocks: list[Block], core: list[int], headline: int) -> lis
             return True
         quoted = block.element.tag == "blockquote" or next(block.element.iterancestors("blockquote"), None) is not None
         return inside and (
-            quoted or block.element.tag in HEADINGS or (block.element.tag in ("p", "li") and block.prose > 80)
+            quoted
+            or block.element.tag in HEADINGS
+            or (block.element.tag in ("p", "li") and block.prose > _PARAGRAPH_SIZE)
         )
 
     start = headline + 1 if headline < core[len(core) // 2] else 0
@@ -130,7 +153,7 @@ def _with_neighbours(blocks: list[Block], core: list[int], headline: int) -> lis
 
 
 def _without_sign_off(blocks: list[Block], indices: list[int]) -> list[int]:
-    """An article ends in prose or a list. A few loose lines after that, or the writer's address, are not it."""
+    """Cut off a few loose lines, or the writer's address, after the prose or list in which an article ends."""
     end = len(indices)
     while end and not blocks[indices[end - 1]].prose:
         end -= 1
@@ -150,3 +173,45 @@ def _is_sign_off(block: Block) -> bool:
         and not (element[-1].tail or "").strip(". ")
     )
     return element.tag == "p" and bool(block.linked and (in_italics or _CONTACT.search(block.text)))
+
+
+def _described_elements(tree: HtmlElement, descriptions: list[str]) -> list[HtmlElement]:
+    """What looks like the lead before any clutter is gone: it may share a box with the byline."""
+    after_heading = tree.xpath(f"(.//h1)[1]/following::*[self::p or self::h2][position() <= {_NEAR // 2}]")
+    return [element for element in after_heading if _is_described(clean_line(element.text_content()), descriptions)][:1]
+
+
+def _find_lead(blocks: list[Block], headline: int, body: int, descriptions: list[str]) -> list[Block]:
+    """The blocks of the lead, given the indices of the heading and of the body's first block."""
+    start = headline + 1 if 0 <= headline < body else max(body - _NEAR, 0)
+    between = [
+        block
+        for block in blocks[start:body]
+        if _SHORTEST_LEAD <= len(block.text) <= _LONGEST_LEAD and not block.is_pointer
+    ]
+    around_body = set(blocks[body].element.iterancestors())
+    found = [
+        block
+        for block in between
+        if _is_described(block.text, descriptions)
+        or _is_named_lead(block.element, around_body)
+        or (headline >= 0 and block.prose and block.element.tag == "p" and block.element.getparent() in around_body)
+    ]
+    if not found and headline >= 0:
+        found = [block for block in between if block.prose > _PARAGRAPH_SIZE][:1]
+    return found or ([blocks[body]] if _is_described(blocks[body].text, descriptions) else [])
+
+
+def _is_described(text: str, descriptions: list[str]) -> bool:
+    """Whether one of the page's descriptions repeats this text."""
+    return len(text) <= _LONGEST_LEAD and any(
+        len(description) >= _SHORTEST_LEAD
+        and 2 * len(text) > len(description)
+        and fuzz.partial_ratio(description[:_DESCRIPTION_CHARACTERS].rstrip(". …"), text) > _LIKE_DESCRIPTION
+        for description in descriptions
+    )
+
+
+def _is_named_lead(element: HtmlElement, around_body: set[HtmlElement]) -> bool:
+    own = (element, *islice(element.iterancestors(), 2))
+    return any(not _LEAD_NAMES.isdisjoint(names_of(each)) for each in own if each not in around_body)

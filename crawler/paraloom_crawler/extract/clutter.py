@@ -1,12 +1,17 @@
-"""Taking out of a page what is plainly not its article, by what sites everywhere call such parts."""
+"""What is plainly not a page's article.
+
+Clutter is told by what sites everywhere call such parts. A teaser is told by its form: a linked headline with a few
+lines under it, repeated down a page.
+"""
 
 import re
+from collections import defaultdict
 from functools import lru_cache
 
 from lxml import etree
 from lxml.html import HtmlElement
 
-from paraloom_crawler.extract.blocks import UNSEEN
+from paraloom_crawler.extract.parsing import UNSEEN, Block
 
 _TAGS = frozenset("nav aside footer figcaption dialog menu label".split())
 _ROLES = frozenset("navigation complementary contentinfo dialog alertdialog search menu tooltip".split())
@@ -30,8 +35,14 @@ _SHORTEST_PROSE = 60
 _LONG_TEXTS = etree.XPath(f"descendant::text()[string-length() > {_SHORTEST_PROSE}]", smart_strings=False)
 _SURELY_ARTICLE = etree.XPath(".//h1 | .//*[@itemprop='articleBody']")
 
+_FEWEST_TEASERS = 3
+_TEASER_SHARE = 0.7  # of the linked headlines in one series
+_MOST_TEASER_BLOCKS, _MOST_TEASER_PARAGRAPHS = 20, 2
+_LONGEST_TEASER = 700  # characters that may go with one headline
+
 
 def remove_clutter(body: HtmlElement, protected: list[HtmlElement]) -> None:
+    """Take menus, adverts, captions and the like out of the tree, but nothing that holds a protected element."""
     etree.strip_elements(body, *UNSEEN, with_tail=False)
     holders = {
         ancestor for element in [*_SURELY_ARTICLE(body), *protected] for ancestor in (element, *element.iterancestors())
@@ -91,4 +102,46 @@ def _is_hidden(classes: str | None, style: str | None) -> bool:
 
 
 def _prose(element: HtmlElement) -> int:
+    """The number of characters in the element's longer texts."""
     return sum(len(text) for text in map(str.strip, _LONG_TEXTS(element)) if len(text) > _SHORTEST_PROSE)
+
+
+def teaser_blocks(blocks: list[Block]) -> set[int]:
+    """The indices of the blocks that belong to teasers."""
+    inside: defaultdict[object, list[int]] = defaultdict(list)
+    for index, block in enumerate(blocks):
+        for element in (block.element, *block.element.iterancestors()):
+            inside[element].append(index)
+    series: defaultdict[object, list[range]] = defaultdict(list)
+    headlines = [index for index, block in enumerate(blocks) if block.is_headline_link]
+    for index, following in zip(headlines, [*headlines[1:], len(blocks)], strict=False):
+        card = blocks[index].element
+        while (
+            (parent := card.getparent()) is not None
+            and _size(blocks, inside[parent]) <= _LONGEST_TEASER
+            and sum(blocks[i].is_headline_link for i in inside[parent]) == 1
+        ):
+            card = parent
+        span = range(inside[card][0], inside[card][-1] + 1)
+        if len(span) == 1 and card.tag in ("h2", "h3", "h4", "dt") and parent is not None:
+            span = range(index, min(following, inside[parent][-1] + 1))  # headlines and lines side by side
+        series[parent, card.tag].append(span)
+    found: set[int] = set()
+    for spans in series.values():
+        short = [span for span in spans if _is_short(blocks, span)]
+        if len(short) >= _FEWEST_TEASERS and len(short) >= _TEASER_SHARE * len(spans):
+            found.update(*short)
+    return found
+
+
+def _is_short(blocks: list[Block], span: range) -> bool:
+    if _size(blocks, span) > _LONGEST_TEASER:
+        return False
+    return sum(blocks[index].prose > 0 for index in span) <= _MOST_TEASER_PARAGRAPHS
+
+
+def _size(blocks: list[Block], indices: list[int] | range) -> int:
+    """The characters in these blocks. Too many blocks for a teaser are not counted out."""
+    return (
+        _LONGEST_TEASER + 1 if len(indices) > _MOST_TEASER_BLOCKS else sum(len(blocks[index].text) for index in indices)
+    )

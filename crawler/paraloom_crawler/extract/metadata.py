@@ -1,10 +1,13 @@
-"""What a page says about itself, in meta tags, JSON-LD and microdata."""
+"""What a page says about itself, in meta tags, JSON-LD and microdata.
+
+That includes whether it reserves text-mining rights: by the W3C community's TDM Reservation Protocol, or by `noai`.
+"""
 
 import datetime
 import html
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 from typing import Any
@@ -13,8 +16,7 @@ from lxml.html import HtmlElement
 
 from paraloom_core.text.normalizing import clean_line
 from paraloom_crawler.dates import DateReader
-from paraloom_crawler.discover.listings import Link
-from paraloom_crawler.extract.blocks import UNSEEN
+from paraloom_crawler.extract.parsing import UNSEEN, parse_html
 from paraloom_crawler.urls import absolute, date_in
 
 _ARTICLE_TYPE = re.compile("Article|BlogPosting|Report")
@@ -23,17 +25,29 @@ _DATE_TAGS = [
     *("pubdate", "publishdate", "publish-date", "publication_date", "parsely-pub-date", "sailthru.date"),
     *("dc.date.issued", "dcterms.issued", "dcterms.created", "dc.date", "date"),
 ]
-_FEED_TYPE = re.compile(r"(rss|atom|rdf)\+xml")
 _WRITTEN_DATE = re.compile(
     r"(?:\d{4}|(?:令和|平成|民[國国]) ?[\d元]{1,3})[-/.年]\d\d?[-/.月]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}"
     r"|(?<![\d:])(?:\d\d?\.?(?: [^\d\s]{2,}){1,3} \d{4}|[^\d\s]{2,} \d\d?[,،፣] \d{4}|\d{4} [^\d\s]{2,} \d\d?(?![\d:]))"
 )
 _DATE_FOLDERS = re.compile(r"(?<=/)\d{4}/\d\d/\d\d(?=/)")  # of any calendar
+_LONGEST_SECTION, _SHORT_LINE, _SHORTEST_DATE = 100, 80, 8  # characters
+_UNSET_YEAR = 1970  # programs write this for a date that they lack
 _SITE_NAME = re.compile(r"\s+[-|–—•»]\s+[^-|–—•»]{2,40}$")
+
+Fields = Iterable[tuple[str, str]]
+"""Names and values, of HTTP headers or of meta tags."""
+
+TDM, NOAI = "tdm-reservation", "noai"
+
+_ROBOTS = ("robots", "x-robots-tag", "paraloom")
+_ANY_SIGN = re.compile(f"{TDM}|{NOAI}".encode(), re.IGNORECASE)
 
 
 class PageFacts:
-    """Ask for the dates before the tree is pruned for its body; the rest is read at once."""
+    """What a page declares: its kind, title, descriptions, section and date.
+
+    Ask for the dates before the tree is pruned for its body; the rest is read at once.
+    """
 
     def __init__(self, tree: HtmlElement, url: str, dates: DateReader) -> None:
         self._tree, self._url, self._dates = tree, url, dates
@@ -46,10 +60,6 @@ class PageFacts:
         self._types = " ".join(str(thing.get("@type")) for thing in things)
         self._article = next((t for t in things if _ARTICLE_TYPE.search(str(t.get("@type")))), {})
         self._things = [self._article, *(t for t in things if "Page" in str(t.get("@type")))]
-        base = tree.find(".//base[@href]")
-        self._base = (base is not None and absolute(base.get("href"), url)) or url
-        self._hrefs = tree.xpath(".//a/@href", smart_strings=False)
-        self._feed_hrefs = [tag.get("href", "") for tag in tree.iter("link") if _FEED_TYPE.search(tag.get("type", ""))]
         self.canonical = absolute(tree.xpath("string(.//link[@rel='canonical']/@href)"), url) or url
         self.title = self._title()
 
@@ -72,11 +82,7 @@ class PageFacts:
         headings = [text for h1 in self._tree.iter("h1") if (text := clean_line(h1.text_content()))]
         site = self._meta.get("og:site_name")
         headings = [heading for heading in headings if heading != site]
-        vouched = [
-            h
-            for h in headings
-            if any(title.startswith(h) or (h in title and 2 * len(h) > len(title)) for title in titles)
-        ]
+        vouched = [heading for heading in headings if any(_vouches_for(title, heading) for title in titles)]
         if vouched:
             return max(vouched, key=len)
         if headings and (not titles or (len(headings) == 1 and 2 * len(headings[0]) > len(titles[0]))):
@@ -94,16 +100,7 @@ class PageFacts:
     @property
     def section(self) -> str | None:
         named = self._meta.get("article:section") or self._linked("articleSection")
-        return clean_line(html.unescape(named))[:100] if named else None
-
-    def links(self) -> list[Link]:
-        """Its feeds, then the pages that it links to."""
-        feeds = (absolute(href, self._base) for href in self._feed_hrefs)
-        pages = dict.fromkeys(absolute(href, self._base) for href in dict.fromkeys(self._hrefs))
-        return [
-            *(Link(url, "feed") for url in feeds if url and "/comments/" not in url),
-            *map(Link, filter(None, pages)),
-        ]
+        return clean_line(html.unescape(named))[:_LONGEST_SECTION] if named else None
 
     def declared_date(self) -> datetime.date | None:
         marked = self._tree.xpath(".//*[@itemprop='datePublished' or @pubdate]")
@@ -115,7 +112,7 @@ class PageFacts:
         return self._first_date(spellings)
 
     def shown_date(self) -> datetime.date | None:
-        """For pages that declare none: the address, a time tag, or a date on a short line near the heading."""
+        """The date in the address, a time tag, or a short line near the heading. It is for pages that declare none."""
         heading = "(.//h1)[last()]"
         times = self._tree.xpath(f".//article//time | {heading}/following::time")
         after_heading = self._tree.xpath(f"{heading}/following::text()[normalize-space()][position() < 20]")
@@ -126,15 +123,16 @@ class PageFacts:
         spellings += (tag.get("datetime") or tag.text_content() for tag in islice(filter(_is_shown, times), 1))
         for line in after_heading + marked:
             owner = line.getparent().getparent() if line.is_tail else line.getparent()
-            if len(line.strip()) < 80 and (written := _WRITTEN_DATE.search(line)) and _is_shown(owner):
+            if len(line.strip()) < _SHORT_LINE and (written := _WRITTEN_DATE.search(line)) and _is_shown(owner):
                 spellings.append(written[0])
         return self._first_date(spellings)
 
     def _first_date(self, spellings: list[str | None]) -> datetime.date | None:
-        dates = (self._dates.read(clean_line(text)) for text in spellings if text and len(text) > 7)
-        return next((date for date in dates if date and date.year > 1970), None)
+        dates = (self._dates.read(clean_line(text)) for text in spellings if text and len(text) >= _SHORTEST_DATE)
+        return next((date for date in dates if date and date.year > _UNSET_YEAR), None)
 
     def _linked(self, key: str) -> str | None:
+        """A text that the page's JSON-LD gives under this key."""
         for thing in self._things:
             value = thing.get(key)
             value = value[0] if isinstance(value, list) and value else value
@@ -143,8 +141,12 @@ class PageFacts:
         return None
 
 
+def _vouches_for(title: str, heading: str) -> bool:
+    return title.startswith(heading) or (heading in title and 2 * len(heading) > len(title))
+
+
 def _is_shown(element: HtmlElement | None) -> bool:
-    """Not in a script, a style sheet, a template or the like."""
+    """Whether the element is outside any script, style sheet, template or the like."""
     return element is None or all(each.tag not in UNSEEN for each in (element, *element.iterancestors()))
 
 
@@ -159,3 +161,25 @@ def _linked_data(tree: HtmlElement) -> Iterator[dict[str, Any]]:
                 elif isinstance(thing, dict):
                     yield thing
                     waiting += [thing[key] for key in ("@graph", "mainEntity") if key in thing]
+
+
+def reservations(tree: HtmlElement, headers: Fields = ()) -> str:
+    """The signs that the page gives, with a space between them. By the protocol, a tag overrules a header."""
+    tags = [(tag.get("name") or tag.get("http-equiv") or "", tag.get("content", "")) for tag in tree.iter("meta")]
+    is_reserved = has_noai = False
+    for fields in (list(headers), tags):
+        if values := _words_under(fields, TDM) & {"0", "1"}:  # any other value counts as none
+            is_reserved = "1" in values
+        has_noai |= NOAI in _words_under(fields, *_ROBOTS)
+    return " ".join(sign for sign, is_given in ((TDM, is_reserved), (NOAI, has_noai)) if is_given)
+
+
+def reservations_in_source(source: bytes) -> str:
+    """Read the reservations of a page that was stored without a record of them."""
+    tree = parse_html(source) if _ANY_SIGN.search(source) else None
+    return "" if tree is None else reservations(tree)
+
+
+def _words_under(fields: Fields, *names: str) -> set[str]:
+    values = (value for name, value in fields if name.strip().lower() in names)
+    return {word for value in values for word in re.split(r"[\s,;:]+", value.lower())}

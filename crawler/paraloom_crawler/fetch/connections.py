@@ -24,6 +24,8 @@ class PrivateAddress(Exception):
 
 @dataclass
 class Download:
+    """One request's sockets, by which another thread can cut it off."""
+
     may_be_private: bool
     overdue: bool = False
     sockets: list[socket.socket] = field(default_factory=list)
@@ -57,6 +59,8 @@ def guarded(seconds: float, may_be_private: bool) -> Iterator[Download]:
 
 
 class _Guarded(HTTPConnection):
+    """A connection that its thread's `Download` watches."""
+
     def _new_conn(self) -> socket.socket:
         download = _current.download
         connection = super()._new_conn() if self.proxy or download.may_be_private else self._connect_publicly()
@@ -111,10 +115,11 @@ class _Adapter(HTTPAdapter):
 
 class _Session(requests.Session):
     def get_redirect_target(self, resp: requests.Response) -> None:
-        """Redirects are the fetcher's job. Requests would read their whole body, and trip over odd bytes."""
+        """Leave redirects to the fetcher. Requests would read their whole body, and trip over odd bytes."""
 
 
 def new_session(user_agent: str, site: str) -> requests.Session:
+    """A session for one site. Use it only inside `guarded`."""
     session = _Session()
     session.headers.update({"User-Agent": user_agent, "Accept-Encoding": "gzip, deflate"})
     session.auth = lambda request: request  # or else requests would offer the passwords of ~/.netrc

@@ -1,5 +1,6 @@
-"""Polite downloads: scope, robots.txt and pace apply at every hop."""
+"""Polite downloads: scope, robots.txt (by RFC 9309) and pace apply at every hop."""
 
+import re
 import string
 import threading
 import time
@@ -12,21 +13,59 @@ from urllib.parse import quote, urljoin, urlsplit
 
 import requests
 import urllib3
+from protego import Protego
 
 from paraloom_core import __version__, limits
 from paraloom_core.errors import ParaloomError
 from paraloom_core.settings import CrawlSettings
-from paraloom_crawler.content_codings import UNREADABLE_CODING, is_binary
+from paraloom_crawler.extract.parsing import UNREADABLE_CODING, is_binary
 from paraloom_crawler.fetch.connections import Download, PrivateAddress, guarded, new_session
-from paraloom_crawler.fetch.robots import PRODUCT, Robots, parse_robots
 from paraloom_crawler.urls import absolute, site_of
+
+PRODUCT = "Paraloom"
+
+_AGENT_LINE = re.compile(r"^([ \t]*user[- ]?agent[ \t]*:?[ \t]*)([^\s#]+)[^\r\n]*", re.IGNORECASE | re.MULTILINE)
 
 PRIVATE = "leads to a private address"
 OUTSIDE = "outside the listed sites"
 DISALLOWED = "disallowed by robots.txt"
 _REDIRECTS = {301, 302, 303, 307, 308}
 _WORTH_RETRYING = {408, 429, 500, 502, 503, 504}
+_SHORTEST_BACK_OFF = 0.25  # seconds
+_CHUNK_BYTES = 64 * 1024
+_GZIP_START, _GZIP_WINDOW = b"\x1f\x8b", 16 + zlib.MAX_WBITS
 _MEDIA = ("image/", "audio/", "video/", "font/", "application/pdf", "application/zip")
+
+
+@dataclass(frozen=True)
+class Robots:
+    rules: Protego
+    unreachable: str = ""  # why it could not be read, in which case nothing is allowed
+
+    def allows(self, url: str) -> bool:
+        return self.rules.can_fetch(url, PRODUCT)
+
+    @property
+    def delay(self) -> float:
+        return self.rules.crawl_delay(PRODUCT) or 0.0
+
+    @property
+    def sitemaps(self) -> list[str]:
+        return list(self.rules.sitemaps)
+
+
+def parse_robots(body: bytes, unreachable: str = "") -> Robots:
+    text = body.decode("utf-8-sig", "replace").replace("\r", "\n")
+    return Robots(Protego.parse(_AGENT_LINE.sub(_exact_agent, text)), unreachable)
+
+
+def _exact_agent(line: re.Match[str]) -> str:
+    """Rewrite a User-agent line, so that only our whole product token matches.
+
+    Protego would apply a group for "Para" to Paraloom, which the RFC does not allow.
+    """
+    token = line[2].partition("/")[0].lower()
+    return line[1] + (token if token in ("*", PRODUCT.lower()) else "another")
 
 
 class Skipped(Exception):
@@ -55,7 +94,7 @@ class Response:
 
 @dataclass
 class _Site:
-    """One pace for a site and all its subdomains."""
+    """A site's connection, rules and pace, which all its subdomains share."""
 
     session: requests.Session
     delay: float
@@ -69,13 +108,16 @@ class _Site:
 
 
 class Fetcher:
-    def __init__(self, start_urls: Mapping[str, bool], settings: CrawlSettings, any_site: bool = False) -> None:
-        """`start_urls` says of each whether its host may be on a private network.
+    """Downloads pages from the listed sites, one at a time for each. Threads may share it.
 
-        With `any_site`, a redirect may lead to a public site that is not listed.
-        """
+    `start_urls` says of each whether its host may be on a private network. With `any_site`, a redirect may lead to a
+    public site that is not listed.
+    """
+
+    def __init__(self, start_urls: Mapping[str, bool], settings: CrawlSettings, any_site: bool = False) -> None:
         contact = quote(settings.contact, safe=string.punctuation + " ")
-        self._agent = f"{PRODUCT}/{__version__} (language research{f'; +{contact}' if contact else ''})"
+        purpose = f"language research; +{contact}" if contact else "language research"
+        self._agent = f"{PRODUCT}/{__version__} ({purpose})"
         self.stopping = threading.Event()
         self._timeout, self._delay, self._any_site = settings.timeout, settings.delay, any_site
         self._listing = threading.Lock()
@@ -86,6 +128,7 @@ class Fetcher:
         self._sites = {name: self._new_site(name) for name in names}
 
     def close(self) -> None:
+        """Cut off all downloads, and wake the threads that wait for their turn."""
         self.stopping.set()
         for download in list(self._downloads.values()):
             download.cut()
@@ -94,7 +137,7 @@ class Fetcher:
 
     @contextmanager
     def visiting(self, url: str) -> Iterator[None]:
-        """A site's connection stays open only meanwhile, so that open files do not grow with the number of sites."""
+        """Keep a site's connection open only meanwhile, so that open files do not grow with the number of sites."""
         site = self._site(url)
         site.keep_alive = True
         try:
@@ -119,7 +162,7 @@ class Fetcher:
         return next((name for name in self._sites if host.endswith(f".{name}")), None)
 
     def get_for_user(self, url: str, limit: int) -> Response:
-        """For a single page, whose failure ends the command."""
+        """Fetch a single page, whose failure ends the command."""
         try:
             return self.get(url, limit)
         except (Skipped, Failed, GivenUp) as reason:
@@ -149,7 +192,10 @@ class Fetcher:
             return site.robots[address]
 
     def _read_robots(self, url: str, site: _Site) -> Robots:
-        """The rules hold for the site wherever its redirects lead, on any host (RFC 9309, 2.3.1.2)."""
+        """Fetch robots.txt.
+
+        Its rules hold for the site wherever its redirects lead, on any host (RFC 9309, 2.3.1.2).
+        """
         first = url
         try:
             for _ in range(limits.REDIRECTS):
@@ -183,6 +229,7 @@ class Fetcher:
     def _with_retries(
         self, url: str, limit: int, headers: Mapping[str, str], for_robots: _Site | None = None
     ) -> Response:
+        """Make one request, and again after a pause if it fails in a way that may pass."""
         site = for_robots or self._site(url)
         with site.turn:
             for attempt in range(limits.RETRIES + 1):
@@ -203,7 +250,7 @@ class Fetcher:
                         raise Failed(f"HTTP {response.status}", response.status)
                     failure = Failed(f"HTTP {response.status}", response.status)
                     asked = _retry_after(response)
-                pause = max(site.delay, 0.25) * 2**attempt if attempt < limits.RETRIES else 0
+                pause = max(site.delay, _SHORTEST_BACK_OFF) * 2**attempt if attempt < limits.RETRIES else 0
                 site.not_before = max(site.not_before, time.monotonic() + (pause if asked is None else asked))
             self._count_failure(site, failure)
             raise failure
@@ -214,6 +261,7 @@ class Fetcher:
             site.given_up = f"{site.failures} pages in a row failed ({failure})"
 
     def _wait(self, site: _Site) -> None:
+        """Wait for the site's turn, or give the site up if that would take too long."""
         now = time.monotonic()
         if site.not_before - now > limits.LONGEST_WAIT_SECONDS:
             site.given_up = f"it asks for a pause of {(site.not_before - now) / 60:,.0f} minutes"
@@ -257,15 +305,16 @@ class Fetcher:
 
 
 def _body(reply: requests.Response, limit: int, cut_short: bool) -> bytes:
+    """Read a body, unpacked. Beyond the limit it is refused, or with `cut_short` cut off."""
     body = bytearray()
-    for chunk in reply.iter_content(64 * 1024):
+    for chunk in reply.iter_content(_CHUNK_BYTES):
         body += chunk
         if len(body) > limit:
             break
     # A .gz sitemap comes packed or unpacked, whatever its name and headers say.
-    if len(body) <= limit and body.startswith(b"\x1f\x8b"):
+    if len(body) <= limit and body.startswith(_GZIP_START):
         try:
-            body = bytearray(zlib.decompressobj(wbits=31).decompress(body, limit + 1))
+            body = bytearray(zlib.decompressobj(wbits=_GZIP_WINDOW).decompress(body, limit + 1))
         except zlib.error:
             raise Failed("broken gzip") from None
     if len(body) > limit and not cut_short:
@@ -286,6 +335,7 @@ def _target(redirect: Response) -> str:
 
 
 def _retry_after(response: Response) -> float | None:
+    """The seconds that the server asks us to wait, if it says."""
     value = response.headers.get("Retry-After", "").strip()
     if value.isdecimal():
         return min(float(value), limits.LONGEST_RETRY_AFTER)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from paraloom_core import limits
 from paraloom_core.errors import quoted
+from paraloom_core.remedies import Add, ChooseColumns, Message
 from paraloom_core.tables.columns import ARTICLE_COLUMNS
 from paraloom_core.tables.delimited import Record
 from paraloom_core.tables.pair_files import Columns
@@ -15,7 +16,7 @@ from paraloom_core.tables.reading import Table, read_table
 from paraloom_core.tables.structured import Nested
 from paraloom_core.text.languages import Language
 from paraloom_core.text.normalizing import clean_line
-from paraloom_crawler.dates import UNDATED, DateReader, DayOrder, day_order
+from paraloom_crawler.dates import DateReader, DayOrder, day_order, undated_note
 from paraloom_crawler.ingest.cleaning import RawArticle
 
 _MISSING = {"", "na", "n/a", "nan", "nat", "null", "none", "-", "unknown"}
@@ -24,6 +25,7 @@ _ROWS_SAMPLED = 200
 
 
 def read_article_table(path: Path, language: Language, columns: Columns, only_headlines: bool) -> Table:
+    """Read a table, and settle which of its columns are used."""
     table = read_table(path, ARTICLE_COLUMNS, language.code_page, columns)
     if "title" not in table.columns or not (only_headlines or _has_no_body(table)):
         table.require("text")
@@ -32,13 +34,13 @@ def read_article_table(path: Path, language: Language, columns: Columns, only_he
     if "story" in table.columns and not _holds_names(table, table.columns["story"]):
         if "story" in table.chosen:
             problem = f"a story must be a name or number of at most {limits.ID_CHARACTERS} characters."
-            raise table.error(None, f"{problem} Correct --column.")
+            raise table.error(None, f"{problem} To use another column, ", ChooseColumns({"story": None}))
         del table.columns["story"]  # the header may well stand above the article's summary
     return table
 
 
 def _has_no_body(table: Table) -> bool:
-    """A column with more words than the titles may be the body under an unknown header."""
+    """Whether the titles are all its text. An unknown column with more words than they have may be the body."""
     words = Counter[int]()
     for _, cells in table.rows[:_ROWS_SAMPLED]:
         words.update({index: len(cell.split()) for index, cell in enumerate(cells)})
@@ -69,7 +71,7 @@ def table_articles(
 
 
 def _dates(table: Table, language: Language, order: DayOrder | None, notes: list[str]) -> list[datetime.date | None]:
-    """One date such as 25/03/2018 settles the order of day and month for the whole file."""
+    """Read each row's date. One such as 25/03/2018 settles the order of day and month for the whole file."""
     cells = [clean_line(table.cell(row, "date")) for row in table.rows]
     shown = {day_order(cell) for cell in cells}
     if order is None and ("dmy" in shown) != ("mdy" in shown):
@@ -81,11 +83,17 @@ def _dates(table: Table, language: Language, order: DayOrder | None, notes: list
             continue
         if order is None and day_order(cell) == "either":
             problem = f"in the date {quoted(cell)}, either the day or the month could come first."
-            raise table.error(line, f"{problem} Say which: --date-order dmy or --date-order mdy.")
+            raise table.error(
+                line,
+                f"{problem} If the day does, ",
+                Add(date_order="dmy"),
+                ", and if the month does, ",
+                Add(date_order="mdy"),
+            )
         dates[cell] = reader.read(cell, order)
         if dates[cell] is None and cell not in reader.doubtful:
             raise table.error(line, f"{quoted(cell)} is not a date. Write it like 2018-03-25, or leave it empty.")
     if refused := [(line, cell) for (line, _), cell in zip(table.rows, cells, strict=True) if cell in reader.doubtful]:
         line, cell = refused[0]
-        notes.append(f"{table.path.name}, line {line}, has {quoted(cell)}. {UNDATED.format(count=len(refused))}")
+        notes.append(Message(f"{table.path.name}, line {line}, has {quoted(cell)}. ", undated_note(len(refused))))
     return [dates.get(cell) for cell in cells]

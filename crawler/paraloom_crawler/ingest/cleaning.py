@@ -37,7 +37,7 @@ class RawArticle(NamedTuple):
 
 
 def check_length(raw: RawArticle) -> None:
-    """Cleaning only shortens a text, so few need to be cleaned for this."""
+    """Refuse a text that is too long even when cleaned. Cleaning only shortens, so few need it for this."""
     for text in (raw.text, raw.title, raw.lead):
         if len(text) > limits.ARTICLE_CHARACTERS and len(clean_text(unescaped(text))) > limits.ARTICLE_CHARACTERS:
             problem = f"the text is over {limits.ARTICLE_CHARACTERS:,} characters. Split it up."
@@ -50,7 +50,10 @@ def clean_articles(raws: list[RawArticle]) -> Batch:
 
 
 def _lead_first(keyed: KeyedArticle) -> KeyedArticle:
-    """A text includes its lead. The keys stay, so that the row is the same article when it is read without one."""
+    """Put the lead at the start of a text that lacks it.
+
+    The keys stay, so that the row is the same article when it is read without one.
+    """
     article = keyed.article
     if not article.lead or article.lead in article.text:
         return keyed
@@ -77,7 +80,7 @@ def _from_row(raw: RawArticle) -> Article:
 
 
 def _from_text_file(raw: RawArticle) -> Article:
-    """The first line is the title, if it reads like one and more follows."""
+    """Make an article of a text file. The first line is the title, if it reads like one and more follows."""
     text = clean_text(unescaped(raw.text))
     first, _, rest = text.partition("\n")
     runs_on = is_lower(rest[:1]) or (first.endswith((".", "。", "।", ",")) and not first.endswith(".."))
@@ -87,5 +90,5 @@ def _from_text_file(raw: RawArticle) -> Article:
 
 
 def unescaped(text: str) -> str:
-    """Scraped text often keeps `&apos;` where the page showed an apostrophe."""
+    """Resolve HTML entities. Scraped text often keeps `&apos;` where the page showed an apostrophe."""
     return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)

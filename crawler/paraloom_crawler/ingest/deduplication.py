@@ -31,7 +31,10 @@ class KeyedArticle(NamedTuple):
 
 
 def with_keys(article: Article, canonical: str | None = None) -> KeyedArticle:
-    """A page is known by its canonical address and title, which survive edits; other articles by their text."""
+    """Work out an article's keys.
+
+    A page is known by its canonical address and title, which survive edits; other articles by their text.
+    """
     address = absolute(article.url) if article.url else None
     address_key = url_key(address) if address else None
     # A title's line breaks and zero-width spaces make no other article of it.
@@ -55,6 +58,7 @@ def sketch(text: str) -> list[int]:
 
 
 def is_copy(text: str, other: str) -> bool:
+    """Whether two texts share most of their shingles."""
     if text == other:
         return True
     first = _without_repeats(_shingles(text))

@@ -18,6 +18,8 @@ _EDGE_CUES = 3  # at the start and at the end, where credits stand
 _PAUSE_MS = 3000
 _STOPS_A_LINE = 0.3  # a text with fewer does not mark the ends of its sentences
 _LONGEST_CREDIT = 100
+_ROLE_WORDS = 3  # at most, before the name in a credit
+_CAPITAL_ONE_IN = 5  # lines that open with one, in a text that has capitals
 
 _TAG = regex.compile(r"<rt>[^<>]*</rt>|</?[a-zA-Z][^<>\n]{0,200}>|\{\\[^{}\n]{0,200}\}")
 _CAPTION = r"\[[^][]{0,200}\]|\([^()]{0,200}\)|（[^（）]{0,200}）|【[^【】]{0,200}】"
@@ -86,21 +88,21 @@ def _is_no_text(line: str) -> bool:
 
 
 def _speech(cue: str) -> str:
-    """A speaker's name becomes a dash, which marks a new turn."""
+    """A cue without its markup and captions. A speaker's name becomes a dash, which marks a new turn."""
     lines = map(clean_line, _CAPTIONS.sub("", _without_markup(cue)).split("\n"))
     return "\n".join(line for line in (_SPEAKER.sub("-", line) for line in lines) if any(map(str.isalnum, line)))
 
 
 def _is_sign(line: str) -> bool:
-    """Sounds and signs are written in capitals, and are no sentences."""
+    """Whether a line tells of a sound or a sign. Those are written in capitals, and are no sentences."""
     return line.isupper() and not ends_sentence(line) and not regex.search(r"\p{Lo}|,$", line)
 
 
 def _is_credit(cue: Cue, following: Sequence[Cue], is_punctuated: bool) -> bool:
-    """A credit has the form "role: name", or is no sentence and leads into none."""
+    """Whether a cue is a credit: it has the form "role: name", or is no sentence and leads into none."""
     if ends_sentence(cue.text):
         label, colon, name = cue.text.partition(": ")
-        return bool(colon) and name.istitle() and len(name.split()) > 1 and len(label.split()) <= 3
+        return bool(colon) and name.istitle() and len(name.split()) > 1 and len(label.split()) <= _ROLE_WORDS
     if is_punctuated and cue.text[-1] not in ",،，、-–—":
         runs_on = any(after.start - cue.end < _PAUSE_MS and not _opens(after.text) for after in following)
         if not runs_on:
@@ -121,7 +123,8 @@ def _is_punctuated(lines: Sequence[str], language: Language) -> bool:
 def _paragraphs(lines: Sequence[str], language: Language, is_punctuated: bool) -> list[str]:
     turns = [turn for line in lines for turn in _NEXT_SPEAKER.split(line)]
     breaks = _Breaks(turns, language, is_punctuated)
-    return [paragraph for parts in breaks.groups(turns) if _LETTER.search(paragraph := _joined(parts))]
+    paragraphs = map(_joined, breaks.groups(turns))
+    return [paragraph for paragraph in paragraphs if _LETTER.search(paragraph)]
 
 
 class _Breaks:
@@ -132,9 +135,10 @@ class _Breaks:
         self._abbreviations = {word.rstrip(".") for word in language.abbreviations.lower().split()}
         inner = {word for line in lines for word in _WORD.findall(line)[1:]}
         self._common_words = {word for word in inner if word.islower()}  # whose capital shows a new sentence
-        self._has_capitals = 5 * sum(map(_opens, lines)) >= sum(map(bool, lines))
+        self._has_capitals = _CAPITAL_ONE_IN * sum(map(_opens, lines)) >= sum(map(bool, lines))
 
     def groups(self, lines: Sequence[str]) -> Iterator[list[str]]:
+        """Group the lines that run on into one another."""
         group: list[str] = []
         for line, following in pairwise([*lines, ""]):
             if line:
@@ -164,7 +168,7 @@ class _Breaks:
 
 
 def _joined(lines: Sequence[str]) -> str:
-    """Without a speaker's dash, and without the dots or dashes that carry a sentence over to the next cue."""
+    """Join lines, without a speaker's dash, or the dots or dashes that carry a sentence over to the next cue."""
     parts = [_DASH.sub(r"\1", lines[0])]
     for line in lines[1:]:
         if mark := _TAKES_UP.match(line):

@@ -18,6 +18,7 @@ from paraloom_core.errors import ParaloomError, file_error
 from paraloom_core.files import extension, read_bytes, read_text
 from paraloom_core.progress import Progress, batched
 from paraloom_core.records import Article
+from paraloom_core.remedies import Message, Set
 from paraloom_core.store.queries import recall, remember
 from paraloom_core.store.schema import articles
 from paraloom_core.tables.pair_files import Columns
@@ -25,9 +26,8 @@ from paraloom_core.tables.reading import TABLE_EXTENSIONS
 from paraloom_core.text.languages import Language
 from paraloom_core.text.normalizing import fingerprint
 from paraloom_core.workspace import Workspace
-from paraloom_crawler.dates import UNDATED, DayOrder
-from paraloom_crawler.discover.listings import kind_of
-from paraloom_crawler.extract.pages import PAGES_FOR_PROCESSES, ReadingOptions, read_page
+from paraloom_crawler.dates import DayOrder, undated_note
+from paraloom_crawler.extract.page_reading import PAGES_FOR_PROCESSES, ReadingOptions, read_page, saved_page_options
 from paraloom_crawler.ingest.article_tables import read_article_table, story_name, table_articles
 from paraloom_crawler.ingest.cleaning import Batch, RawArticle, check_length, clean_articles
 from paraloom_crawler.ingest.deduplication import KeyedArticle, with_keys
@@ -69,12 +69,12 @@ def import_articles(
     workers: Workers,
     progress: Progress,
 ) -> ArticleImport:
+    """Store the articles in these files and folders: texts, tables, feeds, saved pages and WARC archives."""
     files, unknown = _files(paths)
     report = ArticleImport(len(files))
     if unknown:
         report.skipped["file of another kind"] = unknown
-    page_files = [path for path, kind in files if kind in _PAGES]
-    other_files = [(path, kind) for path, kind in files if kind not in _PAGES]
+    page_files, other_files = _pages_and_others(files)
     with tempfile.TemporaryFile(dir=workspace.folder) as spool:
         sizes = _spool(_raw_articles(workspace, other_files, order, columns, report), spool, progress)
         pages = _count_pages(page_files, progress)
@@ -83,31 +83,31 @@ def import_articles(
         _import_pages(workspace, page_files, pages, workers, report, progress)
     if not report.added and report.skipped.keys().isdisjoint(_SEEN_BEFORE):
         reasons = ", ".join(f"{reason}: {times}" for reason, times in report.skipped.most_common())
-        advice = "Check that these are the right files."
+        advice = Message("Check that these are the right files.")
         if report.skipped["no text"] and not workspace.settings.pairing.only_headlines:
-            advice += ' For titles alone, first set parts = "titles" in paraloom.toml.'
-        raise ParaloomError(f"No article was found ({reasons or 'no page'}). {advice}")
+            advice += Message(" For titles alone, first ", Set("pairing.parts", "titles"))
+        raise ParaloomError(f"No article was found ({reasons or 'no page'}). ", advice)
     return report
 
 
 def first_articles(
     workspace: Workspace, paths: Sequence[Path], order: DayOrder | None, columns: Columns, size: int
 ) -> tuple[list[RawArticle | Article | str], ArticleImport]:
-    """The first few as an import would read them, or for a page why it has none. Nothing is stored."""
+    """Read the first few articles as an import would, or for a page why it has none. Nothing is stored."""
     files, _ = _files(paths)
     report = ArticleImport(len(files))
-    raws = _raw_articles(
-        workspace, [(path, kind) for path, kind in files if kind not in _PAGES], order, columns, report
-    )
-    options = _reading_options(workspace)
-    pages = (_read(page, options)[0] for page in saved_pages([path for path, kind in files if kind in _PAGES]))
-    return list(islice(chain(raws, (page if isinstance(page, str) else page.article for page in pages)), size)), report
+    page_files, other_files = _pages_and_others(files)
+    raws = _raw_articles(workspace, other_files, order, columns, report)
+    options = saved_page_options(workspace.language, workspace.settings.crawl.selectors)
+    read = (_read(page, options)[0] for page in saved_pages(page_files))
+    from_pages = (found if isinstance(found, str) else found.article for found in read)
+    return list(islice(chain(raws, from_pages), size)), report
 
 
-def _reading_options(workspace: Workspace) -> ReadingOptions:
-    return ReadingOptions(
-        workspace.language.tag, True, workspace.settings.crawl.selectors, workspace.language.calendars
-    )
+def _pages_and_others(files: list[tuple[Path, str]]) -> tuple[list[Path], list[tuple[Path, str]]]:
+    return [path for path, kind in files if kind in _PAGES], [
+        (path, kind) for path, kind in files if kind not in _PAGES
+    ]
 
 
 def _files(paths: Sequence[Path]) -> tuple[list[tuple[Path, str]], int]:
@@ -128,7 +128,7 @@ def _files(paths: Sequence[Path]) -> tuple[list[tuple[Path, str]], int]:
 
 
 def visible_files(folder: Path) -> Iterator[Path]:
-    """At any depth, in the order of their names."""
+    """The files in a folder that are not hidden, at any depth, in the order of their names."""
     try:
         children = sorted(os.scandir(folder), key=lambda child: os.path.normcase(child.name))
     except OSError as error:
@@ -145,6 +145,7 @@ def visible_files(folder: Path) -> Iterator[Path]:
 def _raw_articles(
     workspace: Workspace, files: list[tuple[Path, str]], order: DayOrder | None, columns: Columns, report: ArticleImport
 ) -> Iterator[RawArticle]:
+    """Read the articles of texts, feeds and tables, not yet cleaned."""
     language, only_headlines = workspace.language, workspace.settings.pairing.only_headlines
     with workspace.store.reading() as connection:
         stories = set(connection.scalars(sa.select(articles.c.given_story).distinct()))
@@ -165,7 +166,7 @@ def _raw_articles(
 
 
 def _feed_articles(path: Path, language: Language) -> Iterator[RawArticle]:
-    from paraloom_crawler.discover.feeds import feed_links, item_article
+    from paraloom_crawler.discover.listings import feed_links, item_article, kind_of
 
     body = read_bytes(path)
     if kind_of(body) != "feed":
@@ -177,7 +178,7 @@ def _feed_articles(path: Path, language: Language) -> Iterator[RawArticle]:
 
 
 def _spool(raws: Iterable[RawArticle], spool: IO[bytes], progress: Progress) -> list[int]:
-    """Check them and set them aside on disk, in tasks. Give the number of articles in each."""
+    """Check the articles and set them aside on disk, in tasks. Returns the number of articles in each."""
     sizes = []
     for task in _tasks(raws):
         for raw in task:
@@ -190,7 +191,10 @@ def _spool(raws: Iterable[RawArticle], spool: IO[bytes], progress: Progress) -> 
 
 
 def _tasks(raws: Iterable[RawArticle]) -> Iterator[list[RawArticle]]:
-    """Cut by the amount of text, so that long articles take no more memory, and keep raters waiting no longer."""
+    """Cut articles into tasks by the amount of text.
+
+    So long articles take no more memory, and keep raters waiting no longer.
+    """
     task: list[RawArticle] = []
     characters = 0
     for raw in raws:
@@ -212,7 +216,7 @@ def _import_spooled(
     report: ArticleImport,
     progress: Progress,
 ) -> None:
-    """Workers clean the next articles while this process stores."""
+    """Clean and store the spooled articles. Workers clean the next while this process stores."""
     tasks = (pickle.load(spool) for _ in sizes)
     done = 0
     for batch in workers.map(clean_articles, tasks, len(sizes) >= _TASKS_FOR_PROCESSES):
@@ -231,7 +235,7 @@ def _store(connection: sa.Connection, batch: Batch, report: ArticleImport) -> No
 
 
 def _count_pages(files: list[Path], progress: Progress) -> int:
-    """Unpacking is quick beside extracting, so a cut-off archive is found before hours are spent."""
+    """Count the pages. Unpacking is quick beside extracting, so a cut-off archive is found before hours are spent."""
     count = 0
     for count, _ in enumerate(saved_pages(files), 1):
         if count % _PAGES_A_WRITE == 0:
@@ -242,8 +246,8 @@ def _count_pages(files: list[Path], progress: Progress) -> int:
 def _import_pages(
     workspace: Workspace, files: list[Path], total: int, workers: Workers, report: ArticleImport, progress: Progress
 ) -> None:
-    """A bookmark is stored with each batch, so the same command goes on where it was interrupted."""
-    options = _reading_options(workspace)
+    """Extract and store saved pages. A bookmark goes with each batch, so that an interrupted import can go on."""
+    options = saved_page_options(workspace.language, workspace.settings.crawl.selectors)
     stamps = ((path.resolve(), path.stat().st_size, path.stat().st_mtime_ns) for path in files)
     job = fingerprint(ascii(options), *map(ascii, stamps))
     with workspace.store.reading() as connection:
@@ -264,7 +268,7 @@ def _import_pages(
             remember(connection, _BOOKMARK, [job, done] if done < total else [])
         progress("Extracting pages", done, total)
     if undated:
-        report.notes.append(UNDATED.format(count=undated))
+        report.notes.append(undated_note(undated))
 
 
 def _read_all(pages: list[SavedPage | str], options: ReadingOptions) -> list[tuple[KeyedArticle | str, bool]]:

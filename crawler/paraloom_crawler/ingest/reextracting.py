@@ -18,9 +18,10 @@ from paraloom_core.store.queries import insert_new
 from paraloom_core.store.schema import article_sketches, articles, pages
 from paraloom_core.store.stored_texts import split_again
 from paraloom_core.workspace import Workspace
-from paraloom_crawler.extract.pages import PAGES_FOR_PROCESSES, ReadingOptions, read_page
+from paraloom_crawler.extract.page_reading import PAGES_FOR_PROCESSES, ReadingOptions, read_page, saved_page_options
 from paraloom_crawler.ingest.deduplication import sketch
 
+_PAGES_A_READ = 50
 _FIELDS = ("text", "title", "lead", "url", "outlet", "section", "date")
 
 
@@ -33,15 +34,14 @@ class Reextraction:
 
 
 def reextract(workspace: Workspace, progress: Progress) -> Reextraction:
+    """Extract every stored page again, and update the articles that change and have no queued sentence."""
     store = workspace.store
     outcomes: Counter[str] = Counter()
-    options = ReadingOptions(
-        workspace.language.tag, True, workspace.settings.crawl.selectors, workspace.language.calendars
-    )
+    options = saved_page_options(workspace.language, workspace.settings.crawl.selectors)
     with store.reading() as connection:
         ids = list(connection.scalars(sa.select(pages.c.article_id).order_by(pages.c.article_id)))
     if not ids:
-        raise ParaloomError("No page is stored. Pages come from crawl, and from importing HTML or WARC files.")
+        raise ParaloomError("No page is stored. Pages come from crawling, and from importing HTML or WARC files.")
     with workspace.alone("pairing"), Workers() as workers:
         read_again = partial(_read_again, options=options)
         for id_, old, new in workers.map(read_again, _stored(store, ids), len(ids) >= PAGES_FOR_PROCESSES):
@@ -57,13 +57,14 @@ def reextract(workspace: Workspace, progress: Progress) -> Reextraction:
 
 def _stored(store: Store, ids: list[int]) -> Iterator[tuple[int, Article]]:
     query = sa.select(articles.c.id, *(articles.c[name] for name in _FIELDS), pages.c.html).join(pages)
-    for batch in batched(ids, 50):
+    for batch in batched(ids, _PAGES_A_READ):
         with store.reading() as connection:
             rows = connection.execute(query.where(articles.c.id.in_(batch))).all()
         yield from ((id_, Article(*fields)) for id_, *fields in rows)
 
 
 def _read_again(stored: tuple[int, Article], options: ReadingOptions) -> tuple[int, Article, Article | None]:
+    """An article's id, the article as it is stored, and as its page reads now."""
     id_, old = stored
     source = zlib.decompress(old.page or b"")
     new = read_page(source, "text/html; charset=utf-8", old.url, options, listed_date=old.date).article
@@ -74,6 +75,7 @@ def _read_again(stored: tuple[int, Article], options: ReadingOptions) -> tuple[i
 
 
 def _update(store: Store, id_: int, old: Article, new: Article) -> str:
+    """Store an article's new reading unless it is in use. Returns the outcome."""
     keys = [{"key": key, "article_id": id_} for key in sketch(new.text)]
     with store.writing() as connection:
         if not split_again(connection, articles.c.id == id_):

@@ -14,6 +14,7 @@ import sqlalchemy as sa
 from paraloom_core.errors import ParaloomError, quoted
 from paraloom_core.progress import Progress, batched
 from paraloom_core.records import Article
+from paraloom_core.remedies import OptionName, Run
 from paraloom_core.store.learnt_text import count_lines
 from paraloom_core.store.queries import insert_new, rows_with, upsert
 from paraloom_core.store.schema import (
@@ -36,6 +37,7 @@ from paraloom_crawler.urls import absolute, is_on, site_of, url_key
 
 _ARTICLES_A_WRITE = 100
 _OUTLETS_SHOWN = 10
+_ADDRESS_SHOWN = 200  # characters
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,7 @@ class Removal:
 
 
 def remove_articles(workspace: Workspace, choice: Choice, dry_run: bool, progress: Progress) -> Removal:
+    """Remove the chosen articles, and stop crawling an outlet that is chosen whole. A dry run only tells."""
     store = workspace.store
     with store.reading() as connection:
         removal = Removal(_chosen(connection, choice, removed=False))
@@ -104,9 +107,16 @@ def allow_again(workspace: Workspace, choice: Choice, dry_run: bool) -> Removal:
 
 
 def _chosen(connection: sa.Connection, choice: Choice, removed: bool) -> list[ChosenArticle]:
+    """The articles that a choice means, among the removed ones or the others."""
     words = _plain(choice.containing or "")
     if not (choice.named or choice.outlets or words):
-        raise ParaloomError("Name an article by its id or address, or use --outlet or --containing.")
+        raise ParaloomError(
+            "Name an article by its id or address, or choose articles with ",
+            OptionName("outlet"),
+            " or ",
+            OptionName("containing"),
+            ".",
+        )
     what = "removed article" if removed else "article"
     among = (~IS_ARTICLE & (articles.c.key >= 0)) if removed else IS_ARTICLE
     query = sa.select(articles.c.id, articles.c.outlet, articles.c.title, articles.c.url).where(among)
@@ -135,8 +145,8 @@ def _named(stored: list[ChosenArticle], names: Sequence[int | str], what: str) -
     for name in map(str, names):
         if not (found := by_name.get(_address_key(name) or name)):
             raise ParaloomError(
-                f"No {what} has the id or address {quoted(name, 200)}. See those that are stored with: "
-                "paraloom export articles articles.xlsx"
+                f"No {what} has the id or address {quoted(name, _ADDRESS_SHOWN)}. To see those that are stored, ",
+                Run("export articles", "articles.xlsx"),
             )
         ids |= found
     return ids
@@ -168,6 +178,7 @@ def _address_key(url: str | None) -> int | None:
 
 
 def _remove(connection: sa.Connection, ids: list[int]) -> None:
+    """Empty these articles, and take them out of all that was derived from them."""
     theirs = articles.c.id.in_(ids)
     query = sa.select(articles.c.id, articles.c.url, articles.c.outlet, articles.c.text, articles.c.copy_of)
     rows = connection.execute(query.where(theirs, ~articles.c.is_version)).all()
@@ -186,7 +197,7 @@ def _remove(connection: sa.Connection, ids: list[int]) -> None:
 
 
 def _remove_sentences(connection: sa.Connection, ids: list[int]) -> None:
-    """Queued sentences stay, with the context that raters can open."""
+    """Delete the articles' sentences and candidates. Queued sentences stay, with the context that raters can open."""
     own = sa.select(sentences.c.id).where(sentences.c.article_id.in_(ids))
     first, last = (
         sa.func.coalesce(end, sentences.c.id).label(end.name) for end in joined_sentences.c["first_id", "last_id"]
@@ -200,7 +211,7 @@ def _remove_sentences(connection: sa.Connection, ids: list[int]) -> None:
 
 
 def _promote_a_copy(connection: sa.Connection, original: int) -> None:
-    """The first copy that is left takes the place of a removed original, in the same story."""
+    """Put the first copy that is left in the place of a removed original, in the same story."""
     query = sa.select(articles.c.id, articles.c.outlet, articles.c.text).order_by(articles.c.id)
     copies = connection.execute(query.where(articles.c.copy_of == original, IS_ARTICLE)).all()
     if not copies:
@@ -210,6 +221,5 @@ def _promote_a_copy(connection: sa.Connection, original: int) -> None:
     connection.execute(articles.update().where(family).values(story=story_of(), copy_of=first.id))
     connection.execute(articles.update().where(articles.c.id == first.id).values(copy_of=None))
     count_lines(connection, [Article(first.text, outlet=first.outlet)])
-    insert_new(
-        connection, article_sketches, [{"key": key, "article_id": c.id} for c in copies for key in sketch(c.text)]
-    )
+    sketches = [{"key": key, "article_id": copy.id} for copy in copies for key in sketch(copy.text)]
+    insert_new(connection, article_sketches, sketches)

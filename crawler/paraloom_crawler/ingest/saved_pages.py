@@ -1,12 +1,14 @@
 """Pages from saved HTML files and WARC archives."""
 
 import gzip
+import io
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import urllib3
 from warcio.archiveiterator import ArchiveIterator
 from warcio.bufferedreaders import ChunkedDataReader
 from warcio.exceptions import ArchiveLoadFailed
@@ -14,7 +16,7 @@ from warcio.exceptions import ArchiveLoadFailed
 from paraloom_core import limits
 from paraloom_core.errors import file_error
 from paraloom_core.files import extension, open_bytes, read_bytes
-from paraloom_crawler.content_codings import UNREADABLE_CODING, unpacked
+from paraloom_crawler.extract.parsing import UNREADABLE_CODING, is_binary
 from paraloom_crawler.urls import absolute
 
 _BETWEEN_RECORDS = b"\r\n" * 4  # two by the standard; some writers add more
@@ -38,7 +40,7 @@ def saved_pages(files: Iterable[Path]) -> Iterator[SavedPage | str]:
 
 
 def archived_responses(path: Path) -> Iterator[Any]:
-    """warcio's records. Each can be read only until the next is asked for."""
+    """The HTTP responses in a WARC file, as warcio's records. Each can be read only until the next is asked for."""
     # warcio could unpack it, but would take a file that is cut off for a shorter one.
     with _refusing_damage(path), open_bytes(path) as stream:
         records = ArchiveIterator(stream)
@@ -66,6 +68,7 @@ def _refusing_damage(path: Path) -> Iterator[None]:
 
 
 def archived_page(record: Any) -> SavedPage | str:
+    """The page in a WARC record, or the reason why it holds none."""
     content_type = record.http_headers.get_header("Content-Type", "text/html")
     if record.http_headers.get_statuscode() != "200" or "html" not in content_type.lower():
         return "not a web page"
@@ -74,12 +77,22 @@ def archived_page(record: Any) -> SavedPage | str:
     data = stream.read(limits.PAGE_BYTES + 1)
     coding = record.http_headers.get_header("Content-Encoding")
     if coding and len(data) <= limits.PAGE_BYTES:
-        data = unpacked(data, coding, limits.PAGE_BYTES)
+        data = _unpacked(data, coding, limits.PAGE_BYTES)
     if data is None:
         return UNREADABLE_CODING
     if len(data) > limits.PAGE_BYTES:
         return "too large"
     return SavedPage(data, content_type, archived_url(record), record.http_headers.headers)
+
+
+def _unpacked(body: bytes, coding: str, limit: int) -> bytes | None:
+    """Undo gzip, deflate, Brotli or zstd, up to one byte past the limit. None for another coding, or damaged data."""
+    response = urllib3.HTTPResponse(io.BytesIO(body), {"Content-Encoding": coding}, preload_content=False)
+    try:
+        data = response.read(limit + 1)
+    except urllib3.exceptions.DecodeError:
+        data = body  # some archivers unpack the body, and leave the header as it was
+    return None if is_binary(data) else data
 
 
 def archived_url(record: Any) -> str | None:

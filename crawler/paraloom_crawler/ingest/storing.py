@@ -26,7 +26,7 @@ class _Earlier(NamedTuple):
 
 
 def add_articles(connection: sa.Connection, batch: list[KeyedArticle]) -> list[Outcome]:
-    """The result is that of adding them one by one."""
+    """Store a batch, and return each article's outcome. The result is that of adding them one by one."""
     outcomes = _find_repeats(connection, batch)
     indices = [index for index, outcome in enumerate(outcomes) if outcome == "new"]
     added = _insert(connection, [batch[index] for index in indices])
@@ -43,6 +43,7 @@ def add_articles(connection: sa.Connection, batch: list[KeyedArticle]) -> list[O
 
 
 def visit(key: int, outcome: str, filters: int | None = None, failures: int = 0) -> dict[str, object]:
+    """A row for the `visits` table."""
     return {"url_key": key, "outcome": outcome, "filters": filters, "failures": failures}
 
 
@@ -51,7 +52,7 @@ def visit_outcome(outcome: Outcome) -> str:
 
 
 def _find_repeats(connection: sa.Connection, batch: list[KeyedArticle]) -> list[Outcome]:
-    """An article is a repeat if its key is known, or its very text from the same source."""
+    """Tell new articles from repeats: those whose key is known, or their very text from the same source."""
     by_key = _earlier(connection, articles, articles.c.key, [keyed.key for keyed in batch])
     text_keys = [keyed.sketch[0] for keyed in batch if keyed.url_key]
     by_text = _earlier(connection, article_sketches.join(articles), article_sketches.c.key, text_keys)
@@ -81,7 +82,7 @@ def _earlier(
 
 
 def _is_same_source(keyed: KeyedArticle, earlier: _Earlier) -> bool:
-    """The same address or, for a page, the same outlet and title."""
+    """Whether both have the same address or, for a page, the same outlet and title."""
     article = keyed.article
     if not keyed.url_key:
         return False
@@ -91,7 +92,7 @@ def _is_same_source(keyed: KeyedArticle, earlier: _Earlier) -> bool:
 
 
 def _insert(connection: sa.Connection, new: list[KeyedArticle]) -> dict[int, KeyedArticle]:
-    """The articles by their ids, in order."""
+    """Insert the articles and their pages. Returns them by their ids, in order."""
     rows = [
         {"key": keyed.key, "stage": "new", **{name: getattr(keyed.article, name) for name in _FIELDS}} for keyed in new
     ]
@@ -104,7 +105,10 @@ def _insert(connection: sa.Connection, new: list[KeyedArticle]) -> dict[int, Key
 
 
 def _add_sketches(connection: sa.Connection, added: dict[int, KeyedArticle]) -> dict[int, set[int]]:
-    """A key belongs to the first article that had it. Give the earlier articles that each may be a copy of."""
+    """Store the sketches' keys, each for the first article that had it.
+
+    Returns the earlier articles that each may be a copy of.
+    """
     wanted = sorted({key for keyed in added.values() for key in keyed.sketch})
     holders: dict[int, int] = dict(rows_with(connection, sa.select(article_sketches), article_sketches.c.key, wanted))
     free = [key for key in wanted if key not in holders]
@@ -119,7 +123,7 @@ def _add_sketches(connection: sa.Connection, added: dict[int, KeyedArticle]) -> 
 def _mark_copies(
     connection: sa.Connection, added: dict[int, KeyedArticle], suspects: dict[int, set[int]]
 ) -> dict[int, int]:
-    """Give the original of each copy. A copy of a copy is marked with the first one's original."""
+    """Mark the copies, and return the original of each. A copy of a copy is marked with the first one's original."""
     query = sa.select(articles.c.id, articles.c.copy_of, articles.c.text)
     earlier = {row.id: row for row in rows_with(connection, query, articles.c.id, set().union(*suspects.values()))}
     originals: dict[int, int] = {}
@@ -135,7 +139,7 @@ def _mark_copies(
 
 
 def _rename_stories(connection: sa.Connection, repeats: list[KeyedArticle]) -> None:
-    """Importing a table again is how its articles get stories, or other ones."""
+    """Give stored articles the story names that they now come with. Importing a table again is how those change."""
     named = {keyed.key: keyed.article.given_story for keyed in repeats if keyed.article.given_story}
     if named:
         update = articles.update().where(articles.c.key == sa.bindparam("repeat"))

@@ -11,6 +11,7 @@ from pathlib import Path
 from paraloom_core import limits
 from paraloom_core.errors import file_error, quoted, within_memory
 from paraloom_core.files import check_size, extension, read_bytes, read_text
+from paraloom_core.remedies import ChooseColumns
 from paraloom_core.tables.columns import ARTICLE_COLUMNS, Vocabulary
 from paraloom_core.tables.delimited import lines_of
 from paraloom_core.tables.pair_files import Columns
@@ -28,6 +29,8 @@ _COLUMNS: Vocabulary = {
 }
 _LEAST_LETTERS = 0.4  # in a version's cells, as a share of those in the wordiest column
 
+_HEAD_CHARACTERS = 1000  # in which subtitles have their first cue
+
 _TIMES = re.compile(r"\s*(?:\d+ +)?(?:\d+:)?\d\d?:\d\d?[.,:]\d{1,3}\s*-+>\s*(?:\d+:)?\d\d?:\d\d?[.,:]\d{1,3}")
 _TIME_IN_CUE = re.compile(r"<[\d:.]+>")
 _WORD_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, LookupError, ValueError, SyntaxError, AttributeError)
@@ -35,14 +38,14 @@ _IN_FLOW = "[not(ancestor::w:txbxContent or ancestor::w:moveFrom or ancestor::w:
 
 
 def read_version(path: Path, language: Language) -> str:
-    """Its paragraphs, with an empty line between them."""
+    """Read a version's file as paragraphs, with an empty line between them."""
     kind = extension(path)
     if kind not in TEXT_EXTENSIONS and path.exists():
         raise file_error(path, None, "a version must be a .txt, .srt, .vtt or .docx file. Save it as one of those.")
     with within_memory(path):
         text = _word_text(path) if kind == ".docx" else read_text(path, language.code_page)
         _check_length(path, text)
-        if kind in (".srt", ".vtt") or any(map(_TIMES.match, text[:1000].splitlines())):
+        if kind in (".srt", ".vtt") or any(map(_TIMES.match, text[:_HEAD_CHARACTERS].splitlines())):
             paragraphs = from_cues(_cues(path, text), language)
         else:
             paragraphs = from_lines(clean_text(text).split("\n"), language)
@@ -58,7 +61,10 @@ def _check_length(path: Path, text: str) -> None:
 
 
 def _cues(path: Path, text: str) -> list[Cue]:
-    """pysubs2 takes all that follows a cue's times for its text, even a line of times that it cannot read."""
+    """Read subtitle cues.
+
+    Their times are checked first: pysubs2 would take a line of times that it cannot read for part of the cue before.
+    """
     from pysubs2 import SSAFile
     from pysubs2.formats.subrip import SubripFormat
     from pysubs2.formats.webvtt import WebVTTFormat
@@ -83,7 +89,10 @@ def _cues(path: Path, text: str) -> list[Cue]:
 
 
 def _word_text(path: Path) -> str:
-    """The body with its tables, as if tracked changes were accepted. Notes, headers and text boxes stay out."""
+    """Read a Word document's body with its tables, as if tracked changes were accepted.
+
+    Notes, headers and text boxes stay out.
+    """
     import docx
 
     data = io.BytesIO(read_bytes(path))
@@ -126,7 +135,7 @@ def _column_text(path: Path, cells: Iterable[str], language: Language) -> str:
 
 
 def _version_columns(table: Table) -> list[int]:
-    """Those that the user named, or else those that hold running text and not numbers, references or labels."""
+    """The columns of versions: those that the user named, or else those that hold running text."""
     columns = [table.columns[name] for name in _VERSION_COLUMNS if name in table.chosen]
     if not columns:
         letters = {index: _letters(table, index) for index in range(table.width) if index != table.columns.get("set")}
@@ -136,7 +145,8 @@ def _version_columns(table: Table) -> list[int]:
         raise table.error(
             None,
             f"a table needs 2 to {limits.VERSIONS_IN_A_SET} columns of text, one for each version; found "
-            f"{len(columns)}. Say which they are: --column version1=HEADER --column version2=HEADER",
+            f"{len(columns)}. To say which they are, ",
+            ChooseColumns({"version1": None, "version2": None}),
         )
     return columns
 

@@ -14,7 +14,7 @@ from paraloom_core import limits
 from paraloom_core.errors import ParaloomError, file_error, quoted
 from paraloom_core.files import extension
 from paraloom_core.progress import Progress
-from paraloom_core.remedies import shell_quoted
+from paraloom_core.remedies import Add, LeaveOut, Message, OptionName, Run
 from paraloom_core.store.queries import rows_with
 from paraloom_core.store.schema import IS_ARTICLE, articles
 from paraloom_core.tables.pair_files import Columns
@@ -51,19 +51,25 @@ class _Set(NamedTuple):
 def import_versions(
     workspace: Workspace, paths: Sequence[Path], name: str | None, by_name: bool, columns: Columns, progress: Progress
 ) -> VersionImport:
-    if name is not None and not 0 < len(name := clean_line(name)) <= limits.ID_CHARACTERS:
+    """Store the sets of versions in these files and folders. `name` is for a single set."""
+    name = None if name is None else clean_line(name)
+    if name is not None and not 0 < len(name) <= limits.ID_CHARACTERS:
         raise ParaloomError(f"The name of a set needs 1 to {limits.ID_CHARACTERS} characters.")
     report = VersionImport()
     sets = read_sets(workspace, paths, by_name, columns, report, progress)
     if name and len(sets) > 1:
-        raise ParaloomError(f"--set names one set, but these files make {len(sets):,}. Import them one at a time.")
+        raise ParaloomError(
+            f"A name is for one set, but these files make {len(sets):,}. Import them one at a time, or ",
+            LeaveOut("set"),
+        )
     with workspace.store.writing() as connection:
         for each in sets:
             _store(connection, each, name, report)
     if not report.added and report.skipped.keys().isdisjoint(("already stored", REMOVED)):
         raise ParaloomError(
-            "A set needs two or more versions that differ. Name their files together, put each set in a folder, "
-            "or add to an earlier set with --set NAME."
+            "A set needs two or more versions that differ. Give their files together, or put each set in a folder. "
+            "For a further version of an earlier set, ",
+            Add(set="NAME"),
         )
     return report
 
@@ -76,9 +82,10 @@ def read_sets(
     report: VersionImport,
     progress: Progress,
 ) -> list[_Set]:
+    """Read the files, grouped into sets: by their folders, or with `by_name` by their names. Nothing is stored."""
     folders = [path for path in paths if path.is_dir()]
     if by_name and len(folders) < max(len(paths), 2):
-        raise ParaloomError("--by-name takes two or more folders, one for each version.")
+        raise ParaloomError(OptionName("by_name"), " takes two or more folders, one for each version.")
     found = {folder: _readable_files(folder, report) for folder in folders}
     named = [path for path in paths if path not in found]
     tables = [path for files in (named, *found.values()) for path in files if _is_table(path)]
@@ -112,7 +119,7 @@ def _readable_files(folder: Path, report: VersionImport) -> list[Path]:
 
 
 def _by_folder(found: dict[Path, list[Path]]) -> list[tuple[str, list[Path]]]:
-    """The files that lie side by side are a set."""
+    """Group the files that lie side by side."""
     groups: defaultdict[Path, list[Path]] = defaultdict(list)
     for files in found.values():
         for path in files:
@@ -122,7 +129,7 @@ def _by_folder(found: dict[Path, list[Path]]) -> list[tuple[str, list[Path]]]:
 
 
 def _by_name(found: dict[Path, list[Path]]) -> list[tuple[str, list[Path]]]:
-    """The files that have the same name within their folders are a set."""
+    """Group the files that have the same name within their folders."""
     groups: defaultdict[str, list[Path]] = defaultdict(list)
     for folder, files in found.items():
         for path in files:
@@ -153,7 +160,10 @@ def _telling_names(files: Sequence[Path]) -> list[str]:
 
 
 def _store(connection: sa.Connection, given: _Set, chosen_name: str | None, report: VersionImport) -> None:
-    """A version is known by its text. So files that come with a stored version join its set, whatever their names."""
+    """Store a set's new versions.
+
+    A version is known by its text. So files that come with a stored version join its set, whatever their names.
+    """
     versions: dict[int, _Version] = {}
     for version in given.versions:
         if versions.setdefault(fingerprint("version", version.text), version) is not version:
@@ -167,7 +177,9 @@ def _store(connection: sa.Connection, given: _Set, chosen_name: str | None, repo
         return
     name = known[0].given_story if known else chosen_name or _free_set_name(connection, clean_line(given.name))
     if chosen_name not in (None, name):
-        raise ParaloomError(f"One of these versions is in the set {quoted(name)} already. Leave out --set to join it.")
+        raise ParaloomError(
+            f"One of these versions is in the set {quoted(name)} already. To join it, ", LeaveOut("set")
+        )
     members = sa.select(articles.c.outlet).where(articles.c.is_version, articles.c.given_story == name)
     taken = set(connection.scalars(members.where(IS_ARTICLE)))
     size = len(taken) + len(versions)
@@ -184,8 +196,10 @@ def _store(connection: sa.Connection, given: _Set, chosen_name: str | None, repo
         outlet = _free_name(wanted, taken)
         if outlet != wanted:
             report.notes.append(
-                f"{wanted} is stored with another text, so this one is {outlet}. "
-                f"To drop the earlier one: paraloom remove --outlet {shell_quoted(wanted)}"
+                Message(
+                    f"{wanted} is stored with another text, so this one is {outlet}. To drop the earlier one, ",
+                    Run("remove", outlet=wanted),
+                )
             )
         taken.add(outlet)
         values = {"key": key, "outlet": outlet, "text": version.text, "given_story": name}
