@@ -326,7 +326,7 @@ class SiteCrawl:
         closed = self._frontier.closed
         keys = {link.url: url_key(link.url) for link in links}
         settled = crawl_state.settled_pages(run.store, set(keys.values()) - closed, run.filters.signature)
-        sections_in_addresses = any(run.filters.address_names_section(link.url) for link in links if folders(link.url))
+        sections_in_addresses = any(run.filters.address_names_section(link.url) and folders(link.url) for link in links)
         for link in links:
             key = keys[link.url]
             own_role = _role_of(link, role)

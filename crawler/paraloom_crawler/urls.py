@@ -81,6 +81,7 @@ def url_key(url: str) -> int:
     return fingerprint(re.sub(r"^(amp|m)\.", "", site_of(url)), path, urlencode(query))
 
 
+@lru_cache(maxsize=_REMEMBERED)
 def is_other_view(url: str) -> bool:
     """Whether it is the address of a page's AMP, print or index form."""
     parts = urlsplit(url)

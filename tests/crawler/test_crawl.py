@@ -119,6 +119,7 @@ def test_published_feeds_and_sitemaps_give_dated_links(shared):
             assert all(link.published for link in found), file.name
 
 
+@pytest.mark.filterwarnings("ignore::bs4.XMLParsedAsHTMLWarning")
 def test_a_page_gives_its_feeds_and_then_each_link_once():
     html = f"""<?xml version="1.0"?><HEAD><base href="/news/">{FEED_TAG}{FEED_TAG.replace("/feed", "/comments/feed")}
         <script>"<a href='/in-a-script'>"</script></HEAD><!-- <a href="/in-a-comment"> -->

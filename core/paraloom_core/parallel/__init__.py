@@ -1,3 +1,3 @@
 # ruff: noqa
 # fmt: off
-from paraloom_core.concurrency import Workers  # moved
+from paraloom_core.concurrency import Workers as Workers  # moved

@@ -44,7 +44,7 @@ class Filters:
         return fingerprint(repr(self))
 
     def names_section(self, name: str | None) -> bool:
-        words = _plain_words(name or "")
+        words = _plain_words(name or "") if self.sections else []
         return any("".join(_plain_words(wanted)) in (*words, "".join(words)) for wanted in self.sections)
 
     def address_names_section(self, url: str) -> bool:
@@ -52,6 +52,8 @@ class Filters:
 
         An article's own slug does not count: it may only mention sport.
         """
+        if not self.sections:
+            return False
         parts = urlsplit(url)
         path = folders(url) if looks_like_article(url) else unquote(parts.path).split("/")
         return any(map(self.names_section, [*path, *(parts.hostname or "").split(".")[:-2]]))

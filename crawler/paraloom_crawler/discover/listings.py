@@ -10,7 +10,8 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 import feedparser
-from bs4 import BeautifulSoup, SoupStrainer, UnusualUsageWarning
+from bs4 import BeautifulSoup, UnusualUsageWarning
+from bs4.builder import LXMLTreeBuilder
 from lxml import etree
 
 from paraloom_core import limits
@@ -26,7 +27,6 @@ from paraloom_crawler.urls import absolute, date_in
 warnings.filterwarnings("ignore", category=UnusualUsageWarning)
 
 _HEAD_BYTES = 8192  # in which the root element must begin
-_LINK_TAGS = SoupStrainer(["a", "base", "link"])
 _FEED_TYPE = re.compile(r"(rss|atom|rdf)\+xml")
 _PROLOG = re.compile(r"<\?.*?(\?>|$)|<!--.*?(-->|$)|<![^>]*>", re.DOTALL)
 _ROOT = re.compile(r"<(?:[\w.-]+:)?([\w.-]+)")
@@ -57,9 +57,24 @@ def kind_of(body: bytes) -> Literal["feed", "sitemap", "html"]:
     return "sitemap" if root[1].lower() in ("urlset", "sitemapindex") else "html"
 
 
+class _LinksOnly(LXMLTreeBuilder):
+    """Builds a soup of a page's link tags alone. A SoupStrainer does too, but first copies every tag's attributes."""
+
+    def start(self, tag: Any, attrib: Any, nsmap: Any = None) -> None:
+        if tag in ("a", "base", "link"):
+            super().start(tag, {name: attrib[name] for name in ("href", "type") if name in attrib})
+            super().end(tag)
+
+    def end(self, tag: Any) -> None:
+        """Each link tag is closed as soon as it opens."""
+
+    def data(self, data: Any) -> None:
+        """Text is left out."""
+
+
 def page_links(body: bytes, content_type: str | None, url: str) -> list[Link]:
     """The feeds that an HTML page names, and then the pages that it links to, each once."""
-    soup = BeautifulSoup(decoded(body, content_type, url), "lxml", parse_only=_LINK_TAGS, multi_valued_attributes=None)
+    soup = BeautifulSoup(decoded(body, content_type, url), builder=_LinksOnly())
     base_tag = soup.find("base", href=True)
     base = (absolute(str(base_tag["href"]), url) if base_tag else None) or url
     feeds = (absolute(str(tag.get("href", "")), base) for tag in soup.find_all("link", type=_FEED_TYPE))

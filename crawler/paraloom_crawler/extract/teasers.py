@@ -1,3 +1,3 @@
 # ruff: noqa
 # fmt: off
-from paraloom_crawler.extract.clutter import teaser_blocks  # moved
+from paraloom_crawler.extract.clutter import teaser_blocks as teaser_blocks  # moved

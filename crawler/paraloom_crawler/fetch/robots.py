@@ -1,5 +1,5 @@
 # ruff: noqa
 # fmt: off
-from paraloom_crawler.fetch.downloads import PRODUCT  # moved
-from paraloom_crawler.fetch.downloads import Robots  # moved
-from paraloom_crawler.fetch.downloads import parse_robots  # moved
+from paraloom_crawler.fetch.downloads import PRODUCT as PRODUCT  # moved
+from paraloom_crawler.fetch.downloads import Robots as Robots  # moved
+from paraloom_crawler.fetch.downloads import parse_robots as parse_robots  # moved
