@@ -17,7 +17,7 @@ from paraloom_core.store.queries import insert_new, recall, remember, rows_with,
 from paraloom_core.store.schema import listings, sites, visits
 from paraloom_core.text.normalizing import fingerprint
 from paraloom_crawler.fetch.downloads import Fetcher, Response
-from paraloom_crawler.ingest.storing import visit
+from paraloom_crawler.ingest.article_store import visit
 from paraloom_crawler.urls import site_address, url_key
 
 # Each reader of the store holds files open, so the threads of a crawl take turns.

@@ -35,8 +35,8 @@ from paraloom_crawler.discover.listings import (
 )
 from paraloom_crawler.extract.page_reading import Page, ReadingOptions, other_language
 from paraloom_crawler.fetch.downloads import DISALLOWED, OUTSIDE, PRIVATE, Failed, Fetcher, GivenUp, Response, Skipped
+from paraloom_crawler.ingest.article_store import REMOVED, STORED, add_articles, visit, visit_outcome
 from paraloom_crawler.ingest.deduplication import with_keys
-from paraloom_crawler.ingest.storing import REMOVED, STORED, add_articles, visit, visit_outcome
 from paraloom_crawler.urls import (
     absolute,
     folders,

@@ -28,11 +28,11 @@ from paraloom_core.text.normalizing import fingerprint
 from paraloom_core.workspace import Workspace
 from paraloom_crawler.dates import DayOrder, undated_note
 from paraloom_crawler.extract.page_reading import PAGES_FOR_PROCESSES, ReadingOptions, read_page, saved_page_options
+from paraloom_crawler.ingest.article_store import REMOVED, add_articles
 from paraloom_crawler.ingest.article_tables import read_article_table, story_name, table_articles
 from paraloom_crawler.ingest.cleaning import Batch, RawArticle, check_length, clean_articles
 from paraloom_crawler.ingest.deduplication import KeyedArticle, with_keys
 from paraloom_crawler.ingest.saved_pages import SavedPage, saved_pages
-from paraloom_crawler.ingest.storing import REMOVED, add_articles
 
 _TEXT = {".txt", ".text"}
 _PAGES = {".html", ".htm", ".xhtml", ".warc"}

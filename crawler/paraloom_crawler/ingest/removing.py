@@ -31,8 +31,8 @@ from paraloom_core.store.stored_texts import CONTEXT_SENTENCES, IN_QUEUE, story_
 from paraloom_core.text.normalizing import clean_line, name_key
 from paraloom_core.workspace import Workspace
 from paraloom_crawler import crawl_state
+from paraloom_crawler.ingest.article_store import REMOVED, visit
 from paraloom_crawler.ingest.deduplication import sketch
-from paraloom_crawler.ingest.storing import REMOVED, visit
 from paraloom_crawler.urls import absolute, is_on, site_of, url_key
 
 _ARTICLES_A_WRITE = 100

@@ -21,8 +21,8 @@ from paraloom_core.tables.pair_files import Columns
 from paraloom_core.tables.reading import TABLE_EXTENSIONS
 from paraloom_core.text.normalizing import clean_line, fingerprint
 from paraloom_core.workspace import Workspace
+from paraloom_crawler.ingest.article_store import REMOVED
 from paraloom_crawler.ingest.importing import visible_files
-from paraloom_crawler.ingest.storing import REMOVED
 from paraloom_crawler.ingest.version_files import TEXT_EXTENSIONS, read_version, read_version_table
 
 _ALONE = "no other version of its text"
