@@ -13,7 +13,8 @@ from paraloom_core.errors import ParaloomError
 from paraloom_core.progress import Progress
 from paraloom_core.remedies import Message, Run, Set
 from paraloom_core.settings import CrawlSettings
-from paraloom_core.store.learnt_text import Boilerplate, stored_splitter_model
+from paraloom_core.store.splitter_model import stored_splitter_model
+from paraloom_core.store.stored_texts import Boilerplate
 from paraloom_core.text.sentences import Splitter
 from paraloom_core.workspace import Workspace
 from paraloom_crawler import crawl_state

@@ -1,17 +1,23 @@
-"""Stories, versions and sentences in the store, as more than one stage needs them.
+"""Stories, versions, sentences and boilerplate in the store, as more than one stage needs them.
 
 A story is a group of articles that tell the same thing. Pairing finds the stories, and all else reads them here.
 Versions of one text are stored as articles. Their set is their story, and "set/version" is their outlet.
+
+Boilerplate is the lines that one outlet repeats across many articles: adverts, credits, calls to subscribe. Articles
+are stored whole, and such lines are left out when one is read. So a line that turns out to be boilerplate only next
+week still goes from this week's articles.
 """
 
-from collections.abc import Collection, Mapping
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 
 import sqlalchemy as sa
 
 from paraloom_core.progress import batched
+from paraloom_core.records import Article
 from paraloom_core.store.database import Store
-from paraloom_core.store.queries import count
+from paraloom_core.store.queries import count, upsert
 from paraloom_core.store.schema import (
     IMPORTED,
     IS_ARTICLE,
@@ -19,12 +25,15 @@ from paraloom_core.store.schema import (
     candidates,
     imported_candidates,
     joined_sentences,
+    outlet_lines,
     pairs,
     sentences,
     writing_tasks,
 )
+from paraloom_core.text.normalizing import fingerprint
 
 _ARTICLES_A_WRITE = 5000
+_MANY_ARTICLES = 5  # of one outlet, that make a line boilerplate
 
 ROUTE = "versions"  # of their candidates
 ALIGNED = "aligned"  # their last stage, in place of "paired", so that no source of news searches them
@@ -126,3 +135,33 @@ def split_again(connection: sa.Connection, which: sa.ColumnElement[bool]) -> int
         connection.execute(candidates.delete().where(side.in_(theirs)))
     connection.execute(sentences.delete().where(sentences.c.id.in_(theirs)))
     return connection.execute(articles.update().where(free).values(stage="new")).rowcount
+
+
+def count_lines(connection: sa.Connection, articles: Iterable[Article], times: int = 1) -> None:
+    """Count each line of the articles for its outlet. With `times=-1`, take them out of the count."""
+    counts = Counter(
+        fingerprint(article.outlet, line)
+        for article in articles
+        if article.outlet and "\n" in article.text
+        for line in set(article.text.split("\n"))
+        if line
+    )
+    rows = [{"key": key, "articles": times * seen} for key, seen in sorted(counts.items())]
+    upsert(connection, outlet_lines, rows, add_to="articles")
+
+
+class Boilerplate:
+    """The lines that outlets repeat, as they are known when this is made."""
+
+    def __init__(self, connection: sa.Connection) -> None:
+        repeated = sa.select(outlet_lines.c.key).where(outlet_lines.c.articles >= _MANY_ARTICLES)
+        self._keys = set(connection.scalars(repeated))
+
+    def remove(self, outlet: str | None, text: str) -> str:
+        """The text without its outlet's boilerplate, or whole if that would leave nothing."""
+        if not outlet or not self._keys:
+            return text
+        kept = "\n".join(line for line in text.split("\n") if fingerprint(outlet, line) not in self._keys)
+        while "\n\n\n" in kept:
+            kept = kept.replace("\n\n\n", "\n\n")
+        return kept.strip() or text

@@ -11,7 +11,7 @@ from typing import Any, Literal
 
 import feedparser
 from bs4 import BeautifulSoup, UnusualUsageWarning
-from bs4.builder import LXMLTreeBuilder
+from bs4.builder import LXMLTreeBuilder  # type: ignore[attr-defined]  # it is registered at run time
 from lxml import etree
 
 from paraloom_core import limits
@@ -57,7 +57,7 @@ def kind_of(body: bytes) -> Literal["feed", "sitemap", "html"]:
     return "sitemap" if root[1].lower() in ("urlset", "sitemapindex") else "html"
 
 
-class _LinksOnly(LXMLTreeBuilder):
+class _LinksOnly(LXMLTreeBuilder):  # type: ignore[misc]
     """Builds a soup of a page's link tags alone. A SoupStrainer does too, but first copies every tag's attributes."""
 
     def start(self, tag: Any, attrib: Any, nsmap: Any = None) -> None:

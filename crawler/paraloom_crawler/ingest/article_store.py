@@ -4,9 +4,9 @@ from typing import Final, Literal, NamedTuple
 
 import sqlalchemy as sa
 
-from paraloom_core.store.learnt_text import count_lines
 from paraloom_core.store.queries import insert_rows, insert_tuples, rows_with, upsert
 from paraloom_core.store.schema import IS_ARTICLE, article_sketches, articles, pages, visits
+from paraloom_core.store.stored_texts import count_lines
 from paraloom_crawler.ingest.deduplication import KeyedArticle, is_copy
 
 STORED = "stored"

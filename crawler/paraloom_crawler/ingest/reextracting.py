@@ -13,10 +13,9 @@ from paraloom_core.errors import ParaloomError
 from paraloom_core.progress import Progress, batched
 from paraloom_core.records import Article
 from paraloom_core.store.database import Store
-from paraloom_core.store.learnt_text import count_lines
 from paraloom_core.store.queries import insert_new
 from paraloom_core.store.schema import article_sketches, articles, pages
-from paraloom_core.store.stored_texts import split_again
+from paraloom_core.store.stored_texts import count_lines, split_again
 from paraloom_core.workspace import Workspace
 from paraloom_crawler.extract.page_reading import PAGES_FOR_PROCESSES, ReadingOptions, read_page, saved_page_options
 from paraloom_crawler.ingest.deduplication import sketch

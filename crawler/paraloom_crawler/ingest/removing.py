@@ -15,7 +15,6 @@ from paraloom_core.errors import ParaloomError, quoted
 from paraloom_core.progress import Progress, batched
 from paraloom_core.records import Article
 from paraloom_core.remedies import OptionName, Run
-from paraloom_core.store.learnt_text import count_lines
 from paraloom_core.store.queries import insert_new, rows_with, upsert
 from paraloom_core.store.schema import (
     IS_ARTICLE,
@@ -27,7 +26,7 @@ from paraloom_core.store.schema import (
     sentences,
     visits,
 )
-from paraloom_core.store.stored_texts import CONTEXT_SENTENCES, IN_QUEUE, story_of
+from paraloom_core.store.stored_texts import CONTEXT_SENTENCES, IN_QUEUE, count_lines, story_of
 from paraloom_core.text.normalizing import clean_line, name_key
 from paraloom_core.workspace import Workspace
 from paraloom_crawler import crawl_state
