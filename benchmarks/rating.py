@@ -279,7 +279,6 @@ class Checkout:
         links = subprocess.check_output(command("-C", project, "invite", *names, "--json"), **options)
         self.tokens = [link["token"] for link in json.loads(links)]
         self.shown: dict[str, str] = {}
-        self.has_versions = (tree / "annotate/paraloom_annotate/prefetch.py").exists()
         serve = command("-C", project, "serve", "--port", 0)
         self.server = stack.enter_context(psutil.Popen(serve, stdout=subprocess.PIPE, **options))
         stack.callback(self.server.kill)
@@ -296,9 +295,7 @@ class Checkout:
         return 1000 * (sum(self.server.cpu_times()[:2]) - before) / RATINGS_A_ROUND
 
     def _next(self, token: str, rated: str | None, as_page: bool) -> str:
-        query = ""
-        if as_page:
-            query = f"page=active&version={time.time_ns() // 1000}" if self.has_versions else "ahead=4"
+        query = f"page=active&version={time.time_ns() // 1000}" if as_page else ""
         request = (
             ("PUT", f"/api/ratings/{rated}?{query}", b'{"score": 3}') if rated else ("GET", f"/api/next?{query}", None)
         )

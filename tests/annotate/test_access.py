@@ -5,7 +5,7 @@ import re
 import pytest
 
 from paraloom import ParaloomError
-from paraloom_annotate.web import pages
+from paraloom_annotate.web import rater_pages
 from paraloom_core import limits
 from support.commands import run_in
 from support.projects import add_gold, add_pairs, add_ratings, configure
@@ -34,10 +34,14 @@ def test_every_route_checks_the_role(project):
     assert len(table) > 20
     for method, path in table:
         right, wrong = (owner, rater) if path.startswith("/owner") else (rater, owner)
-        assert app.test_client().open(path, method=method).status_code == 401, path
-        assert Caller(app, "wrong").client.open(path, method=method).status_code == 401, path
-        assert wrong.open(path, method=method).status_code == 403, path
-        assert right.open(path, method=method).status_code not in (401, 403, 500), path
+        reply = app.test_client().open(path, method=method)
+        assert reply.status_code == 401, path
+        reply = Caller(app, "wrong").client.open(path, method=method)
+        assert reply.status_code == 401, path
+        reply = wrong.open(path, method=method)
+        assert reply.status_code == 403, path
+        reply = right.open(path, method=method)
+        assert reply.status_code not in (401, 403, 500), path
 
 
 def test_no_change_can_be_forged_from_another_site(project):
@@ -47,11 +51,14 @@ def test_no_change_can_be_forged_from_another_site(project):
     for method, path in routes(app):
         (client, token), (_, others) = sessions[:: -1 if path.startswith("/owner") else 1]
         if method == "POST":
-            assert [client.post(path, data=form).status_code for form in ({}, {"form_token": others})] == [403, 403]
-            assert client.post(path, data={"form_token": token}).status_code != 403
+            statuses = [client.post(path, data=form).status_code for form in ({}, {"form_token": others})]
+            assert statuses == [403, 403]
+            reply = client.post(path, data={"form_token": token})
+            assert reply.status_code != 403
         elif method != "GET":
             for headers in ({"Origin": "http://localhost:81"}, {"Origin": "null"}, {"Sec-Fetch-Site": "same-site"}):
-                assert client.open(path, method=method, json={"score": 1}, headers=headers).status_code == 403
+                reply = client.open(path, method=method, json={"score": 1}, headers=headers)
+                assert reply.status_code == 403
             assert "Access-Control-Allow-Origin" not in client.options(path).headers
     assert project.status().ratings == 0
 
@@ -68,7 +75,8 @@ def test_a_link_preview_uses_nothing_up_and_pages_allow_only_our_own_code(projec
 def test_a_rater_sees_no_score_but_their_own(project):
     add_ratings(project, [[5], [5]])
     (ada,) = callers(project, "Ada")
-    assert set(ada.put(ada.next(), 1).json["pair"]) == {"id", "sentence1", "sentence2"}
+    reply = ada.put(ada.next(), 1)
+    assert set(reply.json["pair"]) == {"id", "sentence1", "sentence2"}
     assert [answer["score"] for answer in ada.client.get("/api/history").json["answers"]] == [1]
 
 
@@ -80,7 +88,8 @@ def test_a_second_invitation_is_the_same_rater_and_revoking_stops_both(project):
     stored = b"".join(file.read_bytes() for file in project.folder.iterdir())
     assert not any(token.encode() in stored for token in tokens)
     run_in(project, "raters", "IPEK", "--revoke")
-    assert [Caller(app, token).put("0", 5).status_code for token in tokens] == [401, 401]
+    statuses = [Caller(app, token).put("0", 5).status_code for token in tokens]
+    assert statuses == [401, 401]
     assert project.status().raters == {"İpek": 1}
     old, new = project.owner_link(), project.owner_link(revoke_earlier=True)
     assert [app.test_client().get(f"/r/{link.token}").status_code for link in (old, new)] == [404, 200]
@@ -92,7 +101,8 @@ def test_a_link_that_is_revoked_while_in_use_opens_no_route(project):
     ada.next()
     project.change_raters("Ada", revoke=True)
     for method, path in routes(ada.client.application):
-        assert ada.client.open(path, method=method, json={"score": 1, "reason": "other"}).status_code == 401, path
+        reply = ada.client.open(path, method=method, json={"score": 1, "reason": "other"})
+        assert reply.status_code == 401, path
     assert project.status().ratings == 0
 
 
@@ -110,16 +120,19 @@ def test_guessing_is_slowed_without_shutting_out_those_at_work(project):
 def test_large_or_odd_requests_are_refused(project):
     add_pairs(project, 1)
     (ada,) = callers(project, "Ada")
-    assert ada.client.put("/api/ratings/0", json={"score": 1, "x": "x" * limits.REQUEST_BYTES}).status_code == 413
-    assert ada.client.put("/api/ratings/0", data="[" * 9000, content_type="application/json").status_code == 400
+    reply = ada.client.put("/api/ratings/0", json={"score": 1, "x": "x" * limits.REQUEST_BYTES})
+    assert reply.status_code == 413
+    reply = ada.client.put("/api/ratings/0", data="[" * 9000, content_type="application/json")
+    assert reply.status_code == 400
     for body in ({"reason": []}, {"reason": "skip"}, {"reason": "other", "comment": "x" * 1001}):
-        assert ada.client.put("/api/flags/0", json=body).status_code == 400
+        reply = ada.client.put("/api/flags/0", json=body)
+        assert reply.status_code == 400
     assert ada.client.get("/api/history?start=" + "9" * 30).status_code == 400
 
 
 def test_a_failure_puts_no_token_in_the_log(project, monkeypatch, caplog):
     app, token = project.app(), project.invite("Ada")[0].token
-    monkeypatch.setattr(pages, "state_of", None)
+    monkeypatch.setattr(rater_pages, "state_of", None)
     assert app.test_client().get(f"/r/{token}").status_code == 500
     assert "TypeError" in caplog.text and token not in caplog.text
 
@@ -129,7 +142,9 @@ def test_practice_must_be_passed_or_waived(project):
     add_pairs(project, 2)
     add_gold(project, "practice", [5])
     (ada,) = callers(project, "Ada")
-    assert (ada.next(), ada.put("0", 3).status_code) == (None, 409)
+    assert ada.next() is None
+    reply = ada.put("0", 3)
+    assert reply.status_code == 409
     ada.client.post("/start")
     page = ada.client.get("/").text
     name = re.search(r'name="name" value="(.*?)"', page)[1]
@@ -147,9 +162,11 @@ def test_a_bad_file_of_gold_items_keeps_the_earlier_ones(project, tmp_path):
     add_gold(project, "checks", [5])
     for row, message in [("a,b,7", "line 2"), ("a,b,", "empty"), ("First of pair 0.,Second of pair 0.,3", "twice")]:
         (tmp_path / "gold.csv").write_text(f"sentence1,sentence2,score\n{row}\n")
-        assert message in run_in(project, "import", "checks", tmp_path / "gold.csv", status=1).stderr
+        result = run_in(project, "import", "checks", tmp_path / "gold.csv", status=1)
+        assert message in result.stderr
     configure(project, "rating", check_every=1)
-    assert len(callers(project, "Ada")[0].rate_all()) == 2
+    given = callers(project, "Ada")[0].rate_all()
+    assert len(given) == 2
 
 
 @pytest.mark.parametrize("name", ["absent.png", "paraloom.sqlite", "../outside.png"])

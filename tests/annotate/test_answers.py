@@ -5,7 +5,7 @@ from itertools import permutations
 
 import pytest
 
-from paraloom_annotate.answers import version_at
+from paraloom_annotate.assignment.answer_sheets import revision_at
 from paraloom_annotate.web import api
 from support.projects import add_gold, add_pairs, add_ratings, configure, exported, on_both_stores
 from support.raters import callers
@@ -14,7 +14,7 @@ pytestmark = on_both_stores
 
 
 def ago(seconds):
-    return version_at(time.time() - seconds)
+    return revision_at(time.time() - seconds)
 
 
 def standing(rater):
@@ -52,16 +52,19 @@ def test_an_earlier_answer_loses_and_is_logged_once(project):
         answer = ada.put(stale, 1)
         assert (answer.status_code, answer.json["receipt"]["after"]["score"]) == (409, 4)
     assert [(row["score"], row["source"]) for row in exported(project, "history")] == [(4, "app"), (1, "superseded")]
-    assert [ada.put(f"0?version={version}", 1).status_code for version in (ago(-60), "x", "9" * 19)] == [422, 400, 400]
+    statuses = [ada.put(f"0?version={version}", 1).status_code for version in (ago(-60), "x", "9" * 19)]
+    assert statuses == [422, 400, 400]
     assert standing(ada) == {"0": (4, None, "")}
 
 
 def test_an_imported_score_beats_an_earlier_answer_and_comes_back_on_undo(project):
     add_ratings(project, [[5]])
     (rater,) = callers(project, "r0")
-    assert rater.put(f"0?version={ago(60)}", 1).status_code == 409
+    reply = rater.put(f"0?version={ago(60)}", 1)
+    assert reply.status_code == 409
     version = ago(0)
-    assert rater.put(f"0?version={version}", 2).status_code == 200
+    reply = rater.put(f"0?version={version}", 2)
+    assert reply.status_code == 200
     rater.client.delete(f"/api/answers/0?version={version}")
     assert [row["score"] for row in exported(project, "ratings")] == [5]
 
@@ -92,13 +95,15 @@ def test_a_silent_pages_pairs_go_to_others_last(new_project, monkeypatch):
     add_pairs(project, 10)
     ada, bo = callers(project, "Ada", "Bo")
     assert page_of(ada)["queue"] == list("01234")
-    assert bo.rate_all() == list("56789")
-    assert page_of(bo)["outlook"]["look_in_seconds"] == pytest.approx(600, abs=60)
+    given = bo.rate_all()
+    assert given == list("56789")
+    assert page_of(bo)["idle_reason"]["look_in_seconds"] == pytest.approx(600, abs=60)
     add_pairs(project, 20)
     in_an_hour = time.time() + 3600
     monkeypatch.setattr(api, "time", type("Clock", (), {"time": lambda: in_an_hour}))
     page_of(ada, "idle")
-    assert bo.rate_all() == [str(number) for number in (*range(10, 20), 4, 3, 2, 1, 0)]
+    given = bo.rate_all()
+    assert given == [str(number) for number in (*range(10, 20), 4, 3, 2, 1, 0)]
 
 
 def test_a_silent_pages_pairs_are_freed_only_for_someone_who_can_rate_them(new_project, monkeypatch):
@@ -122,14 +127,15 @@ def test_pairs_in_hand_follow_a_stricter_setting(project, stricter):
     while any(queues := [page_of(rater)["queue"] for rater in raters]):
         for rater, queue in zip(raters, queues, strict=True):
             for pair in queue[:1]:
-                assert rater.client.put(f"/api/ratings/{pair}?page=active", json={"score": 5}).status_code == 200
-    assert "waiting" not in {page_of(rater)["outlook"]["state"] for rater in raters}
+                reply = rater.client.put(f"/api/ratings/{pair}?page=active", json={"score": 5})
+                assert reply.status_code == 200
+    assert "waiting" not in {page_of(rater)["idle_reason"]["state"] for rater in raters}
 
 
 def test_a_latecomers_share_is_no_more_than_is_left(project):
     add_pairs(project, 400)
     add_ratings(project, [[4] * 4] * 100)
-    assert page_of(callers(project, "Ada")[0])["survey"]["share"] == 300
+    assert page_of(callers(project, "Ada")[0])["workload"]["share"] == 300
 
 
 def test_a_rater_may_be_needed_again_while_a_flagged_pair_awaits_the_owner(project):
@@ -138,7 +144,7 @@ def test_a_rater_may_be_needed_again_while_a_flagged_pair_awaits_the_owner(proje
     ada, bo, cy = callers(project, "Ada", "Bo", "Cy")
     for rater in (ada, bo):
         rater.client.put("/api/flags/0", json={"reason": "broken"})
-    assert [page_of(rater)["outlook"]["state"] for rater in (ada, cy)] == ["finished", "later"]
+    assert [page_of(rater)["idle_reason"]["state"] for rater in (ada, cy)] == ["finished", "later"]
 
 
 def test_a_rater_may_be_needed_again_until_the_last_pair_is_closed(new_project):
@@ -149,6 +155,6 @@ def test_a_rater_may_be_needed_again_until_the_last_pair_is_closed(new_project):
         for pair in pairs:
             rater.put(pair, 5)
     cy.client.put("/api/skips/2")
-    assert page_of(cy)["outlook"]["state"] == "later"
+    assert page_of(cy)["idle_reason"]["state"] == "later"
     bo.put("2", 5)
-    assert page_of(cy)["outlook"] == {"state": "finished", "look_in_seconds": None, "skipped": 1}
+    assert page_of(cy)["idle_reason"] == {"state": "finished", "look_in_seconds": None, "skipped": 1}

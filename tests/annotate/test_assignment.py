@@ -38,8 +38,10 @@ def test_a_rater_works_through_the_queue(project):
     first = ada.client.get("/api/next").json
     assert first == ada.client.get("/api/next").json
     assert (list(first), sorted(first["pair"].values())) == (["pair"], ["0", "First of pair 0.", "Second of pair 0."])
-    assert ada.put("0", 0).json["pair"]["id"] == "1"
-    assert ada.put("1", 5).json == ada.client.get("/api/next").json == {"pair": None}
+    reply = ada.put("0", 0)
+    assert reply.json["pair"]["id"] == "1"
+    reply = ada.put("1", 5)
+    assert reply.json == ada.client.get("/api/next").json == {"pair": None}
     assert counted(project) == [("0", "Ada", 0), ("1", "Ada", 5)]
 
 
@@ -48,7 +50,8 @@ def test_a_retry_stores_once_and_every_revision_is_kept_with_its_time(project, c
     (ada,) = callers(project, "Ada")
     ada.next()
     clock.skipped += 30
-    assert {ada.put("0", score).json["pair"]["id"] for score in (5, 5)} == {"1"}
+    next_ids = {ada.put("0", score).json["pair"]["id"] for score in (5, 5)}
+    assert next_ids == {"1"}
     ada.client.put("/api/ratings/0", json={"score": 4, "seconds": 2.5})
     assert counted(project) == [("0", "Ada", 4)]
     assert [(row["score"], int(row["seconds"]) // 30) for row in exported(project, "history")] == [(5, 1), (4, 0)]
@@ -67,9 +70,13 @@ def test_ids_may_hold_any_character(project, tmp_path):
     rows = [{"id": id_, "sentence1": id_, "sentence2": "b"} for id_ in ("a/b", "/x//y", "a.b", "ç ?#%")]
     project.import_pairs(write_jsonl(tmp_path / "p.jsonl", rows))
     (ada,) = callers(project, "Ada")
-    assert [ada.put(requests.utils.quote(row["id"], safe=""), 1).status_code for row in rows] == [200] * 4
-    assert ada.put("-?id=%2Fx%2F%2Fy", 1).status_code == 200
-    assert ada.put("absent", 1).status_code == ada.put("a%00", 1).status_code == 404
+    statuses = [ada.put(requests.utils.quote(row["id"], safe=""), 1).status_code for row in rows]
+    assert statuses == [200] * 4
+    reply = ada.put("-?id=%2Fx%2F%2Fy", 1)
+    assert reply.status_code == 200
+    first_reply = ada.put("absent", 1)
+    second_reply = ada.put("a%00", 1)
+    assert first_reply.status_code == second_reply.status_code == 404
 
 
 def test_the_order_of_sentences_differs_by_rater_and_stays_for_each(project):
@@ -91,7 +98,8 @@ def test_started_pairs_are_finished_first(project, tmp_path):
     ada, bo = callers(project, "Ada", "Bo")
     ada.put(ada.next(), 1)
     project.import_ratings(write_jsonl(tmp_path / "r.jsonl", [{"id": "3", "annotator": "Cy", "score": 2}]))
-    assert bo.rate_all() == ["3", "0", "1", "2"]
+    rated = bo.rate_all()
+    assert rated == ["3", "0", "1", "2"]
 
 
 def test_a_leased_pair_is_awaited_and_a_late_rating_is_kept_but_not_counted(new_project):
@@ -102,7 +110,9 @@ def test_a_leased_pair_is_awaited_and_a_late_rating_is_kept_but_not_counted(new_
     assert bo.client.get("/api/next").json == {"pair": None, "waiting": True}
     ada.put("0", 2)
     assert bo.client.get("/api/next").json == {"pair": None}
-    assert bo.put("0", 5).status_code == bo.put("0", 5).status_code == 409
+    first_reply = bo.put("0", 5)
+    second_reply = bo.put("0", 5)
+    assert first_reply.status_code == second_reply.status_code == 409
     assert counted(project) == [("0", "Ada", 2)]
     assert [(row["score"], row["counted"]) for row in exported(project, "history")] == [(2, True), (5, False)]
     configure(project, "rating", raters=2)
@@ -117,7 +127,8 @@ def test_a_pair_comes_back_from_a_drop_out_and_a_slow_rating_still_counts(new_pr
     assert [rater.next() for rater in (ada, bo, cy)] == ["0", "1", None]
     clock.skipped += 3600
     assert cy.next() == "0"
-    assert bo.put("1", 3).status_code == 200
+    reply = bo.put("1", 3)
+    assert reply.status_code == 200
 
 
 def test_undo_takes_a_rating_back_and_keeps_its_slot(new_project):
@@ -125,9 +136,11 @@ def test_undo_takes_a_rating_back_and_keeps_its_slot(new_project):
     add_pairs(project, 2)
     ada, bo = callers(project, "Ada", "Bo")
     ada.put(ada.next(), 5)
-    assert [ada.client.delete("/api/ratings/0").json["pair"]["id"] for _ in range(2)] == ["0", "0"]
+    next_ids = [ada.client.delete("/api/ratings/0").json["pair"]["id"] for _ in range(2)]
+    assert next_ids == ["0", "0"]
     assert (project.status().ratings, bo.next()) == (0, None)
-    assert ada.rate_all(1) == ["0", "1"]
+    rated = ada.rate_all(1)
+    assert rated == ["0", "1"]
     assert [row["score"] for row in exported(project, "history")] == [5, None, 1, 1]
 
 
@@ -135,11 +148,14 @@ def test_a_skipped_pair_goes_to_someone_else_and_status_asks_for_them(new_projec
     project = new_project(raters=1)
     add_pairs(project, 2)
     (ada,) = callers(project, "Ada")
-    assert ada.client.put(f"/api/skips/{ada.next()}").json["pair"]["id"] == "1"
-    assert ada.rate_all() == ["1"]
+    reply = ada.client.put(f"/api/skips/{ada.next()}")
+    assert reply.json["pair"]["id"] == "1"
+    rated = ada.rate_all()
+    assert rated == ["1"]
     assert [each["score"] for each in ada.client.get("/api/history").json["answers"]] == [3, None]
     assert "1 more person" in project.status().why
-    assert callers(project, "Bo")[0].rate_all() == ["0"]
+    rated = callers(project, "Bo")[0].rate_all()
+    assert rated == ["0"]
 
 
 def test_fixed_panels_split_the_pairs(new_project):
@@ -148,10 +164,13 @@ def test_fixed_panels_split_the_pairs(new_project):
     add_pairs(project, 6)
     a, b, c = callers(project, *"abc")
     assert "1 more person" in project.status().why
-    assert a.put("1", 3).status_code == 409
+    reply = a.put("1", 3)
+    assert reply.status_code == 409
     (d,) = callers(project, "d")
-    assert [rater.rate_all() for rater in (a, b, c, d)] == [["0", "2", "4"], ["1", "3", "5"]] * 2
-    assert "no panel 3" in run_in(project, "raters", "a", "--panel", 3, status=1).stderr
+    rated = [rater.rate_all() for rater in (a, b, c, d)]
+    assert rated == [["0", "2", "4"], ["1", "3", "5"]] * 2
+    result = run_in(project, "raters", "a", "--panel", 3, status=1)
+    assert "no panel 3" in result.stderr
 
 
 def test_caps(project):
@@ -160,8 +179,10 @@ def test_caps(project):
     ada, bo = callers(project, "Ada", "Bo")
     run_in(project, "raters", "bo", "--cap", 3)
     assert len(ada.client.get("/api/next?ahead=5").json["ahead"]) == 1
-    assert [len(rater.rate_all()) for rater in (ada, bo)] == [2, 3]
-    assert ada.put("5", 1).status_code == 409
+    sizes = [len(rater.rate_all()) for rater in (ada, bo)]
+    assert sizes == [2, 3]
+    reply = ada.put("5", 1)
+    assert reply.status_code == 409
     assert "more people" in project.status().why
     project.change_raters("Ada", cap=0)
     assert ("5", "Ada", 1) in counted(project)
@@ -186,7 +207,8 @@ def test_undoing_a_rating_leaves_a_flag_and_an_excluded_rater_leases_nothing(new
     ada.client.delete("/api/ratings/0")
     project.change_raters("Ada", excluded=True)
     ada.client.delete("/api/ratings/1")
-    assert bo.rate_all() == ["0", "1"]
+    rated = bo.rate_all()
+    assert rated == ["0", "1"]
     assert [row["comment"] for row in exported(project, "flags")] == ["Odd."]
 
 
@@ -198,7 +220,8 @@ def test_a_check_that_went_with_a_closed_tab_comes_again_and_a_flagged_one_does_
     check = ada.client.get("/api/next?ahead=4").json["pair"]["id"]
     ada.client.put(f"/api/flags/{check}", json={"reason": "broken"})
     clock.skipped += 3600
-    assert len(ada.rate_all()) == 5
+    rated = ada.rate_all()
+    assert len(rated) == 5
     assert [row["id"] for row in exported(project, "flags")] == [check]
 
 
@@ -209,13 +232,15 @@ def test_excluding_a_rater_reopens_their_pairs_and_can_be_undone(new_project):
     ada.rate_all(5)
     before = counted(project)
     assert bo.next() is None
-    assert "3 not counted" in run_in(project, "raters", "Ada", "--exclude").stdout
+    result = run_in(project, "raters", "Ada", "--exclude")
+    assert "3 not counted" in result.stdout
     bo.put(bo.next(), 1)
     assert (counted(project), ada.next()) == ([("0", "Bo", 1)], None)
     run_in(project, "raters", "Ada", "--include")
     assert (counted(project), bo.next()) == (before, None)
     project.change_raters("Ada", excluded=True)
-    assert bo.rate_all() == ["1", "2"]
+    rated = bo.rate_all()
+    assert rated == ["1", "2"]
 
 
 def test_imported_ratings_beyond_the_set_number_survive_an_exclusion(project):
@@ -246,7 +271,7 @@ def test_checks_and_repeats_measure_a_rater_and_stay_out_of_the_corpus(project):
     assert [score for _, _, score in counted(project)] == [5] * 40
 
 
-MOVES = ["ask", "ask ahead", "rate", "rate", "rate", "skip", "undo", "sleep", "exclude", "include"]
+MOVES = ["ask", "ask ahead", "ask as a page", "rate", "rate", "rate", "skip", "undo", "sleep", "exclude", "include"]
 
 
 @settings(max_examples=12)
@@ -266,6 +291,8 @@ def test_whatever_raters_do_each_pair_ends_with_its_number(new_project, tmp_path
             elif move in ("rate", "skip") and shown.get(who):
                 last[who] = f"/api/{'ratings' if move == 'rate' else 'skips'}/{shown[who]['id']}"
                 shown[who] = client.put(last[who], json={"score": who}).json["pair"]
+            elif move == "ask as a page":
+                shown[who] = next(iter(client.get("/api/next?page=active").json["pairs"]), None)
             else:
                 shown[who] = client.get("/api/next?ahead=" + ("2" if move == "ask ahead" else "0")).json["pair"]
         clock.skipped += 3600

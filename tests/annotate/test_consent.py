@@ -57,8 +57,12 @@ def test_no_route_of_the_raters_works_before_consent(project):
             assert reply.status_code == (403 if "/api/" in path else 303), path
             tried += 1
     assert "That is fine" in ada.client.get("/?declined=1").text
-    assert tried > 15 and "I agree" in ada.post("/questionnaire", age="65+").text and all_rows(project) == before
-    assert "About you" in agree(ada).text
+    assert tried > 15
+    shown = ada.post("/questionnaire", age="65+")
+    assert "I agree" in shown.text
+    assert all_rows(project) == before
+    shown = agree(ada)
+    assert "About you" in shown.text
 
 
 def test_the_text_and_the_time_are_recorded_once_and_a_changed_text_is_asked_again(project):
@@ -70,16 +74,21 @@ def test_the_text_and_the_time_are_recorded_once_and_a_changed_text_is_asked_aga
         ada.client.post("/consent", data=first)
     ada.rate(1)
     (project.folder / "consent.md").write_text(CONSENT.replace("\n", " \r\n"), "utf-16")
-    assert ada.rate(0)["pair"]
+    answer = ada.rate(0)
+    assert answer["pair"]
 
     set_consent(project, "We also publish them.")
     # What was given offline under the earlier text counts, but nothing new is handed out.
     reply = ada.client.put(f"/api/ratings/1?page=backlog&version={now()}", json={"score": 2}).json
     assert (reply["stopped"], reply["receipt"]["outcome"], reply.get("pairs")) == ("consent", "stored", None)
-    assert ada.rate() == {"pair": None, "stopped": "consent"} and project.status().ratings == 2
-    assert "has changed" in ada.post("/consent", **first).text
+    answer = ada.rate()
+    assert answer == {"pair": None, "stopped": "consent"}
+    assert project.status().ratings == 2
+    page = ada.post("/consent", **first)
+    assert "has changed" in page.text
     agree(ada)
-    assert ada.rate(0)["pair"]
+    answer = ada.rate(0)
+    assert answer["pair"]
 
     run_in(project, "export", "consents", file := project.folder / "consents.jsonl")
     rows = read_jsonl(file)
@@ -119,7 +128,8 @@ def test_the_questionnaire_is_optional_and_gives_only_totals(new_project):
     for number, (guest, language) in enumerate(zip(guests, languages, strict=True)):
         assert "About you" in guest.look().text
         answers = {"first_language": language, "region": "North" if number < 4 else "Atlantis", "age": "18–24"}
-        assert "Please read this first" in guest.post("/questionnaire", **answers).text
+        page = guest.post("/questionnaire", **answers)
+        assert "Please read this first" in page.text
         guest.rate()
     assert card_facts(project, questionnaire_report)[0].rows == [
         ["First language", "Turkish", "6"],
@@ -142,22 +152,31 @@ def test_a_rater_withdraws_and_their_slots_reopen(new_project):
     ada.rate(1)
     offline = now()
     for _ in range(2):
-        assert "may still be used" in ada.post("/withdraw", work="keep").text
-    assert ada.client.put(f"/api/ratings/2?version={now()}", json={"score": 1}).status_code == 403
-    assert ada.client.put(f"/api/ratings/3?version={offline}", json={"score": 1}).json["stopped"] == "withdrawn"
+        page = ada.post("/withdraw", work="keep")
+        assert "may still be used" in page.text
+    reply = ada.client.put(f"/api/ratings/2?version={now()}", json={"score": 1})
+    assert reply.status_code == 403
+    reply = ada.client.put(f"/api/ratings/3?version={offline}", json={"score": 1})
+    assert reply.json["stopped"] == "withdrawn"
     bo.rate()
     assert project.status().raters == {"Ada": 2, "Bo": 2}
     with pytest.raises(ParaloomError, match="left the study"):
         project.export_workbook("Ada", project.folder / "ada.xlsx")
 
-    assert "no longer counts" in ada.post("/withdraw", work="remove").text
-    assert "no longer counts" in ada.post("/withdraw", work="keep").text  # from a tab that was still open
-    assert "ask to be erased: 1" in run_in(project, "status").output
+    page = ada.post("/withdraw", work="remove")
+    assert "no longer counts" in page.text
+    page = ada.post("/withdraw", work="keep")
+    assert "no longer counts" in page.text
+    result = run_in(project, "status")
+    assert "ask to be erased: 1" in result.output
     for option in ("--include", "--resume"):
-        assert "cannot be undone" in run_in(project, "raters", "Ada", option, status=1).stderr
+        result = run_in(project, "raters", "Ada", option, status=1)
+        assert "cannot be undone" in result.stderr
     bo.rate()
     assert project.status().raters == {"Ada": 0, "Bo": 4}
-    assert project.erase("Ada").people[0].with_ratings and len(exported(project, "history")) == 4
+    erasure = project.erase("Ada")
+    assert erasure.people[0].with_ratings
+    assert len(exported(project, "history")) == 4
 
 
 def test_someone_who_comes_back_is_asked_for_consent_again(project):
@@ -178,5 +197,6 @@ def test_a_workbook_shows_the_text_and_records_no_consent(project):
     assert book.worksheets[0]["A2"].value == "We store your ratings."
     book["Pairs"]["E2"] = 4
     book.save(file)
-    assert "records no consent" in project.import_ratings(file).notes[-1]
+    report = project.import_ratings(file)
+    assert "records no consent" in report.notes[-1]
     assert card_facts(project, consent_notes) == ["Paraloom recorded no consent from these raters."]

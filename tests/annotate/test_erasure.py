@@ -8,7 +8,7 @@ import pytest
 from paraloom import ParaloomError
 from paraloom.jobs.starting import Jobs
 from paraloom.tasks.results import write_table
-from paraloom_annotate.adjudication import case_of, decide
+from paraloom_annotate.review.decisions import case_of, decide
 from paraloom_core import limits
 from paraloom_core.store.schema import descriptions
 from support.commands import run_in
@@ -105,8 +105,10 @@ def test_a_name_leaves_the_owners_notes_in_any_script(project, name, note, left)
 
 def test_erasing_asks_first_and_is_all_or_nothing(project):
     project.invite("Zebulon")
-    assert "To erase" in run_in(project, "erase", "Zebulon", status=1).output
-    assert "Nobody" in run_in(project, "erase", "Zebulon", "Nobody", "--yes", status=1).stderr
+    result = run_in(project, "erase", "Zebulon", status=1)
+    assert "To erase" in result.output
+    result = run_in(project, "erase", "Zebulon", "Nobody", "--yes", status=1)
+    assert "Nobody" in result.stderr
     assert [rater.name for rater in project.raters()] == ["Zebulon"]
 
 
@@ -145,7 +147,9 @@ def test_the_owners_page_runs_a_study(project):
 
     table = Jobs(project.folder).start(write_table, {"what": "history", "extension": "csv"})
     assert "participant-1" in next(table.output.glob("*.csv")).read_text("utf-8")
-    assert "Erase for good" in owner.post(f"{here}/erasing", data={"name": "participant-1"}).text
+    reply = owner.post(f"{here}/erasing", data={"name": "participant-1"})
+    assert "Erase for good" in reply.text
     for _ in range(2):
-        assert "untouched" in owner.post(f"{here}/erase", data={"number": 1, "ratings": "keep"}).text
+        reply = owner.post(f"{here}/erase", data={"number": 1, "ratings": "keep"})
+        assert "untouched" in reply.text
     assert project.status().raters == {"erased-1": 1} and in_files(project) == [] and not table.folder.exists()

@@ -12,7 +12,8 @@ def test_a_pair_is_queued_once_whichever_sentence_is_first(project, tmp_path):
     file = write_jsonl(
         tmp_path / "p.jsonl", [{"sentence1": "a", "sentence2": "b"}, {"sentence1": "b", "sentence2": "a"}]
     )
-    assert [project.import_pairs(file).pairs_added for _ in range(2)] == [1, 0]
+    added = [project.import_pairs(file).pairs_added for _ in range(2)]
+    assert added == [1, 0]
 
 
 def test_ratings_find_their_pairs_by_id_or_by_text(project, tmp_path):
@@ -20,7 +21,8 @@ def test_ratings_find_their_pairs_by_id_or_by_text(project, tmp_path):
     by_id = write_jsonl(tmp_path / "a.jsonl", [{"id": 1, "annotator": "Ada", "score": 0}])
     turned = {"sentence1": "Second of pair 0.", "sentence2": "First of pair 0.", "ADA": 5}
     files = (by_id, write_jsonl(tmp_path / "b.jsonl", [turned]))
-    assert [project.import_ratings(*files).ratings_added for _ in range(2)] == [2, 0]
+    added = [project.import_ratings(*files).ratings_added for _ in range(2)]
+    assert added == [2, 0]
     assert [(r["id"], r["annotator"], r["score"]) for r in exported(project, "ratings")] == [
         ("0", "Ada", 5),
         ("1", "Ada", 0),

@@ -118,7 +118,8 @@ class Scene:
                 configure(self.project, "rating", stop_early=self.rng.random() < 0.5)
             case 3:
                 form = {"pair": self.rng.randint(1, self.pairs), "decision": self.rng.choice(["drop", ""])}
-                assert self.the_owner.post("/owner/adjudicate", data=form).status_code == 303
+                reply = self.the_owner.post("/owner/adjudicate", data=form)
+                assert reply.status_code == 303
 
     def latest(self, what):
         return {pair: each[what] for pair, answers in self.meant.items() for each in answers if what in each}

@@ -80,9 +80,15 @@ def test_answers_are_versioned_undone_and_checked_like_scores(project):
         body = {"score": score, "choices": chosen and {"kinds": chosen[0]}}
         return ada.client.put(f"/api/ratings/0?version={version}", json=body).status_code
 
-    assert (put(20, 3, [["Time", "=1+1"]]), put(10, 3, [["Time"]]), put(20, 3, [["=1+1", "Time"]])) == (200, 409, 200)
+    status = put(20, 3, [["Time", "=1+1"]])
+    assert status == 200
+    status = put(10, 3, [["Time"]])
+    assert status == 409
+    status = put(20, 3, [["=1+1", "Time"]])
+    assert status == 200
     assert answers(project, "kinds") == [(3, "=1+1; Time")]
-    assert (put(30, 5, [["Time"]]), put(30, 3, [["Place"]]), put(30, 3, ["Time"]), put(30, 3, [[[]]])) == (400,) * 4
+    statuses = [put(30, 5, [["Time"]]), put(30, 3, [["Place"]]), put(30, 3, ["Time"]), put(30, 3, [[[]]])]
+    assert statuses == [400] * 4
     put(30, 3, [[]])
     ada.client.put("/api/flags/0?version=35", json={"reason": "other"})
     assert answers(project, "kinds") == [(3, "(none)")]

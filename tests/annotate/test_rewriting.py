@@ -46,7 +46,8 @@ def withdraw(writer, task):
 def write_all(writer, mark):
     written = []
     while due := tasks(writer):
-        assert send(writer, due[0], f"{due[0]['sentence']} {mark} {due[0]['kind']}") == "stored"
+        outcome = send(writer, due[0], f"{due[0]['sentence']} {mark} {due[0]['kind']}")
+        assert outcome == "stored"
         written.append(due[0])
     return written
 
@@ -88,7 +89,8 @@ def test_sentences_from_the_project_are_whole_varied_and_repeatable(new_project)
 )
 def test_sentences_come_from_lines_or_a_table_once(project, name, text):
     (file := project.folder / name).write_text(text, "utf-8", newline="")
-    assert project.rewrite(file).examples == ["Well, it rained.", "She left, too."]
+    report = project.rewrite(file)
+    assert report.examples == ["Well, it rained.", "She left, too."]
     again = project.rewrite(file, same=3, changed=0)
     assert (again.added, again.known, project.status().writing.missing) == (0, 2, {"same": 6, "changed": 0})
 
@@ -104,7 +106,8 @@ def test_sentences_come_from_lines_or_a_table_once(project, name, text):
 )
 def test_a_bad_request_is_named_and_stores_nothing(project, text, options, message):
     (file := project.folder / "s.txt").write_text(text, "utf-8")
-    assert message in run_in(project, "rewrite", file, *options, status=1).stderr
+    result = run_in(project, "rewrite", file, *options, status=1)
+    assert message in result.stderr
     assert project.status().writing is None
 
 
@@ -115,20 +118,27 @@ def test_copies_are_refused_and_kept(new_project):
     ada, bo = callers(project, "Ada", "Bo")
     (task,) = tasks(ada)
     for text, outcome in (("?!", "empty"), ("IŞIK izmirde\u200d  KALDI!", "copy"), ("ışıkİzmir’de kaldı", "copy")):
-        assert send(ada, task, text) == outcome
-    assert send(ada, task, "Işık İzmir'de kaldı. 👍🏽❤️") == "copy"
-    assert send(ada, task, "Işık İzmir'den ayrılmadı.") == "stored"
-    assert send(bo, *tasks(bo), "ışık izmirden ayrılmadı") == "taken"
+        verdict = send(ada, task, text)
+        assert verdict == outcome
+    verdict = send(ada, task, "Işık İzmir'de kaldı. 👍🏽❤️")
+    assert verdict == "copy"
+    verdict = send(ada, task, "Işık İzmir'den ayrılmadı.")
+    assert verdict == "stored"
+    verdict = send(bo, *tasks(bo), "ışık izmirden ayrılmadı")
+    assert verdict == "taken"
     assert [(each["refusal"], each["kept"]) for each in tasks(bo)] == [("taken", "ışık izmirden ayrılmadı")]
     assert project.status().pairs == 1
-    assert send(bo, task, "Işık şehirde kaldı.") == "stored"
-    assert re.search(r"Ratings +Rewrites.*\n.*\n +Ada +\w+ +0 +1 ", run_in(project, "payments").stdout)
+    verdict = send(bo, task, "Işık şehirde kaldı.")
+    assert verdict == "stored"
+    result = run_in(project, "payments")
+    assert re.search(r"Ratings +Rewrites.*\n.*\n +Ada +\w+ +0 +1 ", result.stdout)
     assert tasks(bo, "written")[0]["kept"] == "ışık izmirden ayrılmadı"
 
 
 def test_subtitles_are_not_taken_for_a_list_of_sentences(project):
     (file := project.folder / "film.srt").write_text("1\n00:00:01,000 --> 00:00:02,000\nHello there.\n", "utf-8")
-    assert "a sentence on each line" in run_in(project, "rewrite", file, status=1).stderr
+    result = run_in(project, "rewrite", file, status=1)
+    assert "a sentence on each line" in result.stderr
 
 
 @on_both_stores
@@ -137,15 +147,28 @@ def test_a_rewrite_can_change_until_someone_is_given_it(project):
     ada, bo = callers(project, "Ada", "Bo")
     (task,) = tasks(ada)
     assert bo.next() is None
-    assert [send(ada, task, WORRY), withdraw(ada, task), project.status().pairs] == ["stored", "stored", 0]
+    outcome = send(ada, task, WORRY)
+    assert outcome == "stored"
+    outcome = withdraw(ada, task)
+    assert outcome == "stored"
+    assert project.status().pairs == 0
     assert tasks(ada, "withdrawn")[0]["kept"] == WORRY
-    assert [send(ada, task, CLOSED.lower()), send(ada, task, CLOSED)] == ["stored", "stored"]
+    outcome = send(ada, task, CLOSED.lower())
+    assert outcome == "stored"
+    outcome = send(ada, task, CLOSED)
+    assert outcome == "stored"
     pair = bo.client.get("/api/next").json["pair"]
     assert {pair["sentence1"], pair["sentence2"]} == {SHUT, CLOSED}
     project.change_raters("Bo", cap=5)  # which ends the lease, though Bo may be rating offline
-    assert [send(ada, task, CLOSED), withdraw(ada, task), send(ada, task, WORRY)] == ["stored", "given", "given"]
+    outcome = send(ada, task, CLOSED)
+    assert outcome == "stored"
+    outcome = withdraw(ada, task)
+    assert outcome == "given"
+    outcome = send(ada, task, WORRY)
+    assert outcome == "given"
     assert [(each["text"], each["kept"]) for each in tasks(ada, "written")] == [(CLOSED, WORRY)]
-    assert bo.put(pair["id"], 5).status_code == 200
+    reply = bo.put(pair["id"], 5)
+    assert reply.status_code == 200
 
 
 def test_requests_that_come_twice_or_late_lose_no_text(project):
@@ -154,13 +177,17 @@ def test_requests_that_come_twice_or_late_lose_no_text(project):
     (task,) = tasks(ada)
     ada.client.put(f"/api/rewrite-skips/{task['id']}", json={"text": "Half a"})
     assert tasks(ada, "skipped")[0]["kept"] == "Half a"
-    assert [send(ada, task, CLOSED, version=20) for _ in range(2)] == ["stored", "stored"]
-    assert [send(ada, task, WORRY, version=version) for version in (10, 20)] == ["superseded", "superseded"]
-    assert send(ada, task, WORRY, version=10**17) == "early"
+    outcomes = [send(ada, task, CLOSED, version=20) for _ in range(2)]
+    assert outcomes == ["stored", "stored"]
+    outcomes = [send(ada, task, WORRY, version=version) for version in (10, 20)]
+    assert outcomes == ["superseded", "superseded"]
+    outcome = send(ada, task, WORRY, version=10**17)
+    assert outcome == "early"
     ada.client.put(f"/api/rewrite-skips/{task['id']}", json={})
     assert [(each["text"], each["kept"], each["refusal"]) for each in tasks(ada, "written")] == [(CLOSED, WORRY, None)]
     assert project.status().pairs == 1
-    assert send(ada, {"id": 99}, CLOSED) == "unknown"
+    outcome = send(ada, {"id": 99}, CLOSED)
+    assert outcome == "unknown"
 
 
 @on_both_stores
@@ -184,9 +211,12 @@ def test_a_task_passes_on_when_skipped_or_left_and_a_late_rewrite_is_still_taken
     later(monkeypatch, 11)
     assert tasks(bo) and not tasks(ada)
     bo.client.put(f"/api/rewrite-skips/{task['id']}", json={})
-    assert send(cy, *tasks(cy), CLOSED) == "stored"
+    outcome = send(cy, *tasks(cy), CLOSED)
+    assert outcome == "stored"
     project.rewrite(stop=True)
-    assert send(ada, task, WORRY) == "stored" and project.status().pairs == 2
+    outcome = send(ada, task, WORRY)
+    assert outcome == "stored"
+    assert project.status().pairs == 2
 
 
 @on_both_stores
@@ -197,8 +227,11 @@ def test_an_author_never_rates_their_own_pair(project):
     write_all(ada, "by Ada")
     (bo,) = callers(project, "Bo")
     pair = bo.client.get("/api/next").json["pair"]
-    assert ada.rate_all() == [] and page_of(ada)["queue"] == []
-    assert ada.put(pair["id"], 5).status_code == 404
+    given = ada.rate_all()
+    assert given == []
+    assert page_of(ada)["queue"] == []
+    reply = ada.put(pair["id"], 5)
+    assert reply.status_code == 404
     with pytest.raises(ParaloomError, match="No pair needs"):
         project.export_workbook("Ada", project.folder / "ada.xlsx")
     project.change_raters("Ada", rename="Ida")
@@ -229,16 +262,16 @@ def test_advice_and_progress_allow_for_the_author(new_project):
     ask(project, SHUT, WORRY)
     ada, bo = callers(project, "Ada", "Bo")
     assert "at least 1 more person" in project.status().why
-    assert page_of(ada)["outlook"]["state"] == "write"
+    assert page_of(ada)["idle_reason"]["state"] == "write"
     write_all(ada, "by Ada")
     assert "at least 1 more person" in project.status().why
     project.invite("Cy")
     assert project.status().next == "paraloom serve"
-    assert [page_of(rater)["survey"]["share"] for rater in (ada, bo)] == [0, 2]
-    assert page_of(ada)["outlook"]["state"] == "finished"
+    assert [page_of(rater)["workload"]["share"] for rater in (ada, bo)] == [0, 2]
+    assert page_of(ada)["idle_reason"]["state"] == "finished"
     ask(project, SHUT, same=5)
     assert "at least 2 more people" in project.status().why
-    assert page_of(ada)["outlook"]["state"] == "later"
+    assert page_of(ada)["idle_reason"]["state"] == "later"
 
 
 @pytest.mark.parametrize("path", ["/", "/write"])
@@ -259,7 +292,9 @@ def test_practice_comes_before_writing(project):
     (ada,) = callers(project, "Ada")
     ada.client.post("/start")
     assert not tasks(ada) and ada.client.get("/write").status_code == 303
-    assert send(ada, {"id": 1}, CLOSED) == send(ada, {"id": 2}, CLOSED) == "unknown"
+    first_outcome = send(ada, {"id": 1}, CLOSED)
+    second_outcome = send(ada, {"id": 2}, CLOSED)
+    assert first_outcome == second_outcome == "unknown"
     project.change_raters("Ada", admit=True)
     assert tasks(ada) and ada.client.get("/write").status_code == 200
     assert owner_of(project).get("/api/rewrites").status_code == 403
@@ -272,11 +307,15 @@ def test_excluding_an_author_drops_their_rewrites_until_they_are_included(projec
     first, second = tasks(ada)
     send(ada, first, CLOSED)
     project.change_raters("Ada", excluded=True)
-    assert not tasks(ada) and send(ada, second, "It was on its way.") == "stored"
+    assert not tasks(ada)
+    outcome = send(ada, second, "It was on its way.")
+    assert outcome == "stored"
     (bo,) = callers(project, "Bo")
     assert bo.next() is None and project.status().writing.missing["same"] == 2
     project.change_raters("Ada", excluded=False)
-    assert len(bo.rate_all()) == 2 and project.status().writing.missing["same"] == 0
+    given = bo.rate_all()
+    assert len(given) == 2
+    assert project.status().writing.missing["same"] == 0
 
 
 def test_the_release_marks_rewrites_and_keeps_them_together(new_project):
@@ -304,7 +343,8 @@ def test_the_release_marks_rewrites_and_keeps_them_together(new_project):
         "as_asked": 20,
         "skipped": 0,
     }
-    assert "Rewrites of 10 sentences" in run_in(project, "status").stdout
+    result = run_in(project, "status")
+    assert "Rewrites of 10 sentences" in result.stdout
     assert "Rewrites of 10 sentences" in owner_of(project).get("/owner").text
 
 
@@ -326,4 +366,5 @@ def test_a_sentence_that_waits_for_its_rewrites_outlives_its_article(project):
     project.rewrite(count=1, changed=0)
     assert project.remove(1).queued_sentences == 1
     (ada,) = callers(project, "Ada")
-    assert send(ada, *tasks(ada), CLOSED) == "stored"
+    outcome = send(ada, *tasks(ada), CLOSED)
+    assert outcome == "stored"

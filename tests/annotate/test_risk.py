@@ -92,7 +92,10 @@ def test_clear_pairs_close_sooner_and_the_card_says_what_that_costs(risky):
     a, b = callers(risky, "a", "b")
     clear, doubtful = a.client.get("/api/next?ahead=1").json["pair"]["id"], b.next()
     assert clear != doubtful  # one rating may be enough, so a pair goes to one rater at a time
-    assert [a.put(clear, 5).status_code, b.put(doubtful, 3).status_code] == [200, 200]
+    reply = a.put(clear, 5)
+    assert reply.status_code == 200
+    reply = b.put(doubtful, 3)
+    assert reply.status_code == 200
     risky.export_corpus(risky.folder / "r")
     rows = {row["id"]: row for row in read_jsonl(risky.folder / "r/corpus.jsonl")}
     assert (rows[clear]["label"], rows[clear]["ratings"]) == (1, 1) and doubtful not in rows
@@ -122,7 +125,8 @@ def test_pairs_that_were_handed_out_before_the_rule_was_learnt_still_count(risky
     import_sample(risky, simulated(600))
     (pair,) = {rater.next() for rater in raters}
     configure(risky, "rating", risk=POLICY.risk)
-    assert [rater.put(pair, 5).status_code for rater in raters] == [200] * 3
+    statuses = [rater.put(pair, 5).status_code for rater in raters]
+    assert statuses == [200] * 3
 
 
 def test_simulated_ratings_teach_nothing(risky):
@@ -134,8 +138,8 @@ def test_init_takes_the_risk_and_refuses_one_that_cannot_be_kept(tmp_path):
     run("init", tmp_path / "p", "--language", "en", "--risk", 0.01)
     with Project(tmp_path / "p") as project:
         assert "Stopping by risk starts" in project.status().notes[-1]
-    assert "risk is not valid" in run("init", tmp_path / "q", "--language", "en", "--risk", 5, status=1).output
-    assert (
-        "10 raters" in run("init", tmp_path / "q", "--language", "en", "--risk", 0.01, "--raters", 11, status=1).output
-    )
+    result = run("init", tmp_path / "q", "--language", "en", "--risk", 5, status=1)
+    assert "risk is not valid" in result.output
+    result = run("init", tmp_path / "q", "--language", "en", "--risk", 0.01, "--raters", 11, status=1)
+    assert "10 raters" in result.output
     assert not (tmp_path / "q").exists()

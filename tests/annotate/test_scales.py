@@ -7,8 +7,7 @@ import pytest
 from openpyxl import load_workbook
 
 from paraloom import ParaloomError, Project
-from paraloom_annotate.labels import score_label
-from paraloom_annotate.translations.catalog import read_translations
+from paraloom_annotate.raters.wording import read_translations, score_label
 from paraloom_core.guidelines import shipped_guidelines
 from paraloom_core.policy import RatingPolicy
 from paraloom_core.risk import closing_scores, held_out_cost
@@ -53,7 +52,8 @@ def test_a_scale_is_a_name_or_a_range(text, ends, cut):
     [("5", "not a scale"), ("5-1", "not a scale"), ("0.5-1", "whole"), ("0-11", "12 points"), ("100-101", "99")],
 )
 def test_init_refuses_a_scale_and_leaves_nothing(tmp_path, text, message):
-    assert message in run("init", tmp_path / "p", "--language", "en", "--scale", text, status=1).stderr
+    result = run("init", tmp_path / "p", "--language", "en", "--scale", text, status=1)
+    assert message in result.stderr
     assert not (tmp_path / "p").exists()
 
 
@@ -100,7 +100,8 @@ def test_practice_and_checks_on_a_ternary_scale_must_be_exact(new_project):
     ada.client.post("/start")
     for score, verdict in (("0", "Not quite"), ("-1", "That is right")):
         name = ada.client.get("/").text.split('name="name" value="')[1].split('"')[0]
-        assert ada.client.post("/practice", data={"name": name, "score": "2"}).status_code == 400
+        reply = ada.client.post("/practice", data={"name": name, "score": "2"})
+        assert reply.status_code == 400
         ada.client.post("/practice", data={"name": name, "score": score})
         page = ada.client.get(f"/?answered={name}").text
         assert verdict in page and "The organiser gave -1: Different meaning." in page
@@ -114,7 +115,8 @@ def test_zero_and_negative_scores_are_scores(new_project):
     configure(project, "export", yes_from=0)
     add_pairs(project, 2)
     ada, bo, cem = callers(project, "Ada", "Bo", "Cem")
-    assert "from -2 to 2" in ada.put("0", 3).json["error"]
+    reply = ada.put("0", 3)
+    assert "from -2 to 2" in reply.json["error"]
     for rater, scores in ((ada, (0, -2)), (bo, (0, 2)), (cem, (0, -1))):
         rater.rate_all(lambda pair, scores=scores: scores[int(pair["id"])])
     assert [row["score"] for row in exported(project, "ratings")] == [0, 0, 0, -2, 2, -1]
@@ -178,7 +180,9 @@ def test_the_scale_changes_until_someone_rates_and_shipped_guidelines_follow(new
     guidelines.write_text("Mine.", "utf-8")
     change_scale(project, "1 to 3")
     configure(project, "rating", scale_labels=["No", "Partly", "Yes"])
-    assert ada.put("0", 3).status_code == 200 and guidelines.read_text("utf-8") == "Mine."
+    reply = ada.put("0", 3)
+    assert reply.status_code == 200
+    assert guidelines.read_text("utf-8") == "Mine."
     configure(project, "rating", scale_labels=["No", "In part", "Yes"])
     assert ada.client.get("/api/scheme").json["labels"][1] == "In part"
 
@@ -189,7 +193,10 @@ def test_the_scale_changes_until_someone_rates_and_shipped_guidelines_follow(new
     change_scale(project, "sts")
     with pytest.raises(ParaloomError, match=r'pairs have been rated.*put back scale = "1 to 3".*new project'):
         Project(project.folder).status()
-    assert (ada.put("1", 5).status_code, ada.put("1", 2).status_code) == (400, 200)
+    reply = ada.put("1", 5)
+    assert reply.status_code == 400
+    reply = ada.put("1", 2)
+    assert reply.status_code == 200
 
 
 def test_a_cut_that_is_left_over_from_another_scale_is_pointed_out(project):

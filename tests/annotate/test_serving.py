@@ -16,6 +16,7 @@ import pytest
 import requests
 
 from paraloom import ParaloomError, Project
+from paraloom_annotate.web.server import Server, address_of, listen
 from paraloom_core import limits
 from paraloom_core.settings_file import set_database
 from support.commands import run, run_in, serving
@@ -116,7 +117,8 @@ def test_rating_goes_on_beside_other_commands(project, site, tmp_path):
         assert sum(copy.status().raters.values()) + copy.status().ratings_needed == 4 * copy.status().pairs
         assert exported(copy, "sentences") == exported(project, "sentences")
     assert "postgresql://tester" not in (tmp_path / "copy/paraloom.toml").read_text()
-    assert "in use" in run_in(project, "backup", tmp_path / "copy", status=1).stderr
+    result = run_in(project, "backup", tmp_path / "copy", status=1)
+    assert "in use" in result.stderr
 
 
 @pytest.mark.parametrize("backend", ["sqlite"])
@@ -131,16 +133,21 @@ def test_a_project_moves_whole_and_a_server_left_running_stores_nothing(project,
     tables = ("articles", "sentences", "candidates", "ratings", "history")
     before, url = [exported(project, what) for what in tables], new_database()
     run_in(project, "move", url)
-    assert ada.put("1", 5).status_code == 503
+    reply = ada.put("1", 5)
+    assert reply.status_code == 503
     with Project(project.folder) as moved:
         assert [exported(moved, what) for what in tables] == before
         ada.client.application = moved.app()
-        assert ada.put("1", 5).status_code == 200
+        reply = ada.put("1", 5)
+        assert reply.status_code == 200
         add_pairs(moved, 5)
-        assert len(callers(moved, "Bo")[0].rate_all()) >= 8
-    assert "already" in run_in(project, "move", url, status=1).stderr
+        given = callers(moved, "Bo")[0].rate_all()
+        assert len(given) >= 8
+    result = run_in(project, "move", url, status=1)
+    assert "already" in result.stderr
     set_database(project.folder / "paraloom.toml", "")
-    assert "moved to PostgreSQL" in run_in(project, "status", status=1).stderr
+    result = run_in(project, "status", status=1)
+    assert "moved to PostgreSQL" in result.stderr
 
 
 @pytest.mark.parametrize("backend", ["sqlite"])
@@ -153,9 +160,11 @@ def test_the_setting_alone_switches_only_a_project_with_no_work(new_project, new
         empty.raters()  # this one is still open on the file
     set_database(empty.folder / "paraloom.toml", "")
     assert not empty.raters()
-    assert "in use" in run_in(begun, "move", url, status=1).stderr
+    result = run_in(begun, "move", url, status=1)
+    assert "in use" in result.stderr
     set_database(begun.folder / "paraloom.toml", new_database())
-    assert "paraloom move" in run("-C", begun.folder, "status", status=1).stderr
+    result = run("-C", begun.folder, "status", status=1)
+    assert "paraloom move" in result.stderr
 
 
 @pytest.mark.parametrize("backend", ["sqlite"])
@@ -188,13 +197,15 @@ def test_no_rating_is_acknowledged_once_a_backup_has_taken_the_stores_place(proj
     project.backup(tmp_path / "copy")
     ada.put("1", 3)
     put_back(how, tmp_path / "copy", project.folder)
-    assert ada.put("2", 3).status_code == 503
+    reply = ada.put("2", 3)
+    assert reply.status_code == 503
     if stopped_first:
         project.close()
     with Project(project.folder) as restored:
         assert stored(restored) == {("0", "Ada", 200)}
         ada.client.application = restored.app()
-        assert ada.put("2", 3).status_code == 200
+        reply = ada.put("2", 3)
+        assert reply.status_code == 200
         project.close()
     with Project(project.folder) as restored, closing(sqlite3.connect(project.folder / "paraloom.sqlite")) as file:
         assert stored(restored) == {("0", "Ada", 200), ("2", "Ada", 200)}
@@ -207,7 +218,8 @@ def test_a_backup_in_place_of_a_project_on_postgresql(project, tmp_path):
     (ada,) = callers(project, "Ada")
     project.backup(tmp_path / "copy")
     shutil.copytree(tmp_path / "copy", project.folder, dirs_exist_ok=True)
-    assert ada.put("0", 3).status_code == 503
+    reply = ada.put("0", 3)
+    assert reply.status_code == 503
 
 
 @pytest.mark.parametrize("backend", ["sqlite"])
@@ -221,7 +233,8 @@ def test_idle_and_half_sent_connections_shut_out_no_rater(project, stack):
         with ExitStack() as crowd:
             for _ in range(limits.CONNECTIONS + 20):
                 crowd.enter_context(socket.create_connection(address)).sendall(start)
-            assert requests.put(f"{url}/api/ratings/{pair}", json={"score": 3}, headers=headers, timeout=60).ok
+            reply = requests.put(f"{url}/api/ratings/{pair}", json={"score": 3}, headers=headers, timeout=60)
+            assert reply.ok
     assert len(stored(project)) == 3
 
     # Of a rater's idle connection and older requests that trickle on, the requests make room.
@@ -238,3 +251,17 @@ def test_idle_and_half_sent_connections_shut_out_no_rater(project, stack):
     assert requests.get(f"{url}/api/next", headers=headers, timeout=60).ok
     rater.request("GET", "/api/next", headers=headers)
     assert rater.getresponse().status == 200
+
+
+def test_another_thread_can_stop_the_server(project):
+    server = Server(project.app(), listener := listen("127.0.0.1", 0))
+    url = address_of(listener)
+    running = threading.Thread(target=server.run, daemon=True)
+    running.start()
+    with requests.Session() as session:  # its connection stays open
+        reply = session.get(f"{url}/api/next", timeout=60)
+        server.stop()
+        running.join(60)
+    assert reply.status_code == 401 and not running.is_alive()
+    with pytest.raises(requests.ConnectionError):
+        requests.get(url, timeout=60)

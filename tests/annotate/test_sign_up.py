@@ -30,15 +30,20 @@ def test_looking_takes_no_place_and_joining_twice_takes_one(project):
         form = ada.look()
         Guest(ada.client.application, ada.path).look()
     assert "That is fine" in ada.client.get(ada.path + "&declined=1").text
-    assert "Allow cookies" in Guest(ada.client.application, ada.path).send(form).text  # as another site would send it
+    page = Guest(ada.client.application, ada.path).send(form)
+    assert "Allow cookies" in page.text
     set_consent(project, "Another text.")
-    assert "has changed" in (form := ada.send(form)).text and project.raters() == []
+    form = ada.send(form)
+    assert "has changed" in form.text and project.raters() == []
 
     ticket = {"Cookie": "; ".join(f"{each.key}={each.value}" for each in ada.client._cookies.values())}
     lost = ada.client.application.test_client(use_cookies=False)
     for _ in range(2):
-        assert lost.post(ada.path, data=hidden_fields(form), headers=ticket).status_code == 303
-    assert WELCOME in ada.look().text and WELCOME in ada.send(form).text
+        reply = lost.post(ada.path, data=hidden_fields(form), headers=ticket)
+        assert reply.status_code == 303
+    assert WELCOME in ada.look().text
+    page = ada.send(form)
+    assert WELCOME in page.text
     assert [rater.name for rater in project.raters()] == ["participant-1"] and project.sign_up().joined == 1
     assert "Another text." in ada.client.get("/me").text
 
@@ -54,14 +59,20 @@ def test_people_who_join_together_never_pass_the_limit(project):
 
 
 def test_closing_or_replacing_the_link_leaves_those_who_joined(project):
-    assert "--limit" in run_in(project, "signup", status=1).stderr
+    result = run_in(project, "signup", status=1)
+    assert "--limit" in result.stderr
     ada, bo = crowd(project, "a", "b")
     ada.join()
     form = bo.look()
-    assert "Sign-up is closed. Joined: 1 of 50" in run_in(project, "signup", "--close").output
-    assert "is closed" in bo.send(form).text and WELCOME in ada.look().text
+    result = run_in(project, "signup", "--close")
+    assert "Sign-up is closed. Joined: 1 of 50" in result.output
+    page = bo.send(form)
+    assert "is closed" in page.text
+    assert WELCOME in ada.look().text
     project.sign_up(is_open=True, new_link=True)
-    assert bo.look().status_code == 404 == bo.send(form).status_code and WELCOME in ada.client.get("/").text
+    page = bo.send(form)
+    assert bo.look().status_code == 404 == page.status_code
+    assert WELCOME in ada.client.get("/").text
     for terms in ({"limit": 0}, {"cap": -1}, {"limit": 7, "base_url": "lab.example"}):
         with pytest.raises(ParaloomError):
             project.sign_up(**terms)
@@ -76,7 +87,8 @@ def test_the_id_is_no_password_but_the_owner_can_help(project):
     assert refused.status_code == 409 and "ask the organiser" in refused.text and "lab@uni.example" in refused.text
     for attempt in ("/", "/me", "/api/history", "/r/5F3C"):
         assert stranger.client.get(attempt).status_code in (401, 404)
-    assert "participant id of 'participant-1'" in run_in(project, "invite", "5f3c", status=1).stderr
+    result = run_in(project, "invite", "5f3c", status=1)
+    assert "participant id of 'participant-1'" in result.stderr
     stranger.client.get(f"/r/{project.invite('participant-1')[0].token}")
     assert "5F3C" in stranger.client.get("/me").text
 
@@ -84,11 +96,16 @@ def test_the_id_is_no_password_but_the_owner_can_help(project):
 def test_a_class_types_its_ids_and_may_share_a_browser(project):
     configure(project, "study", ask_for_id=True)
     (desk,) = crowd(project, None)
-    assert "missing or not valid" in desk.join(id=" ").text
-    assert WELCOME in desk.join(id="007").text and "in use by" in desk.look().text
+    page = desk.join(id=" ")
+    assert "missing or not valid" in page.text
+    page = desk.join(id="007")
+    assert WELCOME in page.text
+    assert "in use by" in desk.look().text
     desk.path += "?other=1"
-    assert "already joined" in desk.join(id="007").text
-    assert "participant-2" in desk.join(id="=1+1").text
+    page = desk.join(id="007")
+    assert "already joined" in page.text
+    page = desk.join(id="=1+1")
+    assert "participant-2" in page.text
     project.export_payments(file := project.folder / "pay.xlsx")
     cells = [row[1] for row in openpyxl.load_workbook(file).active.iter_rows(min_row=2)]
     assert [(cell.value, cell.data_type) for cell in cells] == [("007", "s"), ("=1+1", "s")]
@@ -97,8 +114,13 @@ def test_a_class_types_its_ids_and_may_share_a_browser(project):
 def test_a_placeholder_is_no_id_and_joining_has_a_rate_limit(project, monkeypatch):
     monkeypatch.setattr(limits, "SIGN_UPS_A_MINUTE", 2)
     ada, bo = crowd(project, "{{%25PROLIFIC_PID%25}}", "b")
-    assert "Please type it" in ada.join().text and WELCOME in ada.join(id="a").text
-    assert bo.join().status_code == 429 and statuses(project) == [("a", "not started", 0)]
+    page = ada.join()
+    assert "Please type it" in page.text
+    page = ada.join(id="a")
+    assert WELCOME in page.text
+    page = bo.join()
+    assert page.status_code == 429
+    assert statuses(project) == [("a", "not started", 0)]
 
 
 def test_the_code_is_shown_only_when_it_is_earned(new_project):
@@ -110,20 +132,28 @@ def test_the_code_is_shown_only_when_it_is_earned(new_project):
         guest.join()
         guest.post("/start")
     full.rate(2)
-    assert not any("DONE42" in page.text for page in (full.look(), full.post("/finish"), full.client.get("/me")))
+    pages = [full.look(), full.post("/finish"), full.client.get("/me")]
+    assert not any("DONE42" in page.text for page in pages)
     full.rate()
     set_consent(project)  # a new text does not stand between them and their pay
     assert "Finish and get your code" in full.look().text
-    assert '<b id="code" dir="auto">DONE42</b>' in full.post("/finish").text and "complete?cc=" in full.look().text
+    shown = full.post("/finish")
+    assert '<b id="code" dir="auto">DONE42</b>' in shown.text
+    assert "complete?cc=" in full.look().text
 
     set_consent(project, "")
     for pair in range(4):
         skipper.client.put(f"/api/skips/{pair}")
-    assert "Not finished yet" in skipper.post("/finish").text
+    shown = skipper.post("/finish")
+    assert "Not finished yet" in shown.text
     holder.rate(0)
-    assert short.rate(2)["pair"] and "Not finished yet" in short.post("/finish").text
+    reply = short.rate(2)
+    assert reply["pair"]
+    shown = short.post("/finish")
+    assert "Not finished yet" in shown.text
     short.client.put("/api/skips/3")
-    assert "DONE42" in short.post("/finish").text
+    shown = short.post("/finish")
+    assert "DONE42" in shown.text
     assert statuses(project) == [
         ("full", "completed", 3),
         ("skipper", "not started", 0),
@@ -134,7 +164,10 @@ def test_the_code_is_shown_only_when_it_is_earned(new_project):
     project.import_ratings(_one_more_rating(project))
     assert "No pair needs a new rater" in late.look().text
     let_time_pass(late.client.application, 11)
-    assert WELCOME in late.join().text and short.rate() == {"pair": None, "stopped": "completed"}
+    shown = late.join()
+    assert WELCOME in shown.text
+    reply = short.rate()
+    assert reply == {"pair": None, "stopped": "completed"}
 
 
 def _one_more_rating(project):
@@ -153,7 +186,9 @@ def test_failing_the_practice_gives_the_other_code(project):
         page = ada.client.get("/")
         assert "OUT7" not in page.text
         ada.client.post("/practice", data=hidden_fields(page) | {"score": 0})
-    assert "OUT7" in ada.client.get("/").text and "DONE42" not in ada.post("/finish").text
+    assert "OUT7" in ada.client.get("/").text
+    shown = ada.post("/finish")
+    assert "DONE42" not in shown.text
     assert statuses(project) == [("a", "failed practice", 0)]
 
 
@@ -165,16 +200,21 @@ def test_a_rater_who_fails_checks_is_paused_reversibly_and_loses_nothing(new_pro
     configure(project, "study", pause_below=0.5, pause_after=2)
     (ada,) = crowd(project, "a")
     ada.join()
-    assert ada.rate(score=0, seconds=600) == {"pair": None, "stopped": "paused"} and "is paused" in ada.look().text
+    reply = ada.rate(score=0, seconds=600)
+    assert reply == {"pair": None, "stopped": "paused"}
+    assert "is paused" in ada.look().text
     ada.client.put("/api/ratings/7", json={"score": 4, "seconds": 30})  # from a device that was offline
     (paid,) = project.payments()
     assert (paid.status, paid.ratings, paid.checks_right, paid.checks_answered) == ("paused", 2, 0, 2)
     assert paid.active_minutes == 6.5 and project.status().ratings == 1
-    assert "paused" in run_in(project, "payments").output
+    result = run_in(project, "payments")
+    assert "paused" in result.output
 
     run_in(project, "raters", "a", "--resume")
     assert project.status().ratings == 2
-    assert ada.rate(score=5) == {"pair": None} and project.status().ratings == 9
+    reply = ada.rate(score=5)
+    assert reply == {"pair": None}
+    assert project.status().ratings == 9
 
 
 def test_every_pair_gets_exactly_its_number_from_a_crowd_that_partly_walks_away(new_project):

@@ -54,7 +54,8 @@ def test_raters_who_work_at_once_give_no_rating_that_is_not_needed(new_project):
         (n, r, pair) for n, r in enumerate(raters) if (pair := r.client.get("/api/next?ahead=4").json["pair"])
     ]:
         for n, rater, pair in turns:
-            assert rater.put(pair["id"], scores[int(pair["id"])][n]).status_code == 200
+            reply = rater.put(pair["id"], scores[int(pair["id"])][n])
+            assert reply.status_code == 200
     rows = corpus(project)
     assert [row["label"] for row in rows] == [int(each.count(4) > 2) for each in scores]
     assert all(row["ratings"] == 5 if row["in_sample"] else max(row["votes_yes"], row["votes_no"]) == 3 for row in rows)
@@ -69,10 +70,16 @@ def test_a_late_rating_is_kept_and_a_change_of_mind_opens_the_pair_again(new_pro
     let_the_first_pair_stop(project)
     add_pairs(project, 1)
     a, b, c, late, last = callers(project, *"abcde")
-    assert [rater.put("0", 4).status_code for rater in (a, b, c)] == [200] * 3 and last.next() is None
-    assert late.put("0", 0).status_code == 409
-    assert c.put("0", 1).status_code == 200
-    assert project.status().ratings == 4 and last.rate_all(5) == ["0"]
+    statuses = [rater.put("0", 4).status_code for rater in (a, b, c)]
+    assert statuses == [200] * 3
+    assert last.next() is None
+    reply = late.put("0", 0)
+    assert reply.status_code == 409
+    reply = c.put("0", 1)
+    assert reply.status_code == 200
+    assert project.status().ratings == 4
+    rated = last.rate_all(5)
+    assert rated == ["0"]
     assert [(row["votes_yes"], row["votes_no"]) for row in corpus(project)] == [(3, 2)]
 
 
@@ -124,7 +131,8 @@ def test_a_surplus_rating_moves_up_without_the_app_being_started_again(new_proje
     project = new_project(raters=3, stop_early=True)
     let_the_first_pair_stop(project)
     add_pairs(project, 1)
-    assert [rater.put("0", 5).status_code for rater in callers(project, *"abc")] == [200, 200, 409]
+    statuses = [rater.put("0", 5).status_code for rater in callers(project, *"abc")]
+    assert statuses == [200, 200, 409]
     if opening == "import":
         project.import_ratings(write_jsonl(tmp_path / "r.jsonl", [{"id": "0", "b": 0}]), replace=True)
     else:

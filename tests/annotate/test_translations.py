@@ -32,7 +32,8 @@ def test_an_owner_adds_a_language_with_one_file(new_project):
     run_in(project, "translate", "sw")
     file = project.folder / "translations/sw.toml"
     file.write_text(file.read_text("utf-8").replace('"Start"', '"<Anza>"').replace('"Language"', '""'), "utf-16")
-    assert "already" in run_in(project, "translate", "sw", status=1).stderr
+    result = run_in(project, "translate", "sw", status=1)
+    assert "already" in result.stderr
     page = callers(project, "Ada")[0].client.get("/").text
     assert "&lt;Anza&gt;" in page and 'aria-label="Language"' in page
 

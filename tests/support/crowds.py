@@ -60,7 +60,9 @@ class Guest:
 
 def let_time_pass(app, minutes):
     with app.extensions["paraloom"].store.writing() as connection:
-        connection.execute(sa.update(leases).values(since=leases.c.since - 60 * minutes))
+        connection.execute(
+            sa.update(leases).values(since=leases.c.since - 60 * minutes, due=leases.c.due - 60 * minutes)
+        )
 
 
 class _Worker(Guest):

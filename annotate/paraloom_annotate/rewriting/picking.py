@@ -1,4 +1,4 @@
-"""The `rewrite` command: sentences from the project or a file become tasks for the raters."""
+"""Choosing the sentences to rewrite, from the project or a file, and making tasks of them."""
 
 import random
 from collections import Counter, defaultdict
@@ -11,10 +11,11 @@ import sqlalchemy as sa
 
 from paraloom_align.prepare.key_indexes import ensure_key_indexes
 from paraloom_align.select.sentence_filters import sentence_faults
-from paraloom_annotate.rewriting.tasks import wording_key
+from paraloom_annotate.rewriting.writing_tasks import wording_key
 from paraloom_core import limits
 from paraloom_core.errors import ParaloomError, file_error
 from paraloom_core.files import extension, read_text
+from paraloom_core.remedies import Add, Run
 from paraloom_core.store.queries import Row, insert_rows
 from paraloom_core.store.schema import IS_ARTICLE, articles, sentences, writing_tasks
 from paraloom_core.store.stories import story_of
@@ -64,11 +65,14 @@ class RewriteReport:
 def ask_for_rewrites(
     workspace: Workspace, file: Path | None, count: int | None, wanted: Mapping[str, int], seed: int, columns: Columns
 ) -> RewriteReport:
-    """`wanted` has the number of rewrites of each kind."""
+    """Make writing tasks from a file, or from `count` of the project's sentences.
+
+    `wanted` has the number of rewrites of each kind.
+    """
     if not any(wanted.values()) or not all(0 <= size <= limits.REWRITES_OF_A_KIND for size in wanted.values()):
         raise ParaloomError(f"Ask for 0 to {limits.REWRITES_OF_A_KIND} rewrites of each kind, and at least one in all.")
     if count is None and file is None:
-        raise ParaloomError("Name a file of sentences, or say how many to take from the project: --count N")
+        raise ParaloomError("Name a file of sentences, or take some from the project. For that, ", Add(count="N"))
     if count is not None and not 1 <= count <= limits.SENTENCES_TO_REWRITE:
         raise ParaloomError(f"Take 1 to {limits.SENTENCES_TO_REWRITE:,} sentences.")
     report = RewriteReport(same=wanted["same"], changed=wanted["changed"])
@@ -96,13 +100,14 @@ def ask_for_rewrites(
 
 
 def stop_rewriting(workspace: Workspace) -> RewriteReport:
-    """What is written stays, and so does what is on its way from a writer's device."""
+    """Ask for no more rewrites. What is written stays, and so does what is on its way from a writer's device."""
     with workspace.store.writing() as connection:
         connection.execute(writing_tasks.update().values(wanted=0))
         return RewriteReport(known=len(set(connection.scalars(sa.select(writing_tasks.c.key)))))
 
 
 def _from_file(path: Path, code_page: str, columns: Columns, notes: list[str]) -> list[Original]:
+    """Read the sentences of a text file, one on each line, or of a table."""
     if extension(path) in ("", ".txt") and not columns:
         lines = read_text(path, code_page).replace("\r\n", "\n").replace("\r", "\n").split("\n")
         rows = [(line, text, "") for line, text in enumerate(lines, 1)]
@@ -129,7 +134,7 @@ def _from_file(path: Path, code_page: str, columns: Columns, notes: list[str]) -
 def _from_project(
     connection: sa.Connection, workspace: Workspace, tokenizer: Tokenizer, rng: random.Random
 ) -> Iterator[Original]:
-    """Whole sentences of a handy length: one from each story, then a second from each, and so on."""
+    """Yield whole sentences of a handy length: one from each story, then a second from each, and so on."""
     rules = workspace.settings.pairing
     longest = max(rules.min_words, round(_LONGEST_SHARE * rules.max_words))
     query = sa.select(story_of(), sentences.c.id).join_from(sentences, articles)
@@ -140,7 +145,8 @@ def _from_project(
     if not by_story:
         raise ParaloomError(
             f"The project has no sentence of {rules.min_words} to {longest} words. Name a file of sentences, or add "
-            "articles and run: paraloom pair"
+            "articles and ",
+            Run("pair"),
         )
     junk_phrases = [f" {' '.join(tokenizer.words(phrase))} " for phrase in workspace.language.junk_phrases]
 
@@ -179,6 +185,7 @@ def _from_project(
 
 
 def _distinct(originals: Iterator[Original], tokenizer: Tokenizer, known: set[int], most: int) -> dict[int, Original]:
+    """Take up to `most` sentences whose wordings differ from each other and from those `known`, by their keys."""
     chosen: dict[int, Original] = {}
     for original in originals:
         if (key := wording_key(original.sentence, tokenizer)) and key not in known:
@@ -191,10 +198,15 @@ def _distinct(originals: Iterator[Original], tokenizer: Tokenizer, known: set[in
 def _store(
     connection: sa.Connection, chosen: dict[int, Original], wanted: Mapping[str, int], rng: random.Random
 ) -> list[Original]:
-    """Returns those that are new. A sentence has a task of each kind, which may want no rewrite."""
+    """Store a task of each kind for each sentence, even one that wants no rewrite.
+
+    Returns the sentences that are new.
+    """
     known = set(connection.scalars(sa.select(writing_tasks.c.key)))
     if len(known | chosen.keys()) > limits.SENTENCES_TO_REWRITE:
-        raise ParaloomError(f"A project can have {limits.SENTENCES_TO_REWRITE:,} sentences to rewrite. Use --count.")
+        raise ParaloomError(
+            f"A project can have {limits.SENTENCES_TO_REWRITE:,} sentences to rewrite. To take fewer, ", Add(count="N")
+        )
     tasks = [(key, kind) for key in chosen for kind in wanted]
     rng.shuffle(tasks)  # pairs are rated in the order of writing, which must not tell their kind
     new = [

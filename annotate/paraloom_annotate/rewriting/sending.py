@@ -1,6 +1,6 @@
 """What a writer does with a task: send a rewrite, mend it, withdraw it, or skip.
 
-Requests come late, twice and from several devices, so each has a version, and the latest that was taken stands.
+Requests come late, twice and from several devices, so each has a revision, and the latest that was taken stands.
 A text that does not stand is kept beside it, for the writer to see again.
 """
 
@@ -10,9 +10,9 @@ from typing import Any, Literal
 
 import sqlalchemy as sa
 
-from paraloom_annotate.adjudication import decide, withdraw
-from paraloom_annotate.answers import version_at
-from paraloom_annotate.rewriting.tasks import wording_key
+from paraloom_annotate.assignment.answer_sheets import CLOCK_TOLERANCE_SECONDS, revision_at
+from paraloom_annotate.review.decisions import decide, withdraw
+from paraloom_annotate.rewriting.writing_tasks import wording_key
 from paraloom_core.records import Pair
 from paraloom_core.store.queries import Row, count
 from paraloom_core.store.queue import NOT_DROPPED, pair_row, queue_pairs
@@ -21,7 +21,6 @@ from paraloom_core.text.words import Tokenizer
 
 Outcome = Literal["stored", "empty", "copy", "taken", "given", "superseded", "early", "unknown"]
 
-_CLOCK_TOLERANCE_SECONDS = 2
 _AUTHOR_EXCLUDED = "Its author is excluded."
 
 # A program or a file can answer a pair that was never leased.
@@ -49,30 +48,33 @@ class WritingSheet:
     task: int
     now: float
 
-    def send(self, text: str | None, version: int | None = None) -> Outcome:
-        """No text withdraws the rewrite. With no version, it counts as sent now."""
+    def send(self, text: str | None, revision: int | None = None) -> Outcome:
+        """Store a rewrite, or with no text withdraw it. With no revision, it counts as sent now."""
         if not (row := self._row()):
             return "unknown"
-        latest = max(version_at(self.now), row.version + 1)
-        version = latest if version is None else version
-        if version > latest + version_at(_CLOCK_TOLERANCE_SECONDS):
+        latest = max(revision_at(self.now), row.version + 1)
+        revision = latest if revision is None else revision
+        if revision > latest + revision_at(CLOCK_TOLERANCE_SECONDS):
             return "early"  # it would beat texts that are really later
         if text == row.text:
-            if version > row.version:
-                self._change(version=version, refusal=None)
+            if revision > row.version:
+                self._change(version=revision, refusal=None)
             return "stored"
-        if refusal := self._refusal(row, text, version):
+        if refusal := self._refusal(row, text, revision):
             self._change(kept=text or row.kept, refusal=refusal)
             return refusal
         self._remove_pair(row)
         pair = None if text is None else self._add_pair(row, text)
         state = "written" if pair else "withdrawn"
         kept = row.text or (None if row.kept == text else row.kept)
-        self._change(state=state, version=version, pair_id=pair, kept=kept, refusal=None)
+        self._change(state=state, version=revision, pair_id=pair, kept=kept, refusal=None)
         return "stored"
 
     def skip(self, draft: str) -> Outcome:
-        """A rewrite that stands is left as it is, since the skip may come from a tab that has not heard of it."""
+        """Skip the task, and keep any draft.
+
+        A rewrite that stands is left as it is, since the skip may come from a tab that has not heard of it.
+        """
         if not (row := self._row()):
             return "unknown"
         kept = draft if draft and draft != row.text else row.kept
@@ -90,8 +92,9 @@ class WritingSheet:
     def _change(self, **values: object) -> None:
         self.connection.execute(rewrites.update().where(self._own).values(**values, at=self.now))
 
-    def _refusal(self, row: Row, text: str | None, version: int) -> Outcome | None:
-        if version <= row.version:
+    def _refusal(self, row: Row, text: str | None, revision: int) -> Outcome | None:
+        """Why this text or withdrawal cannot stand, if so."""
+        if revision <= row.version:
             return "superseded"
         if row.given:
             return "given"
@@ -105,7 +108,7 @@ class WritingSheet:
         return "taken" if self._is_taken(row, text, key) else None
 
     def _is_taken(self, row: Row, text: str, key: int) -> bool:
-        """Raters would meet the same pair twice."""
+        """Whether the text would make a pair that raters meet already."""
         written = sa.select(pairs.c.sentence2).select_from(writing_tasks.join(rewrites).join(pairs))
         others = sa.union_all(
             written.where(writing_tasks.c.key == row.key, ~self._own),
@@ -119,7 +122,7 @@ class WritingSheet:
         return count(self.connection, pairs, same, pairs.c.id.is_distinct_from(row.pair_id)) > 0
 
     def _add_pair(self, row: Row, text: str) -> int:
-        """Nothing in it tells which kind was asked for."""
+        """Queue the rewrite as a pair, in which nothing tells which kind was asked for. Returns its id."""
         new = pair_row(Pair(None, row.sentence, text), "written")
         new |= {"sentence1_id": row.sentence_id, "story": row.story, "author_id": self.rater.id}
         queue_pairs(self.connection, [new])
@@ -136,7 +139,7 @@ class WritingSheet:
 
 
 def work_of(connection: sa.Connection, rater: int, held: Collection[int], most: int | None) -> list[dict[str, Any]]:
-    """What the writer has yet to see to, in its turn; then up to `most` earlier tasks, the latest first."""
+    """List the tasks that the writer has yet to see to, in turn; then up to `most` earlier ones, the latest first."""
     own = _SHOWN.where(rewrites.c.rater_id == rater)
     is_due = rewrites.c.task_id.in_(held) | rewrites.c.refusal.is_not(None)
     due = own.where(is_due).order_by(rewrites.c.task_id)
@@ -145,13 +148,13 @@ def work_of(connection: sa.Connection, rater: int, held: Collection[int], most: 
 
 
 def drop_rewrites(connection: sa.Connection, author: int) -> None:
-    """An excluded author's pairs are dropped by a decision, so the owner can see them and take single ones back."""
+    """Drop an excluded author's pairs. Each gets a decision, so the owner can see them and take single ones back."""
     for pair in connection.scalars(sa.select(pairs.c.id).where(pairs.c.author_id == author, NOT_DROPPED)).all():
         decide(connection, pair, "drop", _AUTHOR_EXCLUDED)
 
 
 def restore_rewrites(connection: sa.Connection, author: int) -> None:
-    """Those that the owner dropped for another reason stay dropped."""
+    """Bring back the pairs that were dropped for their author's exclusion, and no others."""
     in_force = sa.select(decisions.c.comment).where(
         decisions.c.pair_id == pairs.c.id, decisions.c.withdrawn_at.is_(None)
     )

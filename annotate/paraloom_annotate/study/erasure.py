@@ -10,11 +10,12 @@ import regex
 import sqlalchemy as sa
 from rich.cells import cell_len
 
-from paraloom_annotate.people import change_rater, rater_named, unused_name
-from paraloom_annotate.slots import end_leases
+from paraloom_annotate.assignment.slots import end_leases
+from paraloom_annotate.raters.roster import change_rater, rater_named, unused_name
 from paraloom_annotate.study.sign_up import participant_id_of
 from paraloom_core.errors import ParaloomError
 from paraloom_core.records import Pair
+from paraloom_core.remedies import Run
 from paraloom_core.settings import RatingSettings
 from paraloom_core.store.database import Store
 from paraloom_core.store.participants import ERASED, SCRUB_DUE, TO_ERASE, is_scrub_due
@@ -63,7 +64,7 @@ class Erasure:
 
 
 def erase(workspace: Workspace, names: Sequence[str], with_ratings: bool, dry_run: bool) -> Erasure:
-    """All of them or none. With no names, it only finishes an erasure that was cut short."""
+    """Erase all these people, or none of them. With no names, it only finishes an erasure that was cut short."""
     with workspace.store.writing() as connection:
         found = {rater.id: rater for rater in (rater_named(connection, name) for name in names)}
         if not (found or is_scrub_due(connection)):
@@ -108,7 +109,7 @@ def _erase(
 
 
 def _blank_rewrite(connection: sa.Connection, pair: Row) -> None:
-    """The pair stays, dropped for good, since others have rated it and may be paid for that."""
+    """Blank a rewrite and its copies. The pair stays, dropped, since others have rated it and may be paid for that."""
     text_key = Pair(None, pair.sentence1, BLANK).text_key
     dropped = {"sentence2": BLANK, "text_key": text_key, "decision": "drop", "set_aside": True}
     connection.execute(pairs.update().where(pairs.c.id == pair.id).values(dropped))
@@ -125,7 +126,7 @@ def _blank_rewrite(connection: sa.Connection, pair: Row) -> None:
 
 
 def _blank_mentions(connection: sa.Connection, names: list[str]) -> None:
-    """The owner's notes and other raters' comments may name the person. The corpus's own text is left alone."""
+    """Blank these names in the owner's notes and other raters' comments. The corpus's own text is left alone."""
     if not (sought := [name for name in names if cell_len(name) >= _SHORTEST_NAME_SOUGHT]):
         return
     # In scripts without case, a name may have no space around it, or a particle joined to it.
@@ -137,10 +138,12 @@ def _blank_mentions(connection: sa.Connection, names: list[str]) -> None:
 
 
 def _scrub(store: Store) -> None:
+    """Take the erased text out of the store's files too."""
     if not store.scrub([raters, pairs, decisions, gold_items, *_ABOUT_A_RATER]):
         raise ParaloomError(
             "The rows are erased, but another program is reading the store, so its files may still hold their text. "
-            "Close that program. Run: paraloom erase"
+            "Close that program. ",
+            Run("erase"),
         )
     with store.writing() as connection:
         remember(connection, SCRUB_DUE, False)

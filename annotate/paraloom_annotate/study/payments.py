@@ -8,9 +8,9 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
-from paraloom_annotate.assignment import room_under_cap
-from paraloom_annotate.people import accuracy_by_kind, count_by_rater
-from paraloom_annotate.staffing import has_failed_practice
+from paraloom_annotate.assignment.eligibility import cap_of, room_under_cap
+from paraloom_annotate.raters.roster import accuracy_by_kind, count_by_rater
+from paraloom_annotate.raters.staffing import has_failed_practice
 from paraloom_annotate.study.consent import in_utc
 from paraloom_core.settings import Settings
 from paraloom_core.store.participants import COMPLETED, ERASED
@@ -49,7 +49,7 @@ class Payment:
 
 
 def payments_of(connection: sa.Connection, settings: Settings) -> list[Payment]:
-    """For everyone but the simulated and the erased."""
+    """Sum up the work of everyone but the simulated and the erased."""
     rated = count_by_rater(connection, ratings, sa.true())
     passed_over = count_by_rater(connection, skips_and_flags, sa.true())
     written = count_by_rater(connection, rewrites, rewrites.c.state == "written")
@@ -70,7 +70,7 @@ def payments_of(connection: sa.Connection, settings: Settings) -> list[Payment]:
             participant_id=rater.participant_id,
             status=_status(connection, rater, settings, rated[rater.id] + written[rater.id] > 0),
             ratings=rated[rater.id],
-            cap=(settings.rating.cap if rater.cap is None else rater.cap) or None,
+            cap=cap_of(rater, settings.rating),
             skips_and_flags=passed_over[rater.id],
             rewrites=written[rater.id],
             active_minutes=round(seconds[rater.id] / 60, 1),
@@ -98,7 +98,7 @@ def _status(connection: sa.Connection, rater: Row, settings: Settings, has_worke
 
 
 def _practice_seconds(connection: sa.Connection) -> defaultdict[int, float]:
-    """Practice is not timed on the page, so this is from one answer to the next."""
+    """The time that each rater spent on practice, from one answer to the next, as the page does not time it."""
     answers = sa.select(control_items.c.rater_id, control_items.c.at).where(control_items.c.kind == "practice")
     seconds: defaultdict[int, float] = defaultdict(float)
     for earlier, later in pairwise(connection.execute(answers.order_by(control_items.c.rater_id, control_items.c.at))):

@@ -2,21 +2,21 @@
 
 import hmac
 import re
-import secrets
 from dataclasses import dataclass, replace
 from typing import Literal
 
 import sqlalchemy as sa
 
-from paraloom_annotate.assignment import fill_panels
-from paraloom_annotate.links import address_of, hashed, holder_of_id, is_local
-from paraloom_annotate.people import unused_name
-from paraloom_annotate.rewriting.tasks import is_writing_open
+from paraloom_annotate.assignment.eligibility import fill_panels
+from paraloom_annotate.raters.invitations import address_of, hashed, holder_of_id, is_local, new_token
+from paraloom_annotate.raters.roster import unused_name
+from paraloom_annotate.raters.staffing import Terms, places_left, places_taken, store_terms, stored_terms
+from paraloom_annotate.rewriting.writing_tasks import is_writing_open
 from paraloom_annotate.study.consent import consent_of
-from paraloom_annotate.study.places import Terms, places_left, places_taken, store_terms, stored_terms
-from paraloom_annotate.study.stopping import has_free_pair
+from paraloom_annotate.study.leaving import has_free_pair
 from paraloom_core import limits
 from paraloom_core.errors import ParaloomError
+from paraloom_core.remedies import Message, Run, Set
 from paraloom_core.settings import Settings
 from paraloom_core.store.schema import links, pairs, participant_ids, raters
 from paraloom_core.text.normalizing import name_key
@@ -30,6 +30,8 @@ _PLACEHOLDER = re.compile(r"\{\{|\{%|\$\{")  # as in {{%PROLIFIC_PID%}}, which t
 
 @dataclass(frozen=True)
 class SignUp:
+    """The sign-up link and its terms, for the owner."""
+
     url: str
     is_open: bool
     limit: int  # how many people may join
@@ -41,15 +43,18 @@ class SignUp:
 def change_sign_up(
     workspace: Workspace, base_url: str, limit: int | None, cap: int | None, is_open: bool | None, new_link: bool
 ) -> SignUp:
-    """None leaves a term as it is. The first change makes the link."""
+    """Change the terms of sign-up. None leaves one as it is. The first change makes the link."""
     if limit is not None and not 1 <= limit <= limits.RATERS:
         raise ParaloomError(f"The limit is a number of people, from 1 to {limits.RATERS:,}.")
     if cap is not None and not 0 <= cap <= limits.CAP:
         raise ParaloomError("A cap is a number of pairs, or 0 for none.")
     with workspace.store.writing() as connection:
-        token = secrets.token_hex(16)
-        if not (terms := stored_terms(connection) or (limit and Terms(token, limit))):
-            raise ParaloomError("There is no sign-up link yet. Run: paraloom signup --limit N")
+        token = new_token()
+        terms = stored_terms(connection)
+        if terms is None:
+            if limit is None:
+                raise ParaloomError("There is no sign-up link yet. ", Run("signup", limit="N"))
+            terms = Terms(token, limit)
         terms = replace(
             terms,
             token=token if new_link else terms.token,
@@ -73,16 +78,20 @@ def _described(connection: sa.Connection, terms: Terms, workspace: Workspace, ba
     url = address_of(base_url, f"join/{terms.token}")
     cap = (settings.rating.cap if terms.cap is None else terms.cap) or None
     supply = places_left(connection) * (cap or 0)
-    notes = {
-        "This link opens on this computer only. For others, set public_url in paraloom.toml.": is_local(url),
-        "The project has no consent text, so nobody is asked for consent.": not consent_of(workspace),
-        "With no cap, the completion code comes only when the queue runs out.": settings.study.completion and not cap,
-        f"Ratings that the queue still needs: {needed:,}. The places left could give {supply:,}.": supply,
-    }
-    return SignUp(url, terms.is_open, terms.limit, joined, cap, [note for note, holds in notes.items() if holds])
+    notes: list[str] = []
+    if is_local(url):
+        notes.append(Message("This link opens on this computer only. For others, ", Set("rating.public_url")))
+    if not consent_of(workspace):
+        notes.append("The project has no consent text, so nobody is asked for consent.")
+    if settings.study.completion and not cap:
+        notes.append("With no cap, the completion code comes only when the queue runs out.")
+    if supply:
+        notes.append(f"Ratings that the queue still needs: {needed:,}. The places left could give {supply:,}.")
+    return SignUp(url, terms.is_open, terms.limit, joined, cap, notes)
 
 
 def terms_behind(connection: sa.Connection, token: str) -> Terms | None:
+    """The terms of sign-up, if this is the token of its link."""
     terms = stored_terms(connection)
     return terms if terms and hmac.compare_digest(hashed(token), hashed(terms.token)) else None
 
@@ -97,7 +106,10 @@ def participant_id_of(connection: sa.Connection, rater: int) -> str | None:
 
 
 def why_shut(connection: sa.Connection, terms: Terms, settings: Settings, now: float) -> Refusal | None:
-    """A class may sign up before there are pairs, but nobody should start paid work when there is none."""
+    """Why nobody can join just now, if so.
+
+    A class may sign up before there are pairs, but nobody should start paid work when there is none.
+    """
     if not terms.is_open:
         return "closed"
     if not places_left(connection):
@@ -110,7 +122,7 @@ def why_shut(connection: sa.Connection, terms: Terms, settings: Settings, now: f
 def join(
     connection: sa.Connection, terms: Terms, token: str, participant_id: str, settings: Settings, now: float
 ) -> int | Refusal:
-    """The new rater, whose personal link has this token. The same token gives the same rater again."""
+    """Make a rater whose invitation has this token, and return their id. The same token gives the same rater again."""
     if known := connection.scalar(sa.select(links.c.rater_id).where(links.c.token_hash == hashed(token))):
         return int(known)
     if participant_id and holder_of_id(connection, participant_id):

@@ -1,22 +1,40 @@
-"""Who is asking, and whether they may. Every request passes here, and a route's blueprint names its role."""
+"""Who is asking, and whether they may. Every request passes here, and a route's blueprint names its role.
+
+A barrier keeps a known rater from work: a consent text that they have not accepted, or having stopped. Work in hand is
+never lost to one. An answer is stored if some consent covers it, and otherwise it waits on the rater's device until
+they accept the text.
+"""
 
 import hmac
 import threading
 import time
+from typing import NoReturn
 from urllib.parse import urlsplit
 
-from flask import abort, g, request
+from flask import abort, g, jsonify, make_response, request
+from flask.typing import ResponseReturnValue
 from werkzeug import Response
 
-from paraloom_annotate.links import Visitor, hashed, visitor_with
-from paraloom_annotate.web.campaign import campaign
-from paraloom_annotate.web.uploads import allow_upload
+from paraloom_annotate.assignment.answer_sheets import revision_at
+from paraloom_annotate.assignment.eligibility import state_of
+from paraloom_annotate.raters.invitations import Visitor, hashed, visitor_with
+from paraloom_annotate.study.consent import consent_of
+from paraloom_annotate.web.campaign import campaign, go_to, translation
+from paraloom_annotate.web.forms import allow_upload, revision_sent
 from paraloom_core import limits
+from paraloom_core.store.participants import GONE, WITHDRAWN
+from paraloom_core.store.queries import Row
 
 _OPEN = {"static", "follow_link", "joining.page", "joining.sign_up"}
 # These check the link inside the transaction that stores the answer, which spares every rating a second one.
 _CHECK_THE_LINK_THEMSELVES = {"api.rate", "api.skip", "api.flag", "api.next_pair"}
+_A_MINUTE = 60
 _A_YEAR = 365 * 24 * 3600
+
+CONSENT = "consent"
+
+# These call `checked_barrier` in the transaction that stores the answer, or show the barrier themselves.
+_SEE_TO_IT_THEMSELVES = {"api.rate", "api.skip", "api.flag", "api.next_pair", "pages.home", "pages.service_worker"}
 
 
 class Gate:
@@ -29,15 +47,16 @@ class Gate:
         self._since = time.monotonic()
 
     def visitor_for(self, token: str) -> Visitor | None:
+        """Find the holder of a token. Answers 429 to an address that has tried too many wrong ones."""
         key = hashed(token)
         if key in self._good and request.endpoint in _CHECK_THE_LINK_THEMSELVES:
             return self._good[key]
         address = client_address()
         with self._lock:
-            if time.monotonic() - self._since > 60:
+            if time.monotonic() - self._since > _A_MINUTE:
                 self._wrong, self._since = {}, time.monotonic()
             if key not in self._good and len(self._wrong.get(address, ())) >= limits.FAILED_LOGINS_A_MINUTE:
-                abort(429, "too_many_tries", retry_after=60)
+                abort(429, "too_many_tries", retry_after=_A_MINUTE)
         visitor = visitor_with(campaign().store, token)
         with self._lock:
             if visitor:
@@ -47,6 +66,7 @@ class Gate:
         return visitor
 
     def check_request(self) -> None:
+        """Refuse a request with no good link, or one that another site may have forged."""
         if request.endpoint is None or request.endpoint in _OPEN:
             return
         self.check_link()
@@ -55,11 +75,15 @@ class Gate:
             abort(403, "stale_page")
 
     def check_link(self) -> None:
-        """It reads only headers, so the server can ask before it takes in a body."""
+        """Find the visitor and check their role.
+
+        It reads only headers, so the server can ask before it takes in a body.
+        """
         for_owner = request.blueprint not in ("pages", "api", "writing", "study")
         # The other role's cookie only serves to answer 403 in place of 401.
         token = _bearer() or request.cookies.get(_cookie(for_owner)) or request.cookies.get(_cookie(not for_owner))
-        if not (visitor := token and self.visitor_for(token)):
+        visitor = self.visitor_for(token) if token else None
+        if visitor is None:
             abort(401, "no_link")
         if (visitor.rater is None) != for_owner:
             abort(403, "not_allowed")
@@ -70,7 +94,7 @@ class Gate:
 
 
 def sign_in(response: Response, visitor: Visitor, token: str) -> None:
-    """The owner has a cookie of their own, and so can rate in the same browser."""
+    """Leave the visitor's token in a cookie. The owner has one of their own, and so can rate in the same browser."""
     set_cookie(response, _cookie(visitor.rater is None), token)
 
 
@@ -81,6 +105,7 @@ def set_cookie(response: Response, name: str, value: str, seconds: int = _A_YEAR
 
 
 def form_token() -> str:
+    """A proof for the visitor's forms, which another site cannot work out."""
     return hmac.new(g.token.encode(errors="replace"), b"form", "sha256").hexdigest()
 
 
@@ -93,7 +118,10 @@ def _cookie(for_owner: bool) -> str:
 
 
 def _may_be_forged() -> bool:
-    """Any site can make a browser POST, so that needs our token. PUT and DELETE need CORS, which we never allow."""
+    """Whether another site may have made the browser send this.
+
+    Any site can make a browser POST, so that needs our token. PUT and DELETE need CORS, which we never allow.
+    """
     if request.method == "POST":
         sent = request.headers.get("X-Form-Token") or request.form.get("form_token", "")
         return not hmac.compare_digest(sent.encode(errors="replace"), form_token().encode())
@@ -104,8 +132,52 @@ def _may_be_forged() -> bool:
 
 
 def client_address() -> str:
-    """Only a proxy on this computer is believed, and only the address that it added itself."""
+    """The visitor's address. Only a proxy on this computer is believed, and only the address that it added itself."""
     address = request.remote_addr or ""
     if address in ("127.0.0.1", "::1"):
         return request.headers.get("X-Forwarded-For", address).rpartition(",")[2].strip()
     return address
+
+
+def barrier_of(rater: Row) -> str | None:
+    """What keeps the rater from work, if anything: CONSENT, or a value of `raters.stopped`."""
+    if rater.stopped:
+        return str(rater.stopped)
+    consent = consent_of(campaign().workspace)
+    return CONSENT if consent and consent.key != rater.consent else None
+
+
+def checked_barrier(rater: Row) -> str | None:
+    """Return the rater's barrier, or refuse the request if nothing of it may be stored or shown."""
+    if not (barrier := barrier_of(rater)):
+        return None
+    if barrier in GONE and not (barrier == WITHDRAWN and _was_given_before(rater.stopped_at)):
+        _refuse(barrier, "withdrawn")
+    if rater.consent is None and consent_of(campaign().workspace):
+        _refuse(barrier, "consent_due")
+    return barrier
+
+
+def check_barriers() -> ResponseReturnValue | None:
+    """Turn away a rater who has a barrier.
+
+    It runs before every route of the raters, so that a new one is covered too.
+    """
+    if request.blueprint not in ("pages", "api", "writing") or request.endpoint in _SEE_TO_IT_THEMSELVES:
+        return None
+    with campaign().store.reading() as connection:
+        rater = state_of(connection, g.visitor.rater)
+    if "/api/" not in request.path:
+        return go_to("") if barrier_of(rater) else None
+    checked_barrier(rater)
+    return None
+
+
+def _was_given_before(moment: float) -> bool:
+    """Whether the request brings an answer that was given before this Unix time."""
+    revision = None if request.method == "GET" else revision_sent()
+    return revision is not None and revision < revision_at(moment)
+
+
+def _refuse(barrier: str, message: str) -> NoReturn:
+    abort(make_response(jsonify(error=translation()(message), stopped=barrier), 403))

@@ -3,31 +3,49 @@
 import time
 from collections.abc import Callable
 from dataclasses import asdict
-from typing import Any
+from functools import lru_cache, partial
+from typing import Annotated, Any
 
-import sqlalchemy as sa
 from flask import Blueprint, abort, g, jsonify, request
 from flask.typing import ResponseReturnValue
+from pydantic import BaseModel, BeforeValidator, Field
 
-from paraloom_annotate.answers import FLAGS, Answer, AnswerSheet, Receipt, in_order, version_at
-from paraloom_annotate.assignment import arrive, as_shown, is_swapped, offer
-from paraloom_annotate.history import PAGE, context_of, history_of
-from paraloom_annotate.links import hashed
-from paraloom_annotate.prefetch import Contact, prefetch
-from paraloom_annotate.study.stopping import pause_if_failing
-from paraloom_annotate.web.barriers import checked_barrier
-from paraloom_annotate.web.campaign import campaign
-from paraloom_annotate.web.forms import comment_in, json_body, translation, whole_number
-from paraloom_annotate.web.scheme import choices_in, is_on_another_scale, scheme_key, template_values
+from paraloom_annotate.assignment.answer_sheets import (
+    HISTORY_PAGE,
+    Answer,
+    AnswerSheet,
+    FlagReason,
+    Receipt,
+    context_of,
+    history_of,
+    in_order,
+    revision_at,
+)
+from paraloom_annotate.assignment.eligibility import is_swapped, pair_as_shown
+from paraloom_annotate.assignment.handout import ClientState, Handout, hand_out
+from paraloom_annotate.assignment.leasing import arrive
+from paraloom_annotate.raters import wording
+from paraloom_annotate.raters.invitations import hashed
+from paraloom_annotate.study.leaving import pause_if_failing
+from paraloom_annotate.web.access import checked_barrier
+from paraloom_annotate.web.campaign import campaign, translation
+from paraloom_annotate.web.forms import (
+    Comment,
+    Revision,
+    WholeNumber,
+    json_body,
+    parsed,
+    revision_sent,
+)
 from paraloom_core import limits
 from paraloom_core.policy import RatingPolicy
-from paraloom_core.settings import Settings
+from paraloom_core.questions import Choices, Question
+from paraloom_core.scale import RatingScale
 from paraloom_core.store.policy import stored_policy
 from paraloom_core.store.queries import Row
-from paraloom_core.text.normalizing import clean_line
+from paraloom_core.text.normalizing import clean_line, fingerprint
 
 blueprint = Blueprint("api", __name__, url_prefix="/api")
-blueprint.app_context_processor(template_values)
 
 _REFUSALS = {
     "not needed": ("not_needed", 409),
@@ -37,20 +55,54 @@ _REFUSALS = {
     "other scale": ("other_scale", 409),
 }
 _LONGEST_SECONDS = 365 * 24 * 3600
-_VERSION_DIGITS = 18
+_WORDING_KEY_DIGITS = 6
+_QUESTION_KEY_DIGITS = 8
+_SEND_CHOICES = 'Send choices as lists, such as {"score": 3, "choices": {"says_more": ["sentence1"]}}.'
 _LONGEST_QUEUE = 3 * limits.PAIRS_OFFLINE  # with control items; a rater with a workbook has many more leases
+
+
+def _plausible_seconds(sent: object) -> object:
+    """Drop a time that cannot be true. A device's clock is no reason to refuse a rating."""
+    return sent if isinstance(sent, int | float) and 0 <= sent <= _LONGEST_SECONDS else None
+
+
+class _Rating(BaseModel):
+    score: Annotated[int, Field(strict=True, ge=-limits.SCORE, le=limits.SCORE)]
+    seconds: Annotated[float | None, BeforeValidator(_plausible_seconds)] = None
+    scheme: Annotated[str | None, BeforeValidator(str)] = None  # the `scheme_key` of the page that sent it
+
+
+class _RatingChoices(BaseModel):
+    choices: dict[str, list[str]] | None = None
+
+
+class _Flag(BaseModel):
+    reason: FlagReason
+    comment: Comment = ""
+
+
+class _UndoQuery(BaseModel):
+    version: Revision
+
+
+class _HistoryQuery(BaseModel):
+    start: WholeNumber = 0
+
+
+class _ProgramQuery(BaseModel):
+    ahead: WholeNumber = 0
 
 
 @blueprint.url_value_preprocessor
 def _id_from_query(endpoint: str | None, values: dict[str, Any] | None) -> None:
-    """A proxy may rewrite slashes and dots in a path, so the id may also come as ?id=."""
+    """Take a pair's id from ?id= if it is there, since a proxy may rewrite slashes and dots in a path."""
     if values and "id" in request.args:
         values["pair"] = clean_line(request.args["id"])
 
 
 @blueprint.get("/next")
 def next_pair() -> ResponseReturnValue:
-    """The page names the pair on its screen, to learn whether that was answered elsewhere."""
+    """Hand out pairs. The page names the one on its screen, to learn whether that was answered elsewhere."""
 
     def look_up(sheet: AnswerSheet) -> Receipt:
         return sheet.read() if sheet.name else Receipt("stored")
@@ -60,21 +112,21 @@ def next_pair() -> ResponseReturnValue:
 
 @blueprint.put("/ratings/<anything:pair>")
 def rate(pair: str) -> ResponseReturnValue:
-    body = json_body()
-    score, seconds = body.get("score"), body.get("seconds")
-    # A device's clock is no reason to refuse a rating.
-    taken = float(seconds) if isinstance(seconds, int | float) and 0 <= seconds <= _LONGEST_SECONDS else None
-    version = _version()
+    body, revision = json_body(), revision_sent()
 
     def give(sheet: AnswerSheet) -> Receipt:
         policy, scale = sheet.policy, sheet.policy.scale
-        if type(score) is int and abs(score) <= limits.SCORE and is_on_another_scale(body, policy):
-            return sheet.refuse_other_scale(score, taken)
-        if type(score) is not int or score not in scale.scores:
-            abort(400, f'Send JSON such as {{"score": {scale.usual_yes_from}}}, with a whole number from {scale}.')
-        if choices := choices_in(body, score, policy):
-            choices = in_order(choices, is_swapped(policy.seed, sheet.rater.id, pair))
-        return sheet.give(Answer("rating", score, choices=choices), version, taken)
+        send_a_score = f'Send JSON such as {{"score": {scale.usual_yes_from}}}, with a whole number from {scale}.'
+        rating = parsed(_Rating, body, send_a_score)
+        if _is_on_another_scale(rating.scheme, policy):
+            return sheet.refuse_other_scale(rating.score, rating.seconds)
+        if rating.score not in scale.scores:
+            abort(400, send_a_score)
+        choices = None
+        if "choices" in body:
+            as_shown = _checked_choices(parsed(_RatingChoices, body, _SEND_CHOICES).choices, rating, policy)
+            choices = in_order(as_shown, is_swapped(policy.seed, sheet.rater.id, pair))
+        return sheet.give(Answer("rating", rating.score, choices=choices), revision, rating.seconds)
 
     return _then_next(give, pair)
 
@@ -86,11 +138,8 @@ def skip(pair: str) -> ResponseReturnValue:
 
 @blueprint.put("/flags/<anything:pair>")
 def flag(pair: str) -> ResponseReturnValue:
-    body = json_body()
-    reason, comment = body.get("reason"), comment_in(body.get("comment", ""))
-    if not isinstance(reason, str) or reason not in FLAGS:
-        abort(400, f'Send JSON such as {{"reason": "broken", "comment": ""}}, with one of: {", ".join(FLAGS)}.')
-    return _give(pair, Answer("flag", reason=reason, comment=comment))
+    sent = parsed(_Flag, json_body())
+    return _give(pair, Answer("flag", reason=sent.reason, comment=sent.comment))
 
 
 @blueprint.delete("/ratings/<anything:pair>")
@@ -110,13 +159,13 @@ def withdraw_flag(pair: str) -> ResponseReturnValue:
 
 @blueprint.delete("/answers/<anything:pair>")
 def undo(pair: str) -> ResponseReturnValue:
-    version = whole_number(request.args.get("version"), _VERSION_DIGITS)
-    return _then_next(lambda sheet: sheet.undo(version), pair)
+    revision = parsed(_UndoQuery, request.args).version
+    return _then_next(lambda sheet: sheet.undo(revision), pair)
 
 
 @blueprint.get("/scheme")
 def scheme() -> ResponseReturnValue:
-    """What a program needs to know to rate."""
+    """List the scores and further questions, for a program."""
     policy = RatingPolicy.of(campaign().settings)
     questions = [asdict(question) for question in policy.questions]
     return jsonify(scores=list(policy.scale.scores), labels=policy.scale.labels, questions=questions)
@@ -124,10 +173,10 @@ def scheme() -> ResponseReturnValue:
 
 @blueprint.get("/history")
 def history() -> ResponseReturnValue:
-    start = whole_number(request.args.get("start", 0))
+    start = parsed(_HistoryQuery, request.args).start
     with campaign().store.reading() as connection:
         answers = history_of(connection, g.visitor.rater, campaign().settings.seed, start)
-    return jsonify(answers=answers, more=len(answers) == PAGE)
+    return jsonify(answers=answers, more=len(answers) == HISTORY_PAGE)
 
 
 @blueprint.get("/context/<anything:pair>")
@@ -136,17 +185,13 @@ def context(pair: str) -> ResponseReturnValue:
         return jsonify(sides=context_of(connection, g.visitor.rater, campaign().settings.seed, pair))
 
 
-def _version() -> int | None:
-    sent = request.args.get("version")
-    return None if sent is None else whole_number(sent, _VERSION_DIGITS)
-
-
 def _give(pair: str, answer: Answer) -> ResponseReturnValue:
-    version = _version()
-    return _then_next(lambda sheet: sheet.give(answer, version), pair)
+    revision = revision_sent()
+    return _then_next(lambda sheet: sheet.give(answer, revision), pair)
 
 
 def _then_next(act: Callable[[AnswerSheet], Receipt], pair: str) -> ResponseReturnValue:
+    """Act on the rater's answers about one pair, and hand out their next pairs, all in one transaction."""
     here, asked = campaign(), request.args
     settings = here.settings
     with here.store.writing() as connection:
@@ -156,41 +201,106 @@ def _then_next(act: Callable[[AnswerSheet], Receipt], pair: str) -> ResponseRetu
         barrier = checked_barrier(rater)
         policy = stored_policy(connection, rater.policy)
         receipt = act(AnswerSheet(connection, settings.rating, rater, pair, now, policy))
-        if barrier := barrier or pause_if_failing(connection, rater, settings):
+        barrier = barrier or pause_if_failing(connection, rater, settings)
+        if barrier:
             body: dict[str, Any] = {"pair": None, "stopped": barrier}
         else:
-            body = (_for_the_page if "page" in asked else _for_a_program)(connection, rater, settings, now)
+            client = _client_state()
+            handout = hand_out(connection, rater, client, settings, now)
+            reply_for = _for_the_page if client.is_page else _for_a_program
+            body = reply_for(handout, client, partial(pair_as_shown, settings.seed, rater.id))
     if "page" in asked or "version" in asked:
         is_reversed = bool(policy.questions) and is_swapped(policy.seed, rater.id, pair)
-        standings = {"before": receipt.before.as_shown(is_reversed), "after": receipt.after.as_shown(is_reversed)}
-        body |= {"time": version_at(time.time()), "receipt": vars(receipt) | standings, "scheme": scheme_key(policy)}
+        body |= {
+            "time": revision_at(time.time()),
+            "receipt": receipt.as_shown(is_reversed),
+            "scheme": scheme_key(policy),
+        }
     if receipt.outcome in _REFUSALS and request.method != "GET":
         key, status = _REFUSALS[receipt.outcome]
         return jsonify(body | {"error": translation()(key)}), status
     return jsonify(body)
 
 
-def _for_a_program(connection: sa.Connection, rater: Row, settings: Settings, now: float) -> dict[str, Any]:
-    ahead = min(whole_number(request.args.get("ahead", 0)), limits.PAIRS_AHEAD)
-    offered = offer(connection, rater, 1 + ahead, settings, now)
-    body: dict[str, Any] = {"pair": next(iter(offered.pairs), None)}
-    if ahead:
-        body["ahead"] = offered.pairs[1:]
-    if offered.waiting:
+def _client_state() -> ClientState:
+    """Read from the query whether a page or a program asks, and how things stand with it."""
+    mode = request.args.get("page")
+    if mode is not None:
+        return ClientState(is_idle=mode == "idle", has_backlog=mode == "backlog", has_answered=request.method != "GET")
+    ahead = parsed(_ProgramQuery, request.args).ahead if "ahead" in request.args else 0
+    return ClientState(asks_for=1 + min(ahead, limits.PAIRS_AHEAD))
+
+
+def _for_a_program(handout: Handout, client: ClientState, shown: Callable[[Row], object]) -> dict[str, Any]:
+    """Word a handout as the documented API has it."""
+    pairs = [shown(item) for item in handout.items[: client.asks_for]]
+    body: dict[str, Any] = {"pair": pairs[0] if pairs else None}
+    if client.asks_for != 1:
+        body["ahead"] = pairs[1:]
+    if handout.idle_reason and handout.idle_reason.look_in_seconds is not None:
         body["waiting"] = True
     return body
 
 
-def _for_the_page(connection: sa.Connection, rater: Row, settings: Settings, now: float) -> dict[str, Any]:
-    mode = request.args["page"]
-    contact = Contact(is_idle=mode == "idle", has_backlog=mode == "backlog", has_answered=request.method != "GET")
-    fetched = prefetch(connection, rater, contact, settings, now)
-    queue = [*fetched.kept, *fetched.new][:_LONGEST_QUEUE]
-    texts = queue if contact.wants_all else fetched.new
+def _for_the_page(handout: Handout, client: ClientState, shown: Callable[[Row], object]) -> dict[str, Any]:
+    """Word a handout for rate.js: the ids in their turn, and the text of those that the page may lack."""
+    queue = handout.items[:_LONGEST_QUEUE]
+    texts = queue if client.wants_all_texts else handout.new
     return {
         "queue": [item.name for item in queue],
-        "pairs": [as_shown(settings.seed, rater.id, item) for item in texts],
-        "done": fetched.done,
-        "survey": fetched.survey and vars(fetched.survey),
-        "outlook": fetched.outlook,
+        "pairs": [shown(item) for item in texts],
+        "done": handout.done,
+        "workload": handout.workload and vars(handout.workload),
+        "idle_reason": handout.idle_reason,
     }
+
+
+@blueprint.app_context_processor
+def template_values() -> dict[str, Any]:
+    """Give the scale and further questions to the rating screen, practice and its feedback."""
+    policy = RatingPolicy.of(campaign().settings)
+    return {
+        "scheme": {"scale": policy.scale, "questions": policy.questions, "key": scheme_key(policy)},
+        "labels": wording,
+    }
+
+
+@lru_cache(maxsize=4)
+def scheme_key(policy: RatingPolicy) -> str:
+    """A short text that stands for the scale and the further questions.
+
+    A page sends it with each rating, which may have waited offline while the owner changed the settings.
+    """
+    wording = f"{fingerprint(repr(policy.scale), repr(policy.questions)):x}"[:_WORDING_KEY_DIGITS]
+    return ".".join([_scale_key(policy.scale), wording, *(_question_key(each, policy) for each in policy.questions)])
+
+
+def _is_on_another_scale(scheme: str | None, policy: RatingPolicy) -> bool:
+    """Whether the page with this `scheme_key` showed a scale that has since been replaced."""
+    return scheme is not None and scheme.split(".")[0] != _scale_key(policy.scale)
+
+
+def _checked_choices(sent: dict[str, list[str]] | None, rating: _Rating, policy: RatingPolicy) -> Choices | None:
+    """Check the answers to further questions. A page's answer to a question that has changed is left out."""
+    if sent is None:
+        return None
+    asked = {question.name: question for question in policy.questions if question.is_asked(rating.score)}
+    if rating.scheme is not None:
+        keys_shown = rating.scheme.split(".")
+        unchanged = [name for name, question in asked.items() if _question_key(question, policy) in keys_shown]
+        sent = {name: sent[name] for name in unchanged if name in sent}
+    elif not sent.keys() <= asked.keys():
+        abort(400, f"The questions for a score of {rating.score} are: {', '.join(asked) or 'none'}.")
+    try:
+        return {name: asked[name].checked(chosen) for name, chosen in sent.items()} or None
+    except ValueError as error:
+        abort(400, f"{error}.")
+
+
+def _scale_key(scale: RatingScale) -> str:
+    return f"{scale.lowest}_{scale.highest}"
+
+
+def _question_key(question: Question, policy: RatingPolicy) -> str:
+    """A short text that changes with the question, and with the seed, which decides the order of the sentences."""
+    return f"{fingerprint(question.key, str(policy.seed)):x}"[:_QUESTION_KEY_DIGITS]

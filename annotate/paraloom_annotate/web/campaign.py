@@ -1,18 +1,21 @@
-"""What the routes of one running app share."""
+"""What the routes of one running app share: its project and settings, its addresses, and the visitor's language."""
 
 import secrets
 import threading
 from contextlib import suppress
 from pathlib import Path
 from typing import cast
+from urllib.parse import urlencode
 
-from flask import current_app, request
+from flask import current_app, redirect, request
+from werkzeug import Response
 
-from paraloom_annotate.assignment import open_campaign
-from paraloom_annotate.network import shared_address
-from paraloom_annotate.slots import follow_settings
-from paraloom_annotate.translations.catalog import read_translations
+from paraloom_annotate.assignment.leasing import open_campaign
+from paraloom_annotate.assignment.slots import follow_settings
+from paraloom_annotate.raters.invitations import shared_address
+from paraloom_annotate.raters.wording import Translation, read_translations
 from paraloom_core.errors import ParaloomError, quoted
+from paraloom_core.remedies import SettingName
 from paraloom_core.settings import Settings
 from paraloom_core.settings_file import read_settings
 from paraloom_core.store.backends import StoreError
@@ -28,6 +31,8 @@ MEDIA = {
 
 
 class Campaign:
+    """A project while the app serves it."""
+
     def __init__(self, workspace: Workspace) -> None:
         self.workspace, self.store = workspace, workspace.store
         self.translations = read_translations(workspace.translations_folder)
@@ -61,12 +66,12 @@ class Campaign:
             except StoreError:
                 raise  # the file is not at fault, so the next request tries again
             except ParaloomError as error:
-                self.settings_problem = f"{error} Until then, the app keeps its last good settings."
+                self.settings_problem = error.message + " Until then, the app keeps its last good settings."
                 current_app.logger.warning("%s", self.settings_problem)
             self._followed = now
 
     def take_up_settings(self) -> None:
-        """For a change that the app has made itself. Raises if it cannot be put in force."""
+        """Put in force a change to the settings that the app has made itself. Raises if that cannot be done."""
         with self._lock:
             self._followed = self._settings_bytes()
             self._open()
@@ -79,18 +84,19 @@ class Campaign:
             open_campaign(connection, self.settings.rating)
 
     def _settings_bytes(self) -> bytes:
-        """Compared whole, since some disks keep the time of a change only to two seconds."""
+        """The settings file, which is compared whole, since some disks keep the time of a change only to 2 seconds."""
         with suppress(OSError):
             return self.workspace.settings_file.read_bytes()
         return b""
 
 
 def campaign() -> Campaign:
+    """The campaign of the app that answers this request."""
     return cast(Campaign, current_app.extensions["paraloom"])
 
 
 def _cookie_name(store: Store) -> str:
-    """Browsers share cookies between ports, so each project needs a name of its own."""
+    """The project's own name for its cookies. Browsers share cookies between ports."""
     with store.writing() as connection:
         name: str = recall(connection, "cookie_name") or f"paraloom-{secrets.token_hex(4)}"
         remember(connection, "cookie_name", name)
@@ -98,14 +104,46 @@ def _cookie_name(store: Store) -> str:
 
 
 def _warm_up_of(workspace: Workspace, settings: Settings) -> tuple[str, Path] | None:
-    """The HTML element that shows it, and the file."""
+    """The HTML element that shows the warm-up, and its file."""
     if not (name := settings.rating.warm_up):
         return None
     file = workspace.folder / name
     element = next((element for element, kinds in MEDIA.items() if file.suffix.lower() in kinds.split()), None)
     if not element or not workspace.holds(file):
         raise ParaloomError(
-            f"warm_up in paraloom.toml is {quoted(name)}. It must name a file in the project's folder that ends in "
-            f"one of: {' '.join(MEDIA.values())}"
+            SettingName("rating.warm_up"),
+            f" is {quoted(name)}. It must name a file in the project's folder that ends in "
+            f"one of: {' '.join(MEDIA.values())}",
         )
     return element, file
+
+
+def root() -> str:
+    """The way from this page to the app's root.
+
+    Every address is relative, so that it works under a proxy's sub-path.
+    """
+    return "../" * (request.path.count("/") - 1) or "./"
+
+
+def go_to(path: str) -> Response:
+    return redirect(root() + path, 303)
+
+
+def language_cookie() -> str:
+    return f"{campaign().cookie}-language"
+
+
+def translation() -> Translation:
+    """The visitor's words: in the language that they chose, else the corpus's, which every rater reads, else the
+    browser's.
+    """
+    known, language = campaign().translations, campaign().workspace.language
+    wished = [request.args.get("lang"), request.cookies.get(language_cookie()), language.tag, language.code]
+    wished += [request.accept_languages.best_match(known), "en"]
+    return known[next(tag for tag in wished if tag and tag in known)]
+
+
+def query_with(**changes: str | None) -> str:
+    """This request's query, from its question mark on. None takes a parameter out."""
+    return "?" + urlencode({name: value for name, value in {**request.args, **changes}.items() if value is not None})

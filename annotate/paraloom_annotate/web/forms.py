@@ -1,24 +1,34 @@
-"""Reading what a request carries, and answering with a page in the visitor's language."""
+"""Reading what a request carries: forms, queries and JSON bodies, and the owner's uploads."""
 
+import io
+import tempfile
+from collections.abc import Callable
+from functools import cached_property
 from types import UnionType
-from typing import Annotated, Any, TypeVar, Union, get_args, get_origin
-from urllib.parse import urlencode
+from typing import IO, Annotated, Any, TypeVar, Union, cast, get_args, get_origin
 
-from flask import abort, redirect, request
+from flask import Request, abort, current_app, request
 from pydantic import BaseModel, BeforeValidator, ValidationError
 from pydantic_core import ErrorDetails
-from werkzeug import Response
 from werkzeug.datastructures import MultiDict
 
-from paraloom_annotate.translations.catalog import Translation
-from paraloom_annotate.web.campaign import campaign
+from paraloom_annotate.web.campaign import go_to as go_to  # moved
+from paraloom_annotate.web.campaign import language_cookie as language_cookie  # moved
+from paraloom_annotate.web.campaign import query_with as query_with  # moved
+from paraloom_annotate.web.campaign import root as root  # moved
+from paraloom_annotate.web.campaign import translation as translation  # moved
 from paraloom_core import limits
 from paraloom_core.text.normalizing import clean_line
 
 Model = TypeVar("Model", bound=BaseModel)
 
+_FIELDS_BESIDE_FILES = 100
 _ID_DIGITS = 9  # what an integer column holds
 _REVISION_DIGITS = 18  # what a big integer column holds
+
+View = TypeVar("View", bound=Callable[..., object])
+
+_upload_views: set[object] = set()
 
 
 def up_to_digits(most: int) -> BeforeValidator:
@@ -87,6 +97,15 @@ def _sentence_for(error: ErrorDetails) -> str:
     return f"{field} is not valid: {problem[:1].lower()}{problem[1:]}."
 
 
+class _RevisionQuery(BaseModel):
+    version: Revision | None = None
+
+
+def revision_sent() -> int | None:
+    """The revision that the request's query gives as `version`."""
+    return parsed(_RevisionQuery, request.args).version if "version" in request.args else None
+
+
 def json_body() -> dict[str, Any]:
     """The request's JSON object. Anything else counts as an empty one."""
     try:
@@ -102,34 +121,60 @@ def comment_in(value: object) -> str:
     return clean_line(value)
 
 
-def whole_number(value: object, digits: int = 9) -> int:
-    """One that the store can take as an id or a count."""
+def whole_number(value: object, digits: int = _ID_DIGITS) -> int:
     if not (str(value).isascii() and str(value).isdigit() and len(str(value)) <= digits):
         abort(400, "A whole number is needed here.")
     return int(str(value))
 
 
-def root() -> str:
-    """Every address is relative, so that the app also works under a proxy's sub-path."""
-    return "../" * (request.path.count("/") - 1) or "./"
+def takes_upload(view: View) -> View:
+    """Mark a route as one to which the owner may send a large body."""
+    _upload_views.add(view)
+    return view
 
 
-def go_to(path: str) -> Response:
-    return redirect(root() + path, 303)
+def allow_upload() -> bool:
+    """Raise this request's limits if its route takes uploads. Call it once the owner's link is checked."""
+    if is_upload := current_app.view_functions.get(request.endpoint or "") in _upload_views:
+        request.max_content_length = limits.UPLOAD_BYTES
+        request.max_form_parts = limits.UPLOAD_FILES + _FIELDS_BESIDE_FILES
+    return is_upload
 
 
-def language_cookie() -> str:
-    return f"{campaign().cookie}-language"
+class SpoolingRequest(Request):
+    """A request whose files share one temporary file. By default each would be held in memory, or be kept open."""
+
+    @cached_property
+    def _spool(self) -> IO[bytes]:
+        return tempfile.TemporaryFile()
+
+    def _get_file_stream(self, *arguments: Any, **options: Any) -> IO[bytes]:
+        return cast(IO[bytes], _Part(self._spool))
+
+    def close(self) -> None:
+        super().close()
+        if "_spool" in vars(self):
+            self._spool.close()
 
 
-def translation() -> Translation:
-    """The one that the rater chose; else the corpus's language, which every rater reads; else the browser's."""
-    known, language = campaign().translations, campaign().workspace.language
-    wished = [request.args.get("lang"), request.cookies.get(language_cookie()), language.tag, language.code]
-    wished += [request.accept_languages.best_match(known), "en"]
-    return known[next(tag for tag in wished if tag and tag in known)]
+class _Part(io.RawIOBase):
+    """A stretch at the end of the spool, which is written whole before the next begins."""
 
+    def __init__(self, spool: IO[bytes]) -> None:
+        self._spool = spool
+        self._start = self._end = self._at = spool.seek(0, io.SEEK_END)
 
-def query_with(**changes: str | None) -> str:
-    """This request's query, from its question mark on. None takes a parameter out."""
-    return "?" + urlencode({name: value for name, value in {**request.args, **changes}.items() if value is not None})
+    def write(self, data: Any) -> int:
+        self._end += (size := self._spool.write(data))
+        return size
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        self._at = (self._start, self._at, self._end)[whence] + offset
+        return self._at - self._start
+
+    def readinto(self, buffer: Any) -> int:
+        self._spool.seek(self._at)
+        data = self._spool.read(min(len(buffer), self._end - self._at))
+        buffer[: len(data)] = data
+        self._at += len(data)
+        return len(data)

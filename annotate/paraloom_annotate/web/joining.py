@@ -5,7 +5,6 @@ twice, or again after a lost reply, makes one rater. The participant id opens no
 """
 
 import hmac
-import secrets
 import threading
 import time
 from collections import Counter
@@ -15,23 +14,35 @@ from typing import Any
 import sqlalchemy as sa
 from flask import Blueprint, abort, current_app, make_response, request
 from flask.typing import ResponseReturnValue
+from pydantic import BaseModel
 
-from paraloom_annotate.links import Visitor, holder_of_id, visitor_with
+from paraloom_annotate.raters.invitations import TOKEN_BYTES, Visitor, holder_of_id, new_token, visitor_with
+from paraloom_annotate.raters.staffing import Terms
 from paraloom_annotate.study.consent import accept, consent_of
-from paraloom_annotate.study.places import Terms
 from paraloom_annotate.study.sign_up import Refusal, is_participant_id, join, terms_behind, why_shut
 from paraloom_annotate.web.access import client_address, set_cookie, sign_in
-from paraloom_annotate.web.campaign import campaign
-from paraloom_annotate.web.forms import go_to, query_with
-from paraloom_annotate.web.study import study_page
+from paraloom_annotate.web.campaign import campaign, go_to, query_with
+from paraloom_annotate.web.forms import parsed
+from paraloom_annotate.web.study_pages import study_page
 from paraloom_core import limits
 from paraloom_core.text.normalizing import clean_line, name_key
 
 blueprint = Blueprint("joining", __name__)
 
 
+_A_MINUTE = 60
+
+
+class _SignUpForm(BaseModel):
+    proof: str = ""  # of the ticket
+    id: str = ""  # the participant id, if it was typed
+    text: str = ""  # the key of the consent text that was shown
+
+
 @dataclass(frozen=True)
 class _Ticket:
+    """A browser's secret, from which its form's proof and its invitation are derived."""
+
     secret: str
 
     @staticmethod
@@ -40,21 +51,23 @@ class _Ticket:
 
     @classmethod
     def of_visitor(cls) -> "_Ticket":
-        return cls(request.cookies.get(cls.cookie()) or secrets.token_hex(16))
+        return cls(request.cookies.get(cls.cookie()) or new_token())
 
     @property
     def proof(self) -> str:
-        """For the form, which another site thus cannot send in the visitor's name."""
+        """A value for the form, which another site thus cannot send in the visitor's name."""
         return self._derive("form")
 
     def token_for(self, participant_id: str) -> str:
         return self._derive(f"link {name_key(participant_id)}")
 
     def _derive(self, purpose: str) -> str:
-        return hmac.new(self.secret.encode(errors="replace"), purpose.encode(), "sha256").hexdigest()[:32]
+        return hmac.new(self.secret.encode(errors="replace"), purpose.encode(), "sha256").digest()[:TOKEN_BYTES].hex()
 
 
 class _Throttle:
+    """Limits the sign-ups that one address may try in a minute."""
+
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._tries: Counter[str] = Counter()
@@ -62,11 +75,11 @@ class _Throttle:
 
     def count(self, address: str) -> None:
         with self._lock:
-            if time.monotonic() - self._since > 60:
+            if time.monotonic() - self._since > _A_MINUTE:
                 self._tries, self._since = Counter(), time.monotonic()
             self._tries[address] += 1
             if self._tries[address] > limits.SIGN_UPS_A_MINUTE:
-                abort(429, "join_too_many", retry_after=60)
+                abort(429, "join_too_many", retry_after=_A_MINUTE)
 
 
 blueprint.record_once(lambda setup: setup.app.extensions.update(sign_ups=_Throttle()))
@@ -91,15 +104,15 @@ def page(token: str) -> ResponseReturnValue:
 @blueprint.post("/join/<token>")
 def sign_up(token: str) -> ResponseReturnValue:
     current_app.extensions["sign_ups"].count(client_address())
-    here, ticket, form = campaign(), _Ticket.of_visitor(), request.form
+    here, ticket, form = campaign(), _Ticket.of_visitor(), parsed(_SignUpForm, request.form)
     consent, settings = consent_of(here.workspace), here.settings
-    participant_id = clean_line(form.get("id", "")) or _id_in_address()
-    if not hmac.compare_digest(form.get("proof", "").encode(errors="replace"), ticket.proof.encode()):
+    participant_id = clean_line(form.id) or _id_in_address()
+    if not hmac.compare_digest(form.proof.encode(errors="replace"), ticket.proof.encode()):
         # The ticket is spent if they joined in another tab, or came back to this form.
         return _to_page() if _user_of_browser() else _form(ticket, participant_id, "join_retry")
     if (participant_id or _asks_for_id()) and not is_participant_id(participant_id):
         return _form(ticket, participant_id, "join_bad_id")
-    if consent and consent.key != form.get("text"):
+    if consent and consent.key != form.text:
         return _form(ticket, participant_id, "consent_changed")
 
     personal = ticket.token_for(participant_id)
@@ -124,15 +137,17 @@ def _given_in_address() -> str:
 
 
 def _id_in_address() -> str:
-    return given if is_participant_id(given := _given_in_address()) else ""
+    given = _given_in_address()
+    return given if is_participant_id(given) else ""
 
 
 def _asks_for_id() -> bool:
-    """Also where a platform should have put one in the address, and did not."""
+    """Whether the form asks for a participant id. It also does where a platform failed to fill one in."""
     return not _id_in_address() and bool(campaign().settings.study.ask_for_id or _given_in_address())
 
 
 def _user_of_browser() -> Visitor | None:
+    """The rater who is signed in at this browser, if any."""
     token = request.cookies.get(campaign().cookie)
     return visitor_with(campaign().store, token) if token else None
 

@@ -1,4 +1,4 @@
-"""Serving the app with waitress."""
+"""Serving the app with waitress. This extends classes that waitress does not document, so its version is bounded."""
 
 import copy
 import errno
@@ -7,7 +7,7 @@ import socket
 import sys
 from collections.abc import Callable, Collection
 from concurrent.futures import Future
-from contextlib import closing, suppress
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -18,17 +18,19 @@ from waitress.parser import HTTPRequestParser
 from waitress.server import TcpWSGIServer
 from waitress.task import ThreadedTaskDispatcher
 
-from paraloom_annotate.web.app import is_owners_upload
+from paraloom_annotate.web.rater_app import is_owners_upload
 from paraloom_core import limits
 from paraloom_core.errors import ParaloomError, quoted
+from paraloom_core.remedies import Add, OptionName
 
 _THREADS = 8
 _SWITCH_SECONDS = 0.0005  # a rating waits this long after each query while another thread computes; 5 ms by default
+_SPARE_CONNECTIONS = 5  # waitress counts its listeners as connections
 _SPARE_FILES = 100  # for the store, the pages' files and Python itself
 
 
 class _Request(HTTPRequestParser):  # type: ignore[misc]
-    """waitress stores a whole body before the app sees it. So who may send a large one is settled by the headers."""
+    """Settles by a request's headers whether it may have a large body, which waitress stores before the app sees it."""
 
     adj: Any
     is_upload = False
@@ -57,7 +59,7 @@ class _Connection(HTTPChannel):  # type: ignore[misc]
         return partial(_Request, self)
 
     def handle_read(self) -> None:
-        """A request that trickles in counts as idle from its first byte on, unless it is the owner's upload."""
+        """Read on. A request that trickles in counts as idle from its first byte, unless it is the owner's upload."""
         was_unfinished = self.request is not None
         began = self.last_activity
         super().handle_read()
@@ -65,11 +67,11 @@ class _Connection(HTTPChannel):  # type: ignore[misc]
             self.last_activity = began
 
 
-class _Door(wasyncore.dispatcher):  # type: ignore[misc]
+class _Listener(wasyncore.dispatcher):  # type: ignore[misc]
     """One more address at which the server listens."""
 
     def __init__(self, server: "Server", listener: socket.socket) -> None:
-        super().__init__(listener, server._map)
+        super().__init__(listener, server.dispatchers)
         self.accepting, self._server = True, server
 
     def readable(self) -> bool:
@@ -83,7 +85,7 @@ class _Door(wasyncore.dispatcher):  # type: ignore[misc]
 
 
 class Server(TcpWSGIServer):  # type: ignore[misc]
-    """When it is full, a newcomer takes the place of the connection that has been idle longest.
+    """A server in which, when it is full, a newcomer takes the place of the connection that has been idle longest.
 
     Browsers expect that, and connect again. waitress by itself would let nobody in until idle connections time out.
     """
@@ -93,64 +95,85 @@ class Server(TcpWSGIServer):  # type: ignore[misc]
     def __init__(self, app: Flask, listener: socket.socket) -> None:
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a short queue is normal, and no news
         sys.setswitchinterval(_SWITCH_SECONDS)
-        self._doors: dict[str, _Door] = {}
+        self.dispatchers: dict[int, wasyncore.dispatcher] = {}  # all that the loop watches, by file descriptor
+        self._listeners: dict[str, _Listener] = {}
         self._most_connections = _most_connections()
         self._owners_threads = ThreadedTaskDispatcher()
         self._owners_threads.set_thread_count(_THREADS)
         super().__init__(
             app,
+            map=self.dispatchers,
             _sock=listener,
             bind_socket=False,
             sockinfo=(listener.family, listener.type, listener.proto, listener.getsockname()),
             threads=_THREADS,
-            connection_limit=self._most_connections + 5,  # reached only if all of them are being answered
+            connection_limit=self._most_connections
+            + _SPARE_CONNECTIONS,  # reached only if all of them are being answered
             max_request_body_size=limits.REQUEST_BYTES,
             clear_untrusted_proxy_headers=False,
         )
 
     def add_task(self, connection: _Connection) -> None:
-        """The owner's pages have threads of their own, so no number of slow ones keeps a rater waiting."""
+        """Queue a request. The owner's pages have threads of their own, so no slow ones keep a rater waiting."""
         is_owners = getattr(connection.requests[0], "path", "").startswith("/owner")  # a bad request has no path
         (self._owners_threads if is_owners else self.task_dispatcher).add_task(connection)
 
+    def stop(self) -> None:
+        """Make `run` return, and close every connection. Any thread may ask."""
+        self.trigger.pull_trigger(self._close_all)
+
+    def _close_all(self) -> None:
+        self._end_threads()  # first, since they wake the loop through its trigger
+        wasyncore.close_all(self.dispatchers)
+
+    def _end_threads(self) -> None:
+        self._owners_threads.shutdown()
+        self.task_dispatcher.shutdown()
+
     def close(self) -> None:
         self._owners_threads.shutdown()
-        self._keep_doors(())
+        self._keep_listeners(())
         super().close()
 
     def handle_accept(self) -> None:
         self.admit(self)
 
     def admit(self, listener: wasyncore.dispatcher) -> None:
+        """Accept a connection, and close the idlest others if there are too many."""
         earlier = list(self.active_channels.values())
         with suppress(OSError):  # the visitor has left already
             if accepted := listener.accept():
                 accepted[0].setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-                _Connection(self, *accepted, self.adj, map=self._map)
-        if (excess := len(self.active_channels) - self._most_connections) > 0:
+                _Connection(self, *accepted, self.adj, map=self.dispatchers)
+        excess = len(self.active_channels) - self._most_connections
+        if excess > 0:
             idle = [connection for connection in earlier if not connection.requests]
             for connection in sorted(idle, key=lambda connection: connection.last_activity)[:excess]:
                 connection.handle_close()
 
     def listen_also_at(self, hosts: Collection[str]) -> Future[list[str]]:
-        """On the same port, and at no further host. Any thread may ask. The result is those that could be had."""
+        """Listen on the same port at these further hosts, and at no others.
+
+        Any thread may ask. The result is the hosts that could be had.
+        """
         opened: Future[list[str]] = Future()
-        self.trigger.pull_trigger(lambda: opened.set_result(self._keep_doors(hosts)))
+        self.trigger.pull_trigger(lambda: opened.set_result(self._keep_listeners(hosts)))
         return opened
 
-    def _keep_doors(self, hosts: Collection[str]) -> list[str]:
-        for host in self._doors.keys() - set(hosts):
-            self._doors.pop(host).close()
+    def _keep_listeners(self, hosts: Collection[str]) -> list[str]:
+        for host in self._listeners.keys() - set(hosts):
+            self._listeners.pop(host).close()
             for connection in list(self.active_channels.values()):
                 if connection.socket.getsockname()[0] == host:
                     connection.close_when_flushed = True
-        for host in set(hosts) - self._doors.keys():
+        for host in set(hosts) - self._listeners.keys():
             with suppress(ParaloomError):
-                self._doors[host] = _Door(self, listen(host, self.socket.getsockname()[1]))
-        return [host for host in hosts if host in self._doors]
+                self._listeners[host] = _Listener(self, listen(host, self.socket.getsockname()[1]))
+        return [host for host in hosts if host in self._listeners]
 
 
 def _most_connections() -> int:
+    """The limit on connections, lowered to what the system's limit on open files allows."""
     if sys.platform == "win32":
         return limits.CONNECTIONS
     import resource
@@ -162,27 +185,21 @@ def _most_connections() -> int:
 
 
 def listen(host: str, port: int) -> socket.socket:
-    """Port 0 takes any that is free."""
+    """Open a listening socket. Port 0 takes any that is free."""
     try:
         return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except (OSError, OverflowError) as error:
         if getattr(error, "errno", None) == errno.EADDRINUSE:
             raise ParaloomError(
-                f"Port {port} is in use. Stop the program that has it, or choose another with --port."
+                f"Port {port} is in use. Stop the program that has it. Or, to choose another, ", Add(port="N")
             ) from None
         raise ParaloomError(
-            f"It is not possible to serve on {quoted(host)}, port {port}. Use --host 127.0.0.1 for this computer "
-            "or 0.0.0.0 for its network, and a port from 1024 to 65535."
+            f"It is not possible to serve on {quoted(host)}, port {port}. Give ",
+            OptionName("host"),
+            " as 127.0.0.1 for this computer or 0.0.0.0 for its network, and a port from 1024 to 65535.",
         ) from None
 
 
 def address_of(listener: socket.socket) -> str:
     host, port = listener.getsockname()[:2]
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
-
-
-def serve(app: Flask, listener: socket.socket, on_ready: Callable[[str], None]) -> None:
-    """Answer requests until Ctrl-C."""
-    with closing(Server(app, listener)) as server:
-        on_ready(address_of(listener))
-        server.run()

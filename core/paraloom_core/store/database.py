@@ -16,7 +16,7 @@ from paraloom_core.store.backends import RESTORE, Backend, PostgreSQL, SQLite, S
 from paraloom_core.store.schema import leases
 
 # Oldest first. Known here so that opening a current project does not have to load Alembic.
-FORMAT_VERSIONS = ["0001", "0002", "0003"]
+FORMAT_VERSIONS = ["0001", "0002", "0003", "0004"]
 MIGRATIONS = Path(__file__).with_name("migrations")
 
 _LONG_WRITE_SECONDS = 0.05

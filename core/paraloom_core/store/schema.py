@@ -1,5 +1,7 @@
 """The tables of the current format. A change here needs a migration, so a few keep an older name in the store."""
 
+from enum import StrEnum
+
 import sqlalchemy as sa
 
 metadata = sa.MetaData(
@@ -65,7 +67,7 @@ articles = sa.Table(
     sa.Column("text", sa.Text, nullable=False),
     sa.Column("story", sa.Integer, index=True),  # read it through `story_of`
     sa.Column("given_story", sa.Text),  # as an imported file named it
-    sa.Column("is_version", sa.Boolean, nullable=False, server_default=sa.false()),  # see versions.py
+    sa.Column("is_version", sa.Boolean, nullable=False, server_default=sa.false()),  # of a text that has several
     sa.Column("reserved", sa.Text),  # as in `Article`
 )
 IMPORTED = "imported"  # the stage of a row that only holds a sentence of an imported candidate, and their route
@@ -247,12 +249,22 @@ former_names = sa.Table(
     sa.Column("rater_id", sa.ForeignKey("raters.id"), nullable=False),
 )
 
+# Invitations. Each is a personal link, of whose token only the hash is kept.
 links = sa.Table(
     "links",
     metadata,
     sa.Column("token_hash", sa.Text, primary_key=True),
     sa.Column("rater_id", sa.ForeignKey("raters.id"), index=True),  # none for the owner
 )
+
+
+class LeaseKind(StrEnum):
+    """Where a leased pair is, which decides how long it stays reserved."""
+
+    ONLINE = "online"  # with a program, or back on the screen after an undo: until `hold_minutes` of silence
+    OFFLINE = "offline"  # with a page, whose rater may be at work unheard: for hours, unless others run out of pairs
+    WORKBOOK = "workbook"  # until it is due
+
 
 # What a rater has been given and not yet answered.
 leases = sa.Table(
@@ -262,17 +274,18 @@ leases = sa.Table(
     sa.Column("name", sa.Text, primary_key=True),
     sa.Column("pair_id", sa.ForeignKey("pairs.id"), index=True),  # none for a control item
     sa.Column("turn", sa.Integer, nullable=False),
-    sa.Column("since", sa.Double, nullable=False, index=True),  # Unix time
-    sa.Column("offline", sa.Boolean, nullable=False, server_default=sa.false()),  # its rater may be at work unheard
+    sa.Column("kind", sa.Text, nullable=False, server_default=LeaseKind.ONLINE.value),
+    sa.Column("since", sa.Double, index=True),  # Unix time at which it was given or renewed; none for a workbook's
+    sa.Column("due", sa.Double, index=True),  # Unix time at which a workbook is to be back; none for the other kinds
 )
 
-# What raters have sent. Played in the order of their versions, these give each one's rating, skip or flag.
+# What raters have sent. Played in the order of their revisions, these give each one's rating, skip or flag.
 answers = sa.Table(
     "answers",
     metadata,
     sa.Column("rater_id", sa.ForeignKey("raters.id"), primary_key=True),
     sa.Column("name", sa.Text, primary_key=True),  # of the pair or control item
-    sa.Column("version", sa.BigInteger, primary_key=True, autoincrement=False),  # when given: Unix microseconds
+    sa.Column("version", sa.BigInteger, primary_key=True, autoincrement=False),  # the revision: Unix microseconds
     sa.Column("kind", sa.Text, nullable=False),  # rating, skip or flag; with no score or reason, it takes one back
     sa.Column("score", sa.Integer),
     sa.Column("reason", sa.Text),
@@ -290,7 +303,7 @@ ratings = sa.Table(
     sa.Column("score", sa.Integer, nullable=False),
     sa.Column("counted", sa.Boolean, nullable=False),
     sa.Column("claim", sa.Text, nullable=False),  # to be counted: always (imported), in turn, or none
-    sa.Column("at", sa.Double, nullable=False),  # Unix time of its first version
+    sa.Column("at", sa.Double, nullable=False),  # Unix time of its first revision
     sa.Column("choices", sa.JSON(none_as_null=True)),  # answers to further questions, in the pair's own order
 )
 sa.Index("ix_ratings_by_rater", ratings.c.rater_id, ratings.c.at)
@@ -397,7 +410,7 @@ rewrites = sa.Table(
     sa.Column("rater_id", sa.ForeignKey("raters.id"), primary_key=True, index=True),
     sa.Column("state", sa.Text, nullable=False),  # open, written, skipped or withdrawn
     sa.Column("at", sa.Double, nullable=False),  # Unix time of its last change; while it is open, of its lease
-    sa.Column("version", sa.BigInteger, nullable=False, default=0),  # of the latest text or withdrawal
+    sa.Column("version", sa.BigInteger, nullable=False, default=0),  # the revision of the latest text or withdrawal
     sa.Column("pair_id", sa.ForeignKey("pairs.id"), index=True),  # which holds the text, once it is written
     sa.Column("given", sa.Boolean, nullable=False, default=False),  # its pair has been leased, so it cannot change
     sa.Column("kept", sa.Text),  # a text that was refused or withdrawn

@@ -21,7 +21,7 @@ const isCurrent = (state) => (state?.scheme ?? desk.scheme) === desk.scheme; // 
 const saved = [recall(`${desk.key}-state`)].find(isCurrent);
 const steps = []; // what Undo can take back
 
-let server = null; // {time, scheme, pairs, done, share, most, pollSeconds, outlook}
+let server = null; // {time, scheme, pairs, done, share, most, pollSeconds, idleReason}
 let shown = null; // {pair, standing, since, version, isRevisit, isGone, isFitted}
 let message = recall(`${desk.key}-message`) ?? "";
 let reloadsOffline = false;
@@ -35,18 +35,18 @@ const scoreOf = (button) => Number(button.dataset.score);
 const gainOf = (before, after) => Number(after.score !== null) - Number(before.score !== null);
 
 function onReply(reply, { id, answer, isIdle }) {
-  const { survey, receipt } = reply;
+  const { workload, receipt } = reply;
   const known = new Map([...(server ?? saved)?.pairs ?? [], ...reply.pairs].map((pair) => [pair.id, pair]));
   const pairs = reply.queue.map((each) => known.get(each)).filter(Boolean);
-  server = { ...server, time: reply.time, scheme: reply.scheme, pairs, done: reply.done, outlook: isIdle ? null : reply.outlook };
-  if (survey) {
-    const most = survey.left === null ? null : reply.done + survey.left;
-    Object.assign(server, { share: survey.share, most, pollSeconds: survey.poll_seconds });
+  server = { ...server, time: reply.time, scheme: reply.scheme, pairs, done: reply.done, idleReason: isIdle ? null : reply.idle_reason };
+  if (workload) {
+    const most = workload.left === null ? null : reply.done + workload.left;
+    Object.assign(server, { share: workload.share, most, pollSeconds: workload.poll_seconds });
   }
   const waiting = outbox.waiting;
   const lacksText = reply.queue.some((each) => !known.has(each) && !waiting.some((unsent) => unsent.id === each));
   if (lacksText || (isIdle && !shown)) outbox.refresh("active");
-  if (reply.outlook?.state === "practice") location.reload();
+  if (reply.idle_reason?.state === "practice") location.reload();
 
   const { before, after } = receipt;
   const hasReplaced = answer?.before && ![null, after.score, answer.before.score].includes(before.score);
@@ -72,7 +72,7 @@ function poll() {
 function useSaved() {
   if (server || !saved) return;
   const hasLapsed = outbox.clock.now() - saved.time > desk.offlineHours * 3600e6;
-  server = { ...saved, pairs: hasLapsed ? [] : saved.pairs, outlook: null };
+  server = { ...saved, pairs: hasLapsed ? [] : saved.pairs, idleReason: null };
 }
 
 // Brings the screen in line with the server's last word and the outbox.
@@ -116,8 +116,8 @@ function show(pair, standing, isRevisit) {
 
 function sectionFor(waiting) {
   if (shown) return "pair";
-  if (waiting.length > 0 || !server?.outlook) return outbox.trouble === "" ? "out-of-pairs" : "loading";
-  const { state, skipped } = server.outlook;
+  if (waiting.length > 0 || !server?.idleReason) return outbox.trouble === "" ? "out-of-pairs" : "loading";
+  const { state, skipped } = server.idleReason;
   return state === "finished" && server.done + skipped === 0 ? "empty" : state;
 }
 
@@ -128,8 +128,8 @@ function draw(waiting) {
   element("undo").disabled = steps.length === 0 && !questions.draft;
   for (const button of buttons) button.classList.toggle("chosen", scoreOf(button) === shown?.standing.score);
   questions.draw();
-  element("skipped").hidden = !server?.outlook?.skipped;
-  if (section === "waiting") setText("look-again", say("look_again", { time: timeIn(server.outlook.look_in_seconds) }));
+  element("skipped").hidden = !server?.idleReason?.skipped;
+  if (section === "waiting") setText("look-again", say("look_again", { time: timeIn(server.idleReason.look_in_seconds) }));
   if (server?.share !== undefined) drawProgress(section, doneWith(waiting));
 
   const isStuck = outbox.trouble !== null;

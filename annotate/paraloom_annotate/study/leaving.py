@@ -4,9 +4,11 @@ from collections.abc import Mapping
 
 import sqlalchemy as sa
 
-from paraloom_annotate.assignment import OPEN_TO_RATER, may_rate, parameters_for, room_under_cap
-from paraloom_annotate.people import change_rater
-from paraloom_annotate.rewriting.tasks import has_tasks_for
+from paraloom_annotate.assignment.control_items import reaches_share
+from paraloom_annotate.assignment.eligibility import OPEN_TO_RATER, may_rate, parameters_for, room_under_cap
+from paraloom_annotate.assignment.leasing import SILENT_FROM, silent_before
+from paraloom_annotate.raters.roster import change_rater
+from paraloom_annotate.rewriting.writing_tasks import has_tasks_for
 from paraloom_core.settings import RatingSettings, Settings
 from paraloom_core.store.participants import COMPLETED, ERASED, PAUSED, TO_ERASE, WITHDRAWN
 from paraloom_core.store.policy import FINISHED, stored_policy
@@ -20,7 +22,7 @@ _CHECKS = sa.select(control_items.c.expected, control_items.c.score).where(
     control_items.c.at > sa.bindparam("since"),
 )
 _LIVE_LEASES_OF_OTHERS = sa.select(sa.func.count()).where(
-    leases.c.pair_id == pairs.c.id, leases.c.rater_id != sa.bindparam("rater"), leases.c.since > sa.bindparam("silent")
+    leases.c.pair_id == pairs.c.id, leases.c.rater_id != sa.bindparam("rater"), sa.bindparam("silent") < SILENT_FROM
 )
 _A_FREE_PAIR = (
     sa.select(pairs.c.id)
@@ -31,7 +33,7 @@ _A_FREE_PAIR = (
 
 
 def pause_if_failing(connection: sa.Connection, rater: Row, settings: Settings) -> str | None:
-    """PAUSED if it did. Someone whom the owner has resumed starts with a clean slate."""
+    """Pause a rater who fails too many checks, and then return PAUSED. Only checks since any resuming count."""
     if not settings.study.pause_below:
         return None
     checks = connection.execute(_CHECKS, {"rater": rater.id, "since": rater.stopped_at or 0}).all()
@@ -39,19 +41,19 @@ def pause_if_failing(connection: sa.Connection, rater: Row, settings: Settings) 
         return None
     policy = stored_policy(connection)
     right = sum(score in policy.right_scores(expected) for expected, score in checks)
-    if right >= settings.study.pause_below * len(checks) - 1e-9:
+    if reaches_share(right, len(checks), settings.study.pause_below):
         return None
     change_rater(connection, rater.id, {"stopped": PAUSED}, settings.rating)
     return PAUSED
 
 
 def has_free_pair(connection: sa.Connection, asker: Mapping[str, int], settings: RatingSettings, now: float) -> bool:
-    """`asker` is `parameters_for` a rater."""
-    return connection.scalar(_A_FREE_PAIR, {**asker, "silent": now - 60 * settings.hold_minutes}) is not None
+    """Whether a pair has a slot that no live lease fills, for the rater whose `parameters_for` are `asker`."""
+    return connection.scalar(_A_FREE_PAIR, {**asker, "silent": silent_before(settings, now)}) is not None
 
 
 def has_earned_completion(connection: sa.Connection, rater: Row, settings: RatingSettings, now: float) -> bool:
-    """By reaching their cap, or because the work ran out first. Nobody runs it out by skipping most of it."""
+    """Whether a rater who signed up has reached their cap, or run out of work without skipping most of it."""
     if rater.signed_up_at is None or rater.stopped or not may_rate(connection, rater):
         return False
     if room_under_cap(connection, rater, settings) == 0:
@@ -65,14 +67,20 @@ def has_earned_completion(connection: sa.Connection, rater: Row, settings: Ratin
 
 
 def complete(connection: sa.Connection, rater: Row, settings: RatingSettings, now: float) -> bool:
-    """From then on they get no more work, since nobody would pay them for it. False if it is not earned."""
+    """End a rater's part if they have earned that, and say whether.
+
+    They get no more work, as nobody would pay for it.
+    """
     if is_earned := has_earned_completion(connection, rater, settings, now):
         change_rater(connection, rater.id, {"stopped": COMPLETED}, settings)
     return is_earned
 
 
 def withdraw(connection: sa.Connection, rater: Row, with_ratings: bool, settings: RatingSettings) -> None:
-    """Ratings that are taken back stop counting at once. Erasing is left to the owner, who may have to pay first."""
+    """Take a rater out of the study. Ratings that are taken back stop counting at once.
+
+    Erasing is left to the owner, who may have to pay first.
+    """
     if rater.stopped in (TO_ERASE, ERASED):
         return
     if with_ratings:

@@ -1,20 +1,21 @@
 """The raters' pages: guidelines, warm-up, practice, and then the rating screen."""
 
-from typing import Any
+from typing import Annotated, Any
 
 import sqlalchemy as sa
 from flask import Blueprint, abort, current_app, g, render_template, request, send_file
 from flask.typing import ResponseReturnValue
 from markupsafe import Markup
+from pydantic import BaseModel, Field
 
-from paraloom_annotate.assignment import may_rate, state_of
-from paraloom_annotate.guidelines import guidelines_html
-from paraloom_annotate.links import hashed
-from paraloom_annotate.practice import answer_practice, feedback_on, practice_of
-from paraloom_annotate.rewriting.tasks import takes_part
-from paraloom_annotate.web.campaign import campaign
-from paraloom_annotate.web.forms import comment_in, go_to
-from paraloom_annotate.web.study import page_due, screen_out_page
+from paraloom_annotate.assignment.control_items import answer_practice, feedback_on, practice_of
+from paraloom_annotate.assignment.eligibility import may_rate, state_of
+from paraloom_annotate.raters.invitations import hashed
+from paraloom_annotate.raters.wording import guidelines_html
+from paraloom_annotate.rewriting.writing_tasks import takes_part
+from paraloom_annotate.web.campaign import campaign, go_to
+from paraloom_annotate.web.forms import Comment, parsed
+from paraloom_annotate.web.study_pages import page_due, screen_out_page
 from paraloom_core import limits
 from paraloom_core.store.queries import insert_new
 from paraloom_core.store.schema import descriptions, raters
@@ -26,8 +27,18 @@ _DESCRIPTIONS_SHOWN = 10
 _LINK_HASH_DIGITS = 16  # by which worker.js knows the rater's link offline
 
 
+class _Description(BaseModel):
+    text: Comment = ""
+
+
+class _PracticeAnswer(BaseModel):
+    name: Annotated[str, Field(pattern=r"^[A-Za-z0-9-]+$")]  # it goes into an address
+    score: int
+
+
 @blueprint.get("/")
 def home() -> str:
+    """Show the rater the step that is due."""
     here, settings = campaign(), campaign().settings
     with here.store.reading() as connection:
         rater = state_of(connection, g.visitor.rater)
@@ -41,7 +52,8 @@ def home() -> str:
             return _page("feedback.html", answer=feedback, has_passed=rater.admitted)
         is_due = not may_rate(connection, rater)
         if is_due and (practice := practice_of(connection, rater.id, settings)):
-            return (not practice.pair and screen_out_page(rater)) or _page("practice.html", practice=practice)
+            screened_out = None if practice.pair else screen_out_page(rater)
+            return screened_out or _page("practice.html", practice=practice)
         has_writing = takes_part(connection, rater.id)
     if is_due:  # the pass mark was lowered to what they had reached
         _change(admitted=True)
@@ -50,7 +62,7 @@ def home() -> str:
 
 
 def stored_page(template: str, **values: Any) -> str:
-    """One that holds no pair and no count, so that a browser may reopen it offline."""
+    """Draw a page that holds no pair and no count, so that a browser may reopen it offline."""
     g.may_be_stored = True
     key, link_hash = f"{campaign().cookie}-{g.visitor.rater}", hashed(g.token)[:_LINK_HASH_DIGITS]
     return _page(template, storage_key=key, link_hash=link_hash, **values)
@@ -58,7 +70,7 @@ def stored_page(template: str, **values: Any) -> str:
 
 @blueprint.get("/worker.js")
 def service_worker() -> ResponseReturnValue:
-    """A worker serves only the folder that it comes from."""
+    """Send worker.js from the root, since a worker serves only the folder that it comes from."""
     return current_app.send_static_file("worker.js")
 
 
@@ -70,7 +82,7 @@ def start() -> ResponseReturnValue:
 
 @blueprint.post("/warm-up")
 def describe() -> ResponseReturnValue:
-    if text := comment_in(request.form.get("text", "")):
+    if text := parsed(_Description, request.form).text:
         with campaign().store.writing() as connection:
             insert_new(connection, descriptions, [{"rater_id": g.visitor.rater, "text": text}])
     return go_to("")
@@ -87,17 +99,16 @@ def warm_up_file() -> ResponseReturnValue:
 
 @blueprint.post("/practice")
 def practise() -> ResponseReturnValue:
-    scores = {str(score): score for score in campaign().settings.rating.rating_scale.scores}
-    name, score = request.form.get("name", ""), scores.get(request.form.get("score", ""))
-    if score is None or not (name.isascii() and name.replace("-", "").isalnum()):
-        abort(400)
+    sent, settings = parsed(_PracticeAnswer, request.form), campaign().settings
+    if sent.score not in settings.rating.rating_scale.scores:
+        abort(400, f"A score is a whole number from {settings.rating.rating_scale}.")
     with campaign().store.writing() as connection:
-        answer_practice(connection, g.visitor.rater, name, score, campaign().settings)
-    return go_to(f"?answered={name}")
+        answer_practice(connection, g.visitor.rater, sent.name, sent.score, settings)
+    return go_to(f"?answered={sent.name}")
 
 
 def _warm_up(connection: sa.Connection, rater: int, element: str) -> str:
-    """Others' sentences come only after one's own, and with no names."""
+    """Draw the warm-up. Others' sentences come only after the rater's own, and with no names."""
     own = connection.scalar(sa.select(descriptions.c.text).where(descriptions.c.rater_id == rater))
     others = sa.select(descriptions.c.text).join(raters).where(raters.c.id != rater, ~raters.c.excluded)
     shown = connection.scalars(others.order_by(raters.c.id).limit(_DESCRIPTIONS_SHOWN)).all() if own else []

@@ -1,21 +1,21 @@
 """The raters' pages of a study: consent, the questionnaire, their own page, withdrawal and the completion code."""
 
 import time
-from typing import Any
+from typing import Any, Literal
 from urllib.parse import parse_qs
 
 import sqlalchemy as sa
-from flask import Blueprint, abort, g, render_template, request
+from flask import Blueprint, g, render_template, request
 from flask.typing import ResponseReturnValue
+from pydantic import BaseModel
 
-from paraloom_annotate.assignment import state_of
-from paraloom_annotate.study import stopping
-from paraloom_annotate.study.consent import accept, consent_of, last_accepted
-from paraloom_annotate.study.questionnaire import answers_of, questions_of, store_answers
+from paraloom_annotate.assignment.eligibility import state_of
+from paraloom_annotate.study import leaving
+from paraloom_annotate.study.consent import accept, answers_of, consent_of, last_accepted, questions_of, store_answers
 from paraloom_annotate.study.sign_up import participant_id_of
-from paraloom_annotate.web.barriers import CONSENT, barrier_of
-from paraloom_annotate.web.campaign import campaign
-from paraloom_annotate.web.forms import go_to, query_with
+from paraloom_annotate.web.access import CONSENT, barrier_of
+from paraloom_annotate.web.campaign import campaign, go_to, query_with
+from paraloom_annotate.web.forms import parsed
 from paraloom_core.store.participants import COMPLETED, GONE, PAUSED, TO_ERASE, WITHDRAWN
 from paraloom_core.store.queries import Row, count
 from paraloom_core.store.schema import ratings
@@ -30,12 +30,16 @@ _NOTICES = {
 }
 
 
+class _Withdrawal(BaseModel):
+    work: Literal["keep", "remove"]
+
+
 def page_due(connection: sa.Connection, rater: Row) -> str | None:
-    """What a rater sees in place of any work."""
+    """The page that a rater sees in place of any work, if there is one."""
     barrier, settings, rules = barrier_of(rater), campaign().settings.study, campaign().settings.rating
     if barrier == CONSENT:
         # Being paid for work that is done must not hang on accepting a new text.
-        has_code = settings.completion and stopping.has_earned_completion(connection, rater, rules, time.time())
+        has_code = settings.completion and leaving.has_earned_completion(connection, rater, rules, time.time())
         return study_page("consent", rater, consent=consent_of(campaign().workspace), has_code=has_code)
     if barrier:
         return _notice(rater, *_NOTICES[barrier], settings.completion if barrier == COMPLETED else "")
@@ -45,14 +49,14 @@ def page_due(connection: sa.Connection, rater: Row) -> str | None:
 
 
 def screen_out_page(rater: Row) -> str | None:
-    """For someone who has failed the practice."""
+    """The page with the screen-out code, for someone who signed up and has failed the practice."""
     code = campaign().settings.study.screen_out
     return _notice(rater, "code_screened_out", "code_screened_out_text", code) if code and rater.signed_up_at else None
 
 
 @blueprint.post("/consent")
 def agree() -> ResponseReturnValue:
-    """The form names the text that was read. If that is no longer the project's, the new one is shown."""
+    """Record consent to the text that the form names. If that is no longer the project's, the new one is shown."""
     consent = consent_of(campaign().workspace)
     if consent and consent.key != request.form.get("text"):
         return go_to("?changed")
@@ -99,11 +103,10 @@ def withdrawal() -> ResponseReturnValue:
 
 @blueprint.post("/withdraw")
 def withdraw() -> ResponseReturnValue:
-    if (work := request.form.get("work")) not in ("keep", "remove"):
-        abort(400, "withdraw_question")
+    work = parsed(_Withdrawal, request.form, "withdraw_question").work
     with campaign().store.writing() as connection:
         rater = state_of(connection, g.visitor.rater)
-        stopping.withdraw(connection, rater, work == "remove", campaign().settings.rating)
+        leaving.withdraw(connection, rater, work == "remove", campaign().settings.rating)
     return go_to("")
 
 
@@ -113,7 +116,7 @@ def finish() -> ResponseReturnValue:
     with campaign().store.writing() as connection:
         rater = state_of(connection, g.visitor.rater)
         is_asked = settings.study.completion and not rater.stopped
-        if is_asked and not stopping.complete(connection, rater, settings.rating, time.time()):
+        if is_asked and not leaving.complete(connection, rater, settings.rating, time.time()):
             return _notice(rater, "code_not_yet", "code_not_yet_text", goes_on=True)
     return go_to("")
 
@@ -124,7 +127,10 @@ def _questions_for(rater: Row) -> dict[str, list[str]]:
 
 
 def _notice(rater: Row, title: str, text: str, code_or_address: str = "", goes_on: bool = False) -> str:
-    """Prolific's address holds the code too, which helps where the link will not open."""
+    """Draw a notice with any completion code.
+
+    Prolific's address holds the code too, for where the link will not open.
+    """
     code, address = code_or_address.strip(), ""
     if code.lower().startswith(("http://", "https://")):
         code, address = parse_qs(code.partition("?")[2]).get("cc", [""])[0], code

@@ -1,54 +1,66 @@
 """What a rater says about a pair: a rating with its answers to further questions, a skip or a flag.
 
-Answers come from several tabs and devices, late, twice and out of order. So each is kept with a version, the time
+Answers come from several tabs and devices, late, twice and out of order. So each is kept with a revision, the time
 at which it was given, and the rater's standing answer is what they add up to in that order. Undo strikes one out.
 """
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import sqlalchemy as sa
 
-from paraloom_annotate.adjudication import review_flags
-from paraloom_annotate.assignment import is_theirs, may_rate
-from paraloom_annotate.slots import after_ratings, refill
+from paraloom_annotate.assignment.eligibility import RATER, is_swapped, is_theirs, may_rate, pair_as_shown
+from paraloom_annotate.assignment.slots import after_ratings, refill
+from paraloom_annotate.review.decisions import review_flags
 from paraloom_core.policy import RatingPolicy
 from paraloom_core.questions import Choices, swapped
 from paraloom_core.settings import RatingSettings
 from paraloom_core.store.queries import Row, insert_new, upsert
-from paraloom_core.store.schema import answers, control_items, leases, pairs, rating_log, ratings, skips_and_flags
+from paraloom_core.store.schema import (
+    LeaseKind,
+    answers,
+    control_items,
+    leases,
+    pairs,
+    rating_log,
+    ratings,
+    skips_and_flags,
+)
 from paraloom_core.store.scheme import OTHER_SCALE
+from paraloom_core.store.sentences import Surroundings, surroundings
 
 Outcome = Literal["stored", "superseded", "not needed", "unknown pair", "early", "other scale"]
-FLAGS = ("broken", "language", "other")
+FlagReason = Literal["broken", "language", "other"]
+FLAGS = get_args(FlagReason)
 
-_CLOCK_TOLERANCE_SECONDS = 2
+CLOCK_TOLERANCE_SECONDS = 2
 
-_RATER = sa.bindparam("rater", type_=sa.Integer)
 _NAME = sa.bindparam("called", type_=sa.Text)
-_OWN_ANSWERS = (answers.c.rater_id == _RATER) & (answers.c.name == _NAME)
+_OWN_ANSWERS = (answers.c.rater_id == RATER) & (answers.c.name == _NAME)
 _LATEST = sa.select(sa.func.max(answers.c.version)).where(_OWN_ANSWERS).scalar_subquery().label("latest")
 _PAIR = (
     sa.select(pairs.c.id, pairs.c.needed, *ratings.c["score", "choices", "counted"], _LATEST)
     .add_columns(skips_and_flags.c.reason, skips_and_flags.c.comment, skips_and_flags.c.at)
-    .outerjoin(ratings, (ratings.c.pair_id == pairs.c.id) & (ratings.c.rater_id == _RATER))
-    .outerjoin(skips_and_flags, (skips_and_flags.c.pair_id == pairs.c.id) & (skips_and_flags.c.rater_id == _RATER))
-    .where(pairs.c.name == _NAME, pairs.c.author_id.is_distinct_from(_RATER))  # to its author, it is no pair
+    .outerjoin(ratings, (ratings.c.pair_id == pairs.c.id) & (ratings.c.rater_id == RATER))
+    .outerjoin(skips_and_flags, (skips_and_flags.c.pair_id == pairs.c.id) & (skips_and_flags.c.rater_id == RATER))
+    .where(pairs.c.name == _NAME, pairs.c.author_id.is_distinct_from(RATER))  # to its author, it is no pair
 )
 _OWN_CONTROL_ITEM = sa.and_(
-    control_items.c.rater_id == _RATER, control_items.c.name == _NAME, control_items.c.kind != "practice"
+    control_items.c.rater_id == RATER, control_items.c.name == _NAME, control_items.c.kind != "practice"
 )
 _CONTROL_ITEM = sa.select(sa.null().label("id"), control_items, _LATEST).where(_OWN_CONTROL_ITEM)
-_END_LEASE = leases.delete().where(leases.c.rater_id == _RATER, leases.c.name == _NAME).returning(leases.c.since)
+_END_LEASE = leases.delete().where(leases.c.rater_id == RATER, leases.c.name == _NAME).returning(leases.c.since)
 _KEEP = answers.insert()
 _RATE = ratings.insert()
 _LOG = rating_log.insert()
 
+HISTORY_PAGE = 30
+
 
 @dataclass(frozen=True)
 class Answer:
-    """With no score or reason, it takes back the rater's answer of its kind."""
+    """One thing that a rater said about a pair. With no score or reason, it takes back their answer of its kind."""
 
     kind: Literal["rating", "skip", "flag"]
     score: int | None = None
@@ -68,11 +80,13 @@ class Standing:
 
     @classmethod
     def of(cls, row: Row) -> "Standing":
+        """Read the standing answer from a row with the columns of a rating, and of a skip or flag."""
         if row.reason in FLAGS:
             return cls(row.score, row.reason, row.comment or "", row.choices)
         return cls(row.score, row.reason if row.score is None else None, "", row.choices)
 
     def after(self, answer: Answer) -> "Standing":
+        """What stands once this answer is added."""
         is_flagged = self.reason in FLAGS
         if answer.kind == "rating":
             ends_a_skip = answer.score is not None and not is_flagged
@@ -88,12 +102,13 @@ class Standing:
         return self.score, self.choices
 
     def as_shown(self, is_swapped: bool) -> dict[str, Any]:
+        """The standing answer as the API sends it."""
         shown = {"score": self.score, "reason": self.reason, "comment": self.comment}
         return shown | {"choices": in_order(self.choices, is_swapped)} if self.choices else shown
 
 
 def in_order(choices: Choices | None, is_swapped: bool) -> Choices | None:
-    """From the order in which a rater saw the sentences to the stored one, or back."""
+    """Turn choices from the order in which a rater saw the sentences to the stored one, or back."""
     return {name: swapped(chosen) for name, chosen in choices.items()} if choices and is_swapped else choices
 
 
@@ -102,13 +117,21 @@ UNANSWERED = Standing()
 
 @dataclass(frozen=True)
 class Receipt:
+    """What became of an answer, and what stood before and after it."""
+
     outcome: Outcome
     before: Standing = UNANSWERED
     after: Standing = UNANSWERED
-    version: int = 0  # of the latest answer
+    revision: int = 0  # of the latest answer
+
+    def as_shown(self, is_swapped: bool) -> dict[str, Any]:
+        """The receipt as the API sends it."""
+        before, after = self.before.as_shown(is_swapped), self.after.as_shown(is_swapped)
+        return {"outcome": self.outcome, "before": before, "after": after, "version": self.revision}
 
 
-def version_at(seconds: float) -> int:
+def revision_at(seconds: float) -> int:
+    """The revision of an answer given at this Unix time: the time in microseconds."""
     return int(seconds * 1_000_000)
 
 
@@ -124,103 +147,104 @@ class AnswerSheet:
     policy: RatingPolicy
 
     def read(self) -> Receipt:
+        """Report the standing answer, and change nothing."""
         if not (item := self._item()):
             return Receipt("unknown pair")
         return Receipt("stored", Standing.of(item), Standing.of(item), item.latest or 0)
 
-    def give(self, answer: Answer, version: int | None = None, seconds: float | None = None) -> Receipt:
-        """With no version, the answer counts as given now."""
+    def give(self, answer: Answer, revision: int | None = None, seconds: float | None = None) -> Receipt:
+        """Keep an answer, and store what then stands. With no revision, it counts as given now."""
         if not (item := self._item()):
             return Receipt("unknown pair")
-        if version is not None and self._is_early(version, item):
+        if revision is not None and self._is_early(revision, item):
             return Receipt("early")
         kept = self._kept(item)
-        if version is None:
-            version = max(version_at(self.now), max(kept, default=0) + 1)
-        is_new = version not in kept
+        if revision is None:
+            revision = max(revision_at(self.now), max(kept, default=0) + 1)
+        is_new = revision not in kept
         if is_new:
-            kept[version] = answer
-            self._keep(version, answer)
-        is_latest = is_new and version == max(kept)
+            kept[revision] = answer
+            self._keep(revision, answer)
+        is_latest = is_new and revision == max(kept)
         receipt = self._store(item, kept, seconds if is_latest else None, is_rating=answer.score is not None)
-        if not any(other > version and kept[other] for other in kept) or receipt.after.after(answer) == receipt.after:
+        has_later_answer = any(other > revision and kept[other] for other in kept)
+        if not has_later_answer or receipt.after.after(answer) == receipt.after:
             return receipt
         if is_new and answer.score is not None:
             self._log(answer.score, answer.choices, "superseded", seconds)
         return replace(receipt, outcome="superseded")
 
     def refuse_other_scale(self, score: int, seconds: float | None) -> Receipt:
-        """A score on a scale that has since been replaced is only put on record."""
+        """Log a score on a scale that has since been replaced, without storing it as a rating."""
         if (receipt := self.read()).outcome != "stored":
             return receipt
         self._log(score, None, OTHER_SCALE, seconds)
         return replace(receipt, outcome="other scale")
 
-    def undo(self, version: int) -> Receipt:
+    def undo(self, revision: int) -> Receipt:
         """Strike out one answer, even one that has yet to arrive. What was there before it stands again."""
         if not (item := self._item()):
             return Receipt("unknown pair")
-        if self._is_early(version, item):
+        if self._is_early(revision, item):
             return Receipt("early")
         kept = self._kept(item)
-        if version in kept:
-            self._run(answers.update().where(_OWN_ANSWERS, answers.c.version == version).values(undone=True))
+        if revision in kept:
+            self._run(answers.update().where(_OWN_ANSWERS, answers.c.version == revision).values(undone=True))
         else:
-            self._keep(version, Answer("rating"), undone=True)
-        kept[version] = None
+            self._keep(revision, Answer("rating"), undone=True)
+        kept[revision] = None
         return self._store(item, kept, None, is_rating=False)
 
     def _item(self) -> Row | None:
         return self._run(_PAIR).first() or self._run(_CONTROL_ITEM).first()
 
-    def _is_early(self, version: int, item: Row) -> bool:
-        """A version from the future would beat answers that are really later."""
-        follows_the_latest = version <= (item.latest or 0) + version_at(_CLOCK_TOLERANCE_SECONDS)
-        return version > version_at(self.now + _CLOCK_TOLERANCE_SECONDS) and not follows_the_latest
+    def _is_early(self, revision: int, item: Row) -> bool:
+        """Whether a revision lies in the future, and so would beat answers that are really later."""
+        follows_the_latest = revision <= (item.latest or 0) + revision_at(CLOCK_TOLERANCE_SECONDS)
+        return revision > revision_at(self.now + CLOCK_TOLERANCE_SECONDS) and not follows_the_latest
 
     def _kept(self, item: Row) -> dict[int, Answer | None]:
-        """The answers so far by version, with None for one that was undone."""
+        """The answers so far by revision, with None for one that was undone."""
         kept: dict[int, Answer | None] = {}
         for row in self._run(sa.select(answers).where(_OWN_ANSWERS)) if item.latest is not None else ():
             kept[row.version] = (
                 None if row.undone else Answer(row.kind, row.score, row.reason, row.comment, row.choices)
             )
         for at, answer in self._given_otherwise(item, _add_up(kept)):
-            version = max(version_at(at), max(kept, default=0) + 1)
-            kept[version] = answer
-            self._keep(version, answer)
+            revision = max(revision_at(at), max(kept, default=0) + 1)
+            kept[revision] = answer
+            self._keep(revision, answer)
         return kept
 
     def _given_otherwise(self, item: Row, expected: Standing) -> Iterable[tuple[float, Answer]]:
-        """What the store holds beyond the kept answers: an imported score, or work from before they were kept."""
+        """Find what the store holds beyond the kept answers, such as an imported score, with its time."""
         stored, found = Standing.of(item), []
         if stored.rating != expected.rating:
             logged = sa.select(sa.func.max(rating_log.c.at)).where(
-                rating_log.c.rater_id == _RATER, rating_log.c.name == _NAME
+                rating_log.c.rater_id == RATER, rating_log.c.name == _NAME
             )
-            found.append(
-                (self._run(logged).scalar() or self.now, Answer("rating", stored.score, choices=stored.choices))
-            )
+            given_at = self._run(logged).scalar() or self.now
+            found.append((given_at, Answer("rating", stored.score, choices=stored.choices)))
         if stored.reason and (stored.reason, stored.comment) != (expected.reason, expected.comment):
             kind: Literal["skip", "flag"] = "flag" if stored.reason in FLAGS else "skip"
             found.append((item.at, Answer(kind, None, stored.reason, stored.comment)))
         return sorted(found, key=lambda timed: timed[0])
 
-    def _keep(self, version: int, answer: Answer, undone: bool = False) -> None:
-        key = {"rater_id": self.rater.id, "name": self.name, "version": version}
+    def _keep(self, revision: int, answer: Answer, undone: bool = False) -> None:
+        key = {"rater_id": self.rater.id, "name": self.name, "version": revision}
         self.connection.execute(_KEEP, key | vars(answer) | {"undone": undone})
 
     def _store(self, item: Row, kept: dict[int, Answer | None], seconds: float | None, is_rating: bool) -> Receipt:
         """Bring the rating, the skip or flag, the lease and the log in line with the kept answers."""
         before, after = Standing.of(item), _add_up(kept)
-        leased_since = None if after == UNANSWERED else self._run(_END_LEASE).scalar()
-        had_slot = leased_since is not None or before.score is not None
+        lease = None if after == UNANSWERED else self._run(_END_LEASE).first()
+        had_slot = lease is not None or before.score is not None
         keeps_slot = after == UNANSWERED and before != UNANSWERED and not self.rater.excluded
         if keeps_slot:
             self._lease_again(item.id)
         if after.rating != before.rating:
-            if seconds is None and leased_since is not None and leased_since <= self.now:
-                seconds = self.now - leased_since
+            if seconds is None and lease is not None and lease.since is not None and lease.since <= self.now:
+                seconds = self.now - lease.since
             self._log(after.score, after.choices, "app" if item.id else item.kind, seconds)
         is_of_use = True
         if item.id:
@@ -231,7 +255,7 @@ class AnswerSheet:
         return Receipt("not needed" if is_rating and not is_of_use else "stored", before, after, max(kept))
 
     def _store_for_pair(self, pair: Row, after: Standing, may_free_a_slot: bool) -> bool:
-        """False if there is a score and it does not count."""
+        """Store a standing answer about a queued pair. False if there is a score and it does not count."""
         counted = pair.counted
         if after.rating != (pair.score, pair.choices):
             counted = self._store_rating(pair, *after.rating)
@@ -244,6 +268,7 @@ class AnswerSheet:
         return after.score is None or bool(counted)
 
     def _store_rating(self, pair: Row, score: int | None, choices: Choices | None) -> bool:
+        """Add, change or delete the rating, and say whether it counts."""
         if pair.score is not None:
             own = (ratings.c.pair_id == pair.id) & (ratings.c.rater_id == self.rater.id)
             change = ratings.delete() if score is None else ratings.update().values(score=score, choices=choices)
@@ -267,10 +292,10 @@ class AnswerSheet:
         upsert(self.connection, skips_and_flags, [row | {"open_flag": is_open, "at": self.now}])
 
     def _lease_again(self, pair_id: int | None) -> None:
-        """It goes before whatever else the rater has."""
-        first = self._run(sa.select(sa.func.min(leases.c.turn)).where(leases.c.rater_id == _RATER)).scalar()
+        """Lease the item to the rater again, ahead of whatever else they have."""
+        first = self._run(sa.select(sa.func.min(leases.c.turn)).where(leases.c.rater_id == RATER)).scalar()
         lease = {"rater_id": self.rater.id, "name": self.name, "pair_id": pair_id, "since": self.now}
-        insert_new(self.connection, leases, [lease | {"turn": (first or 0) - 1}])
+        insert_new(self.connection, leases, [lease | {"kind": LeaseKind.ONLINE, "turn": (first or 0) - 1}])
 
     def _log(self, score: int | None, choices: Choices | None, source: str, seconds: float | None) -> None:
         row = {"name": self.name, "rater_id": self.rater.id, "score": score, "choices": choices, "source": source}
@@ -282,7 +307,50 @@ class AnswerSheet:
 
 def _add_up(kept: dict[int, Answer | None]) -> Standing:
     standing = UNANSWERED
-    for version in sorted(kept):
-        if answer := kept[version]:
+    for revision in sorted(kept):
+        if answer := kept[revision]:
             standing = standing.after(answer)
     return standing
+
+
+def history_of(connection: sa.Connection, rater: int, seed: int, start: int) -> list[dict[str, Any]]:
+    """A page of the rater's answers, the latest first, each with its pair."""
+    text = (pairs.c.name, pairs.c.sentence1, pairs.c.sentence2)
+    skip_or_flag = (skips_and_flags.c.reason, skips_and_flags.c.comment)
+    both = (skips_and_flags.c.pair_id == ratings.c.pair_id) & (skips_and_flags.c.rater_id == ratings.c.rater_id)
+    rated = (
+        sa.select(*text, ratings.c.score, ratings.c.choices, *skip_or_flag, ratings.c.at)
+        .select_from(ratings.join(pairs).outerjoin(skips_and_flags, both))
+        .where(ratings.c.rater_id == rater)
+    )
+    unrated = (
+        sa.select(*text, sa.null(), sa.null(), *skip_or_flag, skips_and_flags.c.at)
+        .join_from(skips_and_flags, pairs)
+        .where(skips_and_flags.c.rater_id == rater, ~sa.exists().where(both))
+    )
+    item = control_items.c
+    controls = sa.select(
+        item.name, item.sentence1, item.sentence2, item.score, item.choices, item.reason, item.comment, item.at
+    ).where(item.rater_id == rater, item.kind != "practice", item.score.is_not(None) | item.reason.is_not(None))
+    every = sa.union_all(rated, unrated, controls).subquery()
+    rows = connection.execute(
+        sa.select(every).order_by(every.c.at.desc(), every.c.name).offset(start).limit(HISTORY_PAGE)
+    )
+    return [
+        {"pair": pair_as_shown(seed, rater, row), **Standing.of(row).as_shown(is_swapped(seed, rater, row.name))}
+        for row in rows
+    ]
+
+
+def context_of(connection: sa.Connection, rater: int, seed: int, name: str) -> list[Surroundings]:
+    """The text around a pair's sentences, in the order that the rater sees them. Empty with no stored article."""
+    repeated = (
+        sa.select(control_items.c.pair_id)
+        .where(control_items.c.rater_id == rater, control_items.c.name == name)
+        .scalar_subquery()
+    )
+    query = sa.select(pairs.c.sentence1_id, pairs.c.sentence2_id).where(
+        (pairs.c.name == name) | (pairs.c.id == repeated)
+    )
+    found = [surroundings(connection, id_) for id_ in connection.execute(query).first() or (None, None)]
+    return found[::-1] if is_swapped(seed, rater, name) else found

@@ -1,0 +1,165 @@
+"""Invitations, which are personal links, and the address that they begin with. Only a token's hash is stored."""
+
+import hashlib
+import re
+import secrets
+import socket
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from ipaddress import IPv4Address
+
+import sqlalchemy as sa
+
+from paraloom_annotate.assignment.eligibility import fill_panels, state_of
+from paraloom_core import limits
+from paraloom_core.errors import ParaloomError, quoted
+from paraloom_core.settings import RatingSettings
+from paraloom_core.store.database import Store
+from paraloom_core.store.participants import GONE
+from paraloom_core.store.queue import rater_ids
+from paraloom_core.store.schema import links, participant_ids, raters
+from paraloom_core.text.normalizing import clean_line, name_key
+
+_BY_TOKEN = (
+    sa.select(raters.c.id, raters.c.name)
+    .outerjoin_from(links, raters)
+    .where(links.c.token_hash == sa.bindparam("hash"))
+)
+
+TOKEN_BYTES = 16
+# Networks that exist only inside this computer, as their makers name them.
+_VIRTUAL = ("docker", "br-", "virbr", "veth", "vmnet", "vmware", "vbox", "virtualbox")
+
+
+@dataclass(frozen=True)
+class Invitation:
+    name: str
+    url: str
+    token: str
+    known: bool = False  # the name was a rater's already, so the link leads to their work
+    excluded: bool = False  # the link gives no pairs until the rater is included again
+
+    @property
+    def is_local(self) -> bool:
+        """Whether it opens on this computer only."""
+        return is_local(self.url)
+
+
+@dataclass(frozen=True)
+class Visitor:
+    """The holder of an invitation."""
+
+    rater: int | None  # none for the owner
+    name: str | None
+
+
+def invite(store: Store, names: Sequence[str], base_url: str, panels: int) -> list[Invitation]:
+    """Invite people by name.
+
+    Someone who is invited again gets one more link to the same work; earlier ones stay good.
+    """
+    with store.writing() as connection:
+        return list(add_invitations(connection, names, base_url, panels).values())
+
+
+def add_invitations(
+    connection: sa.Connection, names: Sequence[str], base_url: str, panels: int
+) -> dict[int, Invitation]:
+    """Make an invitation for each name, and any rater who is new. Returns them by the raters' ids."""
+    known = set(connection.scalars(sa.select(raters.c.id)))
+    invitations = {}
+    for name, rater_id in rater_ids(connection, list(map(checked_name, names))).items():
+        rater = state_of(connection, rater_id)
+        if name_key(rater.name) != name_key(name):
+            raise ParaloomError(
+                f"{quoted(name)} is a former name of {quoted(rater.name)}. Use their present name or, "
+                "for another person, a new one."
+            )
+        if rater.stopped in GONE:
+            raise ParaloomError(f"{quoted(name)} has left the study. If this is another person, use another name.")
+        if rater_id not in known and (holder := holder_of_id(connection, name)):
+            raise ParaloomError(
+                f"{quoted(name)} is the participant id of {quoted(state_of(connection, holder).name)}. Use that name "
+                "or, for another person, a new one."
+            )
+        if rater_id not in invitations:
+            invitation = _new_invitation(connection, name, rater_id, base_url)
+            invitations[rater_id] = replace(invitation, known=rater_id in known, excluded=rater.excluded)
+    fill_panels(connection, panels)
+    return invitations
+
+
+def holder_of_id(connection: sa.Connection, participant_id: str) -> int | None:
+    """The rater who signed up with this participant id."""
+    key = name_key(clean_line(participant_id))
+    holder = sa.select(participant_ids.c.rater_id).where(participant_ids.c.key == key)
+    return connection.execute(holder).scalar_one_or_none()
+
+
+def checked_name(name: str) -> str:
+    name = clean_line(name)
+    if not 0 < len(name) <= limits.NAME_CHARACTERS:
+        raise ParaloomError(f"{quoted(name)} will not do as a name. Use 1 to {limits.NAME_CHARACTERS} characters.")
+    return name
+
+
+def invite_owner(store: Store, base_url: str, revoke_earlier: bool) -> Invitation:
+    """Make a link to the owner's pages."""
+    with store.writing() as connection:
+        if revoke_earlier:
+            connection.execute(links.delete().where(links.c.rater_id.is_(None)))
+        return _new_invitation(connection, "owner", None, base_url)
+
+
+def visitor_with(store: Store, token: str) -> Visitor | None:
+    with store.reading() as connection:
+        row = connection.execute(_BY_TOKEN, {"hash": hashed(token)}).first()
+    return Visitor(*row) if row else None
+
+
+def new_token() -> str:
+    """A secret for a link. It has no - or _, which chat apps cut off or read as emphasis."""
+    return secrets.token_hex(TOKEN_BYTES)
+
+
+def hashed(token: str) -> str:
+    return hashlib.sha256(token.encode(errors="replace")).hexdigest()
+
+
+def is_local(url: str) -> bool:
+    """Whether an address opens on this computer only."""
+    return bool(re.match(r"https?://(127\.0\.0\.1|localhost|\[::1\])[:/]", url))
+
+
+def address_of(base_url: str, path: str) -> str:
+    if not base_url.startswith(("http://", "https://")):
+        raise ParaloomError(f"{quoted(base_url)} is not a web address. Write it like https://lab.example/rate")
+    return f"{base_url.rstrip('/')}/{path}"
+
+
+def _new_invitation(connection: sa.Connection, name: str, rater: int | None, base_url: str) -> Invitation:
+    token = new_token()
+    connection.execute(links.insert().values(token_hash=hashed(token), rater_id=rater))
+    return Invitation(name, address_of(base_url, f"r/{token}"), token)
+
+
+def network_hosts() -> list[str]:
+    """This computer's addresses on the networks that it has joined, the likeliest first. Nothing is sent."""
+    import psutil
+
+    up = {name for name, stats in psutil.net_if_stats().items() if stats.isup and not name.lower().startswith(_VIRTUAL)}
+    found = {
+        IPv4Address(each.address)
+        for name, addresses in psutil.net_if_addrs().items()
+        for each in addresses
+        if name in up and each.family == socket.AF_INET and not each.ptp  # point to point: a VPN
+    }
+    usable = (host for host in found if not (host.is_loopback or host.is_link_local))
+    likeliest_first = sorted(usable, key=lambda host: (not host.is_private, -int(host)))  # 192.168 before 10
+    return list(map(str, likeliest_first))
+
+
+def shared_address(settings: RatingSettings, port: int) -> str:
+    """What a link for another device begins with. Empty if there is no way in but from this computer."""
+    hosts = network_hosts() if settings.local_network and not settings.public_url else []
+    return f"http://{hosts[0]}:{port}" if hosts else settings.public_url

@@ -1,1 +1,0 @@
-"""The words of the raters' pages, a file for each language."""

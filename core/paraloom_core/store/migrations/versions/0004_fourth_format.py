@@ -1,0 +1,32 @@
+"""A lease has a kind, and a workbook's has a day on which it is due."""
+
+import time
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0004"
+down_revision = "0003"
+
+_TURN_OF_A_WORKBOOK = 2**30
+
+
+def upgrade() -> None:
+    _give_leases_a_kind()
+
+
+def _give_leases_a_kind() -> None:
+    """Convert the stored leases. A workbook's came after all turns, and had its due time as `since`."""
+    with op.batch_alter_table("holds") as table:
+        table.add_column(sa.Column("kind", sa.Text(), nullable=False, server_default="online"))
+        table.add_column(sa.Column("due", sa.Double()))
+        table.alter_column("since", existing_type=sa.Double(), nullable=True)
+    holds = sa.table("holds", *map(sa.column, ("kind", "due", "since", "turn")), sa.column("offline", sa.Boolean()))
+    is_workbook = (holds.c.turn == _TURN_OF_A_WORKBOOK) | (holds.c.since > time.time())
+    op.execute(holds.update().where(holds.c.offline).values(kind="offline"))
+    op.execute(
+        holds.update().where(~holds.c.offline, is_workbook).values(kind="workbook", due=holds.c.since, since=None)
+    )
+    with op.batch_alter_table("holds") as table:
+        table.drop_column("offline")
+    op.create_index(op.f("ix_holds_due"), "holds", ["due"])
