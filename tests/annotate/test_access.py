@@ -11,6 +11,8 @@ from support.commands import run_in
 from support.projects import add_gold, add_pairs, add_ratings, configure
 from support.raters import Caller, callers
 
+pytestmark = pytest.mark.usefixtures("no_jobs")  # every one of the owner's buttons is pressed
+
 
 def routes(app):
     """All but those by which someone gets in."""

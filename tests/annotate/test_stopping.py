@@ -50,12 +50,11 @@ def test_raters_who_work_at_once_give_no_rating_that_is_not_needed(new_project):
     add_pairs(project, 39)
     scores = [[rng.choice([1, 4] if n % 3 == 0 else [4]) for _ in range(5)] for n in range(39)]
     raters = callers(project, *"abcde")
-    while turns := [
-        (n, r, pair) for n, r in enumerate(raters) if (pair := r.client.get("/api/next?ahead=4").json["pair"])
-    ]:
-        for n, rater, pair in turns:
-            reply = rater.put(pair["id"], scores[int(pair["id"])][n])
-            assert reply.status_code == 200
+    while any(shown := [rater.client.get("/api/next?ahead=4").json["pair"] for rater in raters]):
+        for number, (rater, pair) in enumerate(zip(raters, shown, strict=True)):
+            if pair:
+                reply = rater.put(pair["id"], scores[int(pair["id"])][number])
+                assert reply.status_code == 200
     rows = corpus(project)
     assert [row["label"] for row in rows] == [int(each.count(4) > 2) for each in scores]
     assert all(row["ratings"] == 5 if row["in_sample"] else max(row["votes_yes"], row["votes_no"]) == 3 for row in rows)
@@ -92,7 +91,10 @@ def test_a_rating_that_goes_opens_the_pair_again(new_project, undoing):
     for rater in raters:
         rater.rate_all(4)
     assert project.status().finished_pairs == 1
-    raters[0].client.delete("/api/ratings/0") if undoing == "undo" else project.change_raters("a", excluded=True)
+    if undoing == "undo":
+        raters[0].client.delete("/api/ratings/0")
+    else:
+        project.change_raters("a", excluded=True)
     assert (project.status().finished_pairs, project.status().ratings_needed) == (0, 1)
 
 
