@@ -104,6 +104,7 @@ KNOWN = {
     "named columns": [["id", *NAMES], *([p, *GRID[p]] for p in PAIRS)],
     "lettered columns": [list("ABC"), *GRID],
     "pairs across the top": [[f"Item {p}" for p in PAIRS], *BY_RATER],
+    "sentences across the top": [[" ".join(sentences(p)) for p in PAIRS], *BY_RATER],
     "named rows": [["Rater", *(f"S{p + 1}" for p in PAIRS)], *([NAMES[r], *row] for r, row in enumerate(BY_RATER))],
     "other ids": [["qid1", "doc_id", "s1", "s2", *NAMES], *([1, p % 3, *sentences(p), *GRID[p]] for p in PAIRS)],
     "marks": [["s1", "s2", *NAMES], *([*sentences(p), f"{a}<", f"{b}>i", c] for p, (a, b, c) in enumerate(GRID))],
@@ -186,6 +187,18 @@ def test_no_option_is_offered_that_guesses_the_column_of_scores(tmp_path):
     file = saved(tmp_path, [["kişi", "uyaran", "blok", "yanıt"], *([r + 1, p, p % 2, s] for p, r, s in LONG)])
     with pytest.raises(ParaloomError, match=r"(?s)score=blok.*score=yanıt"):
         scores_in(file, *as_long(file, "kişi", "uyaran"))
+
+
+def test_wordy_headers_do_not_turn_a_grid_over(tmp_path):
+    file = saved(tmp_path, [[f"The score that {name} gave" for name in NAMES], *GRID])
+    assert scores_in(file, *readings(file)[1]) == sorted(map(sorted, GRID))
+
+
+def test_pairs_that_repeat_can_be_read_with_a_column_for_each_rater(tmp_path):
+    file = saved(
+        tmp_path, [["s1", "s2", *NAMES], *([*sentences(p), *[""] * r, s, *[""] * (2 - r)] for p, r, s in LONG)]
+    )
+    assert scores_in(file, *readings(file)[1]) == sorted(map(sorted, GRID))
 
 
 def test_the_other_reading_can_be_had_too(tmp_path):

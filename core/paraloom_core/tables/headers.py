@@ -67,7 +67,8 @@ _ID = re.compile(r".*([a-z]I[dD]|[ _.-](?i:id))")
 _RATER = re.compile(
     r"(rater|annotator|judge|coder|worker|observer|expert)\w{0,8}|(ann|[rja]|participant|respondent|simulated)\d+"
 )
-_PAIR = re.compile(r"(pair|item|stimulus|sentence|question|trial|q)\d+")
+_PAIR = re.compile(r"(pair|item|stimulus|sentence|question|q)\d+")
+_SENTENCE_END = re.compile(r"\w \w+[.!?؟।]|\w[。！？]")
 _WORDS_IN_A_QUESTION = 5
 QUESTION = re.compile(r"question_(?!id$)([a-z]\w*)", re.IGNORECASE)
 
@@ -109,5 +110,10 @@ def names_rater(header: str) -> bool:
 
 
 def names_pair(header: str) -> bool:
-    """Whether a header says that its column is a pair's, as `Item 2` or a survey's question does."""
-    return bool(_PAIR.fullmatch(plain_name(header))) or len(header.split()) >= _WORDS_IN_A_QUESTION or "?" in header
+    """Whether a header says that its column is a pair's, as `Item 2` or two sentences do."""
+    return bool(_PAIR.fullmatch(plain_name(header))) or len(_SENTENCE_END.findall(header)) > 1
+
+
+def may_name_pair(header: str) -> bool:
+    """Whether a header names a pair, or reads like a survey's question."""
+    return names_pair(header) or len(header.split()) >= _WORDS_IN_A_QUESTION or "?" in header

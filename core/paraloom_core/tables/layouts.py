@@ -17,7 +17,15 @@ from paraloom_core.remedies import Add, ChooseColumns, Piece
 from paraloom_core.scale import RatingScale
 from paraloom_core.tables.delimited import Record
 from paraloom_core.tables.headerless import counts_up, starts_with_row_numbers
-from paraloom_core.tables.headers import LONG_COLUMNS, find_columns, may_be_rater, names_pair, names_rater, plain_name
+from paraloom_core.tables.headers import (
+    LONG_COLUMNS,
+    find_columns,
+    may_be_rater,
+    may_name_pair,
+    names_pair,
+    names_rater,
+    plain_name,
+)
 from paraloom_core.tables.scores import NO_SCORE, answers_in, score_on
 from paraloom_core.tables.structured import Nested
 from paraloom_core.tables.table import Table, number, two_readings
@@ -133,9 +141,8 @@ def _refuse_gold_score(table: Table, scale: RatingScale) -> None:
     if not others or differs_by_rater(score):
         return
     for index in others:
-        if all(score_on(scale, cell) in scale.scores for cell in set(answers_in(table, index))) and differs_by_rater(
-            index
-        ):
+        is_on_scale = all(score_on(scale, cell) in scale.scores for cell in set(answers_in(table, index)))
+        if is_on_scale and differs_by_rater(index):
             cause = f"{_listed(table, [score])} is the same for all raters of a pair, and {_listed(table, [index])}"
             raise _which_has_ratings(table, f"{cause} is not", [index, score])
 
@@ -149,10 +156,14 @@ def _has_raters_in_rows(table: Table, scores: list[int], scale: RatingScale) -> 
     """Tell from the headers which way a grid of scores lies, or refuse it."""
     if "annotator" in table.columns:
         return True
-    in_columns = (f"each of {_listed(table, scores)} is a rater's column", Add(raters_in_columns=True))
+    # A corpus has no option for its layout, but its raters' columns can be chosen.
+    numbers = ",".join(str(index + 1) for index in scores)
+    as_raters = ChooseColumns({"raters": numbers}) if table.has_text else Add(raters_in_columns=True)
+    in_columns = (f"each of {_listed(table, scores)} is a rater's column", as_raters)
     if scores and table.pair_columns and table.repeats(table.pair_columns):
         raise two_readings(table, _as_long(table), in_columns, cause="its pairs repeat and no column names a rater")
-    if "id" not in table.columns and len(ids := [index for index in scores if _holds_ids(table, index)]) == 1:
+    ids = [] if "id" in table.columns else [index for index in scores if _holds_ids(table, index)]
+    if len(ids) == 1:
         raise two_readings(table, (f"{_listed(table, ids)} numbers the rows", table.choose(id=ids[0])), in_columns)
     if len(scores) < 2 or table.has_text:
         return False
@@ -164,7 +175,7 @@ def _has_raters_in_rows(table: Table, scores: list[int], scale: RatingScale) -> 
     raise two_readings(
         table,
         (f"the raters are in its rows ({rows:,} raters of {columns:,} pairs)", Add(raters_in_rows=True)),
-        (f"{_listed(table, scores)} are the raters ({columns:,} raters of {rows:,} pairs)", in_columns[1]),
+        (f"{_listed(table, scores)} are the raters ({columns:,} raters of {rows:,} pairs)", as_raters),
         *([] if table.pair_columns or rows <= columns else [_as_long(table)]),
         cause="its headers do not say where the raters are",
     )
@@ -177,7 +188,7 @@ def _rows_are_pairs(table: Table, scores: list[int], scale: RatingScale) -> bool
         return True
     if table.is_headerless:
         return len(scores) == 2 <= len(table.rows)
-    if all(map(names_pair, headers)):
+    if all(map(may_name_pair, headers)):
         return False
     if "id" in table.columns:  # a bare `id` beside V1, V2, … may as well be a respondent's
         is_bare = plain_name(table.name(table.columns["id"])) == "id"
