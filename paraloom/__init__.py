@@ -1,9 +1,11 @@
 """Build a paraphrase corpus for any language. docs/python.md describes this interface."""
 
-from paraloom.classifying import benchmark, predict, system, train
-from paraloom.file_api import agreement
+from paraloom.actions.classify import file_benchmark as benchmark
+from paraloom.actions.classify import file_train as train
+from paraloom.actions.classify import predict, system
+from paraloom.actions.results import file_agreement as agreement
+from paraloom.actions.results import rebuild
 from paraloom.project import Project
-from paraloom.rebuilding import rebuild
 from paraloom_core import __version__
 from paraloom_core.errors import ParaloomError
 

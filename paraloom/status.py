@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from paraloom.last_pairing import pairing_options
 from paraloom_annotate.rewriting.progress import Writing, writing_of
 from paraloom_annotate.staffing import raters_lacking
+from paraloom_core.remedies import Message, Run
 from paraloom_core.store.early_stopping import stopping_status
+from paraloom_core.store.pairing_runs import pairing_options
 from paraloom_core.store.participants import erasure_notes
 from paraloom_core.store.policy import FINISHED, stored_policy
 from paraloom_core.store.queries import count
@@ -18,6 +19,8 @@ from paraloom_core.store.scheme import scale_notes
 from paraloom_core.store.sentences import count_sentences
 from paraloom_core.store.versions import has_only_versions
 from paraloom_core.workspace import Workspace
+
+FIRST_BATCH = 200
 
 
 @dataclass(frozen=True)
@@ -40,9 +43,10 @@ class Counts:
 
 @dataclass(frozen=True)
 class Status(Counts):
-    next: str
+    next: str  # the command of `step`
     why: str
     notes: list[str]
+    step: Run
 
 
 @dataclass(frozen=True)
@@ -81,82 +85,77 @@ def status_of(workspace: Workspace) -> Status:
             to_export=count(connection, pairs, clear, new, *ready),
             flagged=count(connection, pairs, ~clear),
         )
-        pair_command = _pair_command(connection, workspace.settings.pairing.rules)
-        step = _next_step(counts, waiting, pair_command, has_only_versions(connection))
+        pairing = _pairing_as_last_run(connection, workspace.settings.pairing.rules)
+        step, why = _step_in_rating(counts, waiting) or _step_before_rating(
+            counts, pairing, has_only_versions(connection)
+        )
         notes = simulation_notes(connection) + stopping_status(connection) + erasure_notes(connection)
         notes += scale_notes(policy, counts.ratings > 0)
         if aside := count(connection, pairs, pairs.c.set_aside, NOT_DROPPED):
             notes.append(f"Pairs that two raters flagged, set aside until you decide on the dashboard: {aside:,}.")
-    return Status(**vars(counts), next=step[0], why=step[1], notes=notes)
+    return Status(**vars(counts), next=step.command, why=why, notes=notes, step=step)
 
 
 def _ratings_by_rater(connection: sa.Connection) -> dict[str, int]:
-    """The index counts all of a rater's ratings without reading them, and few are not counted."""
+    """Count each rater's counted ratings. The index counts all of them without reading any, and few are surplus."""
     given = sa.select(sa.func.count()).where(ratings.c.rater_id == raters.c.id).scalar_subquery()
     not_counted = Counter(connection.scalars(sa.select(ratings.c.rater_id).where(~ratings.c.counted)))
     everyone = connection.execute(sa.select(raters.c.id, raters.c.name, given).order_by(raters.c.id))
     return {name: size - not_counted[id_] for id_, name, size in everyone}
 
 
-def _pair_command(connection: sa.Connection, setting: str) -> str:
+def _pairing_as_last_run(connection: sa.Connection, setting: str) -> Run:
     rules, keep_all = pairing_options(connection, setting)
-    return "paraloom pair" + (f" --rules {rules}" if rules != setting else "") + (" --keep-all" if keep_all else "")
+    options: dict[str, object] = {} if rules == setting else {"rules": rules}
+    return Run("pair", **options, **({"keep_all": True} if keep_all else {}))
 
 
-def _next_step(counts: Counts, waiting: _Waiting, pair_command: str, only_versions: bool) -> tuple[str, str]:
+def _step_in_rating(counts: Counts, waiting: _Waiting) -> tuple[Run, str] | None:
+    """What to do for the pairs in the queue, and why. None if they need nothing."""
     meanwhile = " The finished pairs can be exported at any time." if waiting.to_export else ""
-    if (lacking := waiting.raters) > 0:
-        people = "1 more person" if lacking == 1 else f"{lacking} more people"
+    to_write = sum(counts.writing.missing.values()) if counts.writing else 0
+    if waiting.raters > 0:
+        people = "1 more person" if waiting.raters == 1 else f"{waiting.raters} more people"
         needs = f"Each pair needs {counts.raters_per_pair} different raters"
         if counts.writing:
             needs += " besides its author, and nobody rewrites a sentence twice in one way"
-            if any(counts.writing.missing.values()) and counts.writing.writers:
-                meanwhile += " To do without the missing rewrites, run: paraloom rewrite --stop"
-        return "paraloom invite NAME...", f"{needs}, so invite at least {people}.{meanwhile}"
-    if counts.writing and (to_write := sum(counts.writing.missing.values())):
-        return (
-            "paraloom serve",
+            if to_write and counts.writing.writers:
+                meanwhile += Message(" To do without the missing rewrites, ", Run("rewrite", stop=True))
+        return Run("invite", "NAME..."), f"{needs}, so invite at least {people}." + meanwhile
+    if to_write:
+        return Run("serve"), (
             f"Rewrites still to be written: {to_write:,}. Ratings needed so far: {counts.ratings_needed:,}. "
-            f"Links work while the app is running.{meanwhile}",
+            f"Links work while the app is running.{meanwhile}"
         )
     if waiting.to_rate:
-        return (
-            "paraloom serve",
-            f"Ratings still needed: {counts.ratings_needed:,}. Links work while the app is running.",
-        )
+        return Run("serve"), f"Ratings still needed: {counts.ratings_needed:,}. Links work while the app is running."
     if waiting.to_export:
-        return (
-            "paraloom export corpus release",
-            "The rating is done. To see how far the raters agree, run: paraloom agreement",
-        )
+        why = Message("The rating is done. To see how far the raters agree, ", Run("agreement"))
+        return Run("export corpus", "release"), why
     if flagged := waiting.flagged:
-        return (
-            "paraloom serve",
-            f"Flagged pairs that stay out of the corpus until you decide on the dashboard: {flagged:,}.",
-        )
+        return Run(
+            "serve"
+        ), f"Flagged pairs that stay out of the corpus until you decide on the dashboard: {flagged:,}."
+    return None
+
+
+def _step_before_rating(counts: Counts, pairing: Run, only_versions: bool) -> tuple[Run, str]:
+    """What to do while the queue needs nothing, and why."""
     if counts.unpaired_articles:
         what = "Versions not yet aligned" if only_versions else "Articles not yet paired"
-        return pair_command, f"{what}: {counts.unpaired_articles:,}."
+        return pairing, f"{what}: {counts.unpaired_articles:,}."
     if counts.pairs:
-        return "paraloom benchmark", "The corpus is exported. To make it larger, select or import more pairs."
+        return Run("benchmark"), "The corpus is exported. To make it larger, put more pairs in the queue."
     if counts.candidates:
-        return (
-            f"paraloom select --count {min(counts.candidates, 200)}",
-            "The rating queue is empty. Start with a small batch.",
-        )
+        batch = min(counts.candidates, FIRST_BATCH)
+        return Run("select", count=batch), "The rating queue is empty. Start with a small batch."
     if only_versions:
-        return (
-            "paraloom import versions FILE FILE...",
-            "No pairs were found yet. They come from versions that tell the same thing in other words.",
-        )
+        why = "No pairs were found yet. They come from versions that tell the same thing in other words."
+        return Run("import versions", "FILE", "FILE..."), why
     if counts.articles:
-        return (
-            "paraloom crawl URL...",
-            "No pairs were found yet. They come from several outlets that report the same days.",
-        )
-    crawl = "paraloom crawl" if counts.sites else "paraloom crawl URL..."
-    return (
-        crawl,
-        "There are no articles yet. Or start from files: "
-        "paraloom import articles|versions|candidates|pairs|ratings PATH",
-    )
+        return Run(
+            "crawl", "URL..."
+        ), "No pairs were found yet. They come from several outlets that report the same days."
+    importing = Run("import", "articles|versions|candidates|pairs|ratings", "PATH")
+    why = Message("There are no articles yet. Crawl news sites. Or, to start from files, ", importing)
+    return Run("crawl") if counts.sites else Run("crawl", "URL..."), why

@@ -92,7 +92,7 @@ class Message(str):
 
     def __new__(cls, *given: Piece) -> Self:
         pieces = [piece for each in given for piece in pieces_of(each) if piece != ""]
-        message = super().__new__(cls, worded(pieces, _for_command_line, _takes_stop))
+        message = super().__new__(cls, worded(pieces, for_command_line, _takes_stop))
         message.pieces = tuple(pieces)
         return message
 
@@ -135,7 +135,7 @@ def _takes_stop(remedy: Remedy) -> bool:
     return not isinstance(remedy, Run | Add | ChooseColumns)
 
 
-def _for_command_line(remedy: Remedy) -> str:
+def for_command_line(remedy: Remedy) -> str:
     match remedy:
         case Run():
             return f"run: {remedy.command}"

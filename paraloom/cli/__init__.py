@@ -1,4 +1,4 @@
-"""The command line: a thin layer over `Project`."""
+"""The command line. Nearly every command is made from an action."""
 
 import io
 import sys
@@ -6,20 +6,11 @@ from pathlib import Path
 
 import click
 
-from paraloom.cli import (
-    backup,
-    classifying,
-    crawling,
-    importing,
-    pairing,
-    rate,
-    release,
-    results,
-    rewriting,
-    selection,
-    start,
-    study,
-)
+from paraloom.actions import classify, collect, maintain, pair, rate, results
+from paraloom.actions.declaring import collect_garbage_less_often
+from paraloom.actions.import_kinds import IMPORT_KINDS
+from paraloom.cli import own_commands
+from paraloom.cli.action_commands import command_for
 from paraloom.cli.terminal import Terminal, printable
 from paraloom_core import __version__
 from paraloom_core.errors import RESUME, ParaloomError, system_faults
@@ -40,7 +31,43 @@ class _InOrderOfUse(click.Group):
             ctx.exit(130)
 
 
-@click.group(cls=_InOrderOfUse, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+_import = click.Group(
+    "import",
+    [command_for(kind.store) for kind in IMPORT_KINDS.values()],
+    help="Start from articles, versions of a text, pairs or ratings that you have.",
+)
+_export = click.Group(
+    "export",
+    [
+        *map(command_for, (results.export_corpus, rate.export_workbook, rate.export_payments, rate.export_consents)),
+        *(command_for(results.export_table, name=table, fixed={"what": table}) for table in results.STAGE_TABLES),
+    ],
+    help="Write the corpus, or the table of any stage.",
+)
+_COMMANDS = [
+    own_commands.start,
+    own_commands.demo,
+    own_commands.init,
+    *map(command_for, (maintain.status, collect.crawl, collect.sites, collect.preview, collect.reextract)),
+    _import,
+    *map(command_for, (collect.remove, pair.pair, pair.explain, pair.select, pair.rewrite, rate.invite, rate.sign_up)),
+    own_commands.serve,
+    *map(command_for, (rate.owner_link, rate.change_raters, rate.payments, rate.erase, rate.translate)),
+    command_for(results.agreement, results.file_agreement),
+    _export,
+    command_for(results.rebuild),
+    command_for(classify.benchmark, classify.file_benchmark),
+    own_commands.train,
+    own_commands.predict,
+    *map(command_for, (maintain.backup, maintain.move)),
+]
+
+
+@click.group(
+    cls=_InOrderOfUse,
+    commands=_COMMANDS,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
 @click.option(
     "-C",
     "folder",
@@ -59,43 +86,9 @@ def paraloom(context: click.Context, folder: Path) -> None:
     context.obj = context.with_resource(Terminal(folder))
 
 
-for _command in (
-    start.start,
-    start.demo,
-    start.init,
-    start.status,
-    crawling.crawl,
-    crawling.sites,
-    crawling.preview,
-    crawling.reextract,
-    importing.import_,
-    crawling.remove,
-    pairing.pair,
-    pairing.explain,
-    selection.select,
-    rewriting.rewrite,
-    rate.invite,
-    study.signup,
-    rate.serve,
-    rate.owner,
-    rate.raters,
-    study.payments,
-    study.erase,
-    rate.translate,
-    results.agreement,
-    results.export,
-    release.rebuild,
-    classifying.benchmark,
-    classifying.train,
-    classifying.predict,
-    backup.backup,
-    backup.move,
-):
-    paraloom.add_command(_command)
-
-
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")  # a Windows pipe would not take every script
+    collect_garbage_less_often()
     paraloom(prog_name="paraloom")

@@ -4,8 +4,11 @@ import dataclasses
 import json
 import re
 import time
+from collections.abc import Sequence
+from contextlib import ExitStack
+from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 import click
 from rich import box
@@ -14,42 +17,34 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from paraloom.project import Project
-from paraloom_core.remedies import shell_quoted
-from paraloom_core.reports.parts import Grid, Heading, Part, Report
-
-json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+from paraloom.actions.declaring import Done, OpenProject, open_project
+from paraloom_core.remedies import Run, shell_quoted
+from paraloom_core.reports.parts import Grid, Heading, Part
 
 _LOG_SECONDS = 5
 _UNWRAPPED = 200
 
 
 def printable(text: str) -> str:
-    """Crawled text must not steer the terminal."""
+    """Replace control characters, so that crawled text cannot steer the terminal."""
     return re.sub("[\x00-\x09\x0b-\x1f\x7f-\x9f]", "\ufffd", text)
 
 
-class Terminal:
+class Terminal(ExitStack):
+    """One command's project, progress bar and output."""
+
     def __init__(self, folder: Path) -> None:
+        super().__init__()
         self.folder = folder
-        self._project: Project | None = None
         self._errors = Console(stderr=True)
         self._bar: bars.Progress | None = None
         self._step = ""
         self._logged_at = time.monotonic()
+        self.callback(self._clear_progress)
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *error: object) -> None:
-        self._clear_progress()
-        if self._project:
-            self._project.close()
-
-    @property
-    def project(self) -> Project:
-        self._project = self._project or Project(self.folder, progress=self.progress)
-        return self._project
+    @cached_property
+    def project(self) -> OpenProject:
+        return self.enter_context(open_project(self.folder, self.progress))
 
     def progress(self, step: str, done: int, total: int | None) -> None:
         if not self._errors.is_terminal:
@@ -66,14 +61,19 @@ class Terminal:
             self._bar.start()
         self._bar.update(self._bar.task_ids[0], completed=done, total=total)
 
-    def show(self, result: object, as_json: bool, report: Report, then_next: bool = False) -> None:
+    def show(self, done: Done[Any], as_json: bool, last_lines: Sequence[Part] = ()) -> None:
+        """Print what an action gave: as JSON, or as its summary with the step that comes next."""
+        action = done.action
         if as_json:
-            self._clear_progress()
-            click.echo(json.dumps(result, default=_for_json, ensure_ascii=False, indent=2, allow_nan=False))
+            self.say_as_json(action.json(done) if action.json else done.result)
             return
-        self.say(*report)
-        if then_next:
-            self.say(self.next_step(self.project.status().next))
+        self.say(*done.summary, *last_lines)
+        if action.next_step:
+            self.say(self.next_step(action.next_step(done)))
+
+    def say_as_json(self, result: object) -> None:
+        self._clear_progress()
+        click.echo(json.dumps(result, default=_for_json, ensure_ascii=False, indent=2, allow_nan=False))
 
     def say(self, *report: Part) -> None:
         self._clear_progress()
@@ -90,8 +90,9 @@ class Terminal:
                     click.echo(printable(part.caption))
                 console.print(_table(part))
 
-    def next_step(self, command: str) -> str:
-        """The command as it must be typed from where the user is."""
+    def next_step(self, step: Run) -> str:
+        """Word a step as the command that must be typed from where the user is."""
+        command = step.command
         if self.folder.resolve() != Path.cwd():
             command = command.replace("paraloom", f"paraloom -C {shell_quoted(self.folder)}", 1)
         return f"Next: {command}"

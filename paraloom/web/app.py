@@ -1,26 +1,48 @@
 """The whole web app: the raters' part, with the owner's pages on top."""
 
-import pkgutil
 import secrets
-from collections.abc import Iterator
-from importlib import import_module
+import time
 
 from flask import Blueprint, Flask, Response, g, jsonify, make_response, render_template, request
+from markupsafe import Markup
 from werkzeug.exceptions import HTTPException
 
-from paraloom import web
-from paraloom.web import dashboard, frame
-from paraloom.web.advice import for_pages
-from paraloom.web.filters import FILTERS
-from paraloom.web.road import ROAD, next_button, page_at, page_name
+from paraloom.web import navigation, view_helpers
+from paraloom.web.job_process import plain_part
+from paraloom.web.pages import (
+    collecting,
+    curating,
+    dashboard,
+    pairing,
+    project_pages,
+    raters,
+    results_pages,
+    review,
+    settings_page,
+    study_page,
+    welcome,
+)
 from paraloom.web.shared_runs import shared_status
-from paraloom.web.welcome import page as welcome
+from paraloom.web.wording import for_pages
 from paraloom_annotate.web.app import rating_app
 from paraloom_annotate.web.campaign import campaign
 from paraloom_core.errors import ParaloomError
 from paraloom_core.store.backends import StoreError
 from paraloom_core.workspace import Workspace
 
+_PAGES = (
+    welcome,
+    dashboard,
+    collecting,
+    pairing,
+    curating,
+    raters,
+    study_page,
+    review,
+    results_pages,
+    settings_page,
+    project_pages,
+)
 _NO_LINK = (
     "These pages need the owner's link. For a new one, start Paraloom again as you did before, even while it runs."
 )
@@ -29,33 +51,26 @@ _NO_LINK = (
 def create_app(workspace: Workspace) -> Flask:
     app = rating_app(workspace, lambda: welcome.page() if welcome.awaits_project() else dashboard.page())
     owner = Blueprint("owner", __name__, url_prefix="/owner", template_folder="templates", static_folder="static")
-    for blueprint in _blueprints():
-        owner.register_blueprint(blueprint)
+    for pages in _PAGES:
+        owner.register_blueprint(pages.blueprint)
     owner.context_processor(lambda: {"language": campaign().workspace.language})
     owner.register_error_handler(ParaloomError, _refusal)
     owner.register_error_handler(HTTPException, _bad_request)
     app.register_blueprint(owner)
-    app.teardown_request(frame.close_project)
-    app.jinja_env.filters.update(FILTERS)
+    app.jinja_env.filters.update(_FILTERS)
     app.jinja_env.globals.update(
         campaign=app.extensions["paraloom"],
-        road=ROAD,
-        page_at=page_at,
-        page_name=page_name,
-        next_button=next_button,
+        navigation=navigation.NAVIGATION,
+        page_at=navigation.page_at,
+        page_name=navigation.page_name,
+        next_button=navigation.next_button,
         status_now=shared_status,
-        jobs=frame.jobs,
-        said=frame.said,
+        jobs=view_helpers.jobs,
+        is_outdated=view_helpers.is_outdated,
+        flash_message=view_helpers.flash_message,
         new_key=lambda: secrets.token_hex(8),
     )
     return app
-
-
-def _blueprints() -> Iterator[Blueprint]:
-    """That of every module in this package. So no page can come to stand outside /owner and its guard."""
-    for module in pkgutil.walk_packages(web.__path__, f"{web.__name__}."):
-        if blueprint := getattr(import_module(module.name), "blueprint", None):
-            yield blueprint
 
 
 def _refusal(error: ParaloomError) -> Response:
@@ -72,8 +87,34 @@ def _bad_request(error: HTTPException) -> Response:
 
 
 def _problem(message: str, status: int) -> Response:
-    """In English, and with a way back. Whoever is not the owner sees nothing of the project."""
+    """Show a problem in English, with a way back. Whoever is not the owner sees nothing of the project."""
     if "/api/" in request.path:
         return make_response(jsonify(error=message), status)
     template = "owner/problem.html" if "visitor" in g and status != 500 else "owner/outside.html"
     return make_response(render_template(template, message=message), status)
+
+
+def qr_code(url: str) -> Markup:
+    """Draw a QR code, dark on light in either colour scheme, since not every camera reads the reverse."""
+    import segno
+
+    return Markup(segno.make_qr(url, error="m").svg_inline(omitsize=True, light="#fff", svgclass=None, lineclass=None))
+
+
+def moment(seconds: float) -> str:
+    return time.strftime("%d %b %Y, %H:%M", time.localtime(seconds)).lstrip("0")
+
+
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{max(seconds, 1):.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
+
+
+def file_size(size: int) -> str:
+    if size >= 1024**3:
+        return f"{size / 1024**3:.3g} GB"
+    return f"{max(size / 1024, 1):,.0f} kB" if size < 1024**2 else f"{size / 1024**2:,.1f} MB"
+
+
+_FILTERS = {each.__name__: each for each in (for_pages, plain_part, qr_code, moment, duration, file_size)}

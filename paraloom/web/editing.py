@@ -1,4 +1,4 @@
-"""Editing a text file of the project. A form carries the version that it began from, so none erases another."""
+"""Editing a text file of the project. A form carries an edit token, so that none erases another's change."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ _CHANGED = (
 @dataclass(frozen=True)
 class Edit:
     text: str
-    version: str  # of the saved text
+    edit_token: str  # of the saved text
     problem: str = ""  # why `text` is not saved
     saved: str | None = None  # the text in the file, if it is not the one that the form began from
 
@@ -36,16 +36,16 @@ class TextFile:
         return Edit(text, f"{fingerprint(text):x}")
 
     def save(self, form: Mapping[str, str], remove: bool = False) -> Edit | None:
-        """Gives the form's text back if it was not saved. Safe to repeat."""
+        """Save the form's text, or give it back with the reason why not. Safe to repeat."""
         if "text" not in form:
             abort(400, "The form has no text.")
-        text, version = _tidy(form["text"]), form.get("version", "")
+        text, token = _tidy(form["text"]), form.get("version", "")
         if len(text) > _MOST_CHARACTERS:
-            return Edit(text, version, f"This text may have up to {_MOST_CHARACTERS:,} characters.")
+            return Edit(text, token, f"This text may have up to {_MOST_CHARACTERS:,} characters.")
         with campaign().workspace.alone("editing", wait=True), system_faults():
             now = self.opened()
-            if now.version != version and now.text != ("" if remove else text):
-                return Edit(text, now.version, _CHANGED, now.text)
+            if now.edit_token != token and now.text != ("" if remove else text):
+                return Edit(text, now.edit_token, _CHANGED, now.text)
             if remove:
                 self.path.unlink(missing_ok=True)
             else:
@@ -54,5 +54,5 @@ class TextFile:
 
 
 def _tidy(text: str) -> str:
-    """As a browser's text box holds it."""
+    """Put a text as a browser's text box holds it."""
     return text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "").rstrip()

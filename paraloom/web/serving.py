@@ -7,34 +7,37 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 from filelock import FileLock, Timeout
 from flask import Flask, current_app
 
-from paraloom.jobs.starting import Jobs
-from paraloom.tasks.collect import crawl
+from paraloom.actions import collect
+from paraloom.actions.declaring import OpenProject
+from paraloom.job_records import Jobs
+from paraloom.web import job_process
+from paraloom.web.tasks import crawl
 from paraloom_annotate import network
 from paraloom_annotate.web.campaign import Campaign
 from paraloom_annotate.web.server import Server, address_of
 from paraloom_core.errors import ParaloomError
 from paraloom_core.files import write_text
-from paraloom_core.store.queries import count
-from paraloom_core.store.schema import sites
-
-if TYPE_CHECKING:
-    from paraloom.web.welcome.launcher import Launcher
 
 _LOCK_FILE, _ADDRESS_FILE = ".app.lock", ".app.json"
 _TICK_SECONDS = 5
 _A_DAY = 24 * 3600
 
 
+def address_for_browser(listening: str) -> str:
+    """These two hosts mean "every address of this computer" to a server, and nothing to a browser."""
+    return listening.replace("//0.0.0.0:", "//127.0.0.1:").replace("//[::]:", "//[::1]:")
+
+
 class Serving:
-    def __init__(self, app: Flask, listener: socket.socket, folder: Path, launcher: "Launcher | None" = None) -> None:
-        """`folder` is the one that the owner named, which may hold no project yet."""
+    """A running server. `folder` is the one that the owner named, which may hold no project yet."""
+
+    def __init__(self, app: Flask, listener: socket.socket, folder: Path) -> None:
         self.host, self.port = listener.getsockname()[:2]
-        self.launcher = launcher
         self._listening, self._folder = address_of(listener), folder
         self._server = Server(app, listener)
         self._is_first = False
@@ -50,8 +53,7 @@ class Serving:
 
     @property
     def local_address(self) -> str:
-        """These two hosts mean "every address of this computer" to a server, and nothing to a browser."""
-        return self._listening.replace("//0.0.0.0:", "//127.0.0.1:").replace("//[::]:", "//[::1]:")
+        return address_for_browser(self._listening)
 
     def show(self, app: Flask) -> None:
         """Serve this app from now on."""
@@ -81,7 +83,7 @@ class Serving:
         return [f"http://{host}:{self.port}" for host in hosts]
 
     def _keep_house(self, ended: threading.Event) -> None:
-        """A laptop sleeps and changes networks, so this looks again and again rather than set a timer."""
+        """Follow the settings and the network, and crawl daily. A laptop sleeps, so this polls and sets no timer."""
         while not ended.is_set():
             with self._server.application.app_context(), suppress(ParaloomError, OSError):
                 self.campaign.follow_settings()
@@ -91,7 +93,7 @@ class Serving:
 
     @contextmanager
     def _findable(self) -> Iterator[None]:
-        """By `running_app`. Of several apps on one project, that finds the first."""
+        """Let `running_app` find this app. Of several on one project, it finds the first."""
         lock = FileLock(self._folder / _LOCK_FILE)
         with suppress(Timeout):
             lock.acquire(timeout=0.2)  # another command may be trying it
@@ -110,7 +112,7 @@ class Serving:
 
 
 def serving() -> Serving | None:
-    """None under another WSGI server."""
+    """The server of the present request. None under another WSGI server."""
     return current_app.extensions.get("paraloom.serving")
 
 
@@ -127,15 +129,13 @@ def running_app(folder: Path) -> tuple[str, Path] | None:
 
 
 def next_daily_crawl(jobs: Jobs) -> float:
-    """A day after the last crawl of all the sites began."""
+    """The time that is a day after the last crawl of all the sites began."""
     last = next((job for job in jobs.all(crawl) if not job.order["options"].get("urls")), None)
     return last.order["started"] + _A_DAY if last else 0
 
 
 def crawl_if_due(campaign: Campaign) -> None:
     jobs = Jobs(campaign.workspace.folder)
-    if campaign.settings.crawl.daily and next_daily_crawl(jobs) <= time.time():
-        with campaign.store.reading() as connection:
-            has_sites = count(connection, sites)
-        if has_sites:
-            jobs.start(crawl, {})
+    is_due = campaign.settings.crawl.daily and next_daily_crawl(jobs) <= time.time()
+    if is_due and collect.sites(OpenProject(campaign.workspace)):
+        job_process.start(jobs, crawl, {})

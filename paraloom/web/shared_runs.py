@@ -29,7 +29,7 @@ class _Latest:
 
 
 def shared(work: Callable[[], T]) -> T:
-    """The result of a run that began after this call, so never a stale one. One run goes at a time."""
+    """Give the result of a run that began after this call, so never a stale one. One run goes at a time."""
     asked = next(_ticks)
     latest = current_app.extensions.setdefault("paraloom.shared", {}).setdefault(work, _Latest())
     with latest.lock:

@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from paraloom.tasks.collect import ALLOW_PRIVATE
+from paraloom.web.tasks import ALLOW_PRIVATE
 from support.jobs import finished
 from support.owning import form_on, press, text_of, upload
 from support.projects import CLOSED, SHUT, WORRY, add_articles, configure, exported

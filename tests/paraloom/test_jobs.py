@@ -7,9 +7,9 @@ import psutil
 import pytest
 
 from paraloom import ParaloomError
-from paraloom.jobs.starting import Jobs
-from paraloom.tasks import collect
-from paraloom.tasks.project import back_up
+from paraloom.job_records import Jobs
+from paraloom.web import tasks
+from paraloom.web.job_process import start
 from paraloom.web.serving import crawl_if_due
 from support.jobs import finished, until
 from support.owning import text_of
@@ -19,7 +19,7 @@ from support.sites import links
 
 
 def test_a_real_job_is_started_once_and_can_be_stopped_killed_and_run_again(project, new_site, monkeypatch):
-    monkeypatch.setenv(collect.ALLOW_PRIVATE, "1")
+    monkeypatch.setenv(tasks.ALLOW_PRIVATE, "1")
     configure(project, "crawl", delay=0)
     quick, slow, let_through = new_site(), new_site(), threading.Event()
     quick.publish(1)
@@ -52,11 +52,12 @@ def test_a_real_job_is_started_once_and_can_be_stopped_killed_and_run_again(proj
 
 def test_a_form_that_is_sent_again_after_its_job_has_ended_starts_no_other(project, jobs_here):
     jobs = Jobs(project.folder)
-    assert [jobs.start(collect.reextract, {}, key).id for key in ("a", "a", "b", "", "")] == [1, 1, 2, 3, 4]
+    started = [start(jobs, tasks.reextract, {}, key) for key in ("a", "a", "b", "", "")]
+    assert [job.id for job in started] == [1, 1, 2, 3, 4]
 
 
 def test_taps_at_the_same_instant_start_one_job(project, no_jobs):
-    taps = [threading.Thread(target=Jobs(project.folder).start, args=(back_up, {}, "key")) for _ in range(8)]
+    taps = [threading.Thread(target=start, args=(Jobs(project.folder), tasks.back_up, {}, "key")) for _ in range(8)]
     for step in (threading.Thread.start, threading.Thread.join):
         list(map(step, taps))
     assert len(list(Jobs(project.folder).all())) == 1
@@ -71,18 +72,19 @@ def test_a_failure_names_the_button_while_the_command_line_keeps_its_message(pro
 
 
 def test_a_fault_of_our_own_shows_no_traceback(project, jobs_here, monkeypatch):
-    monkeypatch.setattr("paraloom.Project.reextract", lambda self: 1 / 0)
+    monkeypatch.setattr("paraloom.actions.collect.reextract.work", lambda project: 1 / 0)
     owner = owner_of(project)
     page = finished(owner, owner.post("/owner/collect/sites/reextract"))
     assert "a fault of its own" in page and "ZeroDivision" not in page
 
 
 def test_a_record_that_a_power_cut_left_empty_breaks_no_page(project, jobs_here):
-    first, second = (Jobs(project.folder).start(collect.reextract, {}) for _ in range(2))
+    first, second = (start(Jobs(project.folder), tasks.reextract, {}) for _ in range(2))
     (first.folder / "outcome.json").write_text("")
     (second.folder / "order.json").write_text("")
     assert "Interrupted" in owner_of(project).get("/owner/jobs").text
-    assert Jobs(project.folder).start(collect.reextract, {}).id == 3
+    third = start(Jobs(project.folder), tasks.reextract, {})
+    assert third.id == 3
 
 
 def test_the_daily_crawl_runs_once_a_day_and_only_when_it_is_on(project, site, jobs_here):

@@ -10,8 +10,8 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from paraloom.tasks.collect import ALLOW_PRIVATE
-from paraloom.uploads.storing import Upload
+from paraloom.web.tasks import ALLOW_PRIVATE
+from paraloom.web.upload_storing import Upload
 from paraloom_annotate.web import uploads
 from paraloom_core import limits
 from support.jobs import finished

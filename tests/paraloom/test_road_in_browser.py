@@ -9,7 +9,7 @@ import requests
 from playwright.sync_api import expect
 
 from paraloom.demo.sites import stories
-from paraloom.web.road import ROAD
+from paraloom.web.navigation import NAVIGATION
 from support.commands import serving
 from support.visits import PHONE, assert_accessible, pause
 
@@ -120,7 +120,7 @@ def test_the_whole_road(browser, stack, tmp_path):
     expect(page.get_by_role("cell", name="lean", exact=True).first).to_be_visible()
 
     page.set_viewport_size(PHONE["viewport"])
-    for path in (path for pages in ROAD.values() for path in pages):
+    for path in (path for pages in NAVIGATION.values() for path in pages):
         page.goto(f"{home}/{path}")
         page.evaluate("for (const each of document.querySelectorAll('main > details')) each.open = !(each.name = '')")
         owner.check()

@@ -10,7 +10,7 @@ import pytest
 import requests
 
 from paraloom import ParaloomError, Project
-from paraloom.web.welcome.languages import tag_of, tags_by_name
+from paraloom.web.language_names import tag_of, tags_by_name
 from paraloom_annotate import network
 from support.commands import run
 from support.owning import form_on, started

@@ -8,8 +8,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from paraloom.jobs import running, starting
-from paraloom.jobs.records import Job
+from paraloom.job_records import Job
+from paraloom.web import job_process
 
 
 @pytest.fixture
@@ -17,18 +17,18 @@ def jobs_here(monkeypatch):
     """A job runs to its end in this process, as soon as it is started. That spares the seconds of a new Python."""
 
     def run(command, **options):
-        running.run(Job(Path(command[-1])))
+        job_process.run(Job(Path(command[-1])))
         return SimpleNamespace(wait=lambda: 0)
 
-    monkeypatch.setattr(starting, "subprocess", SimpleNamespace(Popen=run, DEVNULL=None))
-    monkeypatch.setattr(running, "signal", SimpleNamespace(**vars(signal) | {"signal": lambda *handler: None}))
+    monkeypatch.setattr(job_process, "subprocess", SimpleNamespace(Popen=run, DEVNULL=None))
+    monkeypatch.setattr(job_process, "signal", SimpleNamespace(**vars(signal) | {"signal": lambda *handler: None}))
 
 
 @pytest.fixture
 def no_jobs(monkeypatch):
     """For tests that press every button: a job is recorded, and ends as interrupted."""
     ended = SimpleNamespace(wait=lambda: 1)
-    monkeypatch.setattr(starting, "subprocess", SimpleNamespace(Popen=lambda *command, **options: ended, DEVNULL=None))
+    monkeypatch.setattr(job_process, "subprocess", SimpleNamespace(Popen=lambda *command, **options: ended, DEVNULL=None))
 
 
 def until(condition, seconds=120):

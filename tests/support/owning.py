@@ -10,8 +10,8 @@ import pytest
 from bs4 import BeautifulSoup
 from waitress import wasyncore
 
+from paraloom.web import starting
 from paraloom.web.serving import Serving
-from paraloom.web.welcome import starting
 from support.jobs import finished
 
 

@@ -1,0 +1,328 @@
+"""Benchmarking, training and asking classifiers, on the project's corpus or on files."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from paraloom.actions.declaring import COLUMNS, Choice, Done, OpenProject, Option, action
+from paraloom.actions.import_kinds import Columns
+from paraloom.actions.results import FILE_OPTIONS
+from paraloom_core.errors import ParaloomError
+from paraloom_core.files import AnyPath, read_text
+from paraloom_core.progress import Progress, silent
+from paraloom_core.remedies import Add, Message, Run
+from paraloom_core.reports.parts import Grid, Report
+from paraloom_core.scale import parse_scale
+
+if TYPE_CHECKING:
+    from paraloom_core.text.languages import Language
+    from paraloom_core.workspace import Workspace
+    from paraloom_identify.evaluation.benchmark import Benchmark
+    from paraloom_identify.evaluation.choosing import Systems
+    from paraloom_identify.evaluation.corpus import Corpus
+    from paraloom_identify.evaluation.corpus_files import CorpusFile
+    from paraloom_identify.models.predictions import Prediction
+    from paraloom_identify.models.training import Training
+    from paraloom_identify.text.unlabelled import UnlabelledText
+
+MODEL_FILE = "model.paraloom"
+_PAIRS_SHOWN = 20
+
+_MODEL = Option(f"By default {MODEL_FILE} in the project or current folder.", Path)
+_ARTICLES = Option(
+    "Learn the thesaurus and word vectors from the project's articles.", label="Learn from the project’s articles too"
+)
+_LEARNING = {
+    "text": Option("Learn the thesaurus and word vectors from this text.", Path),
+    "seed": Option("By default the project's, or 0 for a FILE.", int),
+}
+_BENCHMARKING = {
+    "split": Option(
+        "Train on the released split train, and score on this one.",
+        str,
+        "Scored on",
+        choices={
+            "test": Choice("The released test split", "Figures that others can compare theirs with."),
+            "dev": Choice("The released dev split"),
+        },
+    ),
+    "systems": Option(
+        "Run only this system, such as lean, or encoder:NAME for a neural model.",
+        list[str],
+        flag="system",
+        metavar="NAME",
+    ),
+    "predictions": Option("Also score an outside system's answers: id, label and an optional score.", list[Path]),
+    "export_folds": Option("Also write each pair with its id and its fold.", Path, is_output=True),
+    "ablate": Option("Also run each named SVM without each of its features."),
+    "folds": Option("For cross-validation.", int, "Folds", least=2),
+    **_LEARNING,
+}
+_TRAINING = {"model": _MODEL, "system": Option("Any system of the benchmark.", str, metavar="NAME"), **_LEARNING}
+
+
+def _benchmark_summary(done: Done[Benchmark]) -> Report:
+    from paraloom_identify.evaluation.report import benchmark_report
+
+    return benchmark_report(done.result, narrow=True)
+
+
+def _benchmark_document(scored: Benchmark, extension: str) -> Report:
+    from paraloom_identify.evaluation.page import benchmark_page
+    from paraloom_identify.evaluation.report import benchmark_report
+
+    return benchmark_page(scored) if extension == ".html" else benchmark_report(scored)
+
+
+@action("benchmark", _benchmark_summary, {**_BENCHMARKING, "articles": _ARTICLES}, document=_benchmark_document)
+def benchmark(
+    project: OpenProject,
+    *,
+    systems: Systems = (),
+    predictions: Sequence[AnyPath] = (),
+    split: str | None = None,
+    folds: int = 10,
+    export_folds: AnyPath | None = None,
+    text: AnyPath | None = None,
+    articles: bool = False,
+    ablate: bool = False,
+    diagnose: bool = False,
+    seed: int | None = None,
+) -> Benchmark:
+    """Score classifiers on the project's corpus, or on a file of labelled pairs.
+
+    An .html report adds a learning curve, the most confident errors and an audit of the corpus.
+    """
+    from paraloom_identify.evaluation.benchmark import Plan, run_benchmark
+
+    workspace = project.workspace
+    corpus, unlabelled = _project_corpus(workspace, split), _project_text(workspace, text, articles)
+    plan = Plan(systems, folds, project.seed(seed), unlabelled, ablate, diagnose, predictions, export_folds)
+    return run_benchmark(corpus, workspace.language, plan, project.progress)
+
+
+@action(
+    "benchmark",
+    _benchmark_summary,
+    {**FILE_OPTIONS, "test": Option("Score on this file instead of cross-validating.", Path), **_BENCHMARKING},
+    document=_benchmark_document,
+)
+def file_benchmark(
+    file: AnyPath,
+    *,
+    test: AnyPath | None = None,
+    split: str | None = None,
+    systems: Systems = (),
+    predictions: Sequence[AnyPath] = (),
+    folds: int = 10,
+    export_folds: AnyPath | None = None,
+    language: str = "und",
+    columns: Columns = None,
+    scale: str | None = None,
+    yes_from: float | None = None,
+    text: AnyPath | None = None,
+    ablate: bool = False,
+    diagnose: bool = False,
+    seed: int = 0,
+    progress: Progress = silent,
+) -> Benchmark:
+    """Train on a file of labelled pairs and score on `test` or on the file's own `split`, or else cross-validate.
+
+    `systems` has names and scikit-learn estimators. `predictions` are files of outside systems' answers.
+    """
+    from paraloom_core.text.languages import language_for
+    from paraloom_identify.evaluation.benchmark import Plan, run_benchmark
+    from paraloom_identify.evaluation.corpus import in_split
+
+    if test and split:
+        raise ParaloomError("Score on a test file or on a split, not on both.")
+    if export_folds and Path(export_folds).resolve() in (Path(each).resolve() for each in (file, test, text) if each):
+        raise ParaloomError("The folds would replace a file that is read. Give them another name.")
+    rules = language_for(language)
+    corpus = _file_corpus([file, test] if test else [file], language, columns, scale, yes_from)
+    if split:
+        corpus = in_split(corpus, split, "Give each its train, dev or test in a column split.")
+    plan = Plan(systems, folds, seed, _text(text, rules), ablate, diagnose, predictions, export_folds)
+    return run_benchmark(corpus, rules, plan, progress)
+
+
+def _training_summary(done: Done[Training]) -> Report:
+    from paraloom_identify.evaluation.report import left_out
+
+    model = done.result
+    trained = f"Trained {model.system} on {model.pairs:,} pairs, {model.paraphrases:,} of them paraphrases. "
+    return [trained + left_out(model.debatable, model.unscored), *model.notes, f"Wrote {model.file}."]
+
+
+@action("train", _training_summary, {**_TRAINING, "articles": _ARTICLES})
+def train(
+    project: OpenProject,
+    model: AnyPath | None = None,
+    *,
+    system: str = "lean",
+    text: AnyPath | None = None,
+    articles: bool = False,
+    seed: int | None = None,
+) -> Training:
+    """Save a classifier, trained on the project's corpus or on a file of labelled pairs."""
+    from paraloom_identify.models.training import train_model
+
+    workspace = project.workspace
+    file = Path(model or workspace.folder / MODEL_FILE)
+    corpus, unlabelled = _project_corpus(workspace), _project_text(workspace, text, articles)
+    return train_model(corpus, workspace.language, system, file, project.seed(seed), unlabelled, project.progress)
+
+
+@action("train", _training_summary, {**FILE_OPTIONS, **_TRAINING})
+def file_train(
+    file: AnyPath,
+    model: AnyPath = MODEL_FILE,
+    *,
+    system: str = "lean",
+    language: str = "und",
+    columns: Columns = None,
+    scale: str | None = None,
+    yes_from: float | None = None,
+    text: AnyPath | None = None,
+    seed: int = 0,
+    progress: Progress = silent,
+) -> Training:
+    """Fit a system on a file of labelled pairs, and save it as `model`."""
+    from paraloom_core.text.languages import language_for
+    from paraloom_identify.models.training import train_model
+
+    rules = language_for(language)
+    corpus = _file_corpus([file], language, columns, scale, yes_from)
+    return train_model(corpus, rules, system, Path(model), seed, _text(text, rules), progress)
+
+
+def answers_counted(answers: list[Prediction]) -> str:
+    return f"Pairs: {len(answers):,}. Paraphrases among them: {sum(answer.label for answer in answers):,}."
+
+
+def _prediction_summary(done: Done[list[Prediction]]) -> Report:
+    answers = done.result
+    report: Report = [_answers_grid(answers[:_PAIRS_SHOWN])] if answers else []
+    if len(answers) != 1:
+        report.append(answers_counted(answers))
+    if len(answers) > _PAIRS_SHOWN:
+        report.append(Message(f"These are the first {_PAIRS_SHOWN}. To get them all, ", Add(output="answers.csv")))
+    return report
+
+
+def _answers_grid(answers: list[Prediction]) -> Grid:
+    figures = [name for name in ("probability", "score") if getattr(answers[0], name) is not None] or ["margin"]
+    rows = [
+        [each.sentence1, each.sentence2, "yes" if each.label else "no", *(f"{getattr(each, n):.2f}" for n in figures)]
+        for each in answers
+    ]
+    return Grid(["Sentence 1", "Sentence 2", "Paraphrase", *map(str.capitalize, figures)], rows, (3, 4))
+
+
+@action("predict", _prediction_summary, {"model": _MODEL, "columns": COLUMNS})
+def predict(
+    pairs: AnyPath | Iterable[tuple[str, str]],
+    model: AnyPath = MODEL_FILE,
+    *,
+    columns: Columns = None,
+    progress: Progress = silent,
+) -> list[Prediction]:
+    """Ask a saved model about a file of pairs, or a list of (sentence1, sentence2). The answers keep their order."""
+    from paraloom_core.records import Pair
+    from paraloom_core.tables.pair_files import read_pairs
+    from paraloom_identify.models.model_file import read_model
+    from paraloom_identify.models.predictions import predictions
+    from paraloom_identify.text.pairs import as_pairs
+
+    loaded = read_model(Path(model))
+    if isinstance(pairs, str | os.PathLike):
+        return predictions(loaded, read_pairs(Path(pairs), loaded.language.code_page, columns).pairs, progress)
+    given = [Pair(None, *pair) for pair in as_pairs(pairs, loaded.language)]
+    for number, pair in enumerate(given, 1):
+        if not (pair.sentence1.strip() and pair.sentence2.strip()):
+            raise ParaloomError(f"Pair {number:,} has an empty sentence. Give two sentences.")
+    return predictions(loaded, given, progress)
+
+
+def system(name: str, *, language: str = "und", seed: int = 0, text: AnyPath | Iterable[str] | None = None) -> Any:
+    """An unfitted scikit-learn classifier, whose X is a sequence of (sentence1, sentence2).
+
+    `text` is a file, or any texts, for a thesaurus or vectors to learn from in place of the training sentences.
+    """
+    from paraloom_core.text.languages import language_for
+    from paraloom_identify.estimators import checked_seed
+    from paraloom_identify.systems import system_named
+
+    return system_named(name, language, checked_seed(seed), _text(text, language_for(language)))
+
+
+def labelled_pairs(
+    file: AnyPath,
+    language: str,
+    columns: Columns = None,
+    scale: str | None = None,
+    yes_from: float | None = None,
+) -> CorpusFile:
+    """The pairs of a corpus, and what its columns were taken for."""
+    from paraloom_core.policy import RatingPolicy
+    from paraloom_core.text.languages import language_for
+    from paraloom_identify.evaluation.corpus_files import read_corpus
+
+    declared = None if scale is None else parse_scale(scale)
+    corpus = read_corpus(Path(file), language_for(language).code_page, RatingPolicy(), columns, declared, yes_from)
+    return corpus._replace(understood=f"{Path(file).name}: {corpus.understood}")
+
+
+def _file_corpus(
+    paths: list[AnyPath], language: str, columns: Columns, scale: str | None, yes_from: float | None
+) -> Corpus:
+    from paraloom_identify.evaluation.corpus import corpus_of_files
+
+    return corpus_of_files([labelled_pairs(path, language, columns, scale, yes_from) for path in paths])
+
+
+def _project_corpus(workspace: Workspace, split: str | None = None) -> Corpus:
+    """The pairs that a release would hold now. With a `split` to score on, they lie as they were released."""
+    from paraloom_core.store.imported_pairs import link_imported_pairs
+    from paraloom_export.corpus import corpus_of
+    from paraloom_export.sources import Exclusions
+    from paraloom_identify.evaluation.corpus import Corpus, in_split
+
+    link_imported_pairs(workspace.store)
+    with workspace.store.reading() as connection:
+        stored = corpus_of(connection, exclusions=Exclusions.of(workspace.settings.export))
+    pairs = []
+    for queued in stored.included:
+        pair = replace(stored.policy.labelled(queued.pair), split=queued.stored.split)
+        # Pairs stop early because their raters agree, which would flatter the row for people.
+        pairs.append(replace(pair, ratings=()) if stored.is_sampling and not queued.stored.in_sample else pair)
+    is_simulated = any(stored.simulated_raters.intersection(queued.pair.scores) for queued in stored.included)
+    corpus = Corpus(pairs, stored.policy, is_simulated=is_simulated, warnings=stored.notes)
+    advice = Message("A pair gets its split when it is released. First ", Run("export corpus", "DIR"))
+    return in_split(corpus, split, advice) if split else corpus
+
+
+def _text(text: AnyPath | Iterable[str] | None, language: Language) -> UnlabelledText | None:
+    from paraloom_identify.text.unlabelled import UnlabelledText
+
+    if text is None:
+        return None
+    return UnlabelledText([read_text(Path(text), language.code_page)] if isinstance(text, str | os.PathLike) else text)
+
+
+def _project_text(workspace: Workspace, text: AnyPath | None, from_articles: bool) -> UnlabelledText | None:
+    import sqlalchemy as sa
+
+    from paraloom_core.store.schema import IS_ARTICLE, articles
+
+    if not from_articles:
+        return _text(text, workspace.language)
+    if text:
+        raise ParaloomError("Learn from the project's articles or from a text file, not from both.")
+    query = sa.select(articles.c.text).where(articles.c.copy_of.is_(None), IS_ARTICLE).order_by(articles.c.id)
+    with workspace.store.reading() as connection:
+        return _text(connection.scalars(query.execution_options(yield_per=1000)), workspace.language)

@@ -1,0 +1,259 @@
+"""From ratings to figures and files: the agreement, the release, and the table of any stage."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from paraloom.actions.declaring import (
+    COLUMNS,
+    Choice,
+    Done,
+    OpenProject,
+    Option,
+    action,
+    argument,
+    as_status_advises,
+    file_and_rows,
+)
+from paraloom.actions.import_kinds import RATERS_IN_ROWS, Columns
+from paraloom_core.errors import ParaloomError
+from paraloom_core.files import AnyPath
+from paraloom_core.progress import Progress, silent
+from paraloom_core.reports.parts import Report
+from paraloom_core.scale import DEFAULT_SCALE, RatingScale, parse_scale
+from paraloom_export.formats import FORMATS
+
+if TYPE_CHECKING:
+    from paraloom_agreement.measure import Agreement
+    from paraloom_export.links.rebuilding import Rebuild
+    from paraloom_export.release import Release
+
+FILE_OPTIONS = {
+    "file": argument("[FILE]", Path),
+    "language": Option("The language of FILE.", str, metavar="TAG"),
+    "columns": COLUMNS,
+    "scale": Option("The scale of FILE: sts (the default), binary, ternary, four, or a range as 1-7.", str),
+    "yes_from": Option("The lowest score in FILE that is a yes. Default: the scale's, 3 on sts.", float),
+}
+"""Those of a command that works on a file of ratings or labels, in place of a project."""
+
+
+def _agreement_summary(done: Done[Agreement]) -> Report:
+    from paraloom_agreement.report import agreement_report
+
+    return agreement_report(done.result)
+
+
+def _agreement_document(measured: Agreement, extension: str) -> Report:
+    from paraloom_agreement.report import agreement_report
+
+    return agreement_report(measured, whole=True)
+
+
+@action("agreement", _agreement_summary, document=_agreement_document)
+def agreement(project: OpenProject) -> Agreement:
+    """Measure how far raters agree, in the project or in a file of ratings."""
+    from paraloom_annotate.agreement import project_agreement
+
+    return project_agreement(project.workspace, project.progress)
+
+
+class _Usual(int):
+    """Stands for the usual cut of whichever scale the file is on."""
+
+
+_USUAL_CUT = _Usual(DEFAULT_SCALE.usual_yes_from)
+
+
+@action(
+    "agreement",
+    _agreement_summary,
+    {
+        **FILE_OPTIONS,
+        "any_scale": Option("FILE's ratings are other numbers or categories than 0 to 5."),
+        "raters_in_rows": RATERS_IN_ROWS,
+    },
+    document=_agreement_document,
+)
+def file_agreement(
+    file: AnyPath,
+    *,
+    language: str = "und",
+    columns: Columns = None,
+    any_scale: bool = False,
+    scale: str | None = None,
+    yes_from: float | None = _USUAL_CUT,
+    raters_in_rows: bool | None = None,
+    seed: int = 0,
+    progress: Progress = silent,
+) -> Agreement:
+    """Measure how far the raters in a file of ratings agree. The language only gives the file's legacy code page."""
+    from paraloom_agreement.diagnostics import RaterRecords
+    from paraloom_agreement.files import questions_in, read_any_ratings
+    from paraloom_agreement.measure import measure_agreement
+    from paraloom_core.simulation import simulated_by_rater, simulation_notes
+    from paraloom_core.text.languages import language_for
+
+    if any_scale and scale is not None:
+        raise ParaloomError("Give either --scale or --any-scale, not both.")
+    declared = None if scale is None else parse_scale(scale)
+    progress("Reading", 0, None)
+    code_page = language_for(language).code_page
+    read, found = read_any_ratings(Path(file), code_page, columns, declared, any_scale, raters_in_rows)
+    cut = None if yes_from is _USUAL_CUT else yes_from
+    if isinstance(found, RatingScale):
+        cut = found.cut(cut)
+    measured = measure_agreement(read.pairs, cut, seed, found, RaterRecords(read.seconds), progress)
+    notes = [*simulation_notes(simulated_by_rater(read.pairs)), *read.notes, *measured.notes]
+    return replace(
+        measured, notes=notes, columns=f"{read.path.name}: {read.understood}", questions=questions_in(read, seed)
+    )
+
+
+_FORMAT_LABELS = {
+    "jsonl": "JSON Lines",
+    "xlsx": "Excel",
+    "parquet": "Parquet",
+    "msrpc": "As MSRPC",
+    "pit": "As PIT-2015",
+    "sts": "As the STS Benchmark",
+    "tupc": "As TuPC",
+}
+_FORMATS = Option(
+    "Write this too, beside JSON Lines.",
+    list[str],
+    "Formats, besides JSON Lines",
+    flag="format",
+    choices={name: Choice(_FORMAT_LABELS.get(name, name.upper())) for name in FORMATS},
+)
+
+
+def _release_summary(done: Done[Release]) -> Report:
+    from paraloom.packing import contents_of
+    from paraloom_export.release import release_grid
+
+    release = done.result
+    report: Report = [
+        contents_of(release),
+        release_grid(release),
+        f"This is version {release.version}. Its README.md describes it, and paper/ has the tables and methods.",
+    ]
+    if done.options["links_only"] and sum(release.unlinked.values()) < release.pairs:
+        report.append("Others get the sentences with: paraloom rebuild RELEASE DIR")
+    return [*report, *release.notes]
+
+
+@action(
+    "export corpus",
+    _release_summary,
+    {
+        "folder": argument("DIR", Path, is_output=True),
+        "formats": _FORMATS,
+        "include_flagged": Option("Also pairs with a flag that you have not looked at.", label="Include flagged pairs"),
+        "include_unfinished": Option(
+            "Also pairs that have only some of their ratings.", label="Include unfinished pairs"
+        ),
+        "links_only": Option(
+            "Each sentence's address and fingerprint in place of its text, for news that you may not pass on.",
+            label="Links only",
+        ),
+        "leave_out_outlets": Option(
+            "Keep out pairs with a sentence from this outlet.", list[str], flag="leave_out_outlet", metavar="NAME"
+        ),
+        "leave_out_reserved": Option("Keep out pairs from pages that reserve text-mining rights."),
+    },
+    next_step=as_status_advises,
+)
+def export_corpus(
+    project: OpenProject,
+    folder: AnyPath,
+    *,
+    formats: Sequence[str] = (),
+    include_flagged: bool = False,
+    include_unfinished: bool = False,
+    links_only: bool = False,
+    leave_out_outlets: Sequence[str] = (),
+    leave_out_reserved: bool = False,
+) -> Release:
+    """Write every fully rated pair with its labels, a dataset card, and a report for your paper.
+
+    What is left out here adds to what the settings leave out.
+    """
+    from paraloom_export.release import export_corpus
+    from paraloom_export.sources import Exclusions
+
+    workspace = project.workspace
+    exclusions = Exclusions.of(workspace.settings.export, leave_out_outlets, leave_out_reserved)
+    included = (include_flagged, include_unfinished)
+    return export_corpus(workspace, Path(folder), formats, *included, project.progress, links_only, exclusions)
+
+
+def _rebuild_summary(done: Done[Rebuild]) -> Report:
+    from paraloom_export.links.rebuilding import rebuild_report
+
+    wrote = f"Wrote {done.result.rebuilt:,} pairs to {Path(done.options['folder'], 'corpus.jsonl')}."
+    return [*rebuild_report(done.result), wrote]
+
+
+@action(
+    "rebuild",
+    _rebuild_summary,
+    {
+        "release": argument("RELEASE", Path),
+        "folder": argument("DIR", Path),
+        "warc": Option("Read this WARC file, or folder of them, and not the web.", list[Path], metavar="PATH"),
+        "formats": _FORMATS,
+        "contact": Option("Your e-mail, so that publishers can reach you.", str, metavar="ADDRESS"),
+        "delay": Option("Seconds between two requests to one site. Default: 2.", float, metavar="S"),
+        "allow_private": Option("Also fetch addresses on this computer or its private network."),
+    },
+)
+def rebuild(
+    release: AnyPath,
+    folder: AnyPath,
+    *,
+    warc: AnyPath | Sequence[AnyPath] = (),
+    formats: Sequence[str] = (),
+    contact: str = "",
+    delay: float | None = None,
+    allow_private: bool = False,
+    progress: Progress = silent,
+) -> Rebuild:
+    """Get the sentences of a links-only release from their pages, and write the corpus. It needs no project."""
+    from paraloom_core.settings import CrawlSettings, overridden
+    from paraloom_export.links.rebuilding import rebuild_release
+
+    settings = overridden(CrawlSettings(), contact=contact, delay=delay)
+    archives = [Path(warc)] if isinstance(warc, str | os.PathLike) else list(map(Path, warc))
+    return rebuild_release(Path(release), Path(folder), archives, formats, settings, allow_private, progress)
+
+
+STAGE_TABLES = {
+    "ratings": Choice("Ratings", "Each rating that counts, with its rater’s name."),
+    "history": Choice("History", "Every score that was given, with revisions and the time taken."),
+    "flags": Choice("Flags", "What raters reported, with their comments."),
+    "candidates": Choice("Candidates", "With their word overlap, whether in the queue or not."),
+    "sentences": Choice("Sentences"),
+    "articles": Choice("Articles"),
+}
+
+
+@action(
+    "export",
+    lambda done: [f"Rows of {done.options['what']}: {done.result:,}."],
+    {"what": Option("", str, "Table", choices=STAGE_TABLES), "file": argument("FILE", Path, is_output=True)},
+    json=file_and_rows,
+)
+def export_table(
+    project: OpenProject,
+    what: Literal["articles", "sentences", "candidates", "ratings", "history", "flags"],
+    file: AnyPath,
+) -> int:
+    """Write this table as .jsonl, .json, .csv, .tsv, .xlsx or .parquet."""
+    from paraloom_export.stage_tables import export_table
+
+    return export_table(project.workspace.store, what, Path(file), project.progress)

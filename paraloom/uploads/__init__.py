@@ -1,1 +1,0 @@
-"""Files that the owner uploads: kept aside, shown as they are understood, and then imported."""

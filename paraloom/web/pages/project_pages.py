@@ -1,0 +1,78 @@
+"""The pages on the project as a whole: its backups, and each job's progress, summary and files."""
+
+from flask import Blueprint, abort, jsonify, render_template, request, send_file
+from flask.typing import ResponseReturnValue
+
+from paraloom import backups
+from paraloom.job_records import Job
+from paraloom.web import tasks
+from paraloom.web.view_helpers import asked_page, jobs, show_job, start_job, workspace
+from paraloom_annotate.web.forms import go_to
+
+blueprint = Blueprint("project", __name__)
+
+
+@blueprint.get("/backups")
+def backups_page() -> str:
+    folder = workspace().folder
+    return render_template(
+        "project/backups.html", folder=folder, made=backups.backups_of(folder), job=jobs().latest(tasks.back_up)
+    )
+
+
+@blueprint.post("/backups")
+def back_up() -> ResponseReturnValue:
+    if "name" in request.form:
+        return show_job(tasks.pack_backup, name=request.form["name"])
+    start_job(tasks.back_up)
+    return go_to("owner/backups")
+
+
+@blueprint.get("/jobs")
+def jobs_page() -> str:
+    found = list(jobs().all())
+    shown = asked_page(len(found))
+    return render_template("project/jobs.html", found=found[shown.start : shown.stop], page=shown)
+
+
+@blueprint.get("/jobs/<int:number>")
+def job_page(number: int) -> str:
+    job = _job(number)
+    return render_template("project/job.html", job=job, here=job.order["page"])
+
+
+@blueprint.get("/api/jobs/<int:number>")
+def progress(number: int) -> ResponseReturnValue:
+    job = _job(number)
+    return jsonify(state=job.state, stopping=job.is_asked_to_stop, **job.progress)
+
+
+@blueprint.post("/jobs/<int:number>/stop")
+def stop(number: int) -> ResponseReturnValue:
+    _job(number).stop()
+    return go_to(f"owner/jobs/{number}")
+
+
+@blueprint.post("/jobs/<int:number>/again")
+def again(number: int) -> ResponseReturnValue:
+    job = _job(number)
+    return show_job(tasks.TASKS[job.task], **job.order["options"])
+
+
+@blueprint.get("/jobs/<int:number>/files/<name>")
+def download(number: int, name: str) -> ResponseReturnValue:
+    files = {file.name: file for file in _job(number).files}
+    return send_file(files.get(name) or abort(404, "This job made no such file."), as_attachment=True)
+
+
+@blueprint.get("/jobs/<int:number>/plots/<int:index>.svg")
+def plot(number: int, index: int) -> ResponseReturnValue:
+    if not (file := _job(number).plot(index)).is_file():
+        abort(404, "This job made no such plot.")
+    response = send_file(file)
+    response.headers["Content-Security-Policy"] = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
+    return response
+
+
+def _job(number: int) -> Job:
+    return jobs().get(number) or abort(404, "There is no such job. Only the newest are kept.")

@@ -1,0 +1,146 @@
+"""The pages from ratings to figures and files: agreement, the release, the benchmark, and downloads."""
+
+import io
+import json
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+
+from flask import Blueprint, abort, render_template, request, send_file
+from flask.typing import ResponseReturnValue
+from markdown_it import MarkdownIt
+from markupsafe import Markup
+
+from paraloom import browsing
+from paraloom.actions import classify, results
+from paraloom.job_records import Job
+from paraloom.packing import contents_in_words, contents_of, pack
+from paraloom.web import tasks
+from paraloom.web.action_forms import ActionForm, sent_options
+from paraloom.web.setting_fields import SettingField, changes_in, fields_of
+from paraloom.web.shared_runs import shared_status
+from paraloom.web.view_helpers import (
+    jobs,
+    last_options,
+    project,
+    save_settings,
+    show_job,
+    workspace,
+)
+from paraloom.web.wording import for_pages
+from paraloom_annotate.web.campaign import campaign
+from paraloom_core.errors import ParaloomError
+
+blueprint = Blueprint("results_pages", __name__)
+
+_EXTENSIONS = {"xlsx": "Excel", "csv": "CSV", "tsv": "TSV", "jsonl": "JSON Lines", "json": "JSON", "parquet": "Parquet"}
+_MAIN_SYSTEMS = "always-yes jaccard-w1 dice-c2 svm-rbf-c2w1 lean".split()
+
+
+@blueprint.get("/results")
+def agreement_page() -> str:
+    comparable = browsing.pairs_with_two_ratings(workspace())
+    return render_template("results/agreement.html", comparable=comparable, job=jobs().latest(tasks.measure_agreement))
+
+
+@blueprint.post("/results")
+def measure_agreement() -> ResponseReturnValue:
+    return show_job(tasks.measure_agreement)
+
+
+@blueprint.get("/results/release")
+def release_page(refusal: ParaloomError | None = None) -> str:
+    sizes, job = browsing.expected_release(workspace()), jobs().latest(tasks.make_release)
+    return render_template(
+        "results/release.html",
+        sizes=sizes,
+        can_release=browsing.expected_release(workspace(), at_most=True)["included"] > 0,
+        contents=expected_contents(sizes),
+        form=ActionForm(results.export_corpus, sent_options(results.export_corpus) if refusal else last_options(job)),
+        fields={each.key: each for each in _setting_fields()},
+        job=job,
+        refusal=refusal,
+    )
+
+
+def expected_contents(sizes: Mapping[str, int]) -> str:
+    """Say what a release would hold. The pairs of sources that are left out are found only as it is made."""
+    settings = campaign().settings.export
+    leaves_out = settings.leave_out_outlets or settings.leave_out_reserved
+    return contents_in_words(sizes) + (" The sources that you leave out will lower this." if leaves_out else "")
+
+
+@blueprint.post("/results/release")
+def make_release() -> ResponseReturnValue:
+    try:
+        if changes := changes_in(request.form, _setting_fields()):
+            save_settings(changes)
+        return show_job(tasks.make_release, **sent_options(results.export_corpus))
+    except ParaloomError as error:
+        return release_page(error), 409
+
+
+def _setting_fields() -> list[SettingField]:
+    return fields_of(campaign().settings.export, "export.")
+
+
+@blueprint.app_template_global()
+def card_html(job: Job) -> Markup:
+    """Show a release's card without its metadata. Its links lead to other files, so they become plain words."""
+    markdown = MarkdownIt("js-default")
+    for rule in ("link_open", "link_close", "image"):
+        markdown.add_render_rule(rule, lambda *_: "")
+    markdown.add_render_rule("table_open", lambda *_: '<div class="table" tabindex="0"><table>')
+    markdown.add_render_rule("table_close", lambda *_: "</table></div>")
+    tokens = markdown.parse((job.output / tasks.CARD).read_text("utf-8").split("\n---\n", 1)[-1])
+    for token in tokens:
+        if token.attrs.pop("style", None) == "text-align:right":  # the pages allow no inline style
+            token.attrs["class"] = "figure"
+        if token.type.startswith("heading"):
+            token.tag = f"h{min(int(token.tag[1]) + 1, 6)}"
+    return Markup(markdown.renderer.render(tokens, markdown.options, {}))
+
+
+@blueprint.post("/release")
+def download_release() -> ResponseReturnValue:
+    """Make the release and send it in one step, and so in this process. It is a POST since it settles the splits."""
+    with tempfile.TemporaryDirectory() as temporary:
+        release = results.export_corpus(project(), Path(temporary, "release"))
+        pack(release.folder, packed := Path(temporary, "release.zip"))
+        response = send_file(io.BytesIO(packed.read_bytes()), as_attachment=True, download_name=packed.name)
+    response.headers["X-Release-Summary"] = json.dumps([contents_of(release), *map(for_pages, release.notes)])
+    return response
+
+
+@blueprint.get("/results/benchmark")
+def benchmark_page() -> str:
+    job = jobs().latest(tasks.run_benchmark)
+    return render_template(
+        "results/benchmark.html",
+        size=browsing.expected_release(workspace())["included"],
+        splits=browsing.released_splits(workspace()),
+        status=shared_status(),
+        main=_MAIN_SYSTEMS,
+        form=ActionForm(classify.benchmark, last_options(job)),
+        job=job,
+    )
+
+
+@blueprint.post("/results/benchmark")
+def run_benchmark() -> ResponseReturnValue:
+    systems = _MAIN_SYSTEMS if request.form.get("systems") == "main" else []
+    return show_job(tasks.run_benchmark, **sent_options(classify.benchmark, systems=systems))
+
+
+@blueprint.get("/results/tables")
+def tables_page() -> str:
+    job = jobs().latest(tasks.write_table)
+    form = ActionForm(results.export_table, {"what": "ratings", **last_options(job)})
+    return render_template("results/tables.html", form=form, extensions=_EXTENSIONS, job=job)
+
+
+@blueprint.post("/results/tables")
+def write_table() -> ResponseReturnValue:
+    if (extension := request.form.get("extension")) not in _EXTENSIONS:
+        abort(400, "Choose a format from the list.")
+    return show_job(tasks.write_table, **sent_options(results.export_table), extension=extension)

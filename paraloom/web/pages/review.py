@@ -1,0 +1,118 @@
+"""The pages that list rated pairs: all of them, the practice and check pairs, and those to adjudicate."""
+
+from itertools import zip_longest
+from urllib.parse import urlencode
+
+from flask import Blueprint, abort, render_template, request
+from flask.typing import ResponseReturnValue
+from pydantic import BaseModel
+
+from paraloom import reviewing
+from paraloom.web.view_helpers import asked_page, done, wants_one_card, workspace
+from paraloom_annotate.web.forms import Comment, WholeNumber, go_to, parsed
+from paraloom_core.text.normalizing import clean_line
+
+blueprint = Blueprint("review", __name__)
+
+
+@blueprint.get("/rate/pairs")
+def search() -> str:
+    asked = {name: clean_line(request.args.get(name, "")) for name in ("words", "which", "rater")}
+    found = reviewing.search_pairs(workspace(), **asked)
+    part = asked_page(len(found))
+    shown = reviewing.pairs_with_ratings(workspace(), found[part.start : part.stop])
+    return _pairs_page("pairs", found=shown, page=part, asked=asked, query=urlencode(asked))
+
+
+class _GoldChange(BaseModel):
+    kind: str = ""  # of gold item, or "none" to remove one
+    pair: WholeNumber = 0
+    name: str = ""  # of the one to remove
+    score: int | None = None
+    comment: Comment = ""
+    tab: str = ""
+
+
+@blueprint.post("/rate/pairs")
+def change_gold() -> ResponseReturnValue:
+    form = parsed(_GoldChange, request.form)
+    if form.kind == "none":
+        reviewing.remove_gold(workspace(), form.name)
+    else:
+        reviewing.make_gold(workspace(), form.pair, form.kind, form.score, form.comment)
+    if wants_one_card():
+        return _pairs_page("pairs", found=reviewing.pairs_with_ratings(workspace(), [form.pair]))
+    tab = next((f"/{kind}" for kind in reviewing.GOLD_KINDS if kind in (form.kind, form.tab)), "")
+    return done(f"owner/rate/pairs{tab}", "Removed. Answers to it stay on record." if form.kind == "none" else "Saved.")
+
+
+@blueprint.get("/rate/pairs/<kind>")
+def gold_list(kind: str) -> str:
+    if kind not in reviewing.GOLD_KINDS:
+        abort(404)
+    items = reviewing.gold_of_kind(workspace(), kind)
+    part = asked_page(len(items))
+    return _pairs_page(kind, items=items[part.start : part.stop], page=part)
+
+
+def _pairs_page(tab: str, **values: object) -> str:
+    tabs = reviewing.tabs(workspace())
+    scale = tabs.policy.scale
+    return render_template(
+        "rate/pairs.html" if tab == "pairs" else "rate/gold.html",
+        tab=tab,
+        sizes=tabs.sizes,
+        policy=tabs.policy,
+        names={name: name for name in tabs.raters},
+        scores={score: f"{score} {label}" for score, label in zip_longest(scale.scores, scale.labels, fillvalue="")},
+        **values,
+    )
+
+
+class _Case(BaseModel):
+    pair: WholeNumber
+
+
+class _Decision(_Case):
+    decision: str  # empty leaves the pair to the raters
+    comment: Comment = ""
+    start: WholeNumber = 0
+
+
+@blueprint.get("/adjudicate")
+def adjudication_page() -> str:
+    if "pair" in request.args:
+        return _one_case(parsed(_Case, request.args).pair, None)
+    tab = "decided" if "decided" in request.args else "waiting"
+
+    def on_this_page(lists: dict[str, list[int]]) -> list[int]:
+        part = asked_page(len(lists[tab]))
+        return lists[tab][part.start : part.stop]
+
+    cases = reviewing.cases(workspace(), on_this_page)
+    return _cases_page(cases, tab=tab, page=asked_page(len(cases.lists[tab])))
+
+
+@blueprint.post("/adjudicate")
+def decide() -> ResponseReturnValue:
+    form = parsed(_Decision, request.form)
+    if form.decision not in (*reviewing.DECISIONS, "withdraw", ""):
+        abort(400, f"A decision is one of: {', '.join(reviewing.DECISIONS)}, withdraw.")
+    tab = "decided" if "decided" in request.form else "waiting"
+    try:
+        reviewing.decide(workspace(), form.pair, form.decision, form.comment, request.form.get("version"))
+    except reviewing.OutdatedError as error:
+        return _one_case(form.pair, tab, str(error)), 409
+    if wants_one_card():
+        return _one_case(form.pair, tab)
+    return go_to(f"owner/adjudicate?start={form.start}" + ("&decided" if tab == "decided" else ""))
+
+
+def _one_case(number: int, tab: str | None, problem: str = "") -> str:
+    return _cases_page(reviewing.cases(workspace(), lambda lists: [number]), tab=tab, problem=problem)
+
+
+def _cases_page(cases: reviewing.Cases, **values: object) -> str:
+    return render_template(
+        "results/adjudicate.html", cases=cases.shown, lists=cases.lists, policy=cases.policy, **values
+    )

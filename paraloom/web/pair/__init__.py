@@ -1,1 +1,0 @@
-"""The pages from texts to the rating queue."""

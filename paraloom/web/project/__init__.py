@@ -1,1 +1,0 @@
-"""The pages on the project as a whole: its jobs, settings and backups."""

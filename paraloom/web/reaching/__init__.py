@@ -1,1 +1,0 @@
-"""How raters reach the app."""

@@ -1,1 +1,0 @@
-"""The pages from ratings to figures and a release."""

@@ -1,1 +1,0 @@
-"""What `paraloom start` shows in a folder that has no project yet."""
