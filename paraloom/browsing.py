@@ -146,7 +146,7 @@ def rater_called(workspace: Workspace, name: str) -> Row:
 
 def name_of_rater(workspace: Workspace, number: int) -> str | None:
     with workspace.store.reading() as connection:
-        return connection.scalar(sa.select(raters.c.name).where(raters.c.id == number))
+        return connection.scalars(sa.select(raters.c.name).where(raters.c.id == number)).first()
 
 
 def pairs_with_two_ratings(workspace: Workspace) -> int:

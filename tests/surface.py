@@ -1,4 +1,4 @@
-"""The public surface as lines of text, read off the running product.
+"""The surface that the user docs show, as lines of text, read off the running product.
 
 At a release, save it: .venv/bin/python tests/surface.py
 """
@@ -26,6 +26,8 @@ _TABLES = ("articles", "sentences", "candidates", "ratings", "history", "flags")
 _FORMATS = ("csv", "msrpc", "pit", "sts", "tupc")
 _SYSTEMS = ("lean", "dice-w1", "thesaurus-sum3", "boolean-xor", "svm-rbf-c2w1", "w2v", "uribe-bag", "paradetect")
 _KEYED_BY_DATA = (" left_out", " skipped", " failed", " scores", "[] accuracy")  # by a reason, a rater or a system
+_MANUAL = "".join(page.read_text("utf-8") for page in (Path(__file__).parents[1] / "docs").glob("*.md"))
+_INSTANCE = ("self", "project")
 _RATERS = ("a", "b", "c")
 
 
@@ -39,21 +41,25 @@ def _signatures():
         yield f"python {name}"
         if not callable(value) or value is paraloom.ParaloomError:
             continue
-        for index, parameter in enumerate(inspect.signature(value).parameters.values()):
+        parameters = [each for each in inspect.signature(value).parameters.values() if each.name not in _INSTANCE]
+        for index, parameter in enumerate(parameters):
             how = f"at {index}" if parameter.kind == parameter.POSITIONAL_OR_KEYWORD else parameter.kind.description
             yield f"python {name}({parameter.name}) {how}"
             if parameter.default is not parameter.empty:
                 default = "a function" if callable(parameter.default) else repr(parameter.default)
                 yield f"python {name}({parameter.name}) default {default}"
-            elif parameter.name != "self" and parameter.kind != parameter.VAR_POSITIONAL:
+            elif parameter.kind != parameter.VAR_POSITIONAL:
                 yield f"python {name}({parameter.name}) required"
 
 
 def _options(command, path):
     yield f"command {path}"
-    for index, parameter in enumerate(command.params):
-        is_argument = isinstance(parameter, click.Argument)
-        for name in [f"argument-{index}"] if is_argument else parameter.opts + parameter.secondary_opts:
+    arguments = [each for each in command.params if isinstance(each, click.Argument)]
+    for parameter in command.params:
+        is_argument = parameter in arguments
+        for name in (
+            [f"argument-{arguments.index(parameter)}"] if is_argument else parameter.opts + parameter.secondary_opts
+        ):
             takes = "flag" if getattr(parameter, "is_flag", False) else "value"
             yield f"command {path} {name} {takes}{'s' if parameter.multiple or parameter.nargs < 0 else ''}"
             yield from (f"command {path} {name} choice {each}" for each in getattr(parameter.type, "choices", ()))
@@ -72,7 +78,8 @@ def _settings(section, prefix):
 
 
 def _estimators():
-    return (f"estimator {name} {parameter}" for name in _SYSTEMS for parameter in paraloom.system(name).get_params())
+    parameters = ((name, parameter) for name in _SYSTEMS for parameter in paraloom.system(name).get_params())
+    return (f"estimator {name} {parameter}" for name, parameter in parameters if parameter in _MANUAL)
 
 
 def observed_surface(folder):
@@ -111,7 +118,8 @@ def _rate(project, command):
     app = project.app()
     raters = [Caller(app, invitation["token"]) for invitation in command("invite", *_RATERS)]
     for rule in app.url_map.iter_rules():
-        yield from (f"route {method} {re.sub('<[^>]*>', '*', rule.rule)}" for method in rule.methods)
+        if _is_documented(path := re.sub("<[^>]*>", "*", rule.rule)):
+            yield from (f"route {method} {path}" for method in rule.methods - {"HEAD", "OPTIONS"})
     client, pair = raters[0].client, raters[0].next()
     yield from _keys("api next", client.get("/api/next?ahead=1").json)
     yield from _keys("api context", client.get(f"/api/context/{pair}").json)
@@ -124,6 +132,11 @@ def _rate(project, command):
     project.export("ratings", project.folder / "ratings.jsonl")
     command("import ratings", project.folder / "ratings.jsonl")
     command("raters")
+
+
+def _is_documented(path):
+    """The personal link, and the routes of the rating API."""
+    return path == "/r/*" or (path.startswith("/api/") and path.removesuffix("*") in _MANUAL)
 
 
 def _conclude(project, command):

@@ -194,12 +194,12 @@ class Action(Generic[P, R]):
         """Do the work with options that a front has gathered by name."""
         values = self.checked(given)
         arguments = {**values, "project": project} if self.needs_project else values
-        call = inspect.BoundArguments(inspect.signature(self.work), arguments)  # type: ignore[arg-type]
+        call = inspect.BoundArguments(inspect.signature(self.work), arguments)
         return Done(self, self.work(*call.args, **call.kwargs), values, project)
 
 
 def action(
-    name: str, summary: Callable[[Done[R]], Report], options: Mapping[str, Option] | None = None, **hooks: Any
+    name: str, summary: Callable[[Done[Any]], Report], options: Mapping[str, Option] | None = None, **hooks: Any
 ) -> Callable[[Callable[P, R]], Action[P, R]]:
     """Declare a function as an action. `hooks` are the further fields of `Action`."""
     return lambda work: Action(work, name, summary, options or {}, **hooks)

@@ -60,7 +60,7 @@ class Preview(NamedTuple):
 
 @dataclass(frozen=True)
 class ImportKind:
-    store: Action[Any, Any]
+    action: Action[Any, Any]  # reads the files and stores them
     preview: Callable[..., Preview]  # takes the workspace, the paths, and by name the options that bear on reading
     title: str
     hint: str
@@ -70,11 +70,11 @@ class ImportKind:
 
     @property
     def name(self) -> str:
-        return self.store.name.removeprefix("import ")
+        return self.action.name.removeprefix("import ")
 
     @property
     def takes_one_file(self) -> bool:
-        return "file" in self.store.options
+        return "file" in self.action.options
 
     @property
     def reading_options(self) -> list[str]:
@@ -82,7 +82,7 @@ class ImportKind:
         return [
             name
             for name in inspect.signature(self.preview).parameters
-            if name in self.store.options and name != "paths"
+            if name in self.action.options and name != "paths"
         ]
 
 

@@ -10,7 +10,7 @@ from paraloom.actions import classify, collect, maintain, pair, rate, results
 from paraloom.actions.declaring import collect_garbage_less_often
 from paraloom.actions.import_kinds import IMPORT_KINDS
 from paraloom.cli import own_commands
-from paraloom.cli.action_commands import command_for
+from paraloom.cli.action_commands import AnyAction, command_for
 from paraloom.cli.terminal import Terminal, printable
 from paraloom_core import __version__
 from paraloom_core.errors import RESUME, ParaloomError, system_faults
@@ -31,15 +31,19 @@ class _InOrderOfUse(click.Group):
             ctx.exit(130)
 
 
+def _commands(*actions: AnyAction) -> list[click.Command]:
+    return [command_for(action) for action in actions]
+
+
 _import = click.Group(
     "import",
-    [command_for(kind.store) for kind in IMPORT_KINDS.values()],
+    _commands(*(kind.action for kind in IMPORT_KINDS.values())),
     help="Start from articles, versions of a text, pairs or ratings that you have.",
 )
 _export = click.Group(
     "export",
     [
-        *map(command_for, (results.export_corpus, rate.export_workbook, rate.export_payments, rate.export_consents)),
+        *_commands(results.export_corpus, rate.export_workbook, rate.export_payments, rate.export_consents),
         *(command_for(results.export_table, name=table, fixed={"what": table}) for table in results.STAGE_TABLES),
     ],
     help="Write the corpus, or the table of any stage.",
@@ -48,18 +52,18 @@ _COMMANDS = [
     own_commands.start,
     own_commands.demo,
     own_commands.init,
-    *map(command_for, (maintain.status, collect.crawl, collect.sites, collect.preview, collect.reextract)),
+    *_commands(maintain.status, collect.crawl, collect.sites, collect.preview, collect.reextract),
     _import,
-    *map(command_for, (collect.remove, pair.pair, pair.explain, pair.select, pair.rewrite, rate.invite, rate.sign_up)),
+    *_commands(collect.remove, pair.pair, pair.explain, pair.select, pair.rewrite, rate.invite, rate.sign_up),
     own_commands.serve,
-    *map(command_for, (rate.owner_link, rate.change_raters, rate.payments, rate.erase, rate.translate)),
+    *_commands(rate.owner_link, rate.change_raters, rate.payments, rate.erase, rate.translate),
     command_for(results.agreement, results.file_agreement),
     _export,
     command_for(results.rebuild),
     command_for(classify.benchmark, classify.file_benchmark),
     own_commands.train,
     own_commands.predict,
-    *map(command_for, (maintain.backup, maintain.move)),
+    *_commands(maintain.backup, maintain.move),
 ]
 
 

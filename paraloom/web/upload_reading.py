@@ -74,7 +74,7 @@ def import_upload(project: OpenProject, upload: Upload, kind: str, **options: An
     paths = _paths_for(chosen, upload.files, options)
     given = {"file": paths[0]} if chosen.takes_one_file else {"paths": paths}
     with upload.entered():
-        return chosen.store.perform(project, {**options, **given}).summary
+        return chosen.action.perform(project, {**options, **given}).summary
 
 
 def _paths_for(kind: ImportKind, files: list[Path], options: dict[str, Any]) -> list[Path]:

@@ -59,7 +59,7 @@ _IN_OTHER_FORM = {
 }
 _FORMS = (
     collect.crawl,
-    *(kind.store for kind in IMPORT_KINDS.values()),
+    *(kind.action for kind in IMPORT_KINDS.values()),
     pair.pair,
     pair.select,
     pair.rewrite,

@@ -14,6 +14,8 @@ from support.projects import add_articles, exported
 from support.servers import Cluster, free_port
 from support.sites import page, story, warc
 
+pytestmark = pytest.mark.slow
+
 
 def archive(folder):
     """Twelve days of three outlets."""
@@ -91,4 +93,5 @@ def test_an_address_with_no_scheduler(project, monkeypatch):
     monkeypatch.setattr(limits, "CLUSTER_WAIT_SECONDS", 0.3)
     add_articles(project, story(1)[0])
     for address in (f"tcp://127.0.0.1:{free_port()}", "nonsense://127.0.0.1"):
-        assert "No Dask scheduler answers" in run_in(project, "pair", "--scheduler", address, status=1).stderr
+        done = run_in(project, "pair", "--scheduler", address, status=1)
+        assert "No Dask scheduler answers" in done.stderr

@@ -56,7 +56,8 @@ def test_each_kind_is_shown_before_anything_is_stored(project, files, asked, kin
     assert form_on(first_rows, "#choices")["kind"] == [kind] and shown in text_of(first_rows)
     assert project.status() == before
     for _ in range(2):  # the second time, from a tab that was left open
-        assert summary in text_of(press(owner, path, first_rows, "import"))
+        said = press(owner, path, first_rows, "import")
+        assert summary in text_of(said)
     assert not list((project.folder / ".uploads").iterdir())
 
 
@@ -85,7 +86,8 @@ def test_a_file_that_cannot_be_read_is_named_and_can_be_discarded(project, name)
     path, shown = upload(owner, {name: bytes(range(256)) * 3})
     assert re.search(rf'role="alert">{name}\b', shown), text_of(shown)
     assert "Not imported yet" in owner.get("/owner/collect").text
-    assert "were discarded" in press(owner, path, shown, "discard")
+    said = press(owner, path, shown, "discard")
+    assert "were discarded" in said
     assert "Not imported yet" not in owner.get("/owner/collect").text
 
 
@@ -133,7 +135,8 @@ def test_articles_are_browsed_searched_removed_and_allowed_again(project):
     assert owner.get("/owner/collect/articles/22").status_code == 404
     finished(owner, owner.post("/owner/collect/articles/remove", data={"id": 22, "undo": 1}))
     assert listed("removed=1") == []
-    assert owner.post("/owner/collect/articles/remove", data={"all": 1, "sure": 1}).status_code == 409
+    response = owner.post("/owner/collect/articles/remove", data={"all": 1, "sure": 1})
+    assert response.status_code == 409
 
 
 def test_a_preview_keeps_every_pasted_address(project, new_site, monkeypatch):
@@ -142,5 +145,6 @@ def test_a_preview_keeps_every_pasted_address(project, new_site, monkeypatch):
     first, second, owner = new_site(), new_site(), owner_of(project)
     form = {"urls": f"{first.url}\n{second.url}", "action": "preview"}
     first.publish(1)
-    assert "Add and crawl all 2" in finished(owner, owner.post("/owner/collect/sites", data=form))
+    said = finished(owner, owner.post("/owner/collect/sites", data=form))
+    assert "Add and crawl all 2" in said
     assert second.url in owner.get("/owner/collect/sites?previewed=1").text and second.requests == []

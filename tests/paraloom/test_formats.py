@@ -26,7 +26,8 @@ def test_a_kept_project_opens_whole_and_its_campaign_goes_on(tmp_path, version, 
             earlier = expected["tables"][name]
             assert earlier and [{key: row[key] for key in earlier[0]} for row in rows] == earlier, name
         before = project.status().ratings
-        assert Caller(project.app(), expected["tokens"][-1]).rate_all() and project.status().ratings > before
+        rated = Caller(project.app(), expected["tokens"][-1]).rate_all()
+        assert rated and project.status().ratings > before
     if "probabilities" in expected:  # the first format had no models
         answers = predict(ASKED, tmp_path / "model.paraloom")
         assert [answer.probability for answer in answers] == pytest.approx(expected["probabilities"], abs=1e-6)

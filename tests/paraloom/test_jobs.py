@@ -29,10 +29,12 @@ def test_a_real_job_is_started_once_and_can_be_stopped_killed_and_run_again(proj
 
     taps = [owner.post("/owner/collect/sites", data={"urls": f"{quick.url}\n{slow.url}"}) for _ in range(2)]
     assert taps[0].location == taps[1].location
-    assert "is running already" in owner.post("/owner/collect/sites/crawl").text
+    response = owner.post("/owner/collect/sites/crawl")
+    assert "is running already" in response.text
     until(lambda: "/" in slow.paths and owner.get("/owner/api/jobs/1").json.get("done"))
     assert 'data-job="1"' in owner_of(project).get("/owner").text  # another tab, after a restart of the app
-    assert "It was stopped" in finished(owner, owner.post("/owner/jobs/1/stop"))
+    said = finished(owner, owner.post("/owner/jobs/1/stop"))
+    assert "It was stopped" in said
     assert project.status().articles == 1
 
     owner.post("/owner/jobs/1/again")
@@ -43,7 +45,8 @@ def test_a_real_job_is_started_once_and_can_be_stopped_killed_and_run_again(proj
     assert "Run again" in owner.get("/owner/jobs/2").text and project.status().articles == 1
 
     let_through.set()
-    assert "New articles" in finished(owner, owner.post("/owner/jobs/2/again"))
+    said = finished(owner, owner.post("/owner/jobs/2/again"))
+    assert "New articles" in said
     assert project.status().articles == 3
     assert re.findall("Done|Interrupted|Stopped", owner_of(project).get("/owner/jobs").text) == [
         *("Done", "Interrupted", "Stopped")

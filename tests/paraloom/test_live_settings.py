@@ -22,7 +22,8 @@ def test_raising_the_number_of_raters_while_serving_leaves_no_pair_unrated(new_p
         run_in(project, "status")
     elif first_to_look == "dashboard":
         owner.get("/owner")
-    assert [len(rater.rate_all(4)) for rater in raters] == [20, 20, 20, 20, 2, 2, 2]
+    rated = [len(rater.rate_all(4)) for rater in raters]
+    assert rated == [20, 20, 20, 20, 2, 2, 2]
     assert project.status().finished_pairs == 20
 
 
@@ -51,8 +52,10 @@ def test_with_a_broken_file_the_app_keeps_its_last_good_settings_and_tells_the_o
     app, file = project.app(), project.folder / "paraloom.toml"
     owner, two_raters = Caller(app, link.token).client, file.read_text("utf-8").replace("raters = 1", "raters = 2")
     file.write_text(two_raters.replace(old, new), "utf-8")
-    assert Caller(app, first.token).rate_all() == ["0", "1"] and Caller(app, second.token).next() is None
+    rated = Caller(app, first.token).rate_all()
+    assert rated == ["0", "1"] and Caller(app, second.token).next() is None
     assert all(cause in owner.get(path).text for path in ("/owner", "/owner/adjudicate", "/owner/curate"))
-    assert owner.post("/owner/release").status_code == 200
+    response = owner.post("/owner/release")
+    assert response.status_code == 200
     file.write_text(two_raters, "utf-8")
     assert Caller(app, second.token).next() == "0" and "last good" not in owner.get("/owner").text

@@ -39,7 +39,8 @@ def cases(owner, query=""):
 
 
 def decide(owner, pair, decision):
-    assert owner.post("/owner/adjudicate", data={"pair": pair + 1, "decision": decision}).status_code == 303
+    response = owner.post("/owner/adjudicate", data={"pair": pair + 1, "decision": decision})
+    assert response.status_code == 303
 
 
 def released(owner):
@@ -90,11 +91,14 @@ def test_two_flags_set_a_pair_aside_until_the_owner_decides(project):
     owner = owner_of(project)
     for rater in (ada, bo):
         rater.client.put(f"/api/flags/{rater.next()}", json={"reason": "broken", "comment": "<b>cut\0 off</b>"})
-    assert (cy.rate_all(), cases(owner)) == (["1"], ["0"])
+    cy_rated = cy.rate_all()
+    assert (cy_rated, cases(owner)) == (["1"], ["0"])
     assert "&lt;b&gt;cut off" in owner.get("/owner/adjudicate").text
     assert "set aside" in project.status().notes[0]
     decide(owner, 0, "")
-    assert (cy.rate_all(), ada.rate_all(), cases(owner)) == (["0"], ["1"], [])
+    cy_rated = cy.rate_all()
+    ada_rated = ada.rate_all()
+    assert (cy_rated, ada_rated, cases(owner)) == (["0"], ["1"], [])
     assert [row["reason"] for row in exported(project, "flags")] == ["broken"] * 2
 
 
@@ -123,8 +127,11 @@ def test_a_kept_pair_uses_its_sentences_and_stays_once_a_rater_has_it(project):
     kept = owner.post("/owner/api/keep", json=keep).json
     owner.post("/owner/api/undo", json=kept)
     assert project.status().pairs == 0
-    assert owner.post("/owner/api/keep", json=keep).json == owner.post("/owner/api/keep", json=keep).json == kept
-    assert owner.post("/owner/api/keep", json=keep | {"texts": [SHUT, CLOSED]}).status_code == 409
+    first = owner.post("/owner/api/keep", json=keep)
+    again = owner.post("/owner/api/keep", json=keep)
+    assert first.json == again.json == kept
+    response = owner.post("/owner/api/keep", json=keep | {"texts": [SHUT, CLOSED]})
+    assert response.status_code == 409
     assert project.select(1).selected == 0
     (ada,) = callers(project, "Ada")
     pair = ada.client.get("/api/next").json["pair"]
@@ -136,12 +143,14 @@ def test_a_kept_pair_uses_its_sentences_and_stays_once_a_rater_has_it(project):
         )
     )
     assert (around["Mended."], len(around[SHUT]["before"])) == ({"before": [], "after": [WORRY]}, 2)
-    assert owner.post("/owner/api/undo", json=kept).status_code == 409
+    response = owner.post("/owner/api/undo", json=kept)
+    assert response.status_code == 409
     assert project.status().pairs == 1
 
 
 def flag(rater, pair, comment=""):
-    assert rater.client.put(f"/api/flags/{pair}", json={"reason": "broken", "comment": comment}).status_code == 200
+    response = rater.client.put(f"/api/flags/{pair}", json={"reason": "broken", "comment": comment})
+    assert response.status_code == 200
 
 
 def version_of(owner, pair):
@@ -168,7 +177,8 @@ def test_withdrawing_restores_each_earlier_state(project):
     for pair, earlier in reversed(history):
         decide(owner, pair, "withdraw")
         assert state(project, owner) == earlier
-    assert (cases(owner), list(released(owner)), cy.rate_all()) == (["1", "2"], ["0"], [])
+    cy_rated = cy.rate_all()
+    assert (cases(owner), list(released(owner)), cy_rated) == (["1", "2"], ["0"], [])
 
 
 def test_a_form_with_an_empty_decision_withdraws_all_and_reopens_the_flag(project):
@@ -210,7 +220,8 @@ def test_changing_a_note_makes_no_second_decision_and_an_old_view_cannot_undo_it
     owner = owner_of(project)
     decide(owner, 0, "no")
     form = {"pair": 1, "decision": "no", "version": version_of(owner, 0)}
-    assert [owner.post("/owner/adjudicate", data=form | {"comment": note}).status_code for note in "AB"] == [303, 409]
+    statuses = [owner.post("/owner/adjudicate", data=form | {"comment": note}).status_code for note in "AB"]
+    assert statuses == [303, 409]
     assert ">A</textarea>" in owner.get("/owner/adjudicate?decided").text
     decide(owner, 0, "withdraw")
     assert (cases(owner), cases(owner, "?decided")) == (["0"], [])
@@ -239,7 +250,8 @@ def test_curation_refuses_what_has_changed_since_it_was_drawn(project):
     owner.post("/owner/api/undo", json=dropped)
     assert project.select(1).selected == 1
     assert "not dropped" in refusal("drop", sent)
-    assert "stays there" in refusal("undo", owner.post("/owner/api/keep", json=sent).json)
+    response = owner.post("/owner/api/keep", json=sent)
+    assert "stays there" in refusal("undo", response.json)
     decide(owner, 0, "drop")
     assert "not kept" in refusal("keep", sent)
 
@@ -267,7 +279,8 @@ def test_a_renamed_rater_keeps_their_link_ratings_and_pseudonym(project, tmp_pat
     run_in(project, "raters", "R0", "--rename", "Zoë")
     project.export_corpus(tmp_path / "after")
     assert (tmp_path / "before/ratings.jsonl").read_text() == (tmp_path / "after/ratings.jsonl").read_text()
-    assert (rater.rate_all(), project.status().raters) == (["1"], {"Zoë": 2, "r1": 1, "r2": 1, "r3": 1})
+    rater_rated = rater.rate_all()
+    assert (rater_rated, project.status().raters) == (["1"], {"Zoë": 2, "r1": 1, "r2": 1, "r3": 1})
     for words, cause in [
         (("raters", "r1", "--rename", "ZOË"), "another rater's name"),
         (("raters", "r1", "--rename", "r0"), "a former name of 'Zoë'"),
@@ -275,14 +288,16 @@ def test_a_renamed_rater_keeps_their_link_ratings_and_pseudonym(project, tmp_pat
         (("raters", "r1", "r2", "--rename", "Bo"), "one rater at a time"),
         (("invite", "r0"), "a former name of 'Zoë'"),
     ]:
-        assert cause in run_in(project, *words, status=1).stderr
+        done = run_in(project, *words, status=1)
+        assert cause in done.stderr
     for name in ("zoë", "r0", "Zoë"):
         project.change_raters("r0", rename=name)
         assert list(project.status().raters) == [name, "r1", "r2", "r3"]
 
 
 def test_inviting_a_known_or_excluded_name_says_so(project):
-    assert "already" not in run_in(project, "invite", "Ada", "Bo").stdout
+    done = run_in(project, "invite", "Ada", "Bo")
+    assert "already" not in done.stdout
     project.change_raters("Ada", excluded=True)
     output = run_in(project, "invite", "ada", "Bo", "Cy").stdout
     assert "'ada' is excluded" in output and "'Bo' is a rater already" in output and "'Cy' is" not in output

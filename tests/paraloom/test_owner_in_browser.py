@@ -68,7 +68,8 @@ def tap_twice(control):
 
 
 def flag(rater, pair, comment=""):
-    assert rater.client.put(f"/api/flags/{pair}", json={"reason": "broken", "comment": comment}).status_code == 200
+    response = rater.client.put(f"/api/flags/{pair}", json={"reason": "broken", "comment": comment})
+    assert response.status_code == 200
 
 
 def downloaded(page):

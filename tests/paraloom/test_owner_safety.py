@@ -122,7 +122,8 @@ def test_no_form_names_a_path_or_sets_the_database(project, tmp_path, jobs_here)
     assert len(fields) > 100
     for method, path, _ in table:
         if method == "POST" and path.startswith("/owner"):
-            assert owner.post(path, data=dict.fromkeys(fields, str(place))).status_code < 500, path
+            response = owner.post(path, data=dict.fromkeys(fields, str(place)))
+            assert response.status_code < 500, path
     for section, name in (("project", "database"), ("rating", "rating.warm_up")):
         owner.post("/owner/settings", data={"section": section, name: "guidelines.md", f"was-{name}": '""'})
     settings = (project.folder / "paraloom.toml").read_text("utf-8")
@@ -138,7 +139,8 @@ def test_a_page_reaches_a_private_address_only_if_the_command_line_allowed_it(pr
     site.publish(1)
     for action in ("preview", ""):
         form = {"urls": site.url, "action": action, "allow_private": "1", ALLOW_PRIVATE: "1"}
-        assert "private" in finished(owner, owner.post("/owner/collect/sites", data=form))
+        said = finished(owner, owner.post("/owner/collect/sites", data=form))
+        assert "private" in said
     finished(owner, owner.post("/owner/collect/sites/crawl"))
     assert site.requests == []
     project.crawl(site.url)

@@ -19,7 +19,8 @@ from support.raters import callers
 )
 def test_init_takes_any_language_tag(tmp_path, typed, tag):
     run("init", tmp_path / "p", "--language", typed)
-    assert json.loads(run("-C", tmp_path / "p", "status", "--json").stdout)["language"] == tag
+    done = run("-C", tmp_path / "p", "status", "--json")
+    assert json.loads(done.stdout)["language"] == tag
 
 
 @pytest.mark.parametrize("options", [["--language", "Turkish language"], ["--language", "tr", "--raters", "0"]])
@@ -30,7 +31,8 @@ def test_a_refused_init_leaves_nothing(tmp_path, options):
 
 def test_a_second_init_changes_nothing(project):
     add_ratings(project, [[1, 2]])
-    assert "already" in run("init", project.folder, "--language", "de", status=1).stderr
+    done = run("init", project.folder, "--language", "de", status=1)
+    assert "already" in done.stderr
     assert (project.status().language, project.status().ratings) == ("en", 2)
 
 
@@ -58,17 +60,20 @@ def test_outside_a_project(tmp_path):
 def test_an_empty_project_gets_advice(project, tmp_path, monkeypatch, command, advice):
     monkeypatch.chdir(tmp_path)
     before = project.status()
-    assert advice in run_in(project, *command.split(), status=1).stderr
+    done = run_in(project, *command.split(), status=1)
+    assert advice in done.stderr
     assert project.status() == before and not list(tmp_path.glob("out*"))
 
 
 def test_wrong_usage_exits_with_2(project):
-    assert "--count" in run_in(project, "select", status=2).stderr
+    done = run_in(project, "select", status=2)
+    assert "--count" in done.stderr
 
 
 def test_a_port_in_use(project):
     with socket.create_server(("127.0.0.1", 0)) as taken:
-        assert "in use" in run_in(project, "serve", "--port", taken.getsockname()[1], status=1).stderr
+        done = run_in(project, "serve", "--port", taken.getsockname()[1], status=1)
+        assert "in use" in done.stderr
 
 
 def test_status_leads_the_way(new_project, tmp_path):
@@ -89,7 +94,8 @@ def test_status_leads_the_way(new_project, tmp_path):
     add_ratings(project, [[4, 5]], [{key: pair[key] for key in ("sentence1", "sentence2")}])
     assert "export corpus" in project.status().next
     project.export_corpus(tmp_path / "release")
-    assert f"Next: paraloom -C {project.folder} benchmark" in run_in(project, "status").stdout
+    done = run_in(project, "status")
+    assert f"Next: paraloom -C {project.folder} benchmark" in done.stdout
 
 
 def test_a_flagged_pair_calls_for_the_owner_and_not_for_more_raters(new_project, tmp_path):

@@ -36,7 +36,8 @@ def test_every_setting_has_a_field_and_an_untouched_form_changes_nothing(new_pro
     }
     assert defined - set(re.findall(r'name="was-([\w.]+)"', page)) == {"database", "rating.warm_up"}
     for section in re.findall(r'name="section" value="(\w+)"', page):
-        assert "Nothing was changed" in finished(owner, save(owner, section, {}, page))
+        said = finished(owner, save(owner, section, {}, page))
+        assert "Nothing was changed" in said
     assert file.read_bytes() == before
 
 
@@ -58,7 +59,8 @@ def test_each_kind_of_value_is_saved_and_the_comments_survive(project):
         "text": {"text.fold": "é = e", "text.direction": "rtl"},
         "questions": {"questions": "why", "questions.0.text": "Why?", "questions.0.choices": "A\r\nB"},
     }.items():
-        assert "Saved" in finished(owner, save(owner, section, changes))
+        said = finished(owner, save(owner, section, changes))
+        assert "Saved" in said
     saved = Settings.model_validate(tomllib.loads(file.read_text("utf-8")))
     assert (saved.crawl.delay, saved.crawl.daily, str(saved.crawl.since)) == (0.5, True, "2026-02-01")
     assert (saved.crawl.sections, saved.crawl.selectors["a.example"].body) == (["spor", '"dünya"'], ".story p")
@@ -124,4 +126,5 @@ def test_a_backup_is_made_downloaded_and_opened(project, jobs_here, tmp_path):
         assert not [each for each in archive.namelist() if "/." in each]
     with Project(tmp_path / "elsewhere" / name) as copy:
         assert copy.status().ratings == 2
-    assert "no such backup" in finished(owner, owner.post("/owner/backups", data={"name": ".."}))
+    said = finished(owner, owner.post("/owner/backups", data={"name": ".."}))
+    assert "no such backup" in said

@@ -105,7 +105,9 @@ def test_whoever_practised_on_a_pair_never_rates_it_and_practice_can_be_undone(n
     assert "Right answers: 1 of 1" in owner.get("/owner/rate/pairs/practice").text
     stop_using(owner, "practice")
     configure(project, "rating", raters=3)
-    assert (ada.rate_all(1), bo.rate_all(1)) == (["1"], ["0", "1"])
+    ada_rated = ada.rate_all(1)
+    bo_rated = bo.rate_all(1)
+    assert (ada_rated, bo_rated) == (["1"], ["0", "1"])
 
 
 @on_both_stores
@@ -144,13 +146,16 @@ def test_no_edit_is_lost_to_a_second_tab(project, path, file):
         return re.search(r'name="version" value="(\w+)"', page.text)[1]
 
     old, first, second = version_in(owner.get(path)), "# أولاً\r\n\r\n<script>", "</textarea>Second"
-    assert [owner.post(path, data={"text": first, "version": old}).status_code for _ in "12"] == [303, 303]
+    statuses = [owner.post(path, data={"text": first, "version": old}).status_code for _ in "12"]
+    assert statuses == [303, 303]
     refused = owner.post(path, data={"text": second, "version": old})
     boxes = [html.unescape(box) for box in re.findall(r"<textarea.*?>\n(.*?)</textarea>", refused.text, re.DOTALL)]
     assert (refused.status_code, boxes) == (409, [second, "# أولاً\n\n<script>"])
     assert file.read_text("utf-8") == "# أولاً\n\n<script>\n" and "<script>" not in owner.get(path).text
-    assert owner.post(path, data={"text": second, "version": version_in(refused)}).status_code == 303
-    assert (owner.post(path).status_code, file.read_text("utf-8")) == (400, f"{second}\n")
+    response = owner.post(path, data={"text": second, "version": version_in(refused)})
+    assert response.status_code == 303
+    response = owner.post(path)
+    assert (response.status_code, file.read_text("utf-8")) == (400, f"{second}\n")
 
 
 def test_a_keen_rater_who_is_through_does_not_speed_up_the_forecast(new_project):

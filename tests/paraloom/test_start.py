@@ -89,7 +89,8 @@ def test_the_demo_is_opened_and_left_with_the_folder_still_free(tmp_path, jobs_h
         owner = Browser(link)
         assert "Open the demo" in owner.submit("owner/welcome/demo").text
         assert "This is the demo" in owner.submit("owner/welcome/demo/open").text
-        assert "This is the demo" in Browser(link_in(run("start", tmp_path, "--no-browser").output)).first_page
+        done = run("start", tmp_path, "--no-browser")
+        assert "This is the demo" in Browser(link_in(done.output)).first_page
         assert "Make the project" in owner.submit("owner/welcome/demo/leave").text
         page = owner.submit("owner/welcome", language="tr", raters=4).text
         assert "<h1>Dashboard" in page and "This is the demo" not in page
@@ -97,8 +98,10 @@ def test_the_demo_is_opened_and_left_with_the_folder_still_free(tmp_path, jobs_h
 
 def test_a_port_in_use_and_a_file_for_a_folder_are_refused(project):
     with socket.create_server(("127.0.0.1", 0)) as taken:
-        assert "is in use" in run("start", project.folder, "--port", taken.getsockname()[1], status=1).output
-    assert "this is a file" in run("start", project.folder / "guidelines.md", status=1).output
+        done = run("start", project.folder, "--port", taken.getsockname()[1], status=1)
+        assert "is in use" in done.output
+    done = run("start", project.folder / "guidelines.md", status=1)
+    assert "this is a file" in done.output
 
 
 def test_the_likeliest_address_comes_first(monkeypatch):
@@ -166,7 +169,8 @@ def test_the_documented_proxies_carry_the_owner_an_upload_and_a_rater(project, t
             sent = owner.submit("owner/collect", files={"files": ("large.txt", b"x" * 3_000_000)})
             assert sent.url.startswith(f"{owner.home}/owner/collect/uploads/") and sent.ok
             rater = Browser(link_in(owner.submit("owner/invite", names="Ada").text))
-            assert rater.home == owner.home and rater.put(f"{rater.home}/api/ratings/0", json={"score": 4}).ok
+            response = rater.put(f"{rater.home}/api/ratings/0", json={"score": 4})
+            assert rater.home == owner.home and response.ok
             rater.cookies.clear()
             assert rater.get(f"{owner.home}/owner").status_code == 401  # though the proxy calls from loopback
     assert project.status().ratings == 1

@@ -32,17 +32,21 @@ def test_every_page_of_an_empty_project_says_what_to_do(project):
     owner = owner_of(project)
     paths = "pair pair/queue rate/progress rate/pairs rate/pairs/check results results/release results/benchmark"
     assert all('class="empty"' in owner.get(f"/owner/{path}").text for path in paths.split())
-    assert "Add some under Collect" in finished(owner, owner.post("/owner/pair"))
+    said = finished(owner, owner.post("/owner/pair"))
+    assert "Add some under Collect" in said
 
 
 def test_pairing_goes_on_as_last_run_and_keeps_its_funnel(project):
     add_articles(project, f"{SHUT} Too short.", CLOSED)
     owner = owner_of(project)
-    assert re.search(r"too short <small>−1<.*?<b>2</b>", run(owner, "pair", rules="msrpc", parts="all"), re.DOTALL)
+    said = run(owner, "pair", rules="msrpc", parts="all")
+    assert re.search(r"too short <small>−1<.*?<b>2</b>", said, re.DOTALL)
     assert 'rules = "msrpc"' in (project.folder / "paraloom.toml").read_text()
-    assert "No article is new" in run(owner, "pair") and project.status().candidates == 1
+    said = run(owner, "pair")
+    assert "No article is new" in said and project.status().candidates == 1
     assert "too short" in owner.get("/owner/pair").text
-    assert owner.post("/owner/pair", data={"rules": "none"}).status_code == 409
+    response = owner.post("/owner/pair", data={"rules": "none"})
+    assert response.status_code == 409
 
 
 def test_the_rules_go_by_the_stop_list_as_it_was_saved(project):
@@ -51,7 +55,8 @@ def test_the_rules_go_by_the_stop_list_as_it_was_saved(project):
 
     def send(**form):
         version = re.search(r'name="version" value="(\w+)"', owner.get("/owner/pair/stop-list").text)[1]
-        assert owner.post("/owner/pair/stop-list", data={"version": version, **form}).status_code == 303
+        response = owner.post("/owner/pair/stop-list", data={"version": version, **form})
+        assert response.status_code == 303
 
     send(text=SHUT.strip("."))
     assert "The pair fails" in owner.get("/owner/pair/rules", query_string=asked).text
@@ -75,7 +80,8 @@ def test_a_sample_queues_nothing_and_shows_what_the_same_draw_queues(project):
 
 def test_sentences_to_rewrite_are_pasted_and_stopped(project):
     owner = owner_of(project)
-    assert "New sentences to rewrite: 2" in run(owner, "pair/rewrite", sentences=f"{SHUT}\r\n\r\n{CLOSED}", changed=2)
+    said = run(owner, "pair/rewrite", sentences=f"{SHUT}\r\n\r\n{CLOSED}", changed=2)
+    assert "New sentences to rewrite: 2" in said
     assert project.status().writing.missing == {"same": 2, "changed": 4}
     owner.post("/owner/pair/rewrite", data={"stop": 1})
     assert project.status().writing.missing == {"same": 0, "changed": 0}
@@ -97,7 +103,8 @@ def test_a_result_says_when_it_is_out_of_date(project):
         change()
         assert OUTDATED in owner.get("/owner/results/tables").text
     assert len(download(owner, page, "ratings.csv").splitlines()) == 1 + len(exported(project, "ratings"))
-    assert owner.post("/owner/results/tables", data={"what": "ratings", "extension": "../x"}).status_code == 400
+    response = owner.post("/owner/results/tables", data={"what": "ratings", "extension": "../x"})
+    assert response.status_code == 400
     page = run(owner, "results")
     assert f"{project.agreement().binary['fleiss'].value:.2f}" in page and OUTDATED not in page
     assert b"tabular" in download(owner, page, "agreement.tex")
@@ -123,7 +130,8 @@ def test_a_release_can_be_links_only_and_leave_an_outlet_out(project):
     with zipfile.ZipFile(io.BytesIO(download(owner, page, "release.zip"))) as archive:
         assert b"fingerprint1" in (rows := archive.read("corpus.jsonl")) and b'"sentence1"' not in rows
     misspelt = {"export.leave_out_outlets": "nowhere.example", "was-export.leave_out_outlets": '""'}
-    assert "See the outlets under Articles" in finished(owner, owner.post("/owner/results/release", data=misspelt))
+    said = finished(owner, owner.post("/owner/results/release", data=misspelt))
+    assert "See the outlets under Articles" in said
 
 
 def test_a_workbook_holds_the_pairs_that_need_its_rater(project):

@@ -11,6 +11,7 @@ from support.commands import run, run_in, serving
 from support.projects import exported, read_jsonl
 
 
+@pytest.mark.slow
 def test_the_demo_is_repeatable_and_leaves_pairs_for_the_visitor(tmp_path):
     for name in "ab":
         run("demo", tmp_path / name, "--no-serve")
@@ -42,9 +43,11 @@ def test_the_demo_is_repeatable_and_leaves_pairs_for_the_visitor(tmp_path):
 
 
 def test_the_demo_keeps_out_of_a_folder_in_use(project):
-    assert "in use" in run("demo", project.folder, "--no-serve", status=1).stderr
+    done = run("demo", project.folder, "--no-serve", status=1)
+    assert "in use" in done.stderr
 
 
+@pytest.mark.slow
 def test_serbian_ratings_import_agree_export_and_benchmark(shared, new_project, tmp_path):
     project = new_project("sr")
     run_in(project, "import", "ratings", shared / "ratings/STS.news.sr.txt")
@@ -59,6 +62,7 @@ def test_serbian_ratings_import_agree_export_and_benchmark(shared, new_project, 
     assert always < min(others) and always + 0.15 < max(others) < lean
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["tr-summaries-2018", "en-2020", "ar-2015"])
 def test_real_news_reaches_the_queue(shared, new_project, name):
     project = new_project(name[:2])

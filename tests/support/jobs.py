@@ -28,7 +28,8 @@ def jobs_here(monkeypatch):
 def no_jobs(monkeypatch):
     """For tests that press every button: a job is recorded, and ends as interrupted."""
     ended = SimpleNamespace(wait=lambda: 1)
-    monkeypatch.setattr(job_process, "subprocess", SimpleNamespace(Popen=lambda *command, **options: ended, DEVNULL=None))
+    subprocess = SimpleNamespace(Popen=lambda *command, **options: ended, DEVNULL=None)
+    monkeypatch.setattr(job_process, "subprocess", subprocess)
 
 
 def until(condition, seconds=120):

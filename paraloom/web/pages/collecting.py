@@ -65,7 +65,7 @@ def first_rows(name: str) -> ResponseReturnValue:
         upload=upload,
         job=job,
         kind=kind,
-        form=kind and ActionForm(kind.store, last_options(job)),
+        form=kind and ActionForm(kind.action, last_options(job)),
         titles={name: each.title for name, each in IMPORT_KINDS.items()},
         labels=COLUMN_LABELS,
         none=NO_COLUMN,
@@ -122,7 +122,7 @@ def _choices() -> dict[str, Any]:
     for name in kind.column_lists:
         if ticked := form.getlist(name):
             columns[name] = ",".join(filter(str.strip, ticked))
-    return {"kind": kind.name, **sent_options(kind.store, columns=columns)}
+    return {"kind": kind.name, **sent_options(kind.action, columns=columns)}
 
 
 @blueprint.get("/collect/sites")

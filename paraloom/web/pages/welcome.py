@@ -73,7 +73,7 @@ def create() -> ResponseReturnValue:
         try:
             if not launcher.has_project:
                 options = sent_options(maintain.init, folder=launcher.folder)
-                maintain.init(**options | {"language": tag_of(options["language"])})
+                maintain.init.perform(None, options | {"language": tag_of(options["language"])})
                 if launcher.keeps_port:
                     file = launcher.folder / SETTINGS_FILE
                     write_text(file, changed_settings(file, {"rating.port": campaign().port})[0])
