@@ -38,13 +38,19 @@ def test_the_setting_renews_the_candidates_and_the_release_says_what_each_senten
     project = new_project(raters=1)
     add_articles(project, *REPORTS)
     configure(project, "pairing", parts="titles")
-    assert "not titles" in run_in(project, "pair").output and firsts(project) == {TITLES[0]}
+    ran = run_in(project, "pair")
+    assert "not titles" in ran.output
+    assert firsts(project) == {TITLES[0]}
     configure(project, "pairing", parts="titles-and-leads")
     done = project.pair()
     assert (done.sentences, done.other_parts, done.too_short, firsts(project)) == (8, 4, 0, {TITLES[0], SHUT})
-    assert project.select(5).selected == 2
+    batch = project.select(5)
+    assert batch.selected == 2
     configure(project, "pairing", parts="all")
-    assert project.pair().other_parts == 0 and project.select(5).selected == 1
+    paired = project.pair()
+    assert paired.other_parts == 0
+    batch = project.select(5)
+    assert batch.selected == 1
 
     callers(project, "ada")[0].rate_all()
     folder = project.export_corpus(project.folder / "release").folder
@@ -63,20 +69,24 @@ def test_a_tables_lead_comes_before_the_first_sentence_and_does_not_make_the_row
     project.pair()
     assert firsts(project) == {TITLES[0], BODIES[0]}
     configure(project, "pairing", parts="all")
-    assert add_articles(project, *rows).added == 0
+    added = add_articles(project, *rows)
+    assert added.added == 0
 
 
 def test_the_titles_of_one_wire_story_are_selected(project):
     configure(project, "pairing", parts="titles")
-    assert add_articles(project, *(report | {"text": SHUT} for report in REPORTS)).copies == 1
+    added = add_articles(project, *(report | {"text": SHUT} for report in REPORTS))
+    assert added.copies == 1
     project.pair()
-    assert project.select(1).selected == 1
+    batch = project.select(1)
+    assert batch.selected == 1
 
 
 def test_articles_without_titles_are_pointed_out(project):
     configure(project, "pairing", parts="titles")
     add_articles(project, {"text": SHUT}, {"text": CLOSED})
-    assert "have no titles" in project.pair().notes[-1]
+    paired = project.pair()
+    assert "have no titles" in paired.notes[-1]
 
 
 @pytest.mark.parametrize("title", ["UN CHIEF: Talks will go on", "bridge stays shut", "The bridge is shut again..."])
@@ -86,8 +96,11 @@ def test_a_title_may_look_as_no_body_sentence_does(title):
 
 
 def test_a_table_of_titles_alone_is_paired(project):
-    assert add_articles(project, *({"headline": title, "source": title[0]} for title in TITLES)).added == 2
-    assert project.pair().sentences == 2 and firsts(project) == {TITLES[0]}
+    added = add_articles(project, *({"headline": title, "source": title[0]} for title in TITLES))
+    assert added.added == 2
+    paired = project.pair()
+    assert paired.sentences == 2
+    assert firsts(project) == {TITLES[0]}
 
 
 @pytest.mark.parametrize(("column", "body", "advice"), [("metin", SHUT, "--column text="), ("text", "", "set parts")])
@@ -95,7 +108,8 @@ def test_a_body_that_is_unknown_or_empty_is_passed_over_only_for_headlines(proje
     with pytest.raises(ParaloomError, match=advice):
         add_articles(project, {"title": TITLES[0], column: body})
     configure(project, "pairing", parts="titles")
-    assert add_articles(project, {"title": TITLES[0], column: body}).added == 1
+    added = add_articles(project, {"title": TITLES[0], column: body})
+    assert added.added == 1
 
 
 def test_a_saved_feed_gives_its_items(project):
@@ -114,7 +128,9 @@ def test_a_crawl_for_headlines_keeps_the_item_whose_page_has_no_article(project,
     site.routes["/news/2026/bridge-is-shut"] = Reply(status=403)
     site.routes["/news/2026/ferry-in-port"] = "<html><body><video></video></body></html>"
     configure(project, "pairing", parts=parts)
-    assert crawl(project, site).stored == (2 if parts == "titles" else 0)
+    crawled = crawl(project, site)
+    assert crawled.stored == (2 if parts == "titles" else 0)
     if parts == "titles":
         assert {article["title"]: article["text"] for article in exported(project, "articles")} == ITEMS
-        assert crawl(project, site).stored == 0
+        crawled = crawl(project, site)
+        assert crawled.stored == 0

@@ -66,7 +66,9 @@ def test_candidates_are_measured_filtered_and_released_with_what_their_file_said
     )
     output = run_in(project, "import", "candidates", file).output
     assert "New candidate pairs: 4." in output and "no word: 1" in output and " select --count 4" in output
-    assert (project.import_candidates(file).added, project.pair().candidates) == (0, 4)
+    again = project.import_candidates(file)
+    paired = project.pair()
+    assert (again.added, paired.candidates) == (0, 4)
     status = project.status()
     assert (status.articles, status.unpaired_articles, status.sentences, status.candidates) == (0, 0, 0, 4)
     found = exported(project, "candidates")
@@ -93,7 +95,8 @@ def test_pairing_and_imported_candidates_leave_each_other_alone(project):
     imported = exported(project, "candidates")
     add_articles(project, {"text": SHUT, "outlet": "a"}, {"text": CLOSED, "outlet": "b"})
     for options in ({}, {"keep_all": True}, {"rules": "wide"}):
-        assert project.pair(**options).sentences == 2
+        paired = project.pair(**options)
+        assert paired.sentences == 2
         *own, news = exported(project, "candidates")
         assert own == imported and (news["sentence1"], news["sentence2"], news["route"]) == (SHUT, CLOSED, "rules")
     assert len(exported(project, "articles")) == len(exported(project, "sentences")) == project.status().articles == 2
@@ -103,7 +106,9 @@ def test_curate_keeps_two_pairs_of_one_sentence_under_their_ids_and_a_mended_one
     project.import_candidates(table(project, row(SHUT, CLOSED, id="a", method="x"), row(SHUT, BARRED, id="b")))
     curator = Curator(project._workspace)
     shown = {second.text: [first.id, second.id] for first, second in curator.batch()}
-    assert curator.keep(shown[CLOSED], [SHUT, "Mended."]) == "a" and curator.keep(shown[BARRED], [SHUT, BARRED]) == "b"
+    mended = curator.keep(shown[CLOSED], [SHUT, "Mended."])
+    unchanged = curator.keep(shown[BARRED], [SHUT, BARRED])
+    assert (mended, unchanged) == ("a", "b")
     curator.take_back("b")
     rows, _ = release(project)
     assert (rows["Mended."]["method"], rows["Mended."]["mended2"], rows[BARRED]["id"]) == ("x", True, "b")
@@ -112,7 +117,8 @@ def test_curate_keeps_two_pairs_of_one_sentence_under_their_ids_and_a_mended_one
 @on_both_stores
 def test_replace_renews_the_candidates_that_are_not_queued(project):
     project.import_candidates(table(project, row(SHUT, WORRY, id="1"), row(SHUT, CLOSED, id="2"), row(*FERRY, a="b")))
-    assert project.select(1, strategy="best").selected == 1
+    batch = project.select(1, strategy="best")
+    assert batch.selected == 1
     done = project.import_candidates(table(project, row(*BREAD, id="1"), row(*FERRY)), replace=True)
     assert (done.added, done.known, done.removed, done.candidates) == (1, 1, 1, 3)
     rows, _ = release(project)
@@ -140,7 +146,8 @@ def test_a_pair_follows_the_given_split_of_a_candidate_that_is_not_selected_yet(
     project.import_candidates(table(project, row(SHUT, CLOSED), row(SHUT, WORRY, split="dev")))
     project.select(1, strategy="best")
     callers(project, "ada")[0].rate_all()
-    assert project.export_corpus(project.folder / "release").splits == {"dev": 1}
+    released = project.export_corpus(project.folder / "release")
+    assert released.splits == {"dev": 1}
 
 
 def test_further_columns_are_text_in_every_table_and_on_the_card(project):
@@ -178,7 +185,8 @@ WIDE = [
 @pytest.mark.parametrize("command", ["import_ratings", "import_pairs"])
 @pytest.mark.parametrize("ratings", [LONG, WIDE], ids=["long", "wide"])
 def test_a_file_of_ratings_passes_on_what_it_says_of_the_pairs_and_nothing_of_the_raters(project, command, ratings):
-    assert "kept for the release: method;" in getattr(project, command)(table(project, *ratings)).columns[0]
+    imported = getattr(project, command)(table(project, *ratings))
+    assert "kept for the release: method;" in imported.columns[0]
     rows, _ = release(project)
     assert [(pair["method"], pair["split"], len(pair)) for pair in rows.values()] == [
         (method, "dev", len(PAIR_TYPES) + 1) for method in "xy"
@@ -217,5 +225,6 @@ def test_an_id_belongs_to_one_pair_among_candidates_and_queue(project):
     for add, id_ in ((project.import_candidates, "a"), (project.import_candidates, "b"), (project.import_pairs, "a")):
         with pytest.raises(ParaloomError, match=r"line 2: the id .* belongs to other sentences"):
             add(table(project, row(SHUT, WORRY), row(SHUT, CLOSED, id=id_)))
-    assert project.import_candidates(table(project, row(*BREAD))).known == 1
+    imported = project.import_candidates(table(project, row(*BREAD)))
+    assert imported.known == 1
     assert (project.status().candidates, project.status().pairs) == (1, 1)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 import sqlite3
 import subprocess
 import sys
@@ -20,6 +21,7 @@ from paraloom_align.search.pairing_rules import bounds_of
 from paraloom_align.search.pool import UNKNOWN, Sentence, make_pool, number_words
 from paraloom_align.search.similarity import Similarity
 from paraloom_core import limits
+from paraloom_core.remedies import Run
 from paraloom_core.settings import PairingSettings
 from paraloom_core.text.languages import language_for
 from paraloom_core.text.normalizing import clean_line
@@ -29,9 +31,12 @@ from support.projects import CLOSED, SHUT, WORRY, add_articles, configure, expor
 from support.sites import story
 
 VOCABULARY = "ab cd ef gh ij kl mn op qr st uv wx".split()
+OUTLETS = [None, "a", "b", "c"]
+DAYS = [UNKNOWN, 10, 11, 14]
 
 texts = st.lists(st.sampled_from(VOCABULARY), min_size=1, max_size=12)
-origins = st.tuples(st.integers(0, 20), st.sampled_from([None, "a", "b", "c"]), st.sampled_from([UNKNOWN, 10, 11, 14]))
+origins = st.tuples(st.integers(0, 20), st.sampled_from(OUTLETS), st.sampled_from(DAYS))
+seeds = st.integers(0, 10**6)
 stop_lists = st.sets(st.sampled_from(VOCABULARY))
 rule_sets = st.builds(
     PairingSettings,
@@ -45,6 +50,11 @@ rule_sets = st.builds(
     window_days=st.integers(0, 4),
     same_outlet=st.booleans(),
 )
+
+
+def random_texts(rng, fewest, most):
+    """Lists of words. Hypothesis would take far longer to make them than the join takes to search them."""
+    return [rng.choices(VOCABULARY, k=rng.randint(1, 12)) for _ in range(rng.randint(fewest, most))]
 
 
 def passes(first, second, rules, stop):
@@ -77,9 +87,20 @@ def pairs(*couples):
 
 
 @settings(max_examples=400)
-@given(st.lists(st.tuples(texts, origins, st.booleans()), min_size=10, max_size=40), rule_sets, stop_lists)
-def test_the_join_equals_brute_force(rows, rules, stop):
-    sentences = [Sentence(n, " ".join(words), *origin, is_new) for n, (words, origin, is_new) in enumerate(rows)]
+@given(seeds, rule_sets, stop_lists)
+def test_the_join_equals_brute_force(seed, rules, stop):
+    rng = random.Random(seed)
+    sentences = [
+        Sentence(
+            id=n,
+            words=" ".join(words),
+            article=rng.randint(0, 20),
+            outlet=rng.choice(OUTLETS),
+            day=rng.choice(DAYS),
+            is_new=rng.random() < 0.5,
+        )
+        for n, words in enumerate(random_texts(rng, 10, 40))
+    ]
     assert joined(sentences, rules, stop, keep_all=True) == [
         (a.id, b.id) for a, b in combinations(sentences, 2) if (a.is_new or b.is_new) and passes(a, b, rules, stop)
     ]
@@ -123,8 +144,9 @@ def test_daily_runs_with_keep_all_equal_brute_force(new_project, monkeypatch, tm
     ]
 
 
-@given(st.lists(texts, min_size=25, max_size=40), rule_sets)
-def test_each_sentence_keeps_its_best_partners_on_any_number_of_cores(monkeypatch, rows, rules):
+@given(seeds, rule_sets)
+def test_each_sentence_keeps_its_best_partners_on_any_number_of_cores(monkeypatch, seed, rules):
+    rows = random_texts(random.Random(seed), 25, 40)
     sentences = [Sentence(n, " ".join(words), n, template_key=n) for n, words in enumerate(rows)]
     found = []
     for cores in (1, 3):
@@ -167,7 +189,9 @@ def test_the_funnel_accounts_for_every_sentence_and_pair(project):
 def test_near_copies_go_unless_all_is_kept(new_project, tag, text, twin):
     project = new_project(tag)
     add_articles(project, text, twin)
-    assert [project.pair(keep_all=keep_all).candidates for keep_all in (False, True)] == [0, 1]
+    usual = project.pair()
+    all_kept = project.pair(keep_all=True)
+    assert (usual.candidates, all_kept.candidates) == (0, 1)
     assert not project.explain(text, twin).passes
 
 
@@ -178,7 +202,8 @@ def test_a_better_partner_replaces_a_candidate_but_never_a_selected_pair(new_pro
         add_articles(project, SHUT, WORRY)
         project.pair(rules=rules)
         if selected:
-            assert project.select(1).selected == 1
+            batch = project.select(1)
+            assert batch.selected == 1
         add_articles(project, CLOSED)
         report = project.pair(rules=rules)
         assert (report.articles, report.sentences) == (1, 1)
@@ -198,7 +223,9 @@ def test_a_better_partner_replaces_a_candidate_but_never_a_selected_pair(new_pro
 )
 def test_presets(project, rules, first, second):
     add_articles(project, first, second)
-    assert [project.pair(rules=name).candidates for name in ("tupc", rules)] == [0, 1]
+    usual = project.pair(rules="tupc")
+    preset = project.pair(rules=rules)
+    assert (usual.candidates, preset.candidates) == (0, 1)
     assert [project.explain(first, second, rules=name).passes for name in ("tupc", rules)] == [False, True]
 
 
@@ -209,19 +236,25 @@ def test_a_run_renews_only_the_candidates_of_its_own_sources(project):
     add_articles(project, "The choir won the gold prize.", "Gold prizes went to their choirs.")
     assert project.status().next == "paraloom pair --rules wide"
     configure(project, "pairing", max_length_gap=6)
-    assert "wide rules were kept" in project.pair().notes[1]
+    kept = project.pair().notes[1]
+    assert "wide rules were kept" in kept
+    assert Run("pair", rules="wide") in kept.pieces
     assert candidates(project) == pairs((SHUT, CLOSED))
-    assert project.pair(rules="wide").candidates == 2
-    assert project.pair(keep_all=True).candidates == 0
+    paired = project.pair(rules="wide")
+    assert paired.candidates == 2
+    paired = project.pair(keep_all=True)
+    assert paired.candidates == 0
 
 
 def test_a_source_catches_up_on_the_articles_that_it_missed(project):
     configure(project, "pairing", rules="wide", min_shared=10)
     add_articles(project, SHUT, CLOSED)
-    assert project.pair().candidates == 1
+    paired = project.pair()
+    assert paired.candidates == 1
     add_articles(project, "The choir won the gold prize.", "Gold prizes went to their choirs.")
     assert project.status().next == "paraloom pair"
-    assert project.pair(rules="tupc").candidates == 1
+    paired = project.pair(rules="tupc")
+    assert paired.candidates == 1
     report = project.pair()
     assert (report.rules, report.articles, report.candidates) == ("wide", 2, 2)
 
@@ -235,7 +268,8 @@ def test_the_stop_list_is_derived_and_then_the_owners(project):
     assert {"not", "7", "upton", "cracks"}.isdisjoint(derived)
     assert pairs((SHUT, CLOSED)) <= candidates(project)
     file.write_text(edited := "The\r\n\r\nCOUNCIL\r\nold, bridge on monday  # mine\r\n", "utf-16", newline="")
-    assert "made anew" in project.pair().notes[0]
+    paired = project.pair()
+    assert "made anew" in paired.notes[0]
     assert not pairs((SHUT, CLOSED)) <= candidates(project)
     assert file.read_bytes().decode("utf-16") == edited
 
@@ -244,7 +278,8 @@ def test_keeping_all_of_endless_boilerplate_is_refused(project, monkeypatch):
     monkeypatch.setattr(limits, "KEEP_ALL_PAIRS", 1000)
     add_articles(project, *(f"Follow all our news on channel {n}." for n in range(300)))
     (project.folder / "stopwords.txt").write_text("")
-    assert "too many to keep" in run_in(project, "pair", "--keep-all", status=1).stderr
+    ran = run_in(project, "pair", "--keep-all", status=1)
+    assert "too many to keep" in ran.stderr
     report = project.pair()
     assert (report.repeated, report.near_copies, report.candidates) == (100, 200 * 199 // 2, 0)
 
@@ -263,7 +298,9 @@ def test_a_run_that_stops_while_splitting_is_finished_by_the_next(project, new_p
     with type(project)(project.folder, progress=stop) as interrupted, pytest.raises(KeyboardInterrupt):
         interrupted.pair()
     assert 0 < project.status().sentences < 60
-    assert project.pair() == whole.pair()
+    resumed = project.pair()
+    unbroken = whole.pair()
+    assert resumed == unbroken
     assert exported(project, "candidates") == exported(whole, "candidates")
     with closing(sqlite3.connect(project.folder / "paraloom.sqlite")) as store:
         assert len(store.execute("PRAGMA index_list(sentences)").fetchall()) == 3
@@ -285,8 +322,10 @@ def test_wide_finds_pairs_with_few_shared_words(new_project, tag, first, second,
     project = new_project(tag)
     configure(project, "pairing", min_shared=7)
     add_articles(project, first, second, other)
-    assert project.pair().candidates == 0
-    assert "alike in spelling" in run_in(project, "pair", "--rules", "wide").stdout
+    paired = project.pair()
+    assert paired.candidates == 0
+    ran = run_in(project, "pair", "--rules", "wide")
+    assert "alike in spelling" in ran.stdout
     (row,) = exported(project, "candidates")
     assert (row["sentence1"], row["sentence2"], row["route"]) == (first, second, "neighbours")
 
@@ -309,7 +348,8 @@ def test_wide_keeps_to_outlets_and_days(project, first, second, found):
 @pytest.mark.parametrize("rules", ["tupc", "wide"])
 def test_articles_with_no_usable_sentence(project, rules):
     add_articles(project, "Short.", "…")
-    assert project.pair(rules=rules).too_short == 2
+    paired = project.pair(rules=rules)
+    assert paired.too_short == 2
 
 
 @given(st.lists(st.lists(st.text("abç中", min_size=1, max_size=5), min_size=1, max_size=5), min_size=2, max_size=8))
@@ -352,9 +392,11 @@ def test_kernels_run_where_no_cache_can_be_written(tmp_path):
     script = tmp_path / "install.py"
     script.write_text("from paraloom_align.search.kernels import kernel\nprint(kernel(lambda x: 2 * x)(21))")
     folders = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "LOCALAPPDATA", "NUMBA_CACHE_DIR"], str(blocked))
-    assert subprocess.check_output([sys.executable, script], env=os.environ | folders, text=True) == "42\n"
+    output = subprocess.check_output([sys.executable, script], env=os.environ | folders, text=True)
+    assert output == "42\n"
 
 
+@pytest.mark.slow  # a published figure
 def test_the_floor_of_recall_on_planted_pairs(shared, new_project):
     project = new_project("sr")
     project.import_articles(shared / "planted/sr-articles.jsonl.gz")
@@ -380,5 +422,7 @@ def test_explain_shows_each_verdict(project):
     ]
     assert "cut off" in shown["junk"]
     assert "tell one story" in project.explain(SHUT, "Cracks forced them to close the bridge.").notes[0]
-    assert "passes the rules" in run_in(project, "explain", SHUT, CLOSED).stdout
-    assert "needs a word" in run_in(project, "explain", SHUT, "?!", status=1).stderr
+    ran = run_in(project, "explain", SHUT, CLOSED)
+    assert "passes the rules" in ran.stdout
+    ran = run_in(project, "explain", SHUT, "?!", status=1)
+    assert "needs a word" in ran.stderr

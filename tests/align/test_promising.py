@@ -109,8 +109,10 @@ def test_a_verb_shows_that_a_sentence_without_a_stop_is_whole(project):
     add_articles(project, "Pazartesi günü eski köprüyü belediye derin çatlaklar nedeniyle ulaşıma kapattı.")
     (project.folder / "stopwords.txt").write_text("ve")
     project.pair()
-    assert project.select(9, strategy="best").left_out["no final stop"] == 1
-    assert project.select(9).selected == 1
+    batch = project.select(9, strategy="best")
+    assert batch.left_out["no final stop"] == 1
+    batch = project.select(9)
+    assert batch.selected == 1
 
 
 class Pool:
@@ -170,9 +172,8 @@ def test_select_says_what_it_expects_and_what_would_bring_more(paired):
     expected, weak, advice = result["notes"][:2] + result["notes"][-1:]
     assert f"{result['expected']['paraphrases']:.0%} paraphrases (the aim was 40%)" in expected
     assert f"Weak pairs in this batch: {sum(result['weak'].values())} " in weak and "--rules wide" in advice
-    assert (
-        "--balance" in run_in(paired, "select", "--count", 1, "--strategy", "best", "--balance", 0.5, status=2).stderr
-    )
+    refused = run_in(paired, "select", "--count", 1, "--strategy", "best", "--balance", 0.5, status=2)
+    assert "--balance" in refused.stderr
 
 
 def test_curate_sees_what_select_draws_but_the_queue_hides_its_order(paired, tmp_path):

@@ -9,6 +9,7 @@ import pytest
 from paraloom_align.filters.candidate_pairs import Candidate
 from paraloom_align.filters.sentence_filters import sentence_faults
 from paraloom_align.sampling.simple_strategies import SIMPLE_STRATEGIES, balanced, band_of
+from paraloom_core.remedies import Add, pieces_of
 from support.commands import run_in
 from support.projects import add_articles, exported
 from support.sites import story
@@ -69,7 +70,8 @@ def test_select_is_seeded_and_goes_on_where_it_stopped(new_project):
         (project.folder / "stopwords.txt").write_text("the")
         project.pair()
     for project, seed in zip(projects, (1, 1, 2), strict=False):
-        assert "█" in run_in(project, "select", "--count", 10, "--seed", seed, "--keep-junk").stdout
+        ran = run_in(project, "select", "--count", 10, "--seed", seed, "--keep-junk")
+        assert "█" in ran.stdout
     assert selected(projects[0]) == selected(projects[1]) != selected(projects[2])
     rest = projects[0].select(10_000, keep_junk=True)
     assert rest.queue == rest.selected + 10 == projects[0].status().candidates
@@ -125,8 +127,11 @@ def test_sentence_faults(text, fault):
 def test_junk_stays_out_unless_asked_for(project, first, second, reason):
     add_articles(project, first, second)
     project.pair()
-    assert project.select(1).left_out == {reason: 1}
-    assert project.select(1, keep_junk=True).selected == 1
+    refused = project.select(1)
+    assert refused.left_out == {reason: 1}
+    assert any(Add(keep_junk=True) in pieces_of(note) for note in refused.notes)
+    batch = project.select(1, keep_junk=True)
+    assert batch.selected == 1
 
 
 def test_an_edited_sentence_of_a_wire_copy_stays_out(project):

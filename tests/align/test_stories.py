@@ -44,7 +44,8 @@ def stories(project):
 def test_reports_of_one_event_on_nearby_days_are_one_story(project):
     rows = [report(event, outlet) for outlet in "ABC" for event in (1, 2)]
     add_articles(project, *rows, report(1, "D", 20), report(2, "E", None), report(3, "A"), rows[1] | {"outlet": "F"})
-    assert "Stories with more than one article: 2. Articles in them: 8." in run_in(project, "pair").stdout
+    ran = run_in(project, "pair")
+    assert "Stories with more than one article: 2. Articles in them: 8." in ran.stdout
     assert stories(project) == [1, 2, 1, 2, 1, 2, 7, 2, 9, 2]
 
 
@@ -69,7 +70,9 @@ def test_a_run_that_stops_while_finding_stories_is_finished_by_the_next(project,
 
     with type(project)(project.folder, progress=stop) as interrupted, pytest.raises(KeyboardInterrupt):
         interrupted.pair()
-    assert project.pair().stories == whole.pair().stories == 9
+    resumed = project.pair()
+    unbroken = whole.pair()
+    assert resumed.stories == unbroken.stories == 9
     assert stories(project) == stories(whole)
 
 
@@ -79,7 +82,8 @@ def test_an_outlets_sign_off_makes_no_story(project):
     add_articles(
         project, *(row | {"text": f"{sign_off} {row['text']}"} if n % 4 == 0 else row for n, row in enumerate(rows))
     )
-    assert project.pair().stories == 0
+    paired = project.pair()
+    assert paired.stories == 0
 
 
 @on_both_stores
@@ -118,11 +122,13 @@ def routes(project):
 
 def test_a_story_is_searched_beyond_the_word_rules_unless_that_is_not_wanted(project):
     flood_news(project)
-    assert "alike within a story" in run_in(project, "pair").stdout
+    ran = run_in(project, "pair")
+    assert "alike within a story" in ran.stdout
     assert routes(project) == {(FLOOD, REWORDED): "story", (RESCUE, RESCUED): "rules"}
     for options, search_stories in [({"keep_all": True}, True), ({"rules": "msrpc"}, True), ({}, False)]:
         configure(project, "pairing", search_stories=search_stories)
-        assert project.pair(**options).within_stories == 0
+        paired = project.pair(**options)
+        assert paired.within_stories == 0
         assert routes(project) == {(RESCUE, RESCUED): "rules"}
 
 
@@ -136,7 +142,8 @@ def test_a_rewording_wins_a_sentence_from_a_reprint(project):
 
 def test_articles_without_a_word_are_stories_of_their_own(project):
     add_articles(project, "…", "?!")
-    assert project.pair().stories == 0
+    paired = project.pair()
+    assert paired.stories == 0
     assert stories(project) == [1, 2]
 
 
@@ -145,7 +152,8 @@ def test_a_removed_article_stays_in_its_story(project):
     project.pair()
     run_in(project, "remove", "--outlet", "A", "--yes")
     add_articles(project, report(1, "E"))
-    assert project.pair().articles_in_stories == 3
+    paired = project.pair()
+    assert paired.articles_in_stories == 3
     assert stories(project) == [1, 1, 1, 4, 1]
 
 

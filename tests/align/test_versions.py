@@ -101,13 +101,15 @@ def test_a_later_run_does_only_what_is_new_and_goes_on_after_an_interruption(pro
     add_tale(project)
     project.pair()
     before = exported(project, "candidates")
-    assert project.pair().versions.alignments == 0
+    paired = project.pair()
+    assert paired.versions.alignments == 0
     add_set(project, "tale", c=[second.replace("he ", "hat ") for _, second in TOLD])
     align = version_source._align
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
         patch.setattr(version_source, "_align", lambda *arguments: align(*arguments) / 0)
         project.pair()
-    assert project.pair().versions.alignments == 2
+    paired = project.pair()
+    assert paired.versions.alignments == 2
     rows = exported(project, "candidates")
     assert all(row in rows for row in before)
     assert len({row["sentence1_id"] for row in rows if row["sentence1"] == JOINED[0]}) == 1
@@ -157,7 +159,8 @@ def test_select_takes_short_dialogue_and_no_sentence_twice(project):
 
 def test_unrelated_files_get_a_warning(project):
     add_set(project, "mixed", a=made_up(40, 1)[0], b=made_up(40, 2)[0])
-    assert "Few sentences match in: mixed/a and mixed/b" in run_in(project, "pair").stdout
+    ran = run_in(project, "pair")
+    assert "Few sentences match in: mixed/a and mixed/b" in ran.stdout
     assert project.status().next.startswith("paraloom import versions")
 
 
@@ -192,6 +195,7 @@ def test_a_joined_side_keeps_its_text_and_context_up_to_the_release(new_project)
     assert texts(exported(project, "candidates")) == [JOINED]
 
 
+@pytest.mark.slow  # a published figure
 def test_the_pairs_that_people_picked_from_swedish_subtitles_are_found(new_project, shared):
     project = new_project("sv")
     project.import_versions(shared / "versions/sv")
