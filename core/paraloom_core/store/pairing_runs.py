@@ -7,7 +7,7 @@ It is kept in three rows of the `state` table. Formats 0001 and 0002 had only th
     sources         by route, what each candidate source last ran with
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -99,14 +99,3 @@ def _run_from(stored: Mapping[str, Any], routes: list[str]) -> PairingRun:
     # Not validated: bounds that were scaled for a language may lie beyond what can be set.
     settings = PairingSettings.model_construct(**(_BEFORE_FORMAT_0003 | stored["settings"]))
     return PairingRun(stored["rules"], stored["keep_all"], settings, stored["stop_words"], routes)
-
-
-Run = dict[str, Any]
-
-
-def recorded_runs(connection: sa.Connection) -> list[Run]:
-    return recall(connection, _RUNS) or []
-
-
-def run_that_found(runs: Sequence[Run], pair_id: int, route: str | None) -> Run | None:
-    return next((run for run in reversed(runs) if run["before"] < pair_id and route in run["routes"]), None)
