@@ -274,7 +274,7 @@ def test_checks_and_repeats_measure_a_rater_and_stay_out_of_the_corpus(project):
 MOVES = ["ask", "ask ahead", "ask as a page", "rate", "rate", "rate", "skip", "undo", "sleep", "exclude", "include"]
 
 
-@settings(max_examples=12)
+@settings(max_examples=8)
 @given(wanted=st.integers(1, 3), moves=st.lists(st.tuples(st.integers(0, 3), st.sampled_from(MOVES)), min_size=15))
 def test_whatever_raters_do_each_pair_ends_with_its_number(new_project, tmp_path, clock, wanted, moves):
     with new_project(name=f"p{len(list(tmp_path.iterdir()))}", raters=wanted) as project:

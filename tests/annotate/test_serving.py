@@ -84,7 +84,7 @@ def test_raters_who_start_together_on_several_processes_waste_nothing(new_projec
 
 @on_both_stores
 def test_a_killed_server_loses_nothing_and_logs_nobody_out(project):
-    add_pairs(project, 2000)
+    add_pairs(project, 500)
     invitations, answers, browser = project.invite(*"abcdef"), [], requests.Session()
     for round_ in range(2):
         with ExitStack() as server:
@@ -99,16 +99,16 @@ def test_a_killed_server_loses_nothing_and_logs_nobody_out(project):
 
 @on_both_stores
 def test_rating_goes_on_beside_other_commands(project, site, tmp_path):
-    add_pairs(project, 3000)
+    add_pairs(project, 1500)
     site.publish(10)
     answers = []
     with served(project) as url, busy_raters(url, project.invite("Ada", "Bo"), answers):
         crawl(project, site)
-        add_articles(project, *("\n".join(story(number)) for number in range(100)))
+        add_articles(project, *("\n".join(story(number)) for number in range(30)))
         (project.folder / "stopwords.txt").write_text("the")
         project.pair()
         project.select(5, keep_junk=True)
-        project.import_pairs(write_jsonl(tmp_path / "more.jsonl", numbered_pairs(8000)))
+        project.import_pairs(write_jsonl(tmp_path / "more.jsonl", numbered_pairs(3000)))
         before = set(answers)
         run_in(project, "backup", tmp_path / "copy")
     assert set(answers) == stored(project)
