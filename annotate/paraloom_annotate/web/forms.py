@@ -115,18 +115,6 @@ def json_body() -> dict[str, Any]:
     return body if isinstance(body, dict) else {}
 
 
-def comment_in(value: object) -> str:
-    if not isinstance(value, str) or len(value) > limits.COMMENT_CHARACTERS:
-        abort(400, f"A comment is text of up to {limits.COMMENT_CHARACTERS:,} characters.")
-    return clean_line(value)
-
-
-def whole_number(value: object, digits: int = _ID_DIGITS) -> int:
-    if not (str(value).isascii() and str(value).isdigit() and len(str(value)) <= digits):
-        abort(400, "A whole number is needed here.")
-    return int(str(value))
-
-
 def takes_upload(view: View) -> View:
     """Mark a route as one to which the owner may send a large body."""
     _upload_views.add(view)
