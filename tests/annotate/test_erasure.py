@@ -6,8 +6,8 @@ from contextlib import closing
 import pytest
 
 from paraloom import ParaloomError
-from paraloom.jobs.starting import Jobs
-from paraloom.tasks.results import write_table
+from paraloom.job_records import Jobs
+from paraloom.web import job_process, tasks
 from paraloom_annotate.review.decisions import case_of, decide
 from paraloom_core import limits
 from paraloom_core.store.schema import descriptions
@@ -145,7 +145,7 @@ def test_the_owners_page_runs_a_study(project):
     assert "participant-1,<5eedbeef>,paused,1,2" in owner.get(f"{here}/payments.csv").text
     assert zeb.client.get(f"{here}/payments.csv").status_code == 403
 
-    table = Jobs(project.folder).start(write_table, {"what": "history", "extension": "csv"})
+    table = job_process.start(Jobs(project.folder), tasks.write_table, {"what": "history", "extension": "csv"})
     assert "participant-1" in next(table.output.glob("*.csv")).read_text("utf-8")
     reply = owner.post(f"{here}/erasing", data={"name": "participant-1"})
     assert "Erase for good" in reply.text
