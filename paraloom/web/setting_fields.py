@@ -2,7 +2,6 @@
 
 import datetime
 import json
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from types import NoneType, UnionType
@@ -48,10 +47,10 @@ class SettingField:
 
     @property
     def hint(self) -> str:
-        """The description, up to where it turns to the file's own notation. A list keeps its first example."""
+        """The description. A list that is typed shows an example too."""
         text = " ".join(for_pages(self.info.description or "").split())
-        text = re.sub(r'such as \["([^"]*)"[^\]]*\]', r"such as “\1”", text)
-        return re.sub(r",? such as [\[{].*?[\]}](?=[.,]?$)| To ask one of these.*", "", text)
+        examples = self.info.examples if self.kind == "lines" else None
+        return f"{text} Such as “{examples[0][0]}”." if examples else text
 
     @property
     def options(self) -> list[str]:

@@ -55,8 +55,10 @@ _PLACES = {
 _IN_OTHER_FORM = {
     "leave_out_reserved": "tick that under “Leave sources out”",
     "output": "download the whole report",
+    "system": "choose it under “Systems”",
     "split": "choose cross-validation under “Scored on”",
 }
+_OTHER_NAMES = {"column": "“Correct the columns”", "outlet": "“Outlet”", "containing": "“Words”"}
 _FORMS = (
     collect.crawl,
     *(kind.action for kind in IMPORT_KINDS.values()),
@@ -110,8 +112,8 @@ def _words_for(remedy: Remedy) -> str:
             return f"{_setting_to(setting, value)} in Settings"
         case OptionName(flag) if flag in _FIELDS:
             return f"“{_FIELDS[flag][0].label}”"
-        case OptionName("column"):
-            return "“Correct the columns”"
+        case OptionName(flag) if flag in _OTHER_NAMES:
+            return _OTHER_NAMES[flag]
         case SettingName(setting):
             return f"“{label_of(setting)}”"
     return for_command_line(remedy)
