@@ -56,10 +56,8 @@ def _options(command, path):
     yield f"command {path}"
     arguments = [each for each in command.params if isinstance(each, click.Argument)]
     for parameter in command.params:
-        is_argument = parameter in arguments
-        for name in (
-            [f"argument-{arguments.index(parameter)}"] if is_argument else parameter.opts + parameter.secondary_opts
-        ):
+        flags = parameter.opts + parameter.secondary_opts
+        for name in [f"argument-{arguments.index(parameter)}"] if parameter in arguments else flags:
             takes = "flag" if getattr(parameter, "is_flag", False) else "value"
             yield f"command {path} {name} {takes}{'s' if parameter.multiple or parameter.nargs < 0 else ''}"
             yield from (f"command {path} {name} choice {each}" for each in getattr(parameter.type, "choices", ()))
