@@ -15,7 +15,7 @@ from typing import Any
 
 from common import DATA, measure, paraloom
 
-from paraloom.file_api import labelled_pairs
+from paraloom.actions.classify import labelled_pairs
 from paraloom_core.records import LabelledPair
 from paraloom_identify.evaluation.benchmark_report import p_text
 from paraloom_identify.systems.encoders import load_encoder

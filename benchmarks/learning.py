@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 from common import DATA, measure
 
+from paraloom.actions.classify import labelled_pairs
 from paraloom.active_learning import lean_scorer
-from paraloom.file_api import labelled_pairs
 from paraloom_align.sampling.learned import compose_batch
 from paraloom_core.text.languages import language_for
 from paraloom_core.text.words import Tokenizer

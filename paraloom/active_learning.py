@@ -3,17 +3,17 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from paraloom_align.select.active_learning import FEWEST_OF_A_KIND, Scorer
+from paraloom_align.sampling.learned import FEWEST_OF_A_KIND, Scorer
 from paraloom_core.progress import Progress
 from paraloom_core.records import LabelledPair
 from paraloom_core.scale import DEFAULT_SCALE, RatingScale
-from paraloom_core.store.policy import stored_policy
-from paraloom_core.store.queue import OPEN_FLAGS, rated_pairs
+from paraloom_core.store.pair_queue import OPEN_FLAGS, rated_pairs
 from paraloom_core.store.schema import pairs
+from paraloom_core.store.stored_policy import stored_policy
 from paraloom_core.text.languages import Language
 from paraloom_core.text.words import Tokenizer
 from paraloom_core.workspace import Workspace
-from paraloom_identify.lean.system import Lean
+from paraloom_identify.systems.lean import Lean
 
 
 def project_scorer(workspace: Workspace, seed: int, progress: Progress) -> Scorer | None:

@@ -8,22 +8,21 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from paraloom_annotate.overview import Overview, overview_of
-from paraloom_annotate.people import rater_named
-from paraloom_annotate.review.pace import Pace, pace_of
+from paraloom_annotate.raters.roster import rater_named
+from paraloom_annotate.review.overview import Overview, Pace, overview_of, pace_of
 from paraloom_annotate.study.consent import raters_asked_again
 from paraloom_core.policy import RatingPolicy
 from paraloom_core.store.arrays import median_seconds
+from paraloom_core.store.pair_queue import OPEN_FLAGS
 from paraloom_core.store.pairing_runs import pairing_options
 from paraloom_core.store.participants import PAUSED, TO_ERASE, erasure_notes, is_scrub_due, questionnaire_report
-from paraloom_core.store.policy import stored_policy
 from paraloom_core.store.queries import Row, count
-from paraloom_core.store.queue import OPEN_FLAGS
 from paraloom_core.store.schema import IS_ARTICLE, articles, candidates, decisions, pairs, raters, rating_log, ratings
-from paraloom_core.store.versions import has_only_versions
+from paraloom_core.store.stored_policy import stored_policy
+from paraloom_core.store.stored_texts import has_only_versions
 from paraloom_core.text.normalizing import fingerprint, name_key
 from paraloom_core.workspace import Workspace
-from paraloom_export.corpus import release_sizes
+from paraloom_export.included_pairs import release_sizes
 
 _ARTICLES_SHOWN = 20
 _READ_AT_ONCE = 200

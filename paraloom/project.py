@@ -61,7 +61,7 @@ class Project:
     @property
     def _workspace(self) -> Workspace:
         """The workspace with the settings as they are now, since a notebook lives through edits of paraloom.toml."""
-        from paraloom_annotate.slots import follow_settings
+        from paraloom_annotate.assignment.slots import follow_settings
 
         follow_settings(self._opened)
         return self._opened

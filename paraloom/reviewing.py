@@ -2,23 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import sqlalchemy as sa
 
-from paraloom_annotate import adjudication
-from paraloom_annotate.review import gold
-from paraloom_annotate.review.search import find_pairs, listed_pairs
+from paraloom_annotate.assignment import control_items
+from paraloom_annotate.review import decisions
+from paraloom_annotate.review.pair_search import ListedPair, find_pairs, listed_pairs
 from paraloom_core.policy import RatingPolicy
-from paraloom_core.store.policy import stored_policy
-from paraloom_core.store.queries import count
+from paraloom_core.store.queries import Row, count
 from paraloom_core.store.schema import gold_items, pairs, raters
+from paraloom_core.store.stored_policy import stored_policy
 from paraloom_core.text.words import Tokenizer
 from paraloom_core.workspace import Workspace
-
-GOLD_KINDS = gold.KINDS
-DECISIONS = adjudication.DECISIONS
-OutdatedError = adjudication.OutdatedError
 
 
 @dataclass(frozen=True)
@@ -32,7 +27,7 @@ class Tabs:
 
 def tabs(workspace: Workspace) -> Tabs:
     with workspace.store.reading() as connection:
-        sizes = {kind: count(connection, gold_items, gold_items.c.kind == kind) for kind in GOLD_KINDS}
+        sizes = {kind: count(connection, gold_items, gold_items.c.kind == kind) for kind in control_items.GOLD_KINDS}
         names = list(connection.scalars(sa.select(raters.c.name).order_by(raters.c.id)))
         return Tabs(sizes | {"pairs": count(connection, pairs)}, stored_policy(connection), names)
 
@@ -42,38 +37,38 @@ def search_pairs(workspace: Workspace, words: str, which: str, rater: str) -> li
         return find_pairs(connection, Tokenizer(workspace.language).fold, words=words, which=which, rater=rater)
 
 
-def pairs_with_ratings(workspace: Workspace, ids: list[int]) -> list[Any]:
+def pairs_with_ratings(workspace: Workspace, ids: list[int]) -> list[ListedPair]:
     with workspace.store.reading() as connection:
         return listed_pairs(connection, ids)
 
 
-def gold_of_kind(workspace: Workspace, kind: str) -> list[Any]:
+def gold_of_kind(workspace: Workspace, kind: str) -> list[Row]:
     with workspace.store.reading() as connection:
-        return list(gold.listed_gold(connection, kind))
+        return list(control_items.listed_gold(connection, kind))
 
 
 def make_gold(workspace: Workspace, pair: int, kind: str, score: int | None, comment: str) -> None:
     with workspace.store.writing() as connection:
-        gold.make_gold(connection, pair, kind, score, comment)
+        control_items.make_gold(connection, pair, kind, score, comment)
 
 
 def remove_gold(workspace: Workspace, name: str) -> None:
     with workspace.store.writing() as connection:
-        gold.remove_gold(connection, name)
+        control_items.remove_gold(connection, name)
 
 
 @dataclass(frozen=True)
 class Cases:
     lists: dict[str, list[int]]  # the pairs that are waiting, and those that are decided
-    shown: list[adjudication.Case]
+    shown: list[decisions.Case]
     policy: RatingPolicy
 
 
 def cases(workspace: Workspace, choose: Callable[[dict[str, list[int]]], list[int]]) -> Cases:
     """List the pairs to adjudicate, and read in full those that `choose` picks from the lists."""
     with workspace.store.reading() as connection:
-        lists = {"waiting": adjudication.waiting_cases(connection), "decided": adjudication.decided_cases(connection)}
-        shown = [adjudication.case_of(connection, pair) for pair in choose(lists)]
+        lists = {"waiting": decisions.waiting_cases(connection), "decided": decisions.decided_cases(connection)}
+        shown = [decisions.case_of(connection, pair) for pair in choose(lists)]
         return Cases(lists, shown, stored_policy(connection))
 
 
@@ -81,8 +76,8 @@ def decide(workspace: Workspace, pair: int, decision: str, comment: str, edit_to
     """Store one of `DECISIONS`. "withdraw" takes the last one back, and "" leaves the pair to the raters."""
     with workspace.store.writing() as connection:
         if decision == "withdraw":
-            adjudication.withdraw(connection, pair, edit_token)
+            decisions.withdraw(connection, pair, edit_token)
         elif decision:
-            adjudication.decide(connection, pair, decision, comment, edit_token)
+            decisions.decide(connection, pair, decision, comment, edit_token)
         else:
-            adjudication.clear_decision(connection, pair, comment, edit_token)
+            decisions.clear_decision(connection, pair, comment, edit_token)

@@ -5,19 +5,17 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from paraloom_annotate.rewriting.progress import Writing, writing_of
-from paraloom_annotate.staffing import raters_lacking
+from paraloom_annotate.raters.staffing import raters_lacking
+from paraloom_annotate.rewriting.writing_tasks import Writing, writing_of
 from paraloom_core.remedies import Message, Run
 from paraloom_core.store.early_stopping import stopping_status
+from paraloom_core.store.pair_queue import NOT_DROPPED, OPEN_FLAGS, simulation_notes
 from paraloom_core.store.pairing_runs import pairing_options
 from paraloom_core.store.participants import erasure_notes
-from paraloom_core.store.policy import FINISHED, stored_policy
 from paraloom_core.store.queries import count
-from paraloom_core.store.queue import NOT_DROPPED, OPEN_FLAGS, simulation_notes
 from paraloom_core.store.schema import IS_ARTICLE, articles, candidates, pairs, raters, ratings, sites
-from paraloom_core.store.scheme import scale_notes
-from paraloom_core.store.sentences import count_sentences
-from paraloom_core.store.versions import has_only_versions
+from paraloom_core.store.stored_policy import FINISHED, scale_notes, stored_policy
+from paraloom_core.store.stored_texts import count_sentences, has_only_versions
 from paraloom_core.workspace import Workspace
 
 FIRST_BATCH = 200

@@ -20,10 +20,10 @@ from paraloom_core.errors import file_error, quoted
 from paraloom_core.progress import Progress, batched
 from paraloom_core.records import Pair
 from paraloom_core.store.database import Store
-from paraloom_core.store.imported_candidates import GIVEN, REPLACED, Given, disagree, given_with, merged
+from paraloom_core.store.imported_pairs import GIVEN, REPLACED, Given, disagree, given_with, merged
 from paraloom_core.store.queries import Row, count, insert_rows, rows_with
 from paraloom_core.store.schema import IMPORTED, articles, candidates, imported_candidates, pairs, sentences
-from paraloom_core.store.sentences import IN_QUEUE
+from paraloom_core.store.stored_texts import IN_QUEUE
 from paraloom_core.tables.pair_files import PairFile
 from paraloom_core.text.normalizing import fingerprint
 from paraloom_core.text.words import Tokenizer

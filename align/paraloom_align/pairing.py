@@ -13,14 +13,14 @@ from paraloom_align.search.pairing_rules import rules_named, scale_notes
 from paraloom_align.search.renewal import renew, store_candidates
 from paraloom_align.search.shards import PairingTask, Shard, shard_reader
 from paraloom_align.versions.version_source import align_versions
+from paraloom_core.concurrency import Workers
 from paraloom_core.errors import ParaloomError
-from paraloom_core.parallel.workers import Workers
 from paraloom_core.progress import Progress
 from paraloom_core.remedies import Message, Run, Set
 from paraloom_core.store.database import Store
 from paraloom_core.store.queries import count
 from paraloom_core.store.schema import IMPORTED, IS_ARTICLE, articles, candidates
-from paraloom_core.store.versions import has_only_versions
+from paraloom_core.store.stored_texts import has_only_versions
 from paraloom_core.text.words import Tokenizer
 from paraloom_core.workspace import Workspace
 

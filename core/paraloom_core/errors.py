@@ -29,6 +29,10 @@ class ParaloomError(Exception):
         super().__init__(self.message)
 
 
+class StoreError(ParaloomError):
+    """The disk or the database is at fault, so the same request may succeed later."""
+
+
 def file_error(path: Path, line: int | None, *problem: Piece) -> ParaloomError:
     place = f"{path}, line {line}" if line else str(path)
     return ParaloomError(f"{place}: ", *problem)

@@ -7,14 +7,14 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from paraloom_core import limits
-from paraloom_core.errors import ParaloomError, system_error
+from paraloom_core.errors import ParaloomError, StoreError, system_error
 from paraloom_core.files import write_text
 from paraloom_core.guidelines import shipped_guidelines
 from paraloom_core.remedies import Run, Set, SettingName
 from paraloom_core.scale import parse_scale
 from paraloom_core.settings import RatingSettings, Settings, overridden
 from paraloom_core.settings_file import read_settings, render_settings
-from paraloom_core.store.backends import START_AGAIN, StoreError
+from paraloom_core.store.backends import START_AGAIN
 from paraloom_core.store.database import Store
 from paraloom_core.store.queries import count
 from paraloom_core.store.schema import articles, gold_items, pairs, raters, sites

@@ -250,7 +250,7 @@ def _reservations_of(connection: sa.Connection, stored: Collection[Row]) -> dict
     known = {pair._mapping[f"article{side}"]: pair._mapping[f"reserved{side}"] for pair in stored for side in SIDES}
     unrecorded = [article for article, signs in known.items() if article and signs is None]
     for article, html in rows_with(connection, sa.select(pages), pages.c.article_id, unrecorded):
-        from paraloom_crawler.extract.reservations import reservations_in_source
+        from paraloom_crawler.extract.metadata import reservations_in_source
 
         known[article] = reservations_in_source(zlib.decompress(html))
     return {article: signs for article, signs in known.items() if signs is not None}

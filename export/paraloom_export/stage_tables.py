@@ -12,7 +12,6 @@ from paraloom_core.errors import ParaloomError, quoted
 from paraloom_core.progress import Progress
 from paraloom_core.remedies import Run
 from paraloom_core.store.database import Store
-from paraloom_core.store.learnt_text import Boilerplate
 from paraloom_core.store.queries import count
 from paraloom_core.store.schema import (
     IMPORTED,
@@ -29,7 +28,7 @@ from paraloom_core.store.schema import (
     skips_and_flags,
 )
 from paraloom_core.store.stored_policy import stored_policy
-from paraloom_core.store.stored_texts import story_of
+from paraloom_core.store.stored_texts import Boilerplate, story_of
 from paraloom_core.tables.writing import write_table
 from paraloom_export.formats import STAGE_TABLES
 from paraloom_export.release_rows import Cells, column_names

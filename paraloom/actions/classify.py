@@ -21,13 +21,13 @@ from paraloom_core.scale import parse_scale
 if TYPE_CHECKING:
     from paraloom_core.text.languages import Language
     from paraloom_core.workspace import Workspace
-    from paraloom_identify.evaluation.benchmark import Benchmark
+    from paraloom_identify.evaluation.benchmarking import Benchmark
     from paraloom_identify.evaluation.choosing import Systems
-    from paraloom_identify.evaluation.corpus import Corpus
     from paraloom_identify.evaluation.corpus_files import CorpusFile
+    from paraloom_identify.evaluation.labelled_corpus import Corpus
     from paraloom_identify.models.predictions import Prediction
     from paraloom_identify.models.training import Training
-    from paraloom_identify.text.unlabelled import UnlabelledText
+    from paraloom_identify.text.sentence_pairs import UnlabelledText
 
 MODEL_FILE = "model.paraloom"
 _PAIRS_SHOWN = 20
@@ -66,14 +66,14 @@ _TRAINING = {"model": _MODEL, "system": Option("Any system of the benchmark.", s
 
 
 def _benchmark_summary(done: Done[Benchmark]) -> Report:
-    from paraloom_identify.evaluation.report import benchmark_report
+    from paraloom_identify.evaluation.benchmark_report import benchmark_report
 
     return benchmark_report(done.result, narrow=True)
 
 
 def _benchmark_document(scored: Benchmark, extension: str) -> Report:
-    from paraloom_identify.evaluation.page import benchmark_page
-    from paraloom_identify.evaluation.report import benchmark_report
+    from paraloom_identify.evaluation.benchmark_page import benchmark_page
+    from paraloom_identify.evaluation.benchmark_report import benchmark_report
 
     return benchmark_page(scored) if extension == ".html" else benchmark_report(scored)
 
@@ -97,7 +97,7 @@ def benchmark(
 
     An .html report adds a learning curve, the most confident errors and an audit of the corpus.
     """
-    from paraloom_identify.evaluation.benchmark import Plan, run_benchmark
+    from paraloom_identify.evaluation.benchmarking import Plan, run_benchmark
 
     workspace = project.workspace
     corpus, unlabelled = _project_corpus(workspace, split), _project_text(workspace, text, articles)
@@ -135,8 +135,8 @@ def file_benchmark(
     `systems` has names and scikit-learn estimators. `predictions` are files of outside systems' answers.
     """
     from paraloom_core.text.languages import language_for
-    from paraloom_identify.evaluation.benchmark import Plan, run_benchmark
-    from paraloom_identify.evaluation.corpus import in_split
+    from paraloom_identify.evaluation.benchmarking import Plan, run_benchmark
+    from paraloom_identify.evaluation.labelled_corpus import in_split
 
     if test and split:
         raise ParaloomError("Score on a test file or on a split, not on both.")
@@ -151,7 +151,7 @@ def file_benchmark(
 
 
 def _training_summary(done: Done[Training]) -> Report:
-    from paraloom_identify.evaluation.report import left_out
+    from paraloom_identify.evaluation.benchmark_report import left_out
 
     model = done.result
     trained = f"Trained {model.system} on {model.pairs:,} pairs, {model.paraphrases:,} of them paraphrases. "
@@ -236,7 +236,7 @@ def predict(
     from paraloom_core.tables.pair_files import read_pairs
     from paraloom_identify.models.model_file import read_model
     from paraloom_identify.models.predictions import predictions
-    from paraloom_identify.text.pairs import as_pairs
+    from paraloom_identify.text.sentence_pairs import as_pairs
 
     loaded = read_model(Path(model))
     if isinstance(pairs, str | os.PathLike):
@@ -254,8 +254,8 @@ def system(name: str, *, language: str = "und", seed: int = 0, text: AnyPath | I
     `text` is a file, or any texts, for a thesaurus or vectors to learn from in place of the training sentences.
     """
     from paraloom_core.text.languages import language_for
-    from paraloom_identify.estimators import checked_seed
-    from paraloom_identify.systems import system_named
+    from paraloom_identify.systems.catalogue import system_named
+    from paraloom_identify.systems.estimators import checked_seed
 
     return system_named(name, language, checked_seed(seed), _text(text, language_for(language)))
 
@@ -280,7 +280,7 @@ def labelled_pairs(
 def _file_corpus(
     paths: list[AnyPath], language: str, columns: Columns, scale: str | None, yes_from: float | None
 ) -> Corpus:
-    from paraloom_identify.evaluation.corpus import corpus_of_files
+    from paraloom_identify.evaluation.labelled_corpus import corpus_of_files
 
     return corpus_of_files([labelled_pairs(path, language, columns, scale, yes_from) for path in paths])
 
@@ -288,9 +288,8 @@ def _file_corpus(
 def _project_corpus(workspace: Workspace, split: str | None = None) -> Corpus:
     """The pairs that a release would hold now. With a `split` to score on, they lie as they were released."""
     from paraloom_core.store.imported_pairs import link_imported_pairs
-    from paraloom_export.corpus import corpus_of
-    from paraloom_export.sources import Exclusions
-    from paraloom_identify.evaluation.corpus import Corpus, in_split
+    from paraloom_export.included_pairs import Exclusions, corpus_of
+    from paraloom_identify.evaluation.labelled_corpus import Corpus, in_split
 
     link_imported_pairs(workspace.store)
     with workspace.store.reading() as connection:
@@ -307,7 +306,7 @@ def _project_corpus(workspace: Workspace, split: str | None = None) -> Corpus:
 
 
 def _text(text: AnyPath | Iterable[str] | None, language: Language) -> UnlabelledText | None:
-    from paraloom_identify.text.unlabelled import UnlabelledText
+    from paraloom_identify.text.sentence_pairs import UnlabelledText
 
     if text is None:
         return None

@@ -13,10 +13,9 @@ from paraloom_core.remedies import Message, Run
 from paraloom_core.reports.parts import Grid, Report, counted
 
 if TYPE_CHECKING:
-    from paraloom_crawler.crawl import CrawlReport
+    from paraloom_crawler.crawl import CrawlReport, Preview
     from paraloom_crawler.ingest.reextracting import Reextraction
     from paraloom_crawler.ingest.removing import Removal
-    from paraloom_crawler.preview import Preview
 
 _LINKS_SHOWN = 15
 _ARTICLES_SHOWN = 20
@@ -116,7 +115,7 @@ def _preview_summary(done: Done[Preview]) -> Report:
 @action("preview", _preview_summary, {"url": argument("URL")})
 def preview(project: OpenProject, url: str, *, allow_private: bool = True) -> Preview:
     """Show what one address would yield, and store nothing."""
-    from paraloom_crawler.preview import preview
+    from paraloom_crawler.crawl import preview
 
     project.progress("Fetching the page", 0, None)
     return preview(project.workspace, url, allow_private)

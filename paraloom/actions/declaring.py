@@ -49,7 +49,7 @@ class OpenProject:
 @contextmanager
 def open_project(folder: Path, progress: Progress = silent) -> Iterator[OpenProject]:
     """Open the project in a folder, and put its present settings in force."""
-    from paraloom_annotate.slots import follow_settings
+    from paraloom_annotate.assignment.slots import follow_settings
     from paraloom_core.workspace import Workspace
 
     workspace = Workspace(folder)

@@ -30,8 +30,10 @@ from paraloom_core.remedies import Message, SettingName
 from paraloom_core.reports.parts import Report, counted
 
 if TYPE_CHECKING:
-    from paraloom_align.imported import CandidateImport
-    from paraloom_annotate.importing import PairImport
+    from paraloom_align.candidate_import import CandidateImport
+    from paraloom_annotate.pair_import import PairImport
+    from paraloom_core.records import Pair
+    from paraloom_core.tables.pair_files import PairFile
     from paraloom_core.workspace import Workspace
     from paraloom_crawler.ingest.importing import ArticleImport
     from paraloom_crawler.ingest.version_sets import VersionImport
@@ -136,7 +138,7 @@ def import_articles(
 
     A table has a column named text, and optionally title, url, outlet, date, section and story.
     """
-    from paraloom_core.parallel.workers import Workers
+    from paraloom_core.concurrency import Workers
     from paraloom_crawler.ingest.importing import import_articles
 
     with Workers(scheduler, project.progress) as workers:
@@ -205,7 +207,7 @@ def _preview_versions(
 # Pairs: candidates, pairs to rate, and ratings
 
 
-def _previewing_pairs(file: Any) -> Preview:
+def _previewing_pairs(file: PairFile) -> Preview:
     rows = [
         [pair.id, pair.sentence1, pair.sentence2, ", ".join(f"{name}: {score}" for name, score in pair.scores.items())]
         for pair in file.pairs[:PREVIEW_ROWS]
@@ -241,13 +243,13 @@ def import_candidates(
 
     A table has sentence1 and sentence2, and optionally id, story, split and further columns for the release.
     """
-    from paraloom_align.imported import import_candidates
+    from paraloom_align.candidate_import import import_candidates
 
     files = [_read_candidates(project.workspace, path, columns) for path in _files(paths)]
     return import_candidates(project.workspace, files, replace, project.progress)
 
 
-def _read_candidates(workspace: Workspace, path: Path, columns: Columns) -> Any:
+def _read_candidates(workspace: Workspace, path: Path, columns: Columns) -> PairFile:
     from paraloom_core.tables.imported_files import read_candidates
 
     return read_candidates(path, workspace.language.code_page, columns)
@@ -269,13 +271,13 @@ def _pairs_summary(done: Done[PairImport]) -> Report:
 @action("import pairs", _pairs_summary, {"paths": _PATHS, "columns": COLUMNS}, next_step=as_status_advises)
 def import_pairs(project: OpenProject, *paths: AnyPath, columns: Columns = None) -> PairImport:
     """Put pairs into the rating queue: sentence1, sentence2, optionally id."""
-    from paraloom_annotate.importing import import_pairs
+    from paraloom_annotate.pair_import import import_pairs
 
     files = [_read_pairs(project.workspace, path, columns) for path in _files(paths)]
     return import_pairs(project.workspace, files, project.progress)
 
 
-def _read_pairs(workspace: Workspace, path: Path, columns: Columns) -> Any:
+def _read_pairs(workspace: Workspace, path: Path, columns: Columns) -> PairFile:
     from paraloom_core.tables.imported_files import read_pairs_to_rate
 
     return read_pairs_to_rate(path, workspace.language.code_page, columns, workspace.settings.rating.rating_scale)
@@ -309,7 +311,7 @@ def import_ratings(
 
     A table has a row for each rating, or a column or a row for each rater.
     """
-    from paraloom_annotate.importing import import_pairs
+    from paraloom_annotate.pair_import import import_pairs
     from paraloom_annotate.study.consent import unrecorded_consent_notes
 
     files = [_read_ratings(project.workspace, path, columns, raters_in_rows) for path in _files(paths)]
@@ -319,7 +321,7 @@ def import_ratings(
     return imported
 
 
-def _read_ratings(workspace: Workspace, path: Path, columns: Columns, raters_in_rows: bool | None) -> Any:
+def _read_ratings(workspace: Workspace, path: Path, columns: Columns, raters_in_rows: bool | None) -> PairFile:
     from paraloom_core.tables.imported_files import read_rated_pairs
 
     scale = workspace.settings.rating.rating_scale
@@ -362,7 +364,7 @@ def import_checks(project: OpenProject, file: AnyPath, *, columns: Columns = Non
 
 
 def _replace_gold(workspace: Workspace, kind: Literal["practice", "check"], file: Path, columns: Columns) -> int:
-    from paraloom_annotate.practice import replace_gold_items
+    from paraloom_annotate.assignment.control_items import replace_gold_items
 
     items = _read_gold(workspace, file, columns)
     with workspace.store.writing() as connection:
@@ -370,7 +372,7 @@ def _replace_gold(workspace: Workspace, kind: Literal["practice", "check"], file
     return len(items)
 
 
-def _read_gold(workspace: Workspace, path: Path, columns: Columns) -> Any:
+def _read_gold(workspace: Workspace, path: Path, columns: Columns) -> list[tuple[Pair, int, str]]:
     from paraloom_core.tables.rating_files import read_gold_items
 
     return read_gold_items(path, workspace.language.code_page, columns, workspace.settings.rating.rating_scale)

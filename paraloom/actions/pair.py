@@ -27,10 +27,10 @@ from paraloom_core.reports.parts import Grid, Report, counted
 
 if TYPE_CHECKING:
     from paraloom_align.explaining import Explanation
-    from paraloom_align.search.funnel import PairReport
-    from paraloom_align.select.selection import SelectReport
+    from paraloom_align.sampling.selecting import SelectReport
+    from paraloom_align.search.pair_report import PairReport
     from paraloom_annotate.rewriting.picking import RewriteReport
-    from paraloom_annotate.rewriting.progress import Tally, Writing
+    from paraloom_annotate.rewriting.writing_tasks import Tally, Writing
 
 _BAR_WIDTH = 30
 _RULES = {
@@ -123,7 +123,7 @@ def pair(
 ) -> PairReport:
     """Split new articles into sentences and find candidate pairs."""
     from paraloom_align.pairing import pair
-    from paraloom_core.parallel.workers import Workers
+    from paraloom_core.concurrency import Workers
 
     with Workers(scheduler, project.progress) as workers:
         return pair(project.workspace, rules, keep_all, workers, project.progress)
@@ -234,7 +234,7 @@ def select(
     dry_run: bool = False,
 ) -> SelectReport:
     """Move candidates into the rating queue."""
-    from paraloom_align.select.selection import select
+    from paraloom_align.sampling.selecting import select
 
     seed = project.seed(seed)
     scorer = None

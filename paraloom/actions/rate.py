@@ -23,8 +23,8 @@ from paraloom_core.remedies import Message, Run, Set
 from paraloom_core.reports.parts import Grid, Report
 
 if TYPE_CHECKING:
-    from paraloom_annotate.links import Invitation
-    from paraloom_annotate.people import RaterReport
+    from paraloom_annotate.raters.invitations import Invitation
+    from paraloom_annotate.raters.roster import RaterReport
     from paraloom_annotate.study.erasure import ErasedPerson, Erasure
     from paraloom_annotate.study.payments import Payment
     from paraloom_annotate.study.sign_up import SignUp
@@ -62,8 +62,7 @@ def invite(project: OpenProject, *names: str, base_url: str | None = None) -> li
 
     Inviting someone again gives another link to the same work.
     """
-    from paraloom_annotate.links import invite
-    from paraloom_annotate.network import shared_address
+    from paraloom_annotate.raters.invitations import invite, shared_address
 
     rating = project.workspace.settings.rating
     address = base_url or shared_address(rating, rating.port) or rating.address
@@ -77,7 +76,7 @@ def invite(project: OpenProject, *names: str, base_url: str | None = None) -> li
 )
 def owner_link(project: OpenProject, *, base_url: str | None = None, revoke_earlier: bool = False) -> Invitation:
     """Make a link to the owner's dashboard. Keep it to yourself."""
-    from paraloom_annotate.links import invite_owner
+    from paraloom_annotate.raters.invitations import invite_owner
 
     workspace = project.workspace
     return invite_owner(workspace.store, base_url or workspace.settings.rating.address, revoke_earlier)
@@ -85,7 +84,7 @@ def owner_link(project: OpenProject, *, base_url: str | None = None, revoke_earl
 
 def raters(project: OpenProject) -> list[RaterReport]:
     """Give each rater's count, pace, bias and check results."""
-    from paraloom_annotate.people import rater_reports
+    from paraloom_annotate.raters.roster import rater_reports
 
     with project.workspace.store.reading() as connection:
         return rater_reports(connection, project.workspace.settings.rating)
@@ -163,7 +162,7 @@ def change_raters(
     paused: bool | None = None,
 ) -> None:
     """Change the raters who are named. The command then shows how each rater is doing."""
-    from paraloom_annotate.people import change_raters
+    from paraloom_annotate.raters.roster import change_raters
 
     with project.workspace.store.writing() as connection:
         change_raters(
@@ -203,7 +202,7 @@ def export_workbook(
     project: OpenProject, rater: str, file: AnyPath, *, count: int | None = None, days: float = 14
 ) -> int:
     """Write pairs for a rater to fill in with no connection."""
-    from paraloom_annotate.workbooks import export_workbook
+    from paraloom_annotate.assignment.rater_workbooks import export_workbook
 
     return export_workbook(project.workspace, rater, Path(file), count, days)
 
@@ -216,7 +215,7 @@ def export_workbook(
 )
 def translate(project: OpenProject, language: str) -> Path:
     """Write the words of the raters' pages to a file in the project, to be translated."""
-    from paraloom_annotate.translations.catalog import start_translation
+    from paraloom_annotate.raters.wording import start_translation
 
     return start_translation(project.workspace.translations_folder, language)
 

@@ -6,7 +6,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 from paraloom.actions.declaring import (
     COLUMNS,
@@ -25,12 +25,12 @@ from paraloom_core.files import AnyPath
 from paraloom_core.progress import Progress, silent
 from paraloom_core.reports.parts import Report
 from paraloom_core.scale import DEFAULT_SCALE, RatingScale, parse_scale
-from paraloom_export.formats import FORMATS
+from paraloom_export.formats import FORMATS, StageTableName
 
 if TYPE_CHECKING:
     from paraloom_agreement.measure import Agreement
-    from paraloom_export.links.rebuilding import Rebuild
-    from paraloom_export.release import Release
+    from paraloom_export.links_only.rebuilding import Rebuild
+    from paraloom_export.release_summary import Release
 
 FILE_OPTIONS = {
     "file": argument("[FILE]", Path),
@@ -57,7 +57,7 @@ def _agreement_document(measured: Agreement, extension: str) -> Report:
 @action("agreement", _agreement_summary, document=_agreement_document)
 def agreement(project: OpenProject) -> Agreement:
     """Measure how far raters agree, in the project or in a file of ratings."""
-    from paraloom_annotate.agreement import project_agreement
+    from paraloom_annotate.review.overview import project_agreement
 
     return project_agreement(project.workspace, project.progress)
 
@@ -92,9 +92,9 @@ def file_agreement(
     progress: Progress = silent,
 ) -> Agreement:
     """Measure how far the raters in a file of ratings agree. The language only gives the file's legacy code page."""
-    from paraloom_agreement.diagnostics import RaterRecords
-    from paraloom_agreement.files import questions_in, read_any_ratings
     from paraloom_agreement.measure import measure_agreement
+    from paraloom_agreement.rated_files import questions_in, read_any_ratings
+    from paraloom_agreement.raters import RaterRecords
     from paraloom_core.simulation import simulated_by_rater, simulation_notes
     from paraloom_core.text.languages import language_for
 
@@ -133,8 +133,7 @@ _FORMATS = Option(
 
 
 def _release_summary(done: Done[Release]) -> Report:
-    from paraloom.packing import contents_of
-    from paraloom_export.release import release_grid
+    from paraloom_export.release_summary import contents_of, release_grid
 
     release = done.result
     report: Report = [
@@ -183,8 +182,8 @@ def export_corpus(
 
     What is left out here adds to what the settings leave out.
     """
-    from paraloom_export.release import export_corpus
-    from paraloom_export.sources import Exclusions
+    from paraloom_export.included_pairs import Exclusions
+    from paraloom_export.releasing import export_corpus
 
     workspace = project.workspace
     exclusions = Exclusions.of(workspace.settings.export, leave_out_outlets, leave_out_reserved)
@@ -193,7 +192,7 @@ def export_corpus(
 
 
 def _rebuild_summary(done: Done[Rebuild]) -> Report:
-    from paraloom_export.links.rebuilding import rebuild_report
+    from paraloom_export.links_only.rebuilding import rebuild_report
 
     wrote = f"Wrote {done.result.rebuilt:,} pairs to {Path(done.options['folder'], 'corpus.jsonl')}."
     return [*rebuild_report(done.result), wrote]
@@ -225,14 +224,14 @@ def rebuild(
 ) -> Rebuild:
     """Get the sentences of a links-only release from their pages, and write the corpus. It needs no project."""
     from paraloom_core.settings import CrawlSettings, overridden
-    from paraloom_export.links.rebuilding import rebuild_release
+    from paraloom_export.links_only.rebuilding import rebuild_release
 
     settings = overridden(CrawlSettings(), contact=contact, delay=delay)
     archives = [Path(warc)] if isinstance(warc, str | os.PathLike) else list(map(Path, warc))
     return rebuild_release(Path(release), Path(folder), archives, formats, settings, allow_private, progress)
 
 
-STAGE_TABLES = {
+_TABLES = {
     "ratings": Choice("Ratings", "Each rating that counts, with its rater’s name."),
     "history": Choice("History", "Every score that was given, with revisions and the time taken."),
     "flags": Choice("Flags", "What raters reported, with their comments."),
@@ -245,12 +244,12 @@ STAGE_TABLES = {
 @action(
     "export",
     lambda done: [f"Rows of {done.options['what']}: {done.result:,}."],
-    {"what": Option("", str, "Table", choices=STAGE_TABLES), "file": argument("FILE", Path, is_output=True)},
+    {"what": Option("", str, "Table", choices=_TABLES), "file": argument("FILE", Path, is_output=True)},
     json=file_and_rows,
 )
 def export_table(
     project: OpenProject,
-    what: Literal["articles", "sentences", "candidates", "ratings", "history", "flags"],
+    what: StageTableName,
     file: AnyPath,
 ) -> int:
     """Write this table as .jsonl, .json, .csv, .tsv, .xlsx or .parquet."""

@@ -14,6 +14,7 @@ from paraloom.cli.action_commands import AnyAction, command_for
 from paraloom.cli.terminal import Terminal, printable
 from paraloom_core import __version__
 from paraloom_core.errors import RESUME, ParaloomError, system_faults
+from paraloom_export.formats import STAGE_TABLES
 
 
 class _InOrderOfUse(click.Group):
@@ -44,7 +45,7 @@ _export = click.Group(
     "export",
     [
         *_commands(results.export_corpus, rate.export_workbook, rate.export_payments, rate.export_consents),
-        *(command_for(results.export_table, name=table, fixed={"what": table}) for table in results.STAGE_TABLES),
+        *(command_for(results.export_table, name=table, fixed={"what": table}) for table in STAGE_TABLES),
     ],
     help="Write the corpus, or the table of any stage.",
 )

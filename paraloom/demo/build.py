@@ -13,14 +13,14 @@ from paraloom.demo.sites import HOST, demo_sites, stories
 from paraloom_agreement.report import agreement_summary
 from paraloom_core.errors import file_error
 from paraloom_core.records import Pair
-from paraloom_core.store.policy import FINISHED
+from paraloom_core.store.pair_queue import rated_pairs
 from paraloom_core.store.queries import count
-from paraloom_core.store.queue import rated_pairs
 from paraloom_core.store.schema import articles, pairs, raters, ratings, skips_and_flags
+from paraloom_core.store.stored_policy import FINISHED
 from paraloom_core.tables.writing import write_table
 from paraloom_core.workspace import Workspace
-from paraloom_export.made_up import made_up_outlets, mark_made_up
-from paraloom_export.release import release_grid
+from paraloom_export.documents.origins import made_up_outlets, mark_made_up
+from paraloom_export.release_summary import release_grid
 
 VISITOR = "visitor"
 

@@ -24,10 +24,9 @@ from paraloom.web.pages import (
 )
 from paraloom.web.shared_runs import shared_status
 from paraloom.web.wording import for_pages
-from paraloom_annotate.web.app import rating_app
 from paraloom_annotate.web.campaign import campaign
-from paraloom_core.errors import ParaloomError
-from paraloom_core.store.backends import StoreError
+from paraloom_annotate.web.rater_app import rating_app
+from paraloom_core.errors import ParaloomError, StoreError
 from paraloom_core.workspace import Workspace
 
 _PAGES = (

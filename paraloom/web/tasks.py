@@ -168,7 +168,7 @@ def measure_agreement(work: Work) -> Report:
 
 @task("results.make_release", "Make the release", "owner/results/release", kept=10)
 def make_release(work: Work, **options: Any) -> Report:
-    from paraloom.packing import pack
+    from paraloom_export.publishing import pack
 
     _note_cache_key(work)
     folder = work.folder / "release"

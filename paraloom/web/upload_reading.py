@@ -16,7 +16,7 @@ from paraloom_core.errors import ParaloomError
 from paraloom_core.files import extension
 from paraloom_core.reports.parts import Report
 from paraloom_core.scale import RatingScale
-from paraloom_core.tables.columns import ARTICLE_COLUMNS
+from paraloom_core.tables.headers import ARTICLE_COLUMNS
 from paraloom_core.tables.layouts import score_columns
 from paraloom_core.tables.pair_files import open_pairs
 from paraloom_core.tables.reading import TABLE_EXTENSIONS, Table, read_table

@@ -14,8 +14,8 @@ from paraloom.job_records import Job, Jobs
 from paraloom.web import job_process
 from paraloom.web.tasks import Task
 from paraloom_annotate.web.access import set_cookie
-from paraloom_annotate.web.campaign import campaign
-from paraloom_annotate.web.forms import WholeNumber, go_to, parsed
+from paraloom_annotate.web.campaign import campaign, go_to
+from paraloom_annotate.web.forms import WholeNumber, parsed
 from paraloom_core.errors import ParaloomError
 from paraloom_core.files import read_text, write_text
 from paraloom_core.settings_file import changed_settings

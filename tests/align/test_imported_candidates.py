@@ -8,7 +8,7 @@ import yaml
 from paraloom import ParaloomError
 from paraloom_align.sampling.curator import Curator
 from paraloom_core import limits
-from paraloom_core.tables.columns import PAIR_COLUMNS
+from paraloom_core.tables.headers import PAIR_COLUMNS
 from paraloom_core.tables.reading import read_table
 from paraloom_export.columns import PAIR_TYPES
 from support.commands import run_in

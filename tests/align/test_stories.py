@@ -17,7 +17,7 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from paraloom_align.prepare.story_clustering import cluster
 from paraloom_align.search import date_windows
 from paraloom_core.store.schema import articles
-from paraloom_core.store.stories import story_of
+from paraloom_core.store.stored_texts import story_of
 from support.commands import run_in
 from support.projects import add_articles, configure, exported, on_both_stores
 

@@ -9,7 +9,7 @@ import pytest
 from paraloom_align.sampling.curator import Curator
 from paraloom_align.versions import version_source
 from paraloom_align.versions.beads import find_beads
-from paraloom_core.store.sentences import surroundings
+from paraloom_core.store.stored_texts import surroundings
 from support.commands import run_in
 from support.projects import CLOSED, SHUT, add_articles, configure, exported, on_both_stores, read_jsonl
 from support.raters import callers

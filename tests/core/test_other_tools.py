@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from paraloom import ParaloomError
-from paraloom.file_api import labelled_pairs
+from paraloom.actions.classify import labelled_pairs
 from paraloom_agreement.rated_files import read_any_ratings
 from paraloom_core.tables.pair_files import read_pairs
 from support.commands import run

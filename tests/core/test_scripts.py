@@ -2,7 +2,7 @@
 
 import pytest
 
-from paraloom_align.select.sentence_filters import sentence_faults
+from paraloom_align.filters.sentence_filters import sentence_faults
 from paraloom_core.text.languages import TextSettings, _shipped, language_for
 from paraloom_core.text.normalizing import clean_sentence
 from paraloom_core.text.sentences import Splitter, SplitterModel, ends_sentence

@@ -4,7 +4,7 @@ import pytest
 import yaml
 
 from paraloom.demo.sites import stories
-from paraloom_align.select.curation import Curator
+from paraloom_align.sampling.curator import Curator
 from paraloom_core.tables.writing import write_table
 from paraloom_core.workspace import Workspace
 from support.projects import (

@@ -15,10 +15,10 @@ from warcio import StatusAndHeaders, WARCWriter
 
 import paraloom
 from paraloom import ParaloomError
-from paraloom_align.select.curation import Curator
+from paraloom_align.sampling.curator import Curator
 from paraloom_core.workspace import Workspace
+from paraloom_crawler.extract.metadata import reservations
 from paraloom_crawler.extract.parsing import parse_html
-from paraloom_crawler.extract.reservations import reservations
 from paraloom_export.links_only.fingerprints import find_sentences, fingerprint_of, stands_in
 from support.commands import run, run_in
 from support.projects import CLOSED, SHUT, add_articles, add_ratings, configure, exported, read_jsonl, write_jsonl

@@ -10,7 +10,7 @@ import tomlkit
 import yaml
 
 import paraloom
-from paraloom.file_api import labelled_pairs
+from paraloom.actions.classify import labelled_pairs
 from paraloom_core.reports.parts import Grid
 from paraloom_core.reports.rendering import write_report
 from paraloom_export.documents.front_matter import LICENCES, licence_id

@@ -9,7 +9,7 @@ import openpyxl
 import pytest
 
 import paraloom
-from paraloom.file_api import labelled_pairs
+from paraloom.actions.classify import labelled_pairs
 from support.commands import run_in
 from support.projects import CLOSED, SHUT, add_articles, add_pairs, add_ratings, configure, numbered_pairs, read_jsonl
 from support.raters import callers, owner_of

@@ -7,7 +7,7 @@ import pytest
 from paraloom import ParaloomError, Project
 from paraloom_align.search import date_windows
 from paraloom_core import limits
-from paraloom_core.parallel.workers import Workers
+from paraloom_core.concurrency import Workers
 from paraloom_crawler.ingest import importing
 from support.commands import run_in
 from support.projects import add_articles, exported

@@ -67,7 +67,7 @@ def test_columns_and_dates_are_corrected_on_the_page(project):
     assert "Haber.csv: no column is named text" in text_of(shown) and "--" not in text_of(shown)
     assert 'value="import"' not in shown and str(project.folder) not in shown
     shown = press(owner, path, shown, "read", **{"column-text": "Metin", "column-title": "Başlık"})
-    assert "Choose the “Order of dates”" in text_of(shown)
+    assert "“Order of dates” to “Day first" in text_of(shown)
     shown = press(owner, path, shown, "read", date_order="dmy", **{"column-outlet": " "})
     assert "2018-04-03" in shown
     press(owner, path, shown, "import")

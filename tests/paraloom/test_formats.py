@@ -9,7 +9,7 @@ from keep_format import ASKED, FIXTURES, contents_of
 from keep_models import NEED_NLTK, SYSTEMS, answers_of
 from paraloom import Project, predict
 from paraloom_core.store.database import FORMAT_VERSIONS
-from paraloom_identify.formats import FORMATS
+from paraloom_identify.text.model_formats import FORMATS
 from support.projects import on_both_stores
 from support.raters import Caller
 

@@ -69,8 +69,8 @@ def test_taps_at_the_same_instant_start_one_job(project, no_jobs):
 def test_a_failure_names_the_button_while_the_command_line_keeps_its_message(project, jobs_here):
     owner = owner_of(project)
     page = text_of(finished(owner, owner.post("/owner/collect/sites/crawl")))
-    assert "Failed" in page and "There is no site to crawl yet. Paste its address under Sites." in page
-    with pytest.raises(ParaloomError, match="Name one: paraloom crawl"):
+    assert "Failed" in page and "paste a site’s address under Sites." in page
+    with pytest.raises(ParaloomError, match="run: paraloom crawl"):
         project.crawl()
 
 

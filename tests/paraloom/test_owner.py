@@ -14,7 +14,7 @@ import pytest
 
 from keep_format import FIXTURES
 from paraloom import Project
-from paraloom_align.select import curation
+from paraloom_align.sampling import curator
 from paraloom_core.records import Pair
 from support.commands import run_in
 from support.projects import (
@@ -259,7 +259,7 @@ def test_curation_refuses_what_has_changed_since_it_was_drawn(project):
 def test_a_draw_holds_up_neither_another_draw_nor_select(project, monkeypatch):
     add_articles(project, SHUT, CLOSED)
     project.pair()
-    owner, meanwhile, draw = owner_of(project), [], curation.next_candidates
+    owner, meanwhile, draw = owner_of(project), [], curator.next_candidates
 
     def interrupted(*arguments):
         monkeypatch.undo()
@@ -267,7 +267,7 @@ def test_a_draw_holds_up_neither_another_draw_nor_select(project, monkeypatch):
         meanwhile.append(project.select(1).selected)
         return draw(*arguments)
 
-    monkeypatch.setattr(curation, "next_candidates", interrupted)
+    monkeypatch.setattr(curator, "next_candidates", interrupted)
     assert (owner.get("/owner/api/candidates").status_code, meanwhile) == (200, [200, 1])
 
 

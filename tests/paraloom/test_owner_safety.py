@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from paraloom.web.tasks import ALLOW_PRIVATE
 from paraloom.web.upload_storing import Upload
-from paraloom_annotate.web import uploads
+from paraloom_annotate.web import forms
 from paraloom_core import limits
 from support.jobs import finished
 from support.owning import started
@@ -26,7 +26,7 @@ def routes(app):
     for rule in app.url_map.iter_rules():
         for method in sorted(rule.methods - {"HEAD", "OPTIONS"}):
             path = re.sub(r"<(?:any\((\w+))?.*?>", lambda part: part[1] or "0", rule.rule)
-            yield method, path, app.view_functions[rule.endpoint] in uploads._upload_views
+            yield method, path, app.view_functions[rule.endpoint] in forms._upload_views
 
 
 def status_of(link, method, path, headers):

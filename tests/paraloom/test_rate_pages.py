@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from paraloom_annotate.review.pace import pace_of
+from paraloom_annotate.review.overview import pace_of
 from paraloom_core.store.schema import ratings
 from support.projects import add_gold, add_pairs, add_ratings, configure, exported, on_both_stores
 from support.raters import callers, owner_of

@@ -11,7 +11,7 @@ import requests
 
 from paraloom import ParaloomError, Project
 from paraloom.web.language_names import tag_of, tags_by_name
-from paraloom_annotate import network
+from paraloom_annotate.raters import invitations
 from support.commands import run
 from support.owning import form_on, started
 from support.projects import add_pairs
@@ -113,12 +113,12 @@ def test_the_likeliest_address_comes_first(monkeypatch):
     }
     monkeypatch.setattr(psutil, "net_if_addrs", lambda: addresses)
     monkeypatch.setattr(psutil, "net_if_stats", lambda: {name: SimpleNamespace(isup=name != "off") for name in cards})
-    assert network.network_hosts() == ["192.168.1.20", "10.0.0.5"]
+    assert invitations.network_hosts() == ["192.168.1.20", "10.0.0.5"]
 
 
 def test_one_switch_opens_and_shuts_the_local_network(project, monkeypatch):
     """A second loopback address stands in for the network card."""
-    monkeypatch.setattr(network, "network_hosts", lambda: ["127.0.0.2"])
+    monkeypatch.setattr(invitations, "network_hosts", lambda: ["127.0.0.2"])
     with started(project.folder) as link:
         owner = Browser(link)
         outside = owner.home.replace("127.0.0.1", "127.0.0.2")

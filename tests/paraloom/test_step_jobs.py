@@ -33,7 +33,7 @@ def test_every_page_of_an_empty_project_says_what_to_do(project):
     paths = "pair pair/queue rate/progress rate/pairs rate/pairs/check results results/release results/benchmark"
     assert all('class="empty"' in owner.get(f"/owner/{path}").text for path in paths.split())
     said = finished(owner, owner.post("/owner/pair"))
-    assert "Add some under Collect" in said
+    assert "upload them under Files" in said
 
 
 def test_pairing_goes_on_as_last_run_and_keeps_its_funnel(project):
@@ -131,7 +131,7 @@ def test_a_release_can_be_links_only_and_leave_an_outlet_out(project):
         assert b"fingerprint1" in (rows := archive.read("corpus.jsonl")) and b'"sentence1"' not in rows
     misspelt = {"export.leave_out_outlets": "nowhere.example", "was-export.leave_out_outlets": '""'}
     said = finished(owner, owner.post("/owner/results/release", data=misspelt))
-    assert "See the outlets under Articles" in said
+    assert "To see the outlets, open Articles" in said
 
 
 def test_a_workbook_holds_the_pairs_that_need_its_rater(project):

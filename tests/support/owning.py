@@ -8,7 +8,6 @@ from urllib.parse import urljoin
 
 import pytest
 from bs4 import BeautifulSoup
-from waitress import wasyncore
 
 from paraloom.web import starting
 from paraloom.web.serving import Serving
@@ -33,7 +32,7 @@ def started(folder):
     try:
         yield link
     finally:
-        servers[0].trigger.pull_trigger(lambda: wasyncore.close_all(servers[0]._map))
+        servers[0].stop()
         thread.join()
 
 

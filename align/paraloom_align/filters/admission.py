@@ -20,7 +20,7 @@ from paraloom_align.prepare.sentence_features import SentenceFeatures, features_
 from paraloom_core.records import Pair
 from paraloom_core.store.queries import count
 from paraloom_core.store.schema import articles, pairs, rejected, sentences
-from paraloom_core.store.versions import part_keys
+from paraloom_core.store.stored_texts import part_keys
 from paraloom_core.text.languages import Language
 from paraloom_core.text.words import Tokenizer
 

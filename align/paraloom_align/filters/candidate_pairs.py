@@ -11,8 +11,7 @@ import sqlalchemy as sa
 from paraloom_align.prepare.sentence_features import features_of
 from paraloom_core.store.queries import rows_with
 from paraloom_core.store.schema import IMPORTED, articles, candidates, sentences
-from paraloom_core.store.stories import story_of
-from paraloom_core.store.versions import ROUTE
+from paraloom_core.store.stored_texts import ROUTE, story_of
 from paraloom_core.text.words import Tokenizer
 
 SHORTEST_PASSAGE = 4  # words in a row that two writers would hardly both choose

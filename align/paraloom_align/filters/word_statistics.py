@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 
 from paraloom_core.store.queries import count, rows_with
 from paraloom_core.store.schema import articles, sentences
-from paraloom_core.store.stories import story_of
+from paraloom_core.store.stored_texts import story_of
 
 _SAMPLE_SENTENCES = 70_000
 _HEAD_SENTENCES = 3  # a title, perhaps a date, and the lead

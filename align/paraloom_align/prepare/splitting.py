@@ -7,14 +7,13 @@ from typing import Any
 import sqlalchemy as sa
 
 from paraloom_align.prepare.sentence_features import FEATURE_COLUMNS, FeatureCache, drop_key_indexes
-from paraloom_core.parallel.workers import Workers
+from paraloom_core.concurrency import Workers
 from paraloom_core.progress import Progress, batched
-from paraloom_core.store.boilerplate import Boilerplate
 from paraloom_core.store.database import Store
 from paraloom_core.store.queries import count, insert_tuples, recall, remember, rows_with
 from paraloom_core.store.schema import IS_ARTICLE, articles, sentences
-from paraloom_core.store.sentences import split_again
 from paraloom_core.store.splitter_model import fresh_splitter_model
+from paraloom_core.store.stored_texts import Boilerplate, split_again
 from paraloom_core.text.languages import Language
 from paraloom_core.text.sentences import Splitter, SplitterModel, paragraphs
 from paraloom_core.text.split_check import split_warning

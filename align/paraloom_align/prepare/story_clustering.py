@@ -17,8 +17,8 @@ from scipy import sparse
 
 from paraloom_align.search.kernels import Doubles, Floats, Ints, Longs, kernel, offer, packed, partner_in, unpacked
 from paraloom_align.search.pool import UNKNOWN, number_words
-from paraloom_core.parallel.threads import in_threads
-from paraloom_core.sets import distinct
+from paraloom_core.concurrency import in_threads
+from paraloom_core.grouping import distinct
 
 N = TypeVar("N", bound=np.generic)
 

@@ -17,13 +17,13 @@ from paraloom_align.search.date_windows import (
     columns_of,
     plan_windows,
 )
-from paraloom_core.parallel.workers import Workers
+from paraloom_core.concurrency import Workers
 from paraloom_core.progress import Progress
 from paraloom_core.store.database import Store
 from paraloom_core.store.pairing_runs import outdate_sources
 from paraloom_core.store.queries import recall, remember, rows_with
 from paraloom_core.store.schema import IMPORTED, IS_ARTICLE, articles, sentences
-from paraloom_core.store.stories import store_stories, story_of
+from paraloom_core.store.stored_texts import store_stories, story_of
 
 _LEAST_DAYS = 4  # reports of one event are sought within this many days, or within window_days if that is more
 _OPENING_WORDS = 400  # news tells the event first, and its background later

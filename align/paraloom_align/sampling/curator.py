@@ -16,10 +16,10 @@ from paraloom_align.search.pairing_rules import rules_named
 from paraloom_core import limits
 from paraloom_core.errors import ParaloomError
 from paraloom_core.records import Pair
+from paraloom_core.store.pair_queue import NOT_DROPPED, pair_row, queue_pairs
 from paraloom_core.store.queries import Row, count, insert_new
-from paraloom_core.store.queue import NOT_DROPPED, pair_row, queue_pairs
 from paraloom_core.store.schema import articles, candidates, pairs, raters, rejected, sentences
-from paraloom_core.store.sentences import IN_QUEUE, Surroundings, surroundings
+from paraloom_core.store.stored_texts import IN_QUEUE, Surroundings, surroundings
 from paraloom_core.text.normalizing import clean_sentence, fingerprint
 from paraloom_core.text.words import Tokenizer
 from paraloom_core.workspace import Workspace

@@ -17,15 +17,15 @@ from paraloom_align.sampling.learned import FEWEST_OF_A_KIND, Scorer, sample_lea
 from paraloom_align.sampling.promising import sample_promising
 from paraloom_align.sampling.shortlist import Estimated, Shortlist
 from paraloom_align.sampling.simple_strategies import BAND_EDGES, SIMPLE_STRATEGIES, band_of
-from paraloom_core.errors import ParaloomError, quoted
+from paraloom_core.errors import ParaloomError
 from paraloom_core.progress import Progress, batched, silent
 from paraloom_core.records import Pair
 from paraloom_core.remedies import Add, Message, Run
 from paraloom_core.reports.parts import counted
 from paraloom_core.store.database import Store
+from paraloom_core.store.pair_queue import pair_row, queue_pairs
 from paraloom_core.store.pairing_runs import PairingRun, read_pairing_state
 from paraloom_core.store.queries import count
-from paraloom_core.store.queue import pair_row, queue_pairs
 from paraloom_core.store.schema import BY_SENTENCES, candidates, pairs
 from paraloom_core.text.words import Tokenizer
 from paraloom_core.workspace import Workspace
@@ -92,14 +92,8 @@ def select(
 
     `learned` has a scorer once there are enough ratings. Until then it samples as `promising` does.
     """
-    if strategy not in (known := [*_BALANCES, *SIMPLE_STRATEGIES]):
-        raise ParaloomError(f"There is no strategy {quoted(strategy)}. Choose from: {', '.join(known)}.")
-    if wanted < 1:
-        raise ParaloomError("Select at least one pair.")
     if balance is None:
         balance = _BALANCES.get(strategy, 0)
-    if not 0 <= balance <= 1:
-        raise ParaloomError("The balance is the share of paraphrases, from 0 to 1.")
     rng = random.Random(seed)
     with workspace.alone("pairing"):
         ensure_key_indexes(workspace.store)

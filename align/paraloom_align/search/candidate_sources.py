@@ -12,8 +12,8 @@ from paraloom_align.search.pair_report import PairReport, count_pairs
 from paraloom_align.search.pairing_rules import ALLOWED, Bounds
 from paraloom_align.search.pool import UNKNOWN, Arrays, Pool
 from paraloom_align.search.similarity import Similarity
+from paraloom_core.grouping import distinct
 from paraloom_core.progress import Progress
-from paraloom_core.sets import distinct
 from paraloom_core.settings import PairingSettings
 
 _IN_A_STORY = Effort(nearest=4, shortlist=6, least_stem_cosine=0.15)

@@ -15,7 +15,7 @@ import sqlalchemy as sa
 
 from paraloom_align.search.kernels import Longs
 from paraloom_align.search.pool import UNKNOWN
-from paraloom_core.parallel.threads import in_threads
+from paraloom_core.concurrency import in_threads
 from paraloom_core.progress import batched
 from paraloom_core.store.database import Store
 from paraloom_core.store.queries import count

@@ -25,9 +25,9 @@ from paraloom_align.search.pairing_rules import ALLOWED, FAR_APART, Bounds, leng
 from paraloom_align.search.pool import Arrays
 from paraloom_core import limits
 from paraloom_core.errors import ParaloomError
+from paraloom_core.grouping import distinct
 from paraloom_core.progress import Progress, silent
 from paraloom_core.remedies import LeaveOut
-from paraloom_core.sets import distinct
 
 PARTNERS = 4  # that are kept for each sentence, so that memory does not grow with the number of pairs
 _MOST_DEPTH = 3  # shared words that the index looks for

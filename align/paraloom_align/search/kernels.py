@@ -9,7 +9,7 @@ import numpy as np
 from numba.extending import register_jitable
 from numpy.typing import NDArray
 
-from paraloom_core.parallel.threads import core_count, in_threads
+from paraloom_core.concurrency import core_count, in_threads
 
 F = TypeVar("F", bound=Callable[..., Any])
 R = TypeVar("R")

@@ -19,8 +19,8 @@ from paraloom_align.search.kernels import (
 from paraloom_align.search.pairing_rules import ALLOWED, Bounds, rejection_by_origin, rejections
 from paraloom_align.search.pool import UNKNOWN, Arrays, shared_words
 from paraloom_align.search.similarity import Lists, Similarity, Space, grouped
+from paraloom_core.grouping import distinct
 from paraloom_core.progress import Progress
-from paraloom_core.sets import distinct
 
 _POSTINGS_READ = 12_000  # for one sentence, so that time grows in step with the text
 _AT_ONCE = 10_000

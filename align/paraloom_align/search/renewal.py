@@ -12,8 +12,8 @@ import sqlalchemy as sa
 from paraloom_align.search.candidate_sources import NEIGHBOURS, SOURCES, sources_of
 from paraloom_align.search.kernels import Flags, Longs, kernel
 from paraloom_align.search.shards import ROW, PairingTask, Rows
+from paraloom_core.grouping import distinct
 from paraloom_core.remedies import Message, OptionName, Run
-from paraloom_core.sets import distinct
 from paraloom_core.store.database import Store
 from paraloom_core.store.pairing_runs import PairingRun, SourceState, read_pairing_state, record_run
 from paraloom_core.store.queries import count, insert_tuples, rows_with

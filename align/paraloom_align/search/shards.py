@@ -26,7 +26,7 @@ from paraloom_core.progress import Progress, silent
 from paraloom_core.settings import PairingSettings
 from paraloom_core.store.database import Store
 from paraloom_core.store.schema import articles, sentences
-from paraloom_core.store.sentences import IN_QUEUE, part_of
+from paraloom_core.store.stored_texts import IN_QUEUE, part_of
 
 _MOST_FILLINGS = 200  # of one template with names and numbers; comparing more would take time for nothing
 

@@ -11,7 +11,7 @@ from paraloom_core.progress import Progress, batched
 from paraloom_core.store.database import Store
 from paraloom_core.store.queries import insert_new, insert_rows
 from paraloom_core.store.schema import articles, candidates, joined_sentences, sentences
-from paraloom_core.store.versions import ALIGNED, NOT_JOINED, ROUTE
+from paraloom_core.store.stored_texts import ALIGNED, NOT_JOINED, ROUTE
 from paraloom_core.text.words import Tokenizer
 
 _BEADS_A_WRITE = 2000

@@ -11,7 +11,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from paraloom_core import limits
-from paraloom_core.errors import RESUME, ParaloomError
+from paraloom_core.errors import RESUME, ParaloomError, StoreError
 from paraloom_core.remedies import SettingName
 from paraloom_core.store import write_log
 
@@ -37,10 +37,6 @@ _SQLITE_ADVICE = {
     sqlite3.SQLITE_LOCKED: _IN_USE,
     sqlite3.SQLITE_PROTOCOL: _IN_USE,
 }
-
-
-class StoreError(ParaloomError):
-    """The disk or the database is at fault, so the same request may succeed later."""
 
 
 class SQLite:

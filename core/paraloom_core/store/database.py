@@ -10,9 +10,9 @@ from typing import Self
 import sqlalchemy as sa
 
 from paraloom_core import __version__
-from paraloom_core.errors import ParaloomError, file_error
+from paraloom_core.errors import ParaloomError, StoreError, file_error
 from paraloom_core.files import replacing
-from paraloom_core.store.backends import RESTORE, Backend, PostgreSQL, SQLite, StoreError, require_sqlite
+from paraloom_core.store.backends import RESTORE, Backend, PostgreSQL, SQLite, require_sqlite
 from paraloom_core.store.schema import leases
 
 # Oldest first. Known here so that opening a current project does not have to load Alembic.

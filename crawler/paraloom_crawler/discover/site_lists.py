@@ -11,7 +11,7 @@ from paraloom_core import limits
 from paraloom_core.errors import ParaloomError, file_error, quoted
 from paraloom_core.files import extension, read_text
 from paraloom_core.settings import CrawlSettings
-from paraloom_core.tables.workbooks import read_workbook
+from paraloom_core.tables.spreadsheets import WORKBOOK_EXTENSIONS, read_workbook
 from paraloom_crawler.discover.listings import page_links
 from paraloom_crawler.fetch.downloads import Fetcher
 from paraloom_crawler.urls import is_on, looks_like_article, site_address, site_of
@@ -29,7 +29,7 @@ _PLATFORMS = frozenset(
 
 def sites_in_file(path: Path, code_page: str) -> list[str]:
     """Read the start addresses in a text file or a workbook."""
-    if extension(path) == ".xlsx":
+    if extension(path) in WORKBOOK_EXTENSIONS:
         lines = [(line, "\t".join(cells)) for sheet in read_workbook(path) for line, cells in sheet]
     else:
         lines = list(enumerate(read_text(path, code_page).splitlines(), 1))

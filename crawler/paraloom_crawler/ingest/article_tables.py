@@ -9,8 +9,8 @@ from pathlib import Path
 from paraloom_core import limits
 from paraloom_core.errors import quoted
 from paraloom_core.remedies import Add, ChooseColumns, Message
-from paraloom_core.tables.columns import ARTICLE_COLUMNS
 from paraloom_core.tables.delimited import Record
+from paraloom_core.tables.headers import ARTICLE_COLUMNS
 from paraloom_core.tables.pair_files import Columns
 from paraloom_core.tables.reading import Table, read_table
 from paraloom_core.tables.structured import Nested

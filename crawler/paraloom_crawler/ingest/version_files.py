@@ -12,8 +12,8 @@ from paraloom_core import limits
 from paraloom_core.errors import file_error, quoted, within_memory
 from paraloom_core.files import check_size, extension, read_bytes, read_text
 from paraloom_core.remedies import ChooseColumns
-from paraloom_core.tables.columns import ARTICLE_COLUMNS, Vocabulary
 from paraloom_core.tables.delimited import lines_of
+from paraloom_core.tables.headers import ARTICLE_COLUMNS, Vocabulary
 from paraloom_core.tables.pair_files import Columns
 from paraloom_core.tables.reading import Table, read_table
 from paraloom_core.text.languages import Language

@@ -7,8 +7,8 @@ from functools import cached_property
 
 import sqlalchemy as sa
 
+from paraloom_agreement.estimates import Estimate
 from paraloom_agreement.measure import Agreement, measure_agreement
-from paraloom_agreement.resampling import Estimate
 from paraloom_core.progress import Progress
 from paraloom_core.reports.parts import Grid, Report
 from paraloom_core.scale import NAMED_SCALES

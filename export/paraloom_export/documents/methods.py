@@ -3,9 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from paraloom_agreement.resampling import Estimate
-from paraloom_align.select.drawn_by import DRAWN_BY
-from paraloom_align.versions.beads import METHOD
+from paraloom_agreement.estimates import Estimate
+from paraloom_align.descriptions import ALIGNMENT_METHOD, DRAWN_BY
 from paraloom_core import __version__
 from paraloom_core.scale import DEFAULT_SCALE
 from paraloom_core.settings import Rules
@@ -123,7 +122,7 @@ def _finding(facts: Facts) -> Iterator[str]:
         yield from (f"{_pairs_were(facts, size)} found {route}." for route, size in routes.most_common())
     ways = Counter(origin.way for origin in facts.origins)
     if ways[ALIGNED]:
-        yield f"{_pairs_were(facts, ways[ALIGNED])} found by {METHOD}"
+        yield f"{_pairs_were(facts, ways[ALIGNED])} found by {ALIGNMENT_METHOD}"
     if ways[BY_HAND]:
         yield f"{_pairs_were(facts, ways[BY_HAND])} put together by hand."
     if ways[UNRECORDED]:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from math import sqrt
 
-from paraloom_agreement.summary import agreement_summary, vote_table
+from paraloom_agreement.report import agreement_summary, vote_table
 from paraloom_core.policy import SAMPLE_NOTE
 from paraloom_core.reports.latex_document import latex_document
 from paraloom_core.reports.parts import Heading, Headline, KeyFigure, Report

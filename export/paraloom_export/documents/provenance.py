@@ -5,8 +5,7 @@ from collections.abc import Sequence
 
 import sqlalchemy as sa
 
-from paraloom_align.select.drawn_by import DRAWN_BY
-from paraloom_align.versions.beads import METHOD
+from paraloom_align.descriptions import ALIGNMENT_METHOD, DRAWN_BY
 from paraloom_core.reports.parts import Grid, Heading, Report, counted
 from paraloom_core.settings import PairingSettings
 from paraloom_core.store.pair_queue import NOT_DROPPED
@@ -136,7 +135,7 @@ def _pairing(connection: sa.Connection, origins: Sequence[Origin]) -> list[str]:
         paragraphs.append(f"{_pairs(by_route.total())} found under {conditions}")
         paragraphs += [f"Of these, {size:,} came from {route}" for route, size in by_route.most_common()]
     if aligned := ways[ALIGNED]:
-        paragraphs.append(f"{_pairs(aligned)} found by {METHOD}")
+        paragraphs.append(f"{_pairs(aligned)} found by {ALIGNMENT_METHOD}")
     if elsewhere := ways[ELSEWHERE]:
         paragraphs.append(f"{_pairs(elsewhere)} made elsewhere and imported as candidates. No pairing rule applied.")
     if by_hand := ways[BY_HAND]:

@@ -12,9 +12,8 @@ from w3lib.encoding import html_to_unicode
 
 from paraloom_core import limits
 from paraloom_core.text.normalizing import clean_line, clean_sentence, normalized
-from paraloom_crawler.extract.blocks import text_blocks
-from paraloom_crawler.extract.pages import ReadingOptions, read_page
-from paraloom_crawler.extract.parsing import NestedTooDeeply, parse_html
+from paraloom_crawler.extract.page_reading import ReadingOptions, read_page
+from paraloom_crawler.extract.parsing import NestedTooDeeply, parse_html, text_blocks
 from paraloom_crawler.ingest.saved_pages import SavedPage
 from paraloom_export.links_only.fingerprints import Fingerprint, find_sentences, fingerprint_of
 

@@ -15,7 +15,7 @@ from paraloom_core.reports.rendering import markdown
 from paraloom_core.settings import CrawlSettings
 from paraloom_core.simulation import is_simulated, simulation_notes
 from paraloom_core.tables.writing import Row, write_table
-from paraloom_crawler.extract.pages import ReadingOptions
+from paraloom_crawler.extract.page_reading import ReadingOptions
 from paraloom_crawler.fetch.downloads import PRIVATE
 from paraloom_crawler.urls import absolute
 from paraloom_export.columns import ID_AND_SENTENCES, SENTENCES, SIDES, SPLITS, Tables, types_of

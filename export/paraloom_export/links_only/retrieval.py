@@ -13,7 +13,7 @@ from paraloom_core.errors import file_error
 from paraloom_core.files import extension
 from paraloom_core.progress import Progress
 from paraloom_core.settings import CrawlSettings
-from paraloom_crawler.extract.pages import ReadingOptions
+from paraloom_crawler.extract.page_reading import ReadingOptions
 from paraloom_crawler.fetch.downloads import Failed, Fetcher, GivenUp, Skipped
 from paraloom_crawler.ingest.importing import visible_files
 from paraloom_crawler.ingest.saved_pages import SavedPage, archived_page, archived_responses, archived_url

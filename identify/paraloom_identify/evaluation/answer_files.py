@@ -10,8 +10,8 @@ from paraloom_core.errors import quoted
 from paraloom_core.files import extension
 from paraloom_core.records import LabelledPair
 from paraloom_core.remedies import Add, Message, OptionName
-from paraloom_core.tables.columns import PAIR_COLUMNS, Vocabulary
 from paraloom_core.tables.delimited import Record
+from paraloom_core.tables.headers import PAIR_COLUMNS, Vocabulary
 from paraloom_core.tables.reading import Table, number, read_table
 from paraloom_core.tables.writing import write_table
 from paraloom_core.text.normalizing import clean_line

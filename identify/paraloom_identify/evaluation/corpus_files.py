@@ -12,15 +12,13 @@ from paraloom_core.records import LabelledPair
 from paraloom_core.remedies import Add, OptionName
 from paraloom_core.scale import NAMED_SCALES, RatingScale, looks_binary
 from paraloom_core.simulation import SIMULATED, simulated_by_rater, simulated_in_table
-from paraloom_core.tables.columns import plain_name
+from paraloom_core.tables.headers import plain_name
 from paraloom_core.tables.imported_files import SPLIT_NAMES
 from paraloom_core.tables.layouts import has_several_raters, layout_of
-from paraloom_core.tables.listed_ratings import spread_lists
 from paraloom_core.tables.pair_files import Columns, open_pairs, pair_in
-from paraloom_core.tables.rating_files import rating_in, ratings_in
-from paraloom_core.tables.scores import NO_SCORE, YES_AND_NO, score_in, score_on
+from paraloom_core.tables.rating_files import rating_in, ratings_in, spread_lists
+from paraloom_core.tables.scores import NO_SCORE, YES_AND_NO, count_in, score_in, score_on, split_votes
 from paraloom_core.tables.table import Table
-from paraloom_core.tables.votes import count_in, split_votes
 
 _DEBATABLE = {"----", "debatable"}
 _BINARY, _TERNARY, _UNIT = NAMED_SCALES["binary"], NAMED_SCALES["ternary"], RatingScale(0, 1)

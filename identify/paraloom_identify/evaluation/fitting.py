@@ -11,8 +11,8 @@ from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
+from paraloom_core.concurrency import in_threads
 from paraloom_core.errors import ParaloomError
-from paraloom_core.parallel.threads import in_threads
 from paraloom_core.progress import Progress
 from paraloom_identify.systems.classifiers import BestThreshold
 from paraloom_identify.systems.encoders import Encoder, cosines, encoder_of, load_encoder

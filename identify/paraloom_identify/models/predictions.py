@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from scipy.special import expit
 
+from paraloom_core.concurrency import Workers
 from paraloom_core.errors import ParaloomError
-from paraloom_core.parallel.workers import Workers
 from paraloom_core.progress import Progress, batched
 from paraloom_core.records import Pair
 from paraloom_core.text.languages import Language

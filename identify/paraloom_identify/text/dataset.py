@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from paraloom_core.partition import deal, related_pairs
+from paraloom_core.grouping import partition, related_pairs
 from paraloom_core.records import LabelledPair
 from paraloom_core.scale import DEFAULT_SCALE, RatingScale
 from paraloom_core.text.languages import Language
@@ -71,7 +71,7 @@ def folds_of(labels: Ints, stories: Ints, count: int, seed: int) -> tuple[list[M
 
     def test_masks(groups: list[list[int]]) -> list[Mask]:
         strata: list[Hashable] = labels.tolist()
-        fold_of = np.array(deal(groups, strata, dict.fromkeys(range(count), 1 / count), seed))
+        fold_of = np.array(partition(groups, strata, dict.fromkeys(range(count), 1 / count), seed))
         return [fold_of == fold for fold in range(count)]
 
     def is_usable(test: Mask) -> bool:

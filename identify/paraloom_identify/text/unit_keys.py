@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from paraloom_core.sets import distinct
+from paraloom_core.grouping import distinct
 from paraloom_core.text.normalizing import fingerprint
 from paraloom_identify.text.sentence_forms import in_form
 from paraloom_identify.text.sentence_pairs import Ints, Keys, Matrix, Pairs

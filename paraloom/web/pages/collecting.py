@@ -20,9 +20,8 @@ from paraloom.web.serving import next_daily_crawl, serving
 from paraloom.web.upload_storing import Upload
 from paraloom.web.view_helpers import done, jobs, last_options, project, save_settings, show_job, workspace
 from paraloom.web.wording import NO_COLUMN
-from paraloom_annotate.web.campaign import campaign
-from paraloom_annotate.web.forms import WholeNumber, go_to, parsed
-from paraloom_annotate.web.uploads import takes_upload
+from paraloom_annotate.web.campaign import campaign, go_to
+from paraloom_annotate.web.forms import WholeNumber, parsed, takes_upload
 from paraloom_core import limits
 from paraloom_core.errors import ParaloomError
 from paraloom_core.reports.parts import counted

@@ -8,11 +8,12 @@ from flask.typing import ResponseReturnValue
 from pydantic import BaseModel, BeforeValidator, Field
 
 from paraloom.web.view_helpers import asked_page, wants_one_card, workspace
-from paraloom_annotate.web.forms import WholeNumber, go_to, json_body, parsed, up_to_digits
+from paraloom_annotate.web.campaign import go_to
+from paraloom_annotate.web.forms import WholeNumber, json_body, parsed, up_to_digits
 from paraloom_core.text.normalizing import clean_line
 
 if TYPE_CHECKING:
-    from paraloom_align.select.curation import Curator
+    from paraloom_align.sampling.curator import Curator
 
 blueprint = Blueprint("curation", __name__)
 
@@ -101,14 +102,14 @@ def _undo(curator: "Curator") -> dict[str, object]:
 
 
 def _curator() -> "Curator":
-    from paraloom_align.select.curation import Curator
+    from paraloom_align.sampling.curator import Curator
 
     return Curator(workspace())
 
 
 def _answer(step: Callable[["Curator"], dict[str, object]]) -> ResponseReturnValue:
     """Do a step, and answer with the store's own counts, so that the page need keep none."""
-    from paraloom_align.select.curation import NoCandidateError
+    from paraloom_align.sampling.curator import NoCandidateError
 
     curator = _curator()
     try:

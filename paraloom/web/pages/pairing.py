@@ -15,9 +15,8 @@ from paraloom.web.action_forms import ActionForm, sent_options
 from paraloom.web.editing import TextFile
 from paraloom.web.shared_runs import shared_status
 from paraloom.web.view_helpers import done, jobs, last_options, project, save_settings, show_job, start_job, workspace
-from paraloom_annotate.web.campaign import campaign
-from paraloom_annotate.web.forms import go_to
-from paraloom_annotate.web.uploads import takes_upload
+from paraloom_annotate.web.campaign import campaign, go_to
+from paraloom_annotate.web.forms import takes_upload
 from paraloom_core.errors import ParaloomError
 
 _FIRST_SENTENCES = 50

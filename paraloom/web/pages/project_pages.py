@@ -7,7 +7,7 @@ from paraloom import backups
 from paraloom.job_records import Job
 from paraloom.web import tasks
 from paraloom.web.view_helpers import asked_page, jobs, show_job, start_job, workspace
-from paraloom_annotate.web.forms import go_to
+from paraloom_annotate.web.campaign import go_to
 
 blueprint = Blueprint("project", __name__)
 

@@ -15,11 +15,11 @@ from paraloom.web.editing import Edit, TextFile
 from paraloom.web.serving import serving
 from paraloom.web.shared_runs import shared, shared_status
 from paraloom.web.view_helpers import done, project, save_settings, show_job, workspace
-from paraloom_annotate import network
-from paraloom_annotate.guidelines import markdown_html
-from paraloom_annotate.web.campaign import campaign
-from paraloom_annotate.web.forms import go_to
-from paraloom_annotate.web.uploads import takes_upload
+from paraloom_annotate.raters import invitations
+from paraloom_annotate.raters.roster import RaterReport
+from paraloom_annotate.raters.wording import markdown_html
+from paraloom_annotate.web.campaign import campaign, go_to
+from paraloom_annotate.web.forms import takes_upload
 from paraloom_core.errors import ParaloomError, quoted
 
 blueprint = Blueprint("raters", __name__)
@@ -45,7 +45,7 @@ def page() -> str:
     )
 
 
-def _rater_reports() -> list[Any]:
+def _rater_reports() -> list[RaterReport]:
     return rate.raters(project())
 
 
@@ -59,8 +59,8 @@ def invite() -> ResponseReturnValue:
     names = [name for name in request.form.get("names", "").splitlines() if name.strip()]
     if not names:
         abort(400, "Write at least one name.")
-    invitations = rate.invite(project(), *names, base_url=campaign().address)
-    return render_template("rate/invited.html", invitations=invitations, here="owner/rate")
+    made = rate.invite(project(), *names, base_url=campaign().address)
+    return render_template("rate/invited.html", invitations=made, here="owner/rate")
 
 
 @blueprint.post("/rater")
@@ -82,7 +82,7 @@ def reaching_page(refusal: ParaloomError | None = None) -> str:
         served=served,
         settings=campaign().settings.rating,
         addresses=served.follow_network() if served else [],
-        has_network=bool(network.network_hosts()),
+        has_network=bool(invitations.network_hosts()),
         refusal=refusal,
     )
 

@@ -14,7 +14,6 @@ from markupsafe import Markup
 from paraloom import browsing
 from paraloom.actions import classify, results
 from paraloom.job_records import Job
-from paraloom.packing import contents_in_words, contents_of, pack
 from paraloom.web import tasks
 from paraloom.web.action_forms import ActionForm, sent_options
 from paraloom.web.setting_fields import SettingField, changes_in, fields_of
@@ -30,6 +29,8 @@ from paraloom.web.view_helpers import (
 from paraloom.web.wording import for_pages
 from paraloom_annotate.web.campaign import campaign
 from paraloom_core.errors import ParaloomError
+from paraloom_export.publishing import pack
+from paraloom_export.release_summary import contents_in_words, contents_of
 
 blueprint = Blueprint("results_pages", __name__)
 

@@ -9,7 +9,10 @@ from pydantic import BaseModel
 
 from paraloom import reviewing
 from paraloom.web.view_helpers import asked_page, done, wants_one_card, workspace
-from paraloom_annotate.web.forms import Comment, WholeNumber, go_to, parsed
+from paraloom_annotate.assignment.control_items import GOLD_KINDS
+from paraloom_annotate.review.decisions import DECISIONS, OutdatedError
+from paraloom_annotate.web.campaign import go_to
+from paraloom_annotate.web.forms import Comment, WholeNumber, parsed
 from paraloom_core.text.normalizing import clean_line
 
 blueprint = Blueprint("review", __name__)
@@ -42,13 +45,13 @@ def change_gold() -> ResponseReturnValue:
         reviewing.make_gold(workspace(), form.pair, form.kind, form.score, form.comment)
     if wants_one_card():
         return _pairs_page("pairs", found=reviewing.pairs_with_ratings(workspace(), [form.pair]))
-    tab = next((f"/{kind}" for kind in reviewing.GOLD_KINDS if kind in (form.kind, form.tab)), "")
+    tab = next((f"/{kind}" for kind in GOLD_KINDS if kind in (form.kind, form.tab)), "")
     return done(f"owner/rate/pairs{tab}", "Removed. Answers to it stay on record." if form.kind == "none" else "Saved.")
 
 
 @blueprint.get("/rate/pairs/<kind>")
 def gold_list(kind: str) -> str:
-    if kind not in reviewing.GOLD_KINDS:
+    if kind not in GOLD_KINDS:
         abort(404)
     items = reviewing.gold_of_kind(workspace(), kind)
     part = asked_page(len(items))
@@ -96,12 +99,12 @@ def adjudication_page() -> str:
 @blueprint.post("/adjudicate")
 def decide() -> ResponseReturnValue:
     form = parsed(_Decision, request.form)
-    if form.decision not in (*reviewing.DECISIONS, "withdraw", ""):
-        abort(400, f"A decision is one of: {', '.join(reviewing.DECISIONS)}, withdraw.")
+    if form.decision not in (*DECISIONS, "withdraw", ""):
+        abort(400, f"A decision is one of: {', '.join(DECISIONS)}, withdraw.")
     tab = "decided" if "decided" in request.form else "waiting"
     try:
         reviewing.decide(workspace(), form.pair, form.decision, form.comment, request.form.get("version"))
-    except reviewing.OutdatedError as error:
+    except OutdatedError as error:
         return _one_case(form.pair, tab, str(error)), 409
     if wants_one_card():
         return _one_case(form.pair, tab)

@@ -6,7 +6,7 @@ from flask.typing import ResponseReturnValue
 from paraloom.web.setting_fields import SettingField, changes_in, fields_of, is_section
 from paraloom.web.view_helpers import done, save_settings, workspace
 from paraloom_annotate.web.campaign import MEDIA, campaign
-from paraloom_annotate.web.uploads import takes_upload
+from paraloom_annotate.web.forms import takes_upload
 from paraloom_core.errors import ParaloomError
 from paraloom_core.files import replacing
 from paraloom_core.settings import Settings

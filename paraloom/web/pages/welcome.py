@@ -12,8 +12,7 @@ from paraloom.web.language_names import tag_of, tags_by_name
 from paraloom.web.launcher import Launcher
 from paraloom.web.serving import serving
 from paraloom.web.view_helpers import jobs, workspace
-from paraloom_annotate.web.campaign import campaign
-from paraloom_annotate.web.forms import go_to
+from paraloom_annotate.web.campaign import campaign, go_to
 from paraloom_core.errors import ParaloomError
 from paraloom_core.files import write_text
 from paraloom_core.scale import NAMED_SCALES

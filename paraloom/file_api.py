@@ -1,1 +1,0 @@
-from paraloom.actions.classify import labelled_pairs as labelled_pairs  # moved
