@@ -181,16 +181,3 @@ def results_key(workspace: Workspace) -> str:
     settings = workspace.settings
     bearing = settings.model_dump_json(include={"export", "text"})
     return f"{fingerprint(*stored, repr(RatingPolicy.of(settings)), bearing):x}"
-
-
-def admit_owner(following: Any, present: Any, keep_signed_in: bool) -> None:
-    from paraloom_core.store.queries import insert_new, remember
-    from paraloom_core.store.schema import links
-
-    with present.store.reading() as connection:
-        hashes = connection.scalars(sa.select(links.c.token_hash).where(links.c.rater_id.is_(None))).all()
-    with following.store.writing() as connection:
-        insert_new(connection, links, [{"token_hash": each} for each in hashes])
-        if keep_signed_in:
-            following.cookie = present.cookie
-            remember(connection, "cookie_name", present.cookie)

@@ -17,14 +17,20 @@ from paraloom_core.records import Pair
 from paraloom_core.remedies import Add, ChooseColumns
 from paraloom_core.scale import ONLY_BINARY, looks_binary
 from paraloom_core.simulation import is_simulated
-from paraloom_core.store.choices import stored_answers
 from paraloom_core.store.database import Store
-from paraloom_core.store.imported_candidates import GIVEN, REPLACED, Given, disagree, given_with, merged
-from paraloom_core.store.imported_pairs import link_imported_pairs
-from paraloom_core.store.policy import stored_policy
+from paraloom_core.store.imported_pairs import GIVEN, REPLACED, Given, disagree, given_with, link_imported_pairs, merged
+from paraloom_core.store.pair_queue import (
+    known_raters,
+    name_for,
+    pair_name,
+    pair_row,
+    queue_pairs,
+    rater_ids,
+    stored_answers,
+)
 from paraloom_core.store.queries import insert_rows, rows_with, upsert
-from paraloom_core.store.queue import known_raters, name_for, pair_name, pair_row, queue_pairs, rater_ids
 from paraloom_core.store.schema import imported_candidates, leases, pairs, raters, rating_log, ratings
+from paraloom_core.store.stored_policy import stored_policy
 from paraloom_core.tables.pair_files import PairFile
 from paraloom_core.text.normalizing import ZERO_WIDTH_SPACE, name_key
 from paraloom_core.workspace import Workspace

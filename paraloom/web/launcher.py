@@ -11,7 +11,6 @@ from pathlib import Path
 
 from flask import Flask
 
-from paraloom import browsing
 from paraloom.actions import maintain
 from paraloom.actions.declaring import open_project
 from paraloom_annotate.web.campaign import Campaign
@@ -46,5 +45,6 @@ class Launcher(ExitStack):
     def app_after(self, present: Campaign, folder: Path) -> Flask:
         """Make the app of another project, which the owner's present links open too."""
         app = self.app_for(folder)
-        browsing.admit_owner(app.extensions["paraloom"], present, folder == self.folder)
+        following: Campaign = app.extensions["paraloom"]
+        following.admit_owner_of(present, keep_signed_in=folder == self.folder)
         return app

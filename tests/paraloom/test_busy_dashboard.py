@@ -73,8 +73,8 @@ def test_a_rater_is_answered_while_every_thread_of_the_owner_is_busy():
         return [b"Done"]
 
     with listen("127.0.0.1", 0) as listener, ThreadPoolExecutor(13) as threads:
-        server, address, ended = Server(app, listener), address_of(listener), threading.Event()
-        threads.submit(lambda: [server.asyncore.poll(0.05, server._map) for _ in iter(ended.is_set, True)])
+        server, address = Server(app, listener), address_of(listener)
+        threads.submit(server.run)
         tabs = [threads.submit(requests.get, f"{address}/owner", timeout=60) for _ in range(12)]
         try:
             assert all(busy.acquire(timeout=30) for _ in range(8))
@@ -82,7 +82,5 @@ def test_a_rater_is_answered_while_every_thread_of_the_owner_is_busy():
         finally:
             may_end.set()
             answers = [tab.result().text for tab in tabs]
-            ended.set()
-    server.task_dispatcher.shutdown()
-    server.close()
+            server.stop()
     assert answers == ["Done"] * 12

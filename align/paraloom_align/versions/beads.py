@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 from scipy.ndimage import uniform_filter1d
 
-from paraloom_align.descriptions import ALIGNMENT_METHOD as METHOD  # noqa: F401  # moved
 from paraloom_align.descriptions import BEADS_A_NEGATIVE, MOST_WORDS_A_SIDE
 from paraloom_align.search.kernels import Doubles
 from paraloom_align.versions.alignment import SHAPES, Alignment, align

@@ -27,8 +27,8 @@ from paraloom_core.store.schema import (
     ratings,
     skips_and_flags,
 )
-from paraloom_core.store.scheme import OTHER_SCALE
-from paraloom_core.store.sentences import Surroundings, surroundings
+from paraloom_core.store.stored_policy import OTHER_SCALE
+from paraloom_core.store.stored_texts import Surroundings, surroundings
 
 Outcome = Literal["stored", "superseded", "not needed", "unknown pair", "early", "other scale"]
 FlagReason = Literal["broken", "language", "other"]

@@ -16,10 +16,10 @@ from paraloom_core.errors import ParaloomError, quoted
 from paraloom_core.policy import RatingPolicy
 from paraloom_core.records import Pair
 from paraloom_core.settings import Settings
-from paraloom_core.store.policy import FINISHED, stored_policy
+from paraloom_core.store.pair_queue import name_for
 from paraloom_core.store.queries import Row, count, insert_new, insert_rows, rows_with
-from paraloom_core.store.queue import name_for
 from paraloom_core.store.schema import control_items, gold_items, leases, pairs, raters, ratings, skips_and_flags
+from paraloom_core.store.stored_policy import FINISHED, stored_policy
 from paraloom_core.text.normalizing import fingerprint
 
 # One that went with a closed tab can be given again.

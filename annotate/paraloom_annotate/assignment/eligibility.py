@@ -7,7 +7,6 @@ import sqlalchemy as sa
 from paraloom_annotate.assignment.slots import refill
 from paraloom_core.settings import RatingSettings
 from paraloom_core.store.participants import PAUSED
-from paraloom_core.store.policy import FINISHED
 from paraloom_core.store.queries import Row, count
 from paraloom_core.store.schema import (
     control_items,
@@ -18,6 +17,7 @@ from paraloom_core.store.schema import (
     ratings,
     skips_and_flags,
 )
+from paraloom_core.store.stored_policy import FINISHED
 from paraloom_core.text.normalizing import fingerprint
 
 IS_ACTIVE = ~raters.c.excluded & raters.c.stopped.is_(None) & sa.exists().where(links.c.rater_id == raters.c.id)

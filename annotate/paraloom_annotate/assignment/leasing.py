@@ -26,7 +26,6 @@ from paraloom_annotate.assignment.eligibility import (
 from paraloom_annotate.assignment.slots import count_surplus_ratings, end_leases
 from paraloom_core import limits
 from paraloom_core.settings import RatingSettings, Settings
-from paraloom_core.store.policy import POLICY_COLUMN
 from paraloom_core.store.queries import Row, upsert
 from paraloom_core.store.schema import (
     LeaseKind,
@@ -37,6 +36,7 @@ from paraloom_core.store.schema import (
     raters,
     rewrites,
 )
+from paraloom_core.store.stored_policy import POLICY_COLUMN
 
 _AFTER_ALL_TURNS = 2**30
 _HOUR = 3600

@@ -12,10 +12,18 @@ from paraloom_core.guidelines import follow_scale
 from paraloom_core.policy import RatingPolicy
 from paraloom_core.progress import batched
 from paraloom_core.store.early_stopping import learn_from_sample, put_sample_first
-from paraloom_core.store.policy import FINISHED, is_stored, store_policy, stored_policy, update_needs
 from paraloom_core.store.queries import Row
 from paraloom_core.store.schema import leases, pairs, raters, ratings
-from paraloom_core.store.scheme import check_change, note_questions, scale_in_force
+from paraloom_core.store.stored_policy import (
+    FINISHED,
+    check_change,
+    is_stored,
+    note_questions,
+    scale_in_force,
+    store_policy,
+    stored_policy,
+    update_needs,
+)
 from paraloom_core.workspace import Workspace
 
 _PAIRS_AT_ONCE = 1000

@@ -20,10 +20,10 @@ from paraloom_annotate.assignment.leasing import SILENT_FROM, pairs_among, silen
 from paraloom_annotate.rewriting.writing_tasks import has_tasks_for, is_writing_open
 from paraloom_core import limits
 from paraloom_core.settings import RatingSettings
-from paraloom_core.store.policy import FINISHED, stored_policy
+from paraloom_core.store.pair_queue import NOT_DROPPED
 from paraloom_core.store.queries import Row, count
-from paraloom_core.store.queue import NOT_DROPPED
 from paraloom_core.store.schema import control_items, leases, pairs, raters, ratings, skips_and_flags
+from paraloom_core.store.stored_policy import FINISHED, stored_policy
 
 _FEWEST_LEASES = 3
 _SLOTS_FOR_A_NEWCOMER = 5

@@ -15,8 +15,9 @@ from paraloom_core import limits
 from paraloom_core.errors import ParaloomError, quoted
 from paraloom_core.settings import RatingSettings
 from paraloom_core.store.database import Store
+from paraloom_core.store.pair_queue import rater_ids
 from paraloom_core.store.participants import GONE
-from paraloom_core.store.queue import rater_ids
+from paraloom_core.store.queries import insert_new
 from paraloom_core.store.schema import links, participant_ids, raters
 from paraloom_core.text.normalizing import clean_line, name_key
 
@@ -109,6 +110,14 @@ def invite_owner(store: Store, base_url: str, revoke_earlier: bool) -> Invitatio
         if revoke_earlier:
             connection.execute(links.delete().where(links.c.rater_id.is_(None)))
         return _new_invitation(connection, "owner", None, base_url)
+
+
+def copy_owner_links(source: Store, target: Store) -> None:
+    """Let the owner's links to one project open another too."""
+    with source.reading() as connection:
+        hashes = connection.scalars(sa.select(links.c.token_hash).where(links.c.rater_id.is_(None))).all()
+    with target.writing() as connection:
+        insert_new(connection, links, [{"token_hash": each} for each in hashes])
 
 
 def visitor_with(store: Store, token: str) -> Visitor | None:

@@ -9,7 +9,7 @@ from itertools import count
 import numpy as np
 import sqlalchemy as sa
 
-from paraloom_agreement.bias import rater_biases
+from paraloom_agreement.coefficients import rater_biases
 from paraloom_annotate.assignment.control_items import is_right
 from paraloom_annotate.assignment.eligibility import cap_of, fill_panels, reconsider, state_of
 from paraloom_annotate.assignment.slots import end_leases, keep_counted, refill
@@ -21,10 +21,9 @@ from paraloom_core.errors import ParaloomError, quoted
 from paraloom_core.remedies import Run, SettingName
 from paraloom_core.settings import RatingSettings
 from paraloom_core.store.arrays import Integers, median_seconds, read_columns
+from paraloom_core.store.pair_queue import known_raters
 from paraloom_core.store.participants import ERASED, PAUSED, TO_ERASE, WITHDRAWN
-from paraloom_core.store.policy import stored_policy
 from paraloom_core.store.queries import Row, insert_new
-from paraloom_core.store.queue import known_raters
 from paraloom_core.store.schema import (
     LeaseKind,
     control_items,
@@ -36,6 +35,7 @@ from paraloom_core.store.schema import (
     ratings,
     skips_and_flags,
 )
+from paraloom_core.store.stored_policy import stored_policy
 from paraloom_core.text.normalizing import clean_line, name_key
 
 

@@ -9,8 +9,8 @@ from paraloom_annotate.assignment.control_items import practice_of
 from paraloom_annotate.assignment.eligibility import IS_ACTIVE, may_rate, remainder_of, room_under_cap
 from paraloom_annotate.rewriting.writing_tasks import is_writing_open, writers_lacking
 from paraloom_core.settings import Settings
+from paraloom_core.store.pair_queue import OPEN_FLAGS
 from paraloom_core.store.queries import Row, count, recall, remember
-from paraloom_core.store.queue import OPEN_FLAGS
 from paraloom_core.store.schema import pairs, raters, ratings, skips_and_flags
 
 _STATE = "sign_up"

@@ -14,10 +14,10 @@ from paraloom_annotate.assignment.slots import refill
 from paraloom_core.errors import ParaloomError
 from paraloom_core.policy import RatingPolicy
 from paraloom_core.store.arrays import pairs_by_scores
-from paraloom_core.store.policy import FINISHED, stored_policy
+from paraloom_core.store.pair_queue import OPEN_FLAGS
 from paraloom_core.store.queries import Row, count
-from paraloom_core.store.queue import OPEN_FLAGS
 from paraloom_core.store.schema import decisions, pairs, raters, ratings, skips_and_flags
+from paraloom_core.store.stored_policy import FINISHED, stored_policy
 from paraloom_core.text.normalizing import fingerprint
 
 LEAVE = "leave"  # to the raters: it settles the flags and sets no label, so it is stored as no decision

@@ -17,15 +17,14 @@ from paraloom_core.progress import Progress
 from paraloom_core.records import Pair
 from paraloom_core.settings import RatingSettings
 from paraloom_core.store.arrays import Integers, pairs_by_scores, read_columns
-from paraloom_core.store.choices import stored_answers
-from paraloom_core.store.policy import FINISHED, is_sampling, stored_policy
-from paraloom_core.store.queue import NOT_DROPPED, rated_pairs, simulation_notes
+from paraloom_core.store.pair_queue import NOT_DROPPED, rated_pairs, simulation_notes, stored_answers
 from paraloom_core.store.schema import control_items, pairs, raters, ratings, skips_and_flags
+from paraloom_core.store.stored_policy import FINISHED, is_sampling, stored_policy
 from paraloom_core.workspace import Workspace
 
 if TYPE_CHECKING:
-    from paraloom_agreement.diagnostics import RaterRecords
     from paraloom_agreement.measure import Agreement
+    from paraloom_agreement.raters import RaterRecords
 
 _UNITS = {"hour": timedelta(hours=1), "day": timedelta(days=1), "week": timedelta(weeks=1)}
 _MOST_PERIODS = 62
@@ -53,7 +52,7 @@ def overview_of(connection: sa.Connection, settings: RatingSettings) -> Overview
 
 
 def _headline_agreement(connection: sa.Connection, sampling: bool) -> dict[str, float | None] | None:
-    from paraloom_agreement.figures import headline_figures
+    from paraloom_agreement.estimates import headline_figures
 
     found = pairs_by_scores(connection, NOT_DROPPED, pairs.c.in_sample if sampling else sa.true())
     policy = stored_policy(connection)
@@ -104,7 +103,7 @@ def project_agreement(workspace: Workspace, progress: Progress) -> "Agreement":
 
 def _records(connection: sa.Connection, settings: RatingSettings) -> "RaterRecords":
     """Gather what only the store knows of each rater: their times, their repeats and their panel."""
-    from paraloom_agreement.diagnostics import RaterRecords
+    from paraloom_agreement.raters import RaterRecords
 
     everyone = connection.execute(sa.select(raters)).all()
     seconds = seconds_taken(connection)

@@ -9,10 +9,10 @@ import sqlalchemy as sa
 
 from paraloom_core.policy import Labels
 from paraloom_core.store.arrays import pairs_by_scores, read_columns
-from paraloom_core.store.policy import FINISHED, stored_policy
+from paraloom_core.store.pair_queue import NOT_DROPPED, OPEN_FLAGS
 from paraloom_core.store.queries import Row, rows_with
-from paraloom_core.store.queue import NOT_DROPPED, OPEN_FLAGS
 from paraloom_core.store.schema import gold_items, pairs, raters, ratings
+from paraloom_core.store.stored_policy import FINISHED, stored_policy
 from paraloom_core.text.normalizing import clean_line
 
 _FLAGGED = pairs.c.id.in_(OPEN_FLAGS)

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
-from paraloom_align.prepare.key_indexes import ensure_key_indexes
-from paraloom_align.select.sentence_filters import sentence_faults
+from paraloom_align.filters.sentence_filters import sentence_faults
+from paraloom_align.prepare.sentence_features import ensure_key_indexes
 from paraloom_annotate.rewriting.writing_tasks import wording_key
 from paraloom_core import limits
 from paraloom_core.errors import ParaloomError, file_error
@@ -18,9 +18,8 @@ from paraloom_core.files import extension, read_text
 from paraloom_core.remedies import Add, Run
 from paraloom_core.store.queries import Row, insert_rows
 from paraloom_core.store.schema import IS_ARTICLE, articles, sentences, writing_tasks
-from paraloom_core.store.stories import story_of
-from paraloom_core.store.versions import NOT_JOINED
-from paraloom_core.tables.columns import PAIR_COLUMNS
+from paraloom_core.store.stored_texts import NOT_JOINED, story_of
+from paraloom_core.tables.headers import PAIR_COLUMNS
 from paraloom_core.tables.pair_files import Columns
 from paraloom_core.tables.reading import TABLE_EXTENSIONS, read_table
 from paraloom_core.text.normalizing import clean_line

@@ -14,8 +14,8 @@ from paraloom_annotate.assignment.answer_sheets import CLOCK_TOLERANCE_SECONDS, 
 from paraloom_annotate.review.decisions import decide, withdraw
 from paraloom_annotate.rewriting.writing_tasks import wording_key
 from paraloom_core.records import Pair
+from paraloom_core.store.pair_queue import NOT_DROPPED, pair_row, queue_pairs
 from paraloom_core.store.queries import Row, count
-from paraloom_core.store.queue import NOT_DROPPED, pair_row, queue_pairs
 from paraloom_core.store.schema import answers, decisions, gold_items, pairs, raters, ratings, rewrites, writing_tasks
 from paraloom_core.text.words import Tokenizer
 

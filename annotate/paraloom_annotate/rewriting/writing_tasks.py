@@ -14,10 +14,10 @@ import sqlalchemy as sa
 from paraloom_annotate.assignment.eligibility import IS_ACTIVE, may_rate
 from paraloom_core import limits
 from paraloom_core.settings import RatingSettings
-from paraloom_core.store.policy import FINISHED, stored_policy
+from paraloom_core.store.pair_queue import NOT_DROPPED
 from paraloom_core.store.queries import Row, count, insert_new
-from paraloom_core.store.queue import NOT_DROPPED
 from paraloom_core.store.schema import pairs, raters, ratings, rewrites, writing_tasks
+from paraloom_core.store.stored_policy import FINISHED, stored_policy
 from paraloom_core.text.normalizing import fingerprint
 from paraloom_core.text.words import Tokenizer
 

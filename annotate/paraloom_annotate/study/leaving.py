@@ -11,9 +11,9 @@ from paraloom_annotate.raters.roster import change_rater
 from paraloom_annotate.rewriting.writing_tasks import has_tasks_for
 from paraloom_core.settings import RatingSettings, Settings
 from paraloom_core.store.participants import COMPLETED, ERASED, PAUSED, TO_ERASE, WITHDRAWN
-from paraloom_core.store.policy import FINISHED, stored_policy
 from paraloom_core.store.queries import Row, count
 from paraloom_core.store.schema import control_items, leases, pairs, questionnaires, ratings, skips_and_flags
+from paraloom_core.store.stored_policy import FINISHED, stored_policy
 
 _CHECKS = sa.select(control_items.c.expected, control_items.c.score).where(
     control_items.c.rater_id == sa.bindparam("rater"),

@@ -41,8 +41,8 @@ from paraloom_core import limits
 from paraloom_core.policy import RatingPolicy
 from paraloom_core.questions import Choices, Question
 from paraloom_core.scale import RatingScale
-from paraloom_core.store.policy import stored_policy
 from paraloom_core.store.queries import Row
+from paraloom_core.store.stored_policy import stored_policy
 from paraloom_core.text.normalizing import clean_line, fingerprint
 
 blueprint = Blueprint("api", __name__, url_prefix="/api")

@@ -12,13 +12,12 @@ from werkzeug import Response
 
 from paraloom_annotate.assignment.leasing import open_campaign
 from paraloom_annotate.assignment.slots import follow_settings
-from paraloom_annotate.raters.invitations import shared_address
+from paraloom_annotate.raters.invitations import copy_owner_links, shared_address
 from paraloom_annotate.raters.wording import Translation, read_translations
-from paraloom_core.errors import ParaloomError, quoted
+from paraloom_core.errors import ParaloomError, StoreError, quoted
 from paraloom_core.remedies import SettingName
 from paraloom_core.settings import Settings
 from paraloom_core.settings_file import read_settings
-from paraloom_core.store.backends import StoreError
 from paraloom_core.store.database import Store
 from paraloom_core.store.queries import recall, remember
 from paraloom_core.workspace import Workspace
@@ -52,6 +51,14 @@ class Campaign:
         """What a new link begins with: an address for other devices if there is one, else that of the asking page."""
         shared = shared_address(self.settings.rating, self.port or self.settings.rating.port)
         return (shared or request.form.get("base_url") or request.url_root).rstrip("/")
+
+    def admit_owner_of(self, other: "Campaign", keep_signed_in: bool) -> None:
+        """Let in the owner of the app that this one replaces. `keep_signed_in` holds for their open tabs too."""
+        copy_owner_links(other.store, self.store)
+        if keep_signed_in:
+            self.cookie = other.cookie
+            with self.store.writing() as connection:
+                remember(connection, "cookie_name", self.cookie)
 
     def follow_settings(self) -> None:
         """Take up any change to paraloom.toml. While it is broken, the last good settings stay in force."""

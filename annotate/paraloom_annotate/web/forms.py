@@ -12,11 +12,6 @@ from pydantic import BaseModel, BeforeValidator, ValidationError
 from pydantic_core import ErrorDetails
 from werkzeug.datastructures import MultiDict
 
-from paraloom_annotate.web.campaign import go_to as go_to  # moved
-from paraloom_annotate.web.campaign import language_cookie as language_cookie  # moved
-from paraloom_annotate.web.campaign import query_with as query_with  # moved
-from paraloom_annotate.web.campaign import root as root  # moved
-from paraloom_annotate.web.campaign import translation as translation  # moved
 from paraloom_core import limits
 from paraloom_core.text.normalizing import clean_line
 

@@ -14,8 +14,7 @@ from paraloom_annotate.web.access import Gate, check_barriers, form_token, set_c
 from paraloom_annotate.web.campaign import Campaign, language_cookie, root, translation
 from paraloom_annotate.web.forms import SpoolingRequest, allow_upload
 from paraloom_core import limits
-from paraloom_core.errors import ParaloomError
-from paraloom_core.store.backends import StoreError
+from paraloom_core.errors import ParaloomError, StoreError
 from paraloom_core.workspace import Workspace
 
 _HEADERS = {

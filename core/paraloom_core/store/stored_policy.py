@@ -243,11 +243,9 @@ def _given_answers(connection: sa.Connection, name: str) -> str | None:
 
 
 def _workbook(connection: sa.Connection) -> str | None:
-    """Say, as a clause, who has a workbook out. None if nobody has.
-
-    A workbook's leases begin on the day that it is due. A page, unlike it, says what it has shown.
-    """
-    out = sa.select(raters.c.name, leases.c.since).join(leases).where(leases.c.since > time.time())
-    if not (latest := connection.execute(out.order_by(leases.c.since.desc()).limit(1)).first()):
+    """Name the workbook that is due last, if any is out. A page, unlike a workbook, says what it has shown."""
+    out = sa.select(raters.c.name, leases.c.due).join(leases).where(leases.c.due > time.time())
+    latest = connection.execute(out.order_by(leases.c.due.desc()).limit(1)).first()
+    if latest is None:
         return None
-    return f"{quoted(latest.name)} has a workbook, until {datetime.date.fromtimestamp(latest.since)},"
+    return f"{quoted(latest.name)} has a workbook, until {datetime.date.fromtimestamp(latest.due)},"

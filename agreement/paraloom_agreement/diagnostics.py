@@ -1,1 +1,0 @@
-from paraloom_agreement.raters import RaterRecords as RaterRecords  # moved

@@ -1,1 +1,0 @@
-from paraloom_agreement.estimates import Estimate as Estimate  # moved

@@ -1,1 +1,0 @@
-from paraloom_align.versions.version_source import VersionReport as VersionReport  # moved

@@ -1,2 +1,0 @@
-# ruff: noqa
-from paraloom_annotate.assignment.rater_workbooks import export_workbook as export_workbook  # moved

@@ -1,3 +1,0 @@
-# ruff: noqa
-# fmt: off
-from paraloom_core.concurrency import Workers as Workers  # moved

@@ -1,4 +1,0 @@
-# ruff: noqa
-# fmt: off
-from paraloom_core.grouping import connected_groups as connected_groups  # moved
-from paraloom_core.grouping import distinct as distinct  # moved

@@ -1,1 +1,0 @@
-from paraloom_core.tables.table import two_readings as two_readings  # moved

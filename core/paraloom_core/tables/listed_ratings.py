@@ -1,1 +1,0 @@
-from paraloom_core.tables.rating_files import spread_lists as spread_lists  # moved

@@ -1,3 +1,0 @@
-# ruff: noqa
-# fmt: off
-from paraloom_crawler.extract.page_reading import PageKind as PageKind  # moved

@@ -1,1 +1,0 @@
-from paraloom_export.included_pairs import Exclusions as Exclusions  # moved

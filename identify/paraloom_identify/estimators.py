@@ -1,1 +1,0 @@
-from paraloom_identify.systems.estimators import checked_seed as checked_seed  # moved

@@ -1,1 +1,0 @@
-from paraloom_identify.systems.lean import Lean as Lean  # moved

@@ -1,1 +1,0 @@
-from paraloom_identify.text.sentence_pairs import UnlabelledText as UnlabelledText  # moved
