@@ -13,6 +13,7 @@ from icu4py.messageformat import MessageFormat
 # Fixed, so that a file gives the same dates on any day. Bikram Sambat's years begin where these end.
 GREGORIAN_YEARS = range(1600, 2050)
 _DAYS = range(datetime.date(1900, 1, 1).toordinal(), datetime.date(GREGORIAN_YEARS.stop, 1, 1).toordinal())
+_EPOCH = datetime.date(1970, 1, 1)
 
 # ICU's name of a calendar, and the locales whose names for its months are widely borrowed.
 _ICU = {
@@ -130,11 +131,12 @@ def _date_of(calendar: str, ordinal: int) -> tuple[int, ...]:
 
 def _written(calendar: str, tag: str, pattern: str, date: datetime.date) -> list[str]:
     """A date as ICU writes it, in each of the patterns that | parts."""
-    # At noon, so that no change of the clocks moves the day.
-    noon = datetime.datetime.combine(date, datetime.time(12))
-    return _format(calendar, tag, pattern).format({"day": noon}).split("|")
+    # As ICU's own milliseconds. A datetime would pass through the system's clock, which on Windows begins in 1970.
+    moment = (date - _EPOCH) / datetime.timedelta(milliseconds=1)
+    return _format(calendar, tag, pattern).format({"day": moment}).split("|")
 
 
 @cache
 def _format(calendar: str, tag: str, pattern: str) -> MessageFormat:
-    return MessageFormat(f"{{day,date,{pattern}}}", Locale(f"{tag.replace('-', '_')}@calendar={_ICU[calendar][0]}"))
+    locale = Locale(f"{tag.replace('-', '_')}@calendar={_ICU[calendar][0]};timezone=UTC")
+    return MessageFormat(f"{{day,date,{pattern}}}", locale)

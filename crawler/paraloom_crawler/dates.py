@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from email.utils import parsedate
-from functools import cache
+from functools import cache, partial
 from typing import Literal
 
 from paraloom_core.remedies import Message, SettingName
@@ -174,7 +174,7 @@ def _either(gregorian: datetime.date, other: datetime.date | None, text: str) ->
     """
     if other and _ETHIOPIAN_ERA.search(text):
         return other
-    if other and _RIVALS_FROM <= other <= datetime.date.today():
+    if other and _RIVALS_FROM <= other <= datetime.datetime.now(datetime.UTC).date():
         raise _DoubtfulYear
     return gregorian
 
@@ -199,8 +199,13 @@ def _by_dateparser(text: str, tag: str) -> datetime.date | None:
 
     # Only whole dates: "yesterday" or "March 3" would depend on the day of the run.
     settings = {"STRICT_PARSING": True, "PARSERS": ["absolute-time"]}
+    parse = partial(dateparser.parse, languages=_dateparser_languages(tag))
     for spelling in dict.fromkeys((text, _WEEKDAY.sub("", text))):
         with suppress(ValueError, OverflowError):
-            if moment := dateparser.parse(spelling, languages=_dateparser_languages(tag), settings=settings):
+            # Given a zone, it does not look up the machine's, which can fail. But a zone in the text must stay.
+            moment = parse(spelling, settings=settings | {"TIMEZONE": "UTC"})
+            if moment and moment.tzinfo:
+                moment = parse(spelling, settings=settings)
+            if moment:
                 return datetime.date(moment.year, moment.month, moment.day)
     return None

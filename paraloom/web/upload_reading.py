@@ -81,7 +81,7 @@ def _paths_for(kind: ImportKind, files: list[Path], options: dict[str, Any]) -> 
     """Name an upload's files as one would name them to the command."""
     if kind.takes_one_file and len(files) > 1:
         raise ParaloomError(f"{kind.title} come from one file, and here are {len(files):,}. Upload it alone.")
-    folders = sorted({file.parent for file in files} - {Path()})
+    folders = list(dict.fromkeys(file.parent for file in files if file.parent != Path()))
     if kind.takes_folders and folders:
         return folders if options.get("by_name") else [Path()]
     return files

@@ -9,6 +9,7 @@ import re
 import secrets
 import shutil
 import tempfile
+import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import chdir, contextmanager
 from dataclasses import dataclass
@@ -76,7 +77,8 @@ class Upload:
     def files(self) -> list[Path]:
         """Its files, by the short names that hold within `entered`."""
         top = self.folder / _FILES
-        return sorted(file.relative_to(top) for file in top.rglob("*") if file.is_file())
+        found = (file.relative_to(top) for file in top.rglob("*") if file.is_file())
+        return sorted(found, key=lambda file: file.parts)  # Windows would sort paths without regard to case
 
     @contextmanager
     def entered(self) -> Iterator[None]:
@@ -109,6 +111,6 @@ def _placed(top: Path, files: Iterable[tuple[str, IO[bytes]]]) -> Iterator[tuple
 
 def _label(name: str) -> str:
     """Reduce a name to letters, digits and a few marks, which every system takes. A long one keeps its ending."""
-    plain = regex.sub(r"[^\p{L}\p{M}\p{N} ().,+-]", "_", name)
+    plain = regex.sub(r"[^\p{L}\p{M}\p{N} ().,+-]", "_", unicodedata.normalize("NFC", name))
     plain = plain.encode()[-_LABEL_BYTES:].decode(errors="ignore").strip(" .") or "file"
     return f"_{plain}" if _WINDOWS_DEVICE.match(plain) else plain

@@ -3,6 +3,7 @@
 import os
 import pickle
 import tempfile
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -127,10 +128,15 @@ def _files(paths: Sequence[Path]) -> tuple[list[tuple[Path, str]], int]:
     return files, others
 
 
+def _name_order(name: str) -> tuple[str, str]:
+    """A key that sorts the names of files alike on every system. Windows ignores case, and macOS splits accents off."""
+    return unicodedata.normalize("NFC", name), name
+
+
 def visible_files(folder: Path) -> Iterator[Path]:
     """The files in a folder that are not hidden, at any depth, in the order of their names."""
     try:
-        children = sorted(os.scandir(folder), key=lambda child: os.path.normcase(child.name))
+        children = sorted(os.scandir(folder), key=lambda child: _name_order(child.name))
     except OSError as error:
         raise file_error(folder, None, f"it cannot be read ({error.strerror}).") from None
     for child in children:

@@ -134,7 +134,8 @@ def _by_name(found: dict[Path, list[Path]]) -> list[tuple[str, list[Path]]]:
     for folder, files in found.items():
         for path in files:
             if not _is_table(path):
-                groups[path.relative_to(folder).with_name(_stem(path)).as_posix()].append(path)
+                name = path.relative_to(folder).with_name(_stem(path)).as_posix()
+                groups[clean_line(name)].append(path)
     return list(groups.items())
 
 
