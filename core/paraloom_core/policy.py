@@ -67,6 +67,11 @@ class RatingPolicy:
             tolerance=rating.tolerance,
         )
 
+    @property
+    def shuffle_seed(self) -> int | None:
+        """The seed of the order in which a rater sees a pair's sentences. None if all see the stored order."""
+        return self.seed if all(question.allows_shuffling for question in self.questions) else None
+
     def right_scores(self, expected: int) -> list[int]:
         """The scores that pass in practice or a check. On a short scale, a point off must not cross the cut."""
         tolerance = self.scale.tolerance if self.tolerance is None else self.tolerance

@@ -15,6 +15,7 @@ SEPARATOR = ";"  # between the choices in one cell
 NONE_APPLIES = "(none)"  # an empty cell is no answer
 
 _OTHER_SENTENCE = {"sentence1": "sentence2", "sentence2": "sentence1"}
+_IN_EITHER_ORDER = {"both", "neither"}
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,14 @@ class Question:
     def key(self) -> str:
         """A fingerprint of all that an answer's meaning rests on, which the order of the choices is not."""
         return f"{fingerprint(self.name, self.text, str(self.multiple), str(self.scores), *sorted(self.choices)):x}"
+
+    @property
+    def allows_shuffling(self) -> bool:
+        """Whether an answer can be turned to the other order of the sentences.
+
+        Only our own choices can. The owner's words, in whatever language, may mean "the first" or "the one above".
+        """
+        return set(self.choices) - _IN_EITHER_ORDER == _OTHER_SENTENCE.keys()
 
     def is_asked(self, score: int) -> bool:
         return not self.scores or score in self.scores

@@ -47,12 +47,12 @@ def state_of(connection: sa.Connection, rater: int) -> Row:
     return connection.execute(_STATE, {"rater": rater}).one()
 
 
-def is_swapped(seed: int, rater: int, name: str) -> bool:
-    """Whether this rater sees the second sentence first."""
-    return bool(fingerprint(str(seed), str(rater), name) & 1)
+def is_swapped(seed: int | None, rater: int, name: str) -> bool:
+    """Whether this rater sees the second sentence first. `seed` is the policy's `shuffle_seed`."""
+    return seed is not None and bool(fingerprint(str(seed), str(rater), name) & 1)
 
 
-def pair_as_shown(seed: int, rater: int, pair: Row) -> dict[str, str]:
+def pair_as_shown(seed: int | None, rater: int, pair: Row) -> dict[str, str]:
     """A pair's id and sentences, in the order in which this rater sees them."""
     if is_swapped(seed, rater, pair.name):
         return {"id": pair.name, "sentence1": pair.sentence2, "sentence2": pair.sentence1}

@@ -25,6 +25,7 @@ from paraloom_annotate.assignment.eligibility import (
 )
 from paraloom_annotate.assignment.slots import count_surplus_ratings, end_leases
 from paraloom_core import limits
+from paraloom_core.policy import RatingPolicy
 from paraloom_core.settings import RatingSettings, Settings
 from paraloom_core.store.queries import Row, upsert
 from paraloom_core.store.schema import (
@@ -142,7 +143,8 @@ def lease_for_workbook(
     chosen += free
     lease = {"rater_id": rater.id, "kind": LeaseKind.WORKBOOK, "due": now + days * _DAY, "turn": _AFTER_ALL_TURNS}
     upsert(connection, leases, [lease | {"name": row.name, "pair_id": row.pair_id} for row in chosen])
-    return [pair_as_shown(settings.seed, rater.id, row) for row in chosen]
+    seed = RatingPolicy.of(settings).shuffle_seed
+    return [pair_as_shown(seed, rater.id, row) for row in chosen]
 
 
 def leased_to(connection: sa.Connection, rater: Row, settings: RatingSettings) -> list[Row]:
