@@ -1,5 +1,6 @@
 """The tables of the current format. A change here needs a migration, so a few keep an older name in the store."""
 
+import secrets
 from enum import StrEnum
 
 import sqlalchemy as sa
@@ -203,7 +204,10 @@ raters = sa.Table(
     sa.Column("signed_up_at", sa.Double),  # Unix time; none for those who were invited or imported
     sa.Column("stopped", sa.Text),  # why they get no work: paused, completed, withdrawn, to erase or erased
     sa.Column("stopped_at", sa.Double),  # when that last changed
+    # Who they are to a browser and to a backup. It is never reused, as `id` is after going back to a backup.
+    sa.Column("identity", sa.Text, nullable=False, server_default="", default=lambda: secrets.token_hex(12)),
 )
+sa.Index("ix_raters_identity", raters.c.identity, unique=True)
 
 # The id under which a crowd platform or a class knows a rater who signed up.
 participant_ids = sa.Table(

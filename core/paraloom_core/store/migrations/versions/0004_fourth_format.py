@@ -1,4 +1,4 @@
-"""A lease has a kind, and a workbook's has a day on which it is due."""
+"""A lease has a kind, and a workbook's has a day on which it is due. A rater has an identity."""
 
 import time
 
@@ -13,6 +13,7 @@ _TURN_OF_A_WORKBOOK = 2**30
 
 def upgrade() -> None:
     _give_leases_a_kind()
+    _give_raters_an_identity()
 
 
 def _give_leases_a_kind() -> None:
@@ -30,3 +31,14 @@ def _give_leases_a_kind() -> None:
     with op.batch_alter_table("holds") as table:
         table.drop_column("offline")
     op.create_index(op.f("ix_holds_due"), "holds", ["due"])
+
+
+def _give_raters_an_identity() -> None:
+    """Make each rater's row number their identity, which no later rater can get.
+
+    So a project and its backups agree on who is who, and unsent answers are found where browsers have kept them.
+    """
+    op.add_column("raters", sa.Column("identity", sa.Text(), nullable=False, server_default=""))
+    raters = sa.table("raters", sa.column("id"), sa.column("identity"))
+    op.execute(raters.update().values(identity=sa.cast(raters.c.id, sa.Text)))
+    op.create_index("ix_raters_identity", "raters", ["identity"], unique=True)
