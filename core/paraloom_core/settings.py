@@ -278,11 +278,18 @@ class ExportSettings(LabelRule):
     credit: str = Field("", description="Anything else to say of who made it and how.")
     licence: str = Field("", description='The licence of your labels, such as "cc-by-4.0".')
     version: str = Field("", description='The release\'s version, such as "1.0". Empty: 1, 2, 3 as the corpus changes.')
-    leave_out: list[str] = Field([], description="Columns of imported files to keep out.", examples=[["notes"]])
+    imported_columns: list[str] = Field(
+        [], description="The further columns of imported files to release. All others stay out.", examples=[["method"]]
+    )
+    leave_out: list[str] = Field(
+        [], description="Imported columns to keep out even if they would fill the release's own.", examples=[["url1"]]
+    )
     leave_out_outlets: list[str] = Field(
         [], description="Outlets whose pairs to keep out.", examples=[["news.example"]]
     )
-    leave_out_reserved: bool = Field(False, description="Keep out pairs from pages that reserve text-mining rights.")
+    leave_out_reserved: bool = Field(
+        False, description="Neither queue nor release text from pages that reserve text-mining rights."
+    )
 
     @model_validator(mode="after")
     def _shares_add_up(self) -> Self:

@@ -12,7 +12,7 @@ from paraloom_core.files import write_text
 from paraloom_core.guidelines import shipped_guidelines
 from paraloom_core.remedies import Run, Set, SettingName
 from paraloom_core.scale import parse_scale
-from paraloom_core.settings import RatingSettings, Settings, overridden
+from paraloom_core.settings import ExportSettings, RatingSettings, Settings, overridden
 from paraloom_core.settings_file import read_settings, render_settings
 from paraloom_core.store.backends import START_AGAIN
 from paraloom_core.store.database import Store
@@ -109,7 +109,8 @@ def create_workspace(
     chosen = parse_scale(scale)
     scale = chosen.name or str(chosen)
     rating = overridden(RatingSettings(), raters=raters, stop_early=stop_early or risk > 0, risk=risk, scale=scale)
-    settings = Settings(language=normal_tag(language), rating=rating)
+    export = ExportSettings(leave_out_reserved=True)  # a project from before this setting goes on as it did
+    settings = Settings(language=normal_tag(language), rating=rating, export=export)
     if (folder / SETTINGS_FILE).exists():
         raise ParaloomError(f"{folder} is a Paraloom project already. Use it, or choose another folder.")
     if folder.is_file():

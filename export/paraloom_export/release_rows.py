@@ -7,9 +7,8 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from paraloom_core.simulation import SIMULATED
 from paraloom_core.store.pair_queue import Answers, stored_answers
-from paraloom_core.store.schema import raters
+from paraloom_core.store.participants import pseudonyms
 from paraloom_core.tables.headers import plain_name
 from paraloom_core.tables.writing import Row
 from paraloom_core.text.normalizing import name_key
@@ -36,7 +35,7 @@ def tables_of(connection: sa.Connection, corpus: Corpus, splits: Splits, leave_o
     """Make the rows of a full release. `leave_out` names columns of imported files to do without."""
     policy = corpus.policy
     answers = stored_answers(connection, policy.questions)
-    pseudonyms = _pseudonyms(connection)
+    aliases = pseudonyms(connection)
 
     own = pair_columns(policy.scale, policy.questions)
     given = [_given_cells(queued) for queued in corpus.included]
@@ -47,33 +46,24 @@ def tables_of(connection: sa.Connection, corpus: Corpus, splits: Splits, leave_o
     of_pairs = _with_imported(_in_use(own, pairs), names.values())
     of_ratings = rating_columns(policy.questions)
     return Tables(
-        pairs=_rows(of_pairs, pairs, pseudonyms),
-        ratings=_rows(of_ratings, _released_ratings(corpus, answers), pseudonyms),
+        pairs=_rows(of_pairs, pairs, aliases),
+        ratings=_rows(of_ratings, _released_ratings(corpus, answers), aliases),
         pair_columns=of_pairs,
         rating_columns=of_ratings,
         scale=policy.scale,
     )
 
 
-def _rows(columns: Sequence[Column[Subject]], subjects: Iterable[Subject], pseudonyms: Mapping[str, str]) -> list[Row]:
+def _rows(columns: Sequence[Column[Subject]], subjects: Iterable[Subject], aliases: Mapping[str, str]) -> list[Row]:
     """A row for each subject, with a pseudonym wherever a column names a rater."""
     of_raters = [column.name for column in columns if column.personal == "pseudonym"]
     rows: list[Row] = []
     for subject in subjects:
         row = {column.name: column.value(subject) for column in columns}
         for name in of_raters:
-            row[name] = pseudonyms.get(row[name])
+            row[name] = aliases.get(row[name])
         rows.append(row)
     return rows
-
-
-def _pseudonyms(connection: sa.Connection) -> dict[str, str]:
-    """Each rater's pseudonym, by their name. Its number is the same in every release."""
-    everyone = connection.execute(sa.select(raters.c.name, raters.c.simulated).order_by(raters.c.id))
-    return {
-        name: f"{SIMULATED if is_simulated else 'rater'}-{number:03}"
-        for number, (name, is_simulated) in enumerate(everyone, 1)
-    }
 
 
 def _released_pairs(

@@ -16,6 +16,7 @@ from paraloom_core import limits
 from paraloom_core.errors import ParaloomError, file_error
 from paraloom_core.files import extension, read_text
 from paraloom_core.remedies import Add, Run
+from paraloom_core.store.left_out_sources import TO_USE_RESERVED, quoted_from, reserved_articles, texts_of
 from paraloom_core.store.queries import Row, insert_rows
 from paraloom_core.store.schema import IS_ARTICLE, articles, sentences, writing_tasks
 from paraloom_core.store.stored_texts import NOT_JOINED, story_of
@@ -79,11 +80,14 @@ def ask_for_rewrites(
     with workspace.alone("pairing"):  # which may split articles anew
         ensure_key_indexes(workspace.store)
         with workspace.store.reading() as connection:
+            reserved = reserved_articles(connection, workspace.settings.export)
             if file:
-                found = _from_file(file, workspace.language.code_page, columns, report.notes)
+                given = _from_file(file, workspace.language.code_page, columns, report.notes)
+                quoting = quoted_from((each.sentence for each in given), texts_of(connection, reserved))
+                found = [each for each in given if each.sentence not in quoting]
                 originals = iter(rng.sample(found, len(found)) if count else found)
             else:
-                originals = _from_project(connection, workspace, tokenizer, rng)
+                originals = _from_project(connection, workspace, tokenizer, rng, set(reserved))
             # A count asks for more sentences; a whole file says anew what its sentences want.
             passed_over = set(connection.scalars(sa.select(writing_tasks.c.key))) if count else set()
             chosen = _distinct(originals, tokenizer, passed_over, count or limits.SENTENCES_TO_REWRITE + 1)
@@ -95,6 +99,9 @@ def ask_for_rewrites(
         report.notes.append("No other usable sentence is left.")
     elif file and not count and (rest := len(found) - len(chosen)):
         report.notes.append(f"Lines left out because they repeat another or have no word: {rest:,}.")
+    has_left_out = bool(quoting) if file else bool(reserved)
+    if has_left_out:
+        report.notes.append(TO_USE_RESERVED)
     return report
 
 
@@ -131,16 +138,23 @@ def _from_file(path: Path, code_page: str, columns: Columns, notes: list[str]) -
 
 
 def _from_project(
-    connection: sa.Connection, workspace: Workspace, tokenizer: Tokenizer, rng: random.Random
+    connection: sa.Connection, workspace: Workspace, tokenizer: Tokenizer, rng: random.Random, reserved: set[int]
 ) -> Iterator[Original]:
-    """Yield whole sentences of a handy length: one from each story, then a second from each, and so on."""
+    """Yield whole sentences of a handy length: one from each story, then a second from each, and so on.
+
+    None is from the `reserved` articles.
+    """
     rules = workspace.settings.pairing
     longest = max(rules.min_words, round(_LONGEST_SHARE * rules.max_words))
-    query = sa.select(story_of(), sentences.c.id).join_from(sentences, articles)
+    query = sa.select(story_of(), articles.c.id, sentences.c.id).join_from(sentences, articles)
     query = query.where(IS_ARTICLE, articles.c.copy_of.is_(None), sentences.c.length.between(rules.min_words, longest))
     by_story: defaultdict[int, list[int]] = defaultdict(list)
-    for story, sentence in connection.execute(query.where(~sentences.c.is_title, NOT_JOINED).order_by(sentences.c.id)):
-        by_story[story].append(sentence)
+    query = query.where(~sentences.c.is_title, NOT_JOINED).order_by(sentences.c.id)
+    for story, article, sentence in connection.execute(query):
+        if article not in reserved:
+            by_story[story].append(sentence)
+    if not by_story and reserved:
+        raise ParaloomError("The project has no other sentence to rewrite. ", TO_USE_RESERVED)
     if not by_story:
         raise ParaloomError(
             f"The project has no sentence of {rules.min_words} to {longest} words. Name a file of sentences, or add "

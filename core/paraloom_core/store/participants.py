@@ -7,6 +7,7 @@ import sqlalchemy as sa
 
 from paraloom_core.remedies import Message, Run
 from paraloom_core.reports.parts import Grid, Report
+from paraloom_core.simulation import SIMULATED
 from paraloom_core.store.queries import Row, count, recall
 from paraloom_core.store.schema import consents, questionnaires, raters, rating_log
 from paraloom_core.text.normalizing import name_key
@@ -22,6 +23,15 @@ GONE = (WITHDRAWN, TO_ERASE, ERASED)
 SCRUB_DUE = "scrub_due"  # in `state`, from when rows are erased until the files are written anew
 SMALLEST_GROUP = 5
 _QUESTIONS = {"first_language": "First language", "region": "Region", "age": "Age"}
+
+
+def pseudonyms(connection: sa.Connection) -> dict[str, str]:
+    """Each rater's pseudonym, by their name. Its number is the same in every release."""
+    everyone = connection.execute(sa.select(raters.c.name, raters.c.simulated).order_by(raters.c.id))
+    return {
+        name: f"{SIMULATED if is_simulated else 'rater'}-{number:03}"
+        for number, (name, is_simulated) in enumerate(everyone, 1)
+    }
 
 
 def is_scrub_due(connection: sa.Connection) -> bool:
