@@ -1,4 +1,4 @@
-"""Leases, which lease_for_workbook a slot of a pair for one rater until they answer or fall silent.
+"""Leases, which hold a slot of a pair for one rater until they answer or fall silent.
 
 Every rater walks the queue from its start and takes the first pairs with a free slot, so started pairs are
 finished first. The place that each has reached is kept, which makes a step cost the same in any size of queue.
