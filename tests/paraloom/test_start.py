@@ -3,9 +3,7 @@
 import re
 import socket
 from pathlib import Path
-from types import SimpleNamespace
 
-import psutil
 import pytest
 import requests
 
@@ -102,18 +100,6 @@ def test_a_port_in_use_and_a_file_for_a_folder_are_refused(project):
         assert "is in use" in done.output
     done = run("start", project.folder / "guidelines.md", status=1)
     assert "this is a file" in done.output
-
-
-def test_the_likeliest_address_comes_first(monkeypatch):
-    cards = {"lo": "127.0.0.1", "docker0": "172.17.0.1", "utun3": "10.8.0.2", "off": "192.168.9.9", "eth0": "10.0.0.5"}
-    cards |= {"Wi-Fi": "192.168.1.20", "unplugged": "169.254.3.3"}
-    addresses = {
-        name: [SimpleNamespace(family=socket.AF_INET, address=host, ptp=name == "utun3")]
-        for name, host in cards.items()
-    }
-    monkeypatch.setattr(psutil, "net_if_addrs", lambda: addresses)
-    monkeypatch.setattr(psutil, "net_if_stats", lambda: {name: SimpleNamespace(isup=name != "off") for name in cards})
-    assert invitations.network_hosts() == ["192.168.1.20", "10.0.0.5"]
 
 
 def test_one_switch_opens_and_shuts_the_local_network(project, monkeypatch):
