@@ -2,6 +2,8 @@
 
 Practice and checks are gold items, whose score the owner has given. One comes from a file, or is a copy of a rated
 pair, which stays in the corpus. A repeat is one of the rater's own earlier pairs.
+
+While the owner has dropped a pair, a gold item that was made from it is given to nobody, and judges nobody.
 """
 
 import time
@@ -15,13 +17,20 @@ from paraloom_annotate.assignment.eligibility import RATER
 from paraloom_core.errors import ParaloomError, quoted
 from paraloom_core.policy import RatingPolicy
 from paraloom_core.records import Pair
-from paraloom_core.settings import Settings
-from paraloom_core.store.pair_queue import name_for
+from paraloom_core.settings import RatingSettings, Settings
+from paraloom_core.store.pair_queue import NOT_DROPPED, name_for
 from paraloom_core.store.queries import Row, count, insert_new, insert_rows, rows_with
 from paraloom_core.store.schema import control_items, gold_items, leases, pairs, raters, ratings, skips_and_flags
 from paraloom_core.store.stored_policy import FINISHED, stored_policy
 from paraloom_core.text.normalizing import fingerprint
 
+
+def _is_of_dropped_pair(items: sa.Table) -> sa.ColumnElement[bool]:
+    return sa.exists().where(pairs.c.id == items.c.pair_id, ~NOT_DROPPED).correlate(items)
+
+
+JUDGES_RATER = (control_items.c.kind == "repeat") | ~_is_of_dropped_pair(control_items)
+_IS_WITHHELD = _is_of_dropped_pair(gold_items)
 # One that went with a closed tab can be given again.
 _IN_USE = control_items.c.at.is_not(None) | sa.exists().where(
     leases.c.rater_id == control_items.c.rater_id, leases.c.name == control_items.c.name
@@ -41,7 +50,7 @@ _KNOWS_ITS_PAIR = sa.or_(
 _NEXT_CHECK = (
     sa.select(gold_items.c.name, gold_items.c.score.label("expected"), gold_items.c.sentence1, gold_items.c.sentence2)
     .add_columns(gold_items.c.pair_id)
-    .where(gold_items.c.kind == "check", ~_KNOWS_ITS_PAIR)
+    .where(gold_items.c.kind == "check", ~_IS_WITHHELD, ~_KNOWS_ITS_PAIR)
     .where(~sa.exists().where(control_items.c.rater_id == RATER, control_items.c.name == gold_items.c.name, _IN_USE))
     .order_by(gold_items.c.id)
     .limit(1)
@@ -100,6 +109,22 @@ def _next_repeat(connection: sa.Connection, rater: int) -> dict[str, Any] | None
     return row._asdict() | {"name": name_for(fingerprint("repeat", str(rater), str(row.pair_id)))}
 
 
+def recall_control_items(connection: sa.Connection, pair_id: int) -> None:
+    """Take back from the raters' pages the unanswered checks and repeats that show this pair."""
+    shows_it = sa.exists().where(
+        control_items.c.rater_id == leases.c.rater_id,
+        control_items.c.name == leases.c.name,
+        control_items.c.pair_id == pair_id,
+    )
+    connection.execute(leases.delete().where(shows_it))
+
+
+def may_show_context(connection: sa.Connection, settings: RatingSettings) -> bool:
+    """Whether raters may see the text around a pair. A check from a file has none, and would stand out by that."""
+    from_a_file = (gold_items.c.kind == "check", gold_items.c.pair_id.is_(None))
+    return not (settings.check_every and count(connection, gold_items, *from_a_file))
+
+
 @dataclass(frozen=True)
 class Practice:
     """Where a rater stands in their present try."""
@@ -136,7 +161,7 @@ def replace_gold_items(
 
 def practice_of(connection: sa.Connection, rater: int, settings: Settings) -> Practice | None:
     """Where the rater stands in practice. None once a try has reached the pass mark, or with nothing to practise."""
-    items = connection.execute(sa.select(gold_items).where(gold_items.c.kind == "practice")).all()
+    items = connection.execute(sa.select(gold_items).where(gold_items.c.kind == "practice", ~_IS_WITHHELD)).all()
     given = sa.select(control_items.c.name, is_right(stored_policy(connection))).where(
         control_items.c.rater_id == rater, control_items.c.kind == "practice"
     )
@@ -204,13 +229,14 @@ def remove_gold(connection: sa.Connection, name: str) -> None:
 
 
 def listed_gold(connection: sa.Connection, kind: str) -> Sequence[Row]:
-    """List the gold items of a kind, with how often each was `asked`, and how often answered `right`."""
+    """List the gold items of a kind, with how often each was `asked` and answered `right`, and if it `is_withheld`."""
     length = sa.select(sa.func.max(sa.func.length(gold_items.c.name))).scalar_subquery()
     name = sa.func.substr(control_items.c.name, 1, length).label("name")  # practice adds the number of the try
     verdict = is_right(stored_policy(connection)).label("is_right")
     answers = sa.select(name, control_items.c.score, verdict).where(control_items.c.kind == kind)
     given = answers.subquery()
     tallies = (sa.func.count(given.c.score).label("asked"), sa.func.count().filter(given.c.is_right).label("right"))
-    query = sa.select(gold_items, *tallies).outerjoin(given, given.c.name == gold_items.c.name)
+    query = sa.select(gold_items, *tallies, _IS_WITHHELD.label("is_withheld"))
+    query = query.outerjoin(given, given.c.name == gold_items.c.name)
     query = query.where(gold_items.c.kind == kind).group_by(gold_items.c.id)
     return connection.execute(query.order_by(gold_items.c.id)).all()

@@ -17,7 +17,7 @@ from paraloom_annotate.assignment.eligibility import (
     room_under_cap,
 )
 from paraloom_annotate.assignment.leasing import SILENT_FROM, pairs_among, silent_before
-from paraloom_annotate.rewriting.writing_tasks import has_tasks_for, is_writing_open
+from paraloom_annotate.rewriting.writing_tasks import has_free_task, is_writing_open
 from paraloom_core import limits
 from paraloom_core.settings import RatingSettings
 from paraloom_core.store.pair_queue import NOT_DROPPED
@@ -146,7 +146,7 @@ def idle_reason_of(connection: sa.Connection, rater: Row, settings: RatingSettin
     has_room = room_under_cap(connection, rater, settings) > 0
     oldest = connection.scalar(_OLDEST_AWAITED, parameters) if has_room else None
     look_in_seconds = None if oldest is None else max(oldest - silent_before(settings, now), 0)
-    if has_tasks_for(connection, rater):
+    if has_free_task(connection, rater.id, settings, now):
         return IdleReason("write", look_in_seconds)
     if look_in_seconds is not None:
         return IdleReason("waiting", look_in_seconds)

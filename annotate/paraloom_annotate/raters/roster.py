@@ -10,7 +10,7 @@ import numpy as np
 import sqlalchemy as sa
 
 from paraloom_agreement.coefficients import rater_biases
-from paraloom_annotate.assignment.control_items import is_right
+from paraloom_annotate.assignment.control_items import JUDGES_RATER, is_right
 from paraloom_annotate.assignment.eligibility import cap_of, fill_panels, reconsider, state_of
 from paraloom_annotate.assignment.slots import end_leases, keep_counted, refill
 from paraloom_annotate.raters.invitations import checked_name, holder_of_id
@@ -209,7 +209,7 @@ def accuracy_by_kind(connection: sa.Connection) -> defaultdict[tuple[int, str], 
     """Count right answers to control items, by rater and kind of item."""
     group = (control_items.c.rater_id, control_items.c.kind)
     right = sa.func.count().filter(is_right(stored_policy(connection)))
-    query = sa.select(*group, right, sa.func.count(control_items.c.score)).group_by(*group)
+    query = sa.select(*group, right, sa.func.count(control_items.c.score)).where(JUDGES_RATER).group_by(*group)
     found = {(rater, kind): Accuracy(right, asked) for rater, kind, right, asked in connection.execute(query)}
     return defaultdict(lambda: Accuracy(0, 0), found)
 

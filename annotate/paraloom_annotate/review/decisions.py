@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
+from paraloom_annotate.assignment.control_items import recall_control_items
 from paraloom_annotate.assignment.slots import refill
 from paraloom_core.errors import ParaloomError
 from paraloom_core.policy import RatingPolicy
@@ -127,6 +128,8 @@ def _standing(pair: int) -> sa.Select[int, str | None]:
 def _put_in_force(connection: sa.Connection, pair: int) -> None:
     latest = connection.execute(_standing(pair)).first()
     connection.execute(pairs.update().where(pairs.c.id == pair).values(decision=latest.decision if latest else None))
+    if latest and latest.decision == "drop":
+        recall_control_items(connection, pair)
     review_flags(connection, pair)
 
 

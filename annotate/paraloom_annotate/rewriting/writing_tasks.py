@@ -12,6 +12,7 @@ import regex
 import sqlalchemy as sa
 
 from paraloom_annotate.assignment.eligibility import IS_ACTIVE, may_rate
+from paraloom_annotate.assignment.leasing import silent_before
 from paraloom_core import limits
 from paraloom_core.settings import RatingSettings
 from paraloom_core.store.pair_queue import NOT_DROPPED
@@ -47,6 +48,11 @@ def has_tasks_for(connection: sa.Connection, rater: Row) -> bool:
     return not rater.excluded and _any_task(connection, _open_to(rater.id))
 
 
+def has_free_task(connection: sa.Connection, rater: int, settings: RatingSettings, now: float) -> bool:
+    """Whether `lease_tasks` would give this rater a task: one is left for them that no other's live lease fills."""
+    return bool(_free_tasks(connection, rater, silent_before(settings, now), set()))
+
+
 def takes_part(connection: sa.Connection, rater: int) -> bool:
     """Whether the writing page has anything for the rater, to do or to look back on."""
     return (
@@ -59,7 +65,7 @@ def lease_tasks(connection: sa.Connection, rater: Row, settings: RatingSettings,
     """Renew the writer's leases, add to them, and return their tasks."""
     if rater.excluded or not may_rate(connection, rater):
         return []
-    stale = now - 60 * settings.hold_minutes
+    stale = silent_before(settings, now)
     own = (rewrites.c.rater_id == rater.id) & _IS_OPEN
     live = sa.select(rewrites.c.task_id).join(writing_tasks).where(own, rewrites.c.at > stale, MISSING > 0)
     held = set(connection.scalars(live))

@@ -4,15 +4,15 @@ from collections.abc import Mapping
 
 import sqlalchemy as sa
 
-from paraloom_annotate.assignment.control_items import reaches_share
+from paraloom_annotate.assignment.control_items import JUDGES_RATER, reaches_share
 from paraloom_annotate.assignment.eligibility import OPEN_TO_RATER, may_rate, parameters_for, room_under_cap
 from paraloom_annotate.assignment.leasing import SILENT_FROM, silent_before
 from paraloom_annotate.raters.roster import change_rater
-from paraloom_annotate.rewriting.writing_tasks import has_tasks_for
+from paraloom_annotate.rewriting.writing_tasks import has_free_task
 from paraloom_core.settings import RatingSettings, Settings
 from paraloom_core.store.participants import COMPLETED, ERASED, PAUSED, TO_ERASE, WITHDRAWN
 from paraloom_core.store.queries import Row, count
-from paraloom_core.store.schema import control_items, leases, pairs, questionnaires, ratings, skips_and_flags
+from paraloom_core.store.schema import control_items, leases, pairs, questionnaires, ratings, rewrites, skips_and_flags
 from paraloom_core.store.stored_policy import FINISHED, stored_policy
 
 _CHECKS = sa.select(control_items.c.expected, control_items.c.score).where(
@@ -20,6 +20,7 @@ _CHECKS = sa.select(control_items.c.expected, control_items.c.score).where(
     control_items.c.kind == "check",
     control_items.c.score.is_not(None),
     control_items.c.at > sa.bindparam("since"),
+    JUDGES_RATER,
 )
 _LIVE_LEASES_OF_OTHERS = sa.select(sa.func.count()).where(
     leases.c.pair_id == pairs.c.id, leases.c.rater_id != sa.bindparam("rater"), sa.bindparam("silent") < SILENT_FROM
@@ -59,11 +60,13 @@ def has_earned_completion(connection: sa.Connection, rater: Row, settings: Ratin
     if room_under_cap(connection, rater, settings) == 0:
         return True
     asker = parameters_for(rater, settings)
-    if rater.excluded or has_free_pair(connection, asker, settings, now) or has_tasks_for(connection, rater):
+    has_work = has_free_pair(connection, asker, settings, now) or has_free_task(connection, rater.id, settings, now)
+    if rater.excluded or has_work:
         return False
     own = (skips_and_flags.c.rater_id == rater.id, ~FINISHED, ~pairs.c.set_aside)
     passed_over = count(connection, skips_and_flags.join(pairs), *own)
-    return passed_over <= count(connection, ratings, ratings.c.rater_id == rater.id)
+    written = count(connection, rewrites, rewrites.c.rater_id == rater.id, rewrites.c.state == "written")
+    return passed_over <= count(connection, ratings, ratings.c.rater_id == rater.id) + written
 
 
 def complete(connection: sa.Connection, rater: Row, settings: RatingSettings, now: float) -> bool:
