@@ -62,7 +62,8 @@ def invite(project: OpenProject, *names: str, base_url: str | None = None) -> li
 
     Inviting someone again gives another link to the same work.
     """
-    from paraloom_annotate.raters.invitations import invite, shared_address
+    from paraloom_annotate.raters.invitations import invite
+    from paraloom_annotate.raters.local_network import shared_address
 
     rating = project.workspace.settings.rating
     address = base_url or shared_address(rating, rating.port) or rating.address
@@ -259,13 +260,20 @@ PAYMENT_LEGEND = (
 )
 
 
+def _standing_of(payment: Payment) -> str:
+    standing = payment.status
+    if payment.completion not in (None, payment.status):
+        standing = f"{payment.completion}, then {payment.status}"
+    return f"{standing}, excluded" if payment.excluded and payment.status != "to erase" else standing
+
+
 def payment_grid(payments: list[Payment]) -> Grid:
     any_rewrites = any(each.rewrites for each in payments)
     rows = [
         [
             each.rater,
             each.participant_id or "",
-            each.status + (", excluded" if each.excluded and each.status != "to erase" else ""),
+            _standing_of(each),
             f"{each.ratings:,}",
             *([f"{each.rewrites:,}"] if any_rewrites else []),
             f"{each.active_minutes:,.1f}",

@@ -17,7 +17,7 @@ from paraloom.actions.declaring import OpenProject
 from paraloom.job_records import Jobs
 from paraloom.web import job_process
 from paraloom.web.tasks import crawl
-from paraloom_annotate.raters import invitations
+from paraloom_annotate.raters import local_network
 from paraloom_annotate.web.campaign import Campaign
 from paraloom_annotate.web.server import Server, address_of
 from paraloom_core.errors import ParaloomError
@@ -76,7 +76,7 @@ class Serving:
 
     def follow_network(self) -> list[str]:
         """Open or close the app to the local network as the settings say. Gives the addresses at which it is open."""
-        hosts = invitations.network_hosts() if self.campaign.settings.rating.local_network else []
+        hosts = local_network.network_hosts() if self.campaign.settings.rating.local_network else []
         if not self.is_open_to_all:
             further = self._server.listen_also_at([host for host in hosts if host != self.host]).result(_TICK_SECONDS)
             hosts = [host for host in hosts if host in (self.host, *further)]

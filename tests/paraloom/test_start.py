@@ -9,7 +9,7 @@ import requests
 
 from paraloom import ParaloomError, Project
 from paraloom.web.language_names import tag_of, tags_by_name
-from paraloom_annotate.raters import invitations
+from paraloom_annotate.raters import local_network
 from support.commands import run
 from support.owning import form_on, started
 from support.projects import add_pairs
@@ -104,7 +104,7 @@ def test_a_port_in_use_and_a_file_for_a_folder_are_refused(project):
 
 def test_one_switch_opens_and_shuts_the_local_network(project, monkeypatch):
     """A second loopback address stands in for the network card."""
-    monkeypatch.setattr(invitations, "network_hosts", lambda: ["127.0.0.2"])
+    monkeypatch.setattr(local_network, "network_hosts", lambda: ["127.0.0.2"])
     with started(project.folder) as link:
         owner = Browser(link)
         outside = owner.home.replace("127.0.0.1", "127.0.0.2")

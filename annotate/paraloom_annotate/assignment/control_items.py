@@ -13,24 +13,19 @@ from typing import Any, Literal
 
 import sqlalchemy as sa
 
-from paraloom_annotate.assignment.eligibility import RATER
+from paraloom_annotate.assignment.eligibility import RATER, is_of_dropped_pair
 from paraloom_core.errors import ParaloomError, quoted
 from paraloom_core.policy import RatingPolicy
 from paraloom_core.records import Pair
 from paraloom_core.settings import RatingSettings, Settings
-from paraloom_core.store.pair_queue import NOT_DROPPED, name_for
+from paraloom_core.store.pair_queue import name_for
 from paraloom_core.store.queries import Row, count, insert_new, insert_rows, rows_with
 from paraloom_core.store.schema import control_items, gold_items, leases, pairs, raters, ratings, skips_and_flags
 from paraloom_core.store.stored_policy import FINISHED, stored_policy
 from paraloom_core.text.normalizing import fingerprint
 
-
-def _is_of_dropped_pair(items: sa.Table) -> sa.ColumnElement[bool]:
-    return sa.exists().where(pairs.c.id == items.c.pair_id, ~NOT_DROPPED).correlate(items)
-
-
-JUDGES_RATER = (control_items.c.kind == "repeat") | ~_is_of_dropped_pair(control_items)
-_IS_WITHHELD = _is_of_dropped_pair(gold_items)
+JUDGES_RATER = (control_items.c.kind == "repeat") | ~is_of_dropped_pair(control_items)
+_IS_WITHHELD = is_of_dropped_pair(gold_items)
 # One that went with a closed tab can be given again.
 _IN_USE = control_items.c.at.is_not(None) | sa.exists().where(
     leases.c.rater_id == control_items.c.rater_id, leases.c.name == control_items.c.name

@@ -6,6 +6,7 @@ import sqlalchemy as sa
 
 from paraloom_annotate.assignment.slots import refill
 from paraloom_core.settings import RatingSettings
+from paraloom_core.store.pair_queue import NOT_DROPPED
 from paraloom_core.store.participants import PAUSED
 from paraloom_core.store.queries import Row, count
 from paraloom_core.store.schema import (
@@ -63,7 +64,13 @@ def may_rate(connection: sa.Connection, rater: Row) -> bool:
     """Whether the rater is not paused, and is through any practice."""
     if rater.stopped == PAUSED:
         return False
-    return rater.admitted or not count(connection, gold_items, gold_items.c.kind == "practice")
+    practice = (gold_items.c.kind == "practice", ~is_of_dropped_pair(gold_items))
+    return rater.admitted or not count(connection, gold_items, *practice)
+
+
+def is_of_dropped_pair(items: sa.Table) -> sa.ColumnElement[bool]:
+    """Whether a gold or control item was made from a pair that the owner has dropped."""
+    return sa.exists().where(pairs.c.id == items.c.pair_id, ~NOT_DROPPED).correlate(items)
 
 
 def cap_of(rater: Row, settings: RatingSettings) -> int | None:

@@ -75,7 +75,7 @@ def complete(connection: sa.Connection, rater: Row, settings: RatingSettings, no
     They get no more work, as nobody would pay for it.
     """
     if is_earned := has_earned_completion(connection, rater, settings, now):
-        change_rater(connection, rater.id, {"stopped": COMPLETED}, settings)
+        change_rater(connection, rater.id, {"stopped": COMPLETED, "has_completed": True}, settings)
     return is_earned
 
 

@@ -13,7 +13,7 @@ from paraloom_annotate.raters.roster import accuracy_by_kind, count_by_rater
 from paraloom_annotate.raters.staffing import has_failed_practice
 from paraloom_annotate.study.consent import in_utc
 from paraloom_core.settings import Settings
-from paraloom_core.store.participants import COMPLETED, ERASED
+from paraloom_core.store.participants import COMPLETED, ERASED, PAUSED
 from paraloom_core.store.queries import Row
 from paraloom_core.store.schema import (
     control_items,
@@ -46,6 +46,7 @@ class Payment:
     excluded: bool
     signed_up: str | None
     last_rating: str | None
+    completion: str | None  # completed or ran out of pairs, even if they have withdrawn since
 
 
 def payments_of(connection: sa.Connection, settings: Settings) -> list[Payment]:
@@ -81,6 +82,7 @@ def payments_of(connection: sa.Connection, settings: Settings) -> list[Payment]:
             excluded=rater.excluded,
             signed_up=rater.signed_up_at and in_utc(rater.signed_up_at),
             last_rating=last.get(rater.id),
+            completion=_completion(connection, rater, settings),
         )
         for rater in connection.execute(people).all()
     ]
@@ -89,12 +91,21 @@ def payments_of(connection: sa.Connection, settings: Settings) -> list[Payment]:
 def _status(connection: sa.Connection, rater: Row, settings: Settings, has_worked: bool) -> str:
     if rater.stopped not in (None, COMPLETED):
         return str(rater.stopped)
-    room = room_under_cap(connection, rater, settings.rating)
-    if rater.stopped == COMPLETED or room == 0:
-        return "ran out of pairs" if 0 < room < math.inf else COMPLETED
+    if completion := _completion(connection, rater, settings):
+        return completion
     if has_failed_practice(connection, rater, settings):
         return "failed practice"
     return "started" if has_worked else "not started"
+
+
+def _completion(connection: sa.Connection, rater: Row, settings: Settings) -> str | None:
+    """How the rater finished their part, if they did. One who was paused or resumed has not, or not yet again."""
+    if rater.stopped == PAUSED:
+        return None
+    room = room_under_cap(connection, rater, settings.rating)
+    if room == 0 or (rater.stopped and rater.has_completed):
+        return "ran out of pairs" if 0 < room < math.inf else COMPLETED
+    return None
 
 
 def _practice_seconds(connection: sa.Connection) -> defaultdict[int, float]:

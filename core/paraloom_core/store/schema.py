@@ -204,6 +204,7 @@ raters = sa.Table(
     sa.Column("signed_up_at", sa.Double),  # Unix time; none for those who were invited or imported
     sa.Column("stopped", sa.Text),  # why they get no work: paused, completed, withdrawn, to erase or erased
     sa.Column("stopped_at", sa.Double),  # when that last changed
+    sa.Column("has_completed", sa.Boolean, nullable=False, server_default=sa.false()),  # whatever they did since
     # Who they are to a browser and to a backup. It is never reused, as `id` is after going back to a backup.
     sa.Column("identity", sa.Text, nullable=False, server_default="", default=lambda: secrets.token_hex(12)),
 )

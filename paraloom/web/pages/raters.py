@@ -15,7 +15,7 @@ from paraloom.web.editing import Edit, TextFile
 from paraloom.web.serving import serving
 from paraloom.web.shared_runs import shared, shared_status
 from paraloom.web.view_helpers import done, project, save_settings, show_job, workspace
-from paraloom_annotate.raters import invitations
+from paraloom_annotate.raters import local_network
 from paraloom_annotate.raters.roster import RaterReport
 from paraloom_annotate.raters.wording import markdown_html
 from paraloom_annotate.web.campaign import campaign, go_to
@@ -82,7 +82,7 @@ def reaching_page(refusal: ParaloomError | None = None) -> str:
         served=served,
         settings=campaign().settings.rating,
         addresses=served.follow_network() if served else [],
-        has_network=bool(invitations.network_hosts()),
+        has_network=bool(local_network.network_hosts()),
         refusal=refusal,
     )
 

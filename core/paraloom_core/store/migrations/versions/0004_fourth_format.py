@@ -14,6 +14,7 @@ _TURN_OF_A_WORKBOOK = 2**30
 def upgrade() -> None:
     _give_leases_a_kind()
     _give_raters_an_identity()
+    _record_completions()
 
 
 def _give_leases_a_kind() -> None:
@@ -42,3 +43,10 @@ def _give_raters_an_identity() -> None:
     raters = sa.table("raters", sa.column("id"), sa.column("identity"))
     op.execute(raters.update().values(identity=sa.cast(raters.c.id, sa.Text)))
     op.create_index("ix_raters_identity", "raters", ["identity"], unique=True)
+
+
+def _record_completions() -> None:
+    """Keep a completion apart from `stopped`, which a withdrawal overwrites."""
+    op.add_column("raters", sa.Column("has_completed", sa.Boolean(), nullable=False, server_default=sa.false()))
+    raters = sa.table("raters", sa.column("stopped"), sa.column("has_completed", sa.Boolean()))
+    op.execute(raters.update().where(raters.c.stopped == "completed").values(has_completed=True))
