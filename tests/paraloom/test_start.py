@@ -82,7 +82,7 @@ def test_an_empty_folder_becomes_a_project_and_a_lost_link_is_replaced(tmp_path,
 
 
 def test_the_demo_is_opened_and_left_with_the_folder_still_free(tmp_path, jobs_here, monkeypatch):
-    monkeypatch.setattr("paraloom.demo.build.build_demo", lambda folder, say: Project.init(folder, "en").close())
+    monkeypatch.setattr("paraloom.demo.build.build_demo", lambda folder, begin, say: Project.init(folder, "en").close())
     with started(tmp_path) as link:
         owner = Browser(link)
         assert "Open the demo" in owner.submit("owner/welcome/demo").text

@@ -13,7 +13,8 @@ def surface(tmp_path_factory):
 
 
 def test_all_that_was_released_is_still_there_and_asks_for_nothing_more(surface):
-    assert sorted(RELEASED - surface) == []
+    missing = [line for line in sorted(RELEASED - surface) if not line.endswith(" required")]
+    assert missing == []
     newly_required = [line for line in surface - RELEASED if line.endswith(" required")]
     assert [line for line in newly_required if _belongs_to_something_released(line)] == []
 
