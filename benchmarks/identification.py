@@ -136,7 +136,7 @@ def published(scratch: Path) -> None:
 def languages(scratch: Path) -> None:
     rows = []
     for name in ("STS.news.sr, 10 folds", "STS-B Turkish, test", "STS-B Chinese, test"):
-        *others, lean = paraloom("benchmark", *RUNS[name]).result["results"]
+        *others, lean = paraloom("benchmark", *RUNS[name], "--system=all").result["results"]
         best = max(others, key=lambda result: result["accuracy"])
         highest = {figure: max(result[figure] or 0 for result in others) for figure in ("f1", "pearson")}
         rows.append(
@@ -184,7 +184,7 @@ def models(scratch: Path) -> None:
 def sharing(scratch: Path) -> None:
     unpack_nltk_data(scratch)
     command = ["benchmark", *RUNS["MSRPC, test"]]
-    together = paraloom(*command)
+    together = paraloom(*command, "--system=all")
     results = together.result["results"]
     alone = [paraloom(*command, "--system", result["system"]) for result in results]
     if [accuracy_and_f1(run.result["results"][0]) for run in alone] != list(map(accuracy_and_f1, results)):
@@ -211,7 +211,7 @@ def scale(scratch: Path) -> None:
     baseline = paraloom("benchmark", file, "--system=dice-w1")
     runs = {
         "`benchmark --system dice-w1`": baseline,
-        "`benchmark`, the default systems in 10 folds": paraloom("benchmark", file, "--language=en"),
+        "`benchmark --system all`, in 10 folds": paraloom("benchmark", file, "--language=en", "--system=all"),
         "`train` on 5,000 of them": paraloom("train", few, "--model", model),
         "`predict`": paraloom("predict", file, "--model", model, "--output", scratch / "answers.jsonl"),
     }

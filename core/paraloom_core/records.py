@@ -34,6 +34,7 @@ class Pair:
     decision: str | None = None  # the owner's
     given_split: str | None = None  # by a file
     further: dict[str, str] | None = None  # that file's other cells, by their headers
+    in_sample: bool | None = None  # for agreement; False if it may have stopped early, None if nothing is said
 
     @property
     def text_key(self) -> int:
@@ -55,3 +56,4 @@ class LabelledPair:
     ratings: tuple[float, ...] = ()  # each rater's score, where those are known
     split: str | None = None  # in a release or a file
     unscored: bool = False  # a row of a file that has no label because nobody has judged it
+    drawn_by: str = ""  # how it was chosen for rating, where that is known

@@ -51,7 +51,7 @@ _BENCHMARKING = {
         },
     ),
     "systems": Option(
-        "Run only this system, such as lean, or encoder:NAME for a neural model.",
+        "Run this in place of one system of each kind: a name such as lean, all, or encoder:NAME for a neural model.",
         list[str],
         flag="system",
         metavar="NAME",
@@ -296,7 +296,7 @@ def _project_corpus(workspace: Workspace, split: str | None = None) -> Corpus:
         stored = corpus_of(connection, exclusions=Exclusions.of(workspace.settings.export))
     pairs = []
     for queued in stored.included:
-        pair = replace(stored.policy.labelled(queued.pair), split=queued.stored.split)
+        pair = replace(stored.policy.labelled(queued.pair), split=queued.stored.split, drawn_by=queued.stored.drawn_by)
         # Pairs stop early because their raters agree, which would flatter the row for people.
         pairs.append(replace(pair, ratings=()) if stored.is_sampling and not queued.stored.in_sample else pair)
     is_simulated = any(stored.simulated_raters.intersection(queued.pair.scores) for queued in stored.included)

@@ -31,7 +31,7 @@ _RATERS = {
     "simulated-steady": 0.0,
     "simulated-hasty": 0.1,
 }
-_SYSTEMS = ["always-yes", "dice-w1", "jaccard-gen-c2", "svm-linear-c2", "svm-rbf-c2w1", "lean"]
+_SYSTEMS = ["always-yes", "dice-w1", "boolean-xor", "svm-rbf-c2w1", "lean"]  # the quick ones of the default list
 _SCATTER = 0.55
 _LEFT_FOR_VISITOR = 10
 

@@ -135,7 +135,7 @@ def test_a_workbook_asks_the_questions_and_brings_back_the_answers(project, tmp_
     assert lists == {"E2:E7": "0", "F2:F7": "Questions!$A$2:$A$5", "G2:G7": "Questions!$A$8:$A$11"}
     for _, _, first, _, score, says_more, kinds in book["Pairs"].iter_rows(min_row=2):
         score.value, says_more.value, kinds.value = 2, side_of("Second", {"sentence1": first.value}), "time;=1+1"
-    assert {cell.value for cell in book["Pairs"]["F"][1:]} == {"sentence1", "sentence2"}
+    assert {cell.value for cell in book["Pairs"]["F"][1:]} == {"sentence2"}  # the owner's choices stop the shuffle
     book.save(file)
     project.import_ratings(file)
     assert answers(project, "says_more", "kinds") == [(2, "sentence2", "=1+1; Time")] * 6

@@ -23,8 +23,10 @@ from paraloom_core.text.words import Tokenizer
 from paraloom_identify.evaluation import choosing
 from paraloom_identify.evaluation.benchmark_report import benchmark_report
 from paraloom_identify.evaluation.fitting import Outputs, held_out_outputs
-from paraloom_identify.evaluation.metrics import p_values, results_of
-from paraloom_identify.systems.catalogue import default_systems
+from paraloom_identify.evaluation.metrics import p_value_between, results_of
+from paraloom_identify.evaluation.significance import differences_of
+from paraloom_identify.systems.catalogue import DEFAULT_SYSTEMS, all_systems
+from paraloom_identify.systems.catalogue import FAMILIES as KINDS
 from paraloom_identify.text import resources
 from paraloom_identify.text.dataset import Dataset, Fold, folds_of
 from support.commands import run, run_in
@@ -33,12 +35,12 @@ from support.projects import add_articles, add_ratings, write_jsonl
 from support.sites import story
 
 
-def test_every_default_system_runs_and_learns_an_easy_corpus(tmp_path, nltk_data):
+def test_every_system_runs_and_learns_an_easy_corpus(tmp_path, nltk_data):
     file = corpus(tmp_path, [1] * 30 + [0] * 20 + [None])
-    result = json.loads(run("benchmark", file, "--language", "en", "--folds", 2, "--json").stdout)
+    result = json.loads(run("benchmark", file, "--language", "en", "--folds", 2, "--system=all", "--json").stdout)
     always, *others = result["results"]
     assert [always[key] for key in ("accuracy", "precision", "recall", "f1")] == pytest.approx([0.6, 0.6, 1, 0.75])
-    assert [row["system"] for row in result["results"]] == default_systems() and not result["skipped"]
+    assert [row["system"] for row in result["results"]] == all_systems() and not result["skipped"]
     # No word comes twice, so the Boolean vectors have nothing to learn from.
     assert {row["system"] for row in others if row["accuracy"] < 0.85} == {"boolean-and", "boolean-or", "boolean-xor"}
     assert (result["pairs"], result["debatable"], result["diagnosis"]) == (50, 1, None)
@@ -71,7 +73,7 @@ def test_figures_are_those_of_the_libraries():
     pairs = [LabelledPair(f"a{n}", f"b{n}", None if s == 2 else int(s > 2), score=s) for n, s in enumerate(scores)]
     margins = {name: scores - 2.5 + rng.normal(0, spread, 400) for name, spread in (("good", 1.6), ("poor", 2.2))}
     answers = {name: Outputs(margin, margin, margin) for name, margin in margins.items()}
-    good, poor = results_of(answers, Dataset.of([pairs], language_for("en")), np.arange(400), "poor", 0)
+    good, poor = results_of(answers, Dataset.of([pairs], language_for("en")), np.arange(400), {}, 0)
     truth, said, other = (values[scores != 2] for values in (scores > 2, margins["good"] > 0, margins["poor"] > 0))
     theirs = [
         metrics.accuracy_score(truth, said),
@@ -84,11 +86,13 @@ def test_figures_are_those_of_the_libraries():
     for name, interval in (("accuracy", wilson), ("pearson", pearson.confidence_interval())):
         assert (good.intervals[name].low, good.intervals[name].high) == pytest.approx(tuple(interval), abs=0.015)
     mcnemar = stats.binomtest(int(((said != other) & (said == truth)).sum()), int((said != other).sum())).pvalue
-    assert good.p_value == pytest.approx(mcnemar, abs=0.02) and poor.p_value is None
+    p_value = p_value_between(said == truth, other == truth, np.arange(len(truth)), 0)
+    assert p_value == pytest.approx(mcnemar, abs=0.02) and poor.p_value is None
 
 
 def test_a_gain_that_comes_from_one_story_is_not_significant():
-    assert p_values(np.array([[30.0, 1]] + [[0, 1]] * 29), 0) == pytest.approx([1, 1 / 2001])
+    tests = differences_of(np.array([[0, 30.0, 1]] + [[0, 0, 1]] * 29), ["base", "once", "always"], 0)
+    assert [tests["base", name].p_value for name in ("once", "always")] == pytest.approx([1, 1 / 2001])
 
 
 def answer_file(folder, name, labels, errors):
@@ -97,37 +101,73 @@ def answer_file(folder, name, labels, errors):
     return write_jsonl(folder / f"{name}.jsonl", rows)
 
 
-def test_p_values_are_corrected_by_holms_steps(tmp_path):
+def test_the_default_list_has_one_system_of_each_kind(tmp_path):
+    scored = paraloom.benchmark(corpus(tmp_path, [0, 1] * 10), language="tr", folds=2)
+    assert sorted(each.system for each in (*scored.results, *scored.skipped)) == sorted(DEFAULT_SYSTEMS)
+    assert {len(set(kind.members) & set(DEFAULT_SYSTEMS)) for kind in KINDS if kind.members} == {1}
+
+
+def test_p_values_are_corrected_by_holms_steps_for_every_two_systems(tmp_path):
     labels = [0, 1] * 20
-    files = [answer_file(tmp_path, f"wrong-{errors}", labels, errors) for errors in (4, 9, 6)]
+    files = [answer_file(tmp_path, f"wrong-{errors}", labels, errors) for errors in (9, 6)]
     scored = paraloom.benchmark(corpus(tmp_path, labels), systems=["dice-w1"], predictions=files, folds=2)
-    baseline, *tested = scored.results
-    lowest, middle, highest = sorted(tested, key=lambda result: result.p_value)
-    assert baseline.holm_p_value is None and (lowest.system, highest.system) == ("wrong-9", "wrong-4")
-    corrected = [each.holm_p_value for each in (lowest, middle, highest)]
-    assert corrected == pytest.approx([3 * lowest.p_value, 2 * middle.p_value, highest.p_value])
-    table = next(part for part in benchmark_report(scored) if isinstance(part, Grid) and "Accuracy" in part.header)
-    assert table.header[-2:] == ["p", "Holm's p"] and table.rows[3][-1] == f"{middle.holm_p_value:.3f}"
+    baseline, lowest, middle = scored.results  # the third test is between the two files
+    assert baseline.holm_p_value is None
+    assert [lowest.holm_p_value, middle.holm_p_value] == pytest.approx([3 * lowest.p_value, 2 * middle.p_value])
+    for narrow, columns in ((False, ["p", "Holm's p"]), (True, ["MCC", "Holm's p"])):
+        table = next(
+            part for part in benchmark_report(scored, narrow) if isinstance(part, Grid) and "F1" in part.header
+        )
+        assert table.header[-2:] == columns and table.rows[2][-1] == f"{middle.holm_p_value:.3f}"
 
 
 @pytest.mark.parametrize(
-    ("rivals", "verdict"), [(1, r"unlikely to be chance \(p = 0.0\d+\)"), (4, r"may be chance \(p = 0.1\d+ with Holm")]
+    ("rivals", "verdict"), [(1, r"unlikely to be chance \(p = 0.0\d+\)"), (3, "No system is a clear winner.*Holm")]
 )
 def test_a_lead_that_is_one_of_many_tests_may_be_chance(tmp_path, rivals, verdict):
     labels = [0, 1] * 20
     files = [answer_file(tmp_path, f"rival-{number}", labels, 6) for number in range(rivals)]
     scored = paraloom.benchmark(corpus(tmp_path, labels), systems=["dice-w1"], predictions=files, folds=2)
+    text = str(benchmark_report(scored))
     assert scored.best.p_value == pytest.approx(2 / 2**6, abs=0.01)  # six disagreements, all one way
-    assert scored.best.holm_p_value == pytest.approx(rivals * scored.best.p_value)
-    assert re.search(verdict, benchmark_report(scored)[1])
+    assert scored.best.holm_p_value == pytest.approx(rivals * (rivals + 1) / 2 * scored.best.p_value)
+    assert re.search(verdict, text)
+    assert ("(best)" in text) == ("To quote" in text) == scored.best.is_winner == (rivals == 1)
 
 
-def test_a_lead_between_two_that_are_not_the_baseline_counts_as_one_more_test(tmp_path):
+def test_a_lead_between_two_that_are_not_the_baseline_is_corrected_too(tmp_path):
     labels = [0, 1] * 20
     files = [answer_file(tmp_path, f"wrong-{errors}", labels, errors) for errors in (0, 14)]
     scored = paraloom.benchmark(corpus(tmp_path, labels), systems=["always-yes"], predictions=files, folds=2)
     assert (scored.best.runner_up, scored.best_baseline) == ("wrong-14", "always-yes")
-    assert scored.best.holm_p_value == pytest.approx(3 * scored.best.p_value)
+    assert scored.best.holm_p_value == pytest.approx(2 * scored.best.p_value)  # the second smallest of three
+
+
+def test_a_system_that_does_not_beat_always_saying_no_is_no_winner(tmp_path):
+    labels = [0] * 36 + [1] * 4
+    file = answer_file(tmp_path, "cautious", labels, 3)
+    scored = paraloom.benchmark(corpus(tmp_path, labels), systems=["always-yes"], predictions=[file], folds=2)
+    assert (scored.best.system, scored.best.rivals, scored.best.is_winner) == ("cautious", [], False)
+    assert "any lead over always saying no may be chance" in benchmark_report(scored)[0]
+
+
+def test_among_equal_systems_a_false_lead_is_rare_and_among_many_a_true_one_is_found():
+    rng, names = np.random.default_rng(0), [str(number) for number in range(40)]
+    runs = [differences_of((rng.random((80, 8)) < 0.7) * 1.0, names[:8], 0).values() for _ in range(40)]
+    assert sum(any(test.p_value < 0.05 for test in tests) for tests in runs) > 10
+    assert sum(any(test.holm_p_value < 0.05 for test in tests) for tests in runs) <= 3
+    tests = differences_of((rng.random((400, 40)) < [0.95] + [0.7] * 39) * 1.0, names, 0)
+    assert max(tests["0", name].holm_p_value for name in names[1:]) < 0.001
+
+
+def test_a_report_says_when_a_classifier_drew_the_pairs(tmp_path):
+    pairs, labels = made_up([0, 1] * 10)
+    rows = [
+        {"sentence1": first, "sentence2": second, "label": label, "drawn_by": "learned-hard-yes" if label else "random"}
+        for (first, second), label in zip(pairs, labels, strict=True)
+    ]
+    scored = paraloom.benchmark(write_jsonl(tmp_path / "corpus.jsonl", rows), systems=["dice-w1"], folds=2)
+    assert "learned drew 10 of the 20 pairs" in scored.notes[0]
 
 
 def test_folds_keep_stories_together_and_labels_even():
@@ -205,9 +245,9 @@ def test_the_default_run_says_what_it_skips_and_why(monkeypatch, language, pairs
     monkeypatch.setattr(nltk.data, "path", [])
     monkeypatch.setattr(resources, "tagger", resources.tagger.__wrapped__)
     monkeypatch.setitem(sys.modules, "gensim.models", None)
-    systems, skipped = choosing.choose_systems([], language_for(language), pairs, 0, None, False)
+    systems, skipped = choosing.choose_systems(["all"], language_for(language), pairs, 0, None, False)
     assert reason in {each.system: each.reason for each in skipped}[name]
-    assert {"lean", "svm-rbf-c2w1"} <= set(systems) and len(systems) + len(skipped) == len(default_systems())
+    assert {"lean", "svm-rbf-c2w1"} <= set(systems) and len(systems) + len(skipped) == len(all_systems())
 
 
 def test_only_the_default_run_cuts_corners_on_a_large_corpus(tmp_path, monkeypatch):

@@ -13,6 +13,7 @@ from sklearn.preprocessing import FunctionTransformer
 
 import paraloom
 from paraloom import ParaloomError
+from paraloom_core.tables.writing import write_table
 from support.commands import run
 from support.corpora import QUICK, corpus, made_up
 from support.projects import read_jsonl, write_jsonl
@@ -127,6 +128,35 @@ def test_no_file_is_overwritten_and_no_row_is_taken_over(graded, tmp_path):
     same_name = run("benchmark", graded, "--predictions", answers, status=1)
     assert "another system is named 'lean'" in same_name.stderr
     assert (graded.read_bytes(), answers.read_bytes()) == before
+
+
+@pytest.mark.parametrize("name", ["folds.csv", "folds.jsonl", "folds.xlsx", "folds.parquet"])
+def test_folds_replace_only_folds_in_which_nothing_was_answered(graded, tmp_path, name):
+    options = {"systems": ["always-yes"], "folds": 2}
+    paraloom.benchmark(graded, export_folds=tmp_path / "rows.jsonl", **options)
+    rows = read_jsonl(tmp_path / "rows.jsonl")
+    for seed in (1, 2):
+        paraloom.benchmark(graded, export_folds=tmp_path / name, seed=seed, **options)
+    for answer in ({"my model": 1}, {"label": 1}, {"score": 0.3}):
+        write_table(tmp_path / name, list(rows[0] | answer), [row | answer for row in rows])
+        before = (tmp_path / name).read_bytes()
+        with pytest.raises(ParaloomError, match="would replace this file"):
+            paraloom.benchmark(graded, export_folds=tmp_path / name, **options)
+        assert (tmp_path / name).read_bytes() == before
+
+
+def test_the_corpus_is_never_scored_as_a_system(graded, tmp_path):
+    def scored(rows):
+        return paraloom.benchmark(graded, predictions=[write_jsonl(tmp_path / "llm.jsonl", rows)], **QUICK).results[2]
+
+    copy = read_jsonl(graded)
+    answered = [row | {"yanıt": 1} for row in copy]
+    since_relabelled = [answered[0] | {"label": 1}, *answered[1:]]
+    for rows, hint in ((copy, "answers the header"), (answered, "perhaps 'yanıt'"), (since_relabelled, "'yanıt'")):
+        with pytest.raises(ParaloomError, match=f"'label' has the corpus's own labels.*{hint}"):
+            scored(rows)
+    overwritten = scored([row | {"label": 1, "gold": row["label"]} for row in copy])
+    assert (overwritten.accuracy, overwritten.pearson) == (pytest.approx(2 / 3), None)
 
 
 def test_estimators_are_named_by_their_class_or_by_their_key(graded):

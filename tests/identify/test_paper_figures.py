@@ -11,7 +11,7 @@ from scipy import stats
 from sklearn import metrics
 
 import paraloom
-from paraloom_identify.systems.catalogue import ablations, default_systems, explanation_of
+from paraloom_identify.systems.catalogue import ablations, all_systems, explanation_of
 from support.commands import run, run_in
 from support.corpora import FAMILIES, QUICK, corpus, pairs_for, result_of
 from support.projects import add_ratings, configure, read_jsonl, write_jsonl
@@ -92,7 +92,7 @@ def test_a_project_is_scored_on_its_released_split_as_the_files_of_the_release_a
 
 def test_every_name_has_an_explanation_of_its_own():
     names = {
-        *default_systems(),
+        *all_systems(),
         *FAMILIES,
         *ablations("svm-rbf-c2w1"),
         *ablations("w2v"),

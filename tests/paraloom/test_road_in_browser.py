@@ -112,7 +112,7 @@ def test_the_whole_road(browser, stack, tmp_path):
         rows = list(map(json.loads, archive.read("corpus.jsonl").splitlines()))
     assert len(rows) > 30 and {0, 1} <= {row["label"] for row in rows}
     owner.press("Go to the benchmark", "link")
-    page.get_by_label("The main ones").check()
+    page.get_by_label("One of each kind").check()
     page.get_by_text("More options").click()
     page.get_by_label("Folds").fill("2")
     owner.press("Run the benchmark")

@@ -49,4 +49,4 @@ def result_of(labels, margins, scores=None):
     scores = [None] * len(labels) if scores is None else scores
     pairs = [LabelledPair(f"a{n}", f"b{n}", label, score=scores[n]) for n, label in enumerate(labels)]
     dataset = Dataset.of([pairs], language_for("en"))
-    return results_of({"it": Outputs(margins, margins, margins)}, dataset, np.arange(len(pairs)), None, 0)[0]
+    return results_of({"it": Outputs(margins, margins, margins)}, dataset, np.arange(len(pairs)), {}, 0)[0]

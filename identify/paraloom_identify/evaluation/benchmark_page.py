@@ -5,7 +5,6 @@ from typing import Any
 
 from paraloom_core.reports.parts import Grid, Heading, Plot, Report
 from paraloom_identify.evaluation.benchmark_report import (
-    SIGNIFICANT,
     benchmark_report,
     findings,
     p_phrase,
@@ -14,6 +13,7 @@ from paraloom_identify.evaluation.benchmark_report import (
 )
 from paraloom_identify.evaluation.benchmarking import Benchmark
 from paraloom_identify.evaluation.diagnosis import Audit, Diagnosis, Mistake, compared_points
+from paraloom_identify.evaluation.significance import SIGNIFICANT
 
 _SHOWN_CHARACTERS = 400
 _FIGURES_OF_A_MISTAKE = ("Ratings", "Graded label", "System's score", "Prob.", "Margin")

@@ -8,13 +8,14 @@ from paraloom_core.remedies import Add, Message
 from paraloom_core.reports.parts import Grid, Heading, Headline, KeyFigure, Report
 from paraloom_identify.evaluation.benchmarking import Benchmark
 from paraloom_identify.evaluation.diagnosis import Audit, Finding
-from paraloom_identify.evaluation.metrics import CORRELATIONS, RESAMPLES, Result
+from paraloom_identify.evaluation.metrics import CORRELATIONS, Result
+from paraloom_identify.evaluation.significance import RESAMPLES, SIGNIFICANT
 from paraloom_identify.evaluation.small_samples import needs_wider_intervals
 from paraloom_identify.systems.encoders import ENCODER
 from paraloom_identify.systems.lean import LEAN
 
 _WITH_INTERVALS = ("accuracy", "f1", *CORRELATIONS)  # the terminal has no room for more
-_SYSTEMS_ON_A_SCREEN = 8
+_SYSTEMS_ON_A_SCREEN = 10
 
 _Cell = Callable[[Result, str], str]
 
@@ -28,7 +29,6 @@ _TITLES = {
     "pearson": "Pearson",
     "spearman": "Spearman",
 }
-SIGNIFICANT = 0.05
 
 
 def benchmark_report(benchmark: Benchmark, narrow: bool = False) -> Report:
@@ -93,11 +93,14 @@ def _grids(benchmark: Benchmark, narrow: bool) -> Report:
     main = _grid(benchmark, ("accuracy", "f1", "macro_f1", "mcc"), cell, caption)
     if benchmark.best_baseline and len(benchmark.results) > 1:
         baseline = short_names(benchmark)[benchmark.best_baseline]
-        meaning = f"p tests the difference in accuracy from the best baseline, {baseline}."
-        main = _with_p_values(main, "p", [each.p_value for each in _rows_of(benchmark)], meaning)
-        if not narrow and _has_several_tests(benchmark):
-            meaning = "Holm's p is corrected for the number of systems."
-            main = _with_p_values(main, "Holm's p", [each.holm_p_value for each in _rows_of(benchmark)], meaning)
+        meaning = f"p tests the difference in accuracy from the most accurate baseline, {baseline}."
+        holm = f"Holm's p is corrected for comparing every two of the {len(benchmark.results)} systems."
+        if narrow and _has_several_tests(benchmark):  # there is room only for the one to quote
+            holm = f"{meaning} {holm}"
+        else:
+            main = _with_p_values(main, "p", [each.p_value for each in _rows_of(benchmark)], meaning)
+        if _has_several_tests(benchmark):
+            main = _with_p_values(main, "Holm's p", [each.holm_p_value for each in _rows_of(benchmark)], holm)
     further: tuple[str, ...] = ("precision", "recall")
     caption = f"{units} Precision and recall are those of the paraphrases."
     if any(result.pearson is not None for result in _rows_of(benchmark)):
@@ -118,7 +121,7 @@ def _with_p_values(grid: Grid, title: str, p_values: Sequence[float | None], mea
 
 
 def _has_several_tests(benchmark: Benchmark) -> bool:
-    return sum(result.p_value is not None for result in benchmark.results) > 1
+    return len(benchmark.results) > 2
 
 
 def _rows_of(benchmark: Benchmark) -> list[Result]:
@@ -127,10 +130,9 @@ def _rows_of(benchmark: Benchmark) -> list[Result]:
 
 
 def _grid(benchmark: Benchmark, figures: Sequence[str], cell: _Cell, caption: str) -> Grid:
-    """A table of these figures, with the most accurate systems marked."""
-    names, results = short_names(benchmark), benchmark.results
-    top = max(result.accuracy for result in results)
-    best = tuple(index for index, result in enumerate(results) if result.accuracy == top and len(results) > 1)
+    """A table of these figures, with any winner marked."""
+    names = short_names(benchmark)
+    best = (list(names).index(benchmark.best.system),) if benchmark.best.is_winner else ()
     rows = [
         [
             names.get(result.system, result.system) + (" (best)" if index in best else ""),
@@ -171,7 +173,9 @@ def _with_half_interval(result: Result, name: str) -> str:
 
 
 def _opening(benchmark: Benchmark) -> Report:
-    """The best system's key figures, and the verdict."""
+    """The verdict, after the key figures of the winner or the only system. A lucky system's would be too high."""
+    if benchmark.best.runner_up and not benchmark.best.is_winner:
+        return [_verdict(benchmark)]
     best, name = _result_of(benchmark, benchmark.best.system), short_names(benchmark)[benchmark.best.system]
     figures = (
         KeyFigure(
@@ -183,31 +187,44 @@ def _opening(benchmark: Benchmark) -> Report:
 
 
 def _verdict(benchmark: Benchmark) -> str:
-    """Say how the best system stands to a constant answer, to the runner-up and to people."""
-    best, names = _result_of(benchmark, benchmark.best.system), short_names(benchmark)
-    right = f"right on {percent(best.accuracy)}% of the pairs"
+    """Say whether a system has won, and how the systems stand to a constant answer and to people."""
     share = benchmark.paraphrases / benchmark.pairs
     constant = f"always saying {'yes' if share >= 0.5 else 'no'}"
     by_constant = max(benchmark.paraphrases, benchmark.pairs - benchmark.paraphrases) / benchmark.pairs
-    if benchmark.best.runner_up is None:
-        sentences = [f"The system {names[best.system]} is {right}."]
-    else:
-        sentences = [f"The most accurate system is {names[best.system]}, which is {right}."]
-    if best.accuracy > by_constant:
+    sentences = [_standing(benchmark, constant)]
+    if _result_of(benchmark, benchmark.best.system).accuracy > by_constant:
         sentences.append(f"{constant.capitalize()} would be right on {percent(by_constant)}%.")
     else:
-        sentences.append(f"That is no better than {constant} ({percent(by_constant)}%).")
-    runner_up, p_value = benchmark.best.runner_up, benchmark.best.holm_p_value
-    if runner_up and p_value:
-        accuracy = _result_of(benchmark, runner_up).accuracy
-        chance = "is unlikely to be chance" if p_value < SIGNIFICANT else "may be chance"
-        test = p_phrase(p_value) + (" with Holm's correction" if _has_several_tests(benchmark) else "")
-        lead = f"Its lead over {names[runner_up]} ({percent(accuracy)}%) {chance} ({test})."
-        sentences.append(f"It ties with {names[runner_up]}." if accuracy == best.accuracy else lead)
+        subject = "They are" if benchmark.best.runner_up else "That is"
+        sentences.append(f"{subject} no better than {constant} ({percent(by_constant)}%).")
     if benchmark.people:
         rater = "simulated rater" if benchmark.people.are_simulated else "rater"
         sentences.append(f"One {rater} agrees with the others on {percent(benchmark.people.result.accuracy)}%.")
     return " ".join(sentences)
+
+
+def _standing(benchmark: Benchmark, constant: str) -> str:
+    """Name the winner, or else the systems that cannot be told apart, in the table's order."""
+    best, names = benchmark.best, short_names(benchmark)
+    right = f"right on {percent(_result_of(benchmark, best.system).accuracy)}% of the pairs"
+    if best.runner_up is None or best.holm_p_value is None:
+        return f"The system {names[best.system]} is {right}."
+    corrected = " with Holm's correction" if _has_several_tests(benchmark) else ""
+    if best.is_winner:
+        second = f"{names[best.runner_up]} ({percent(_result_of(benchmark, best.runner_up).accuracy)}%)"
+        return (
+            f"The most accurate system is {names[best.system]}, which is {right}. "
+            f"Its lead over {second} is unlikely to be chance ({p_phrase(best.holm_p_value)}{corrected})."
+        )
+    if best.rivals:
+        *leaders, last = (shown for name, shown in names.items() if name in (best.system, *best.rivals))
+        among = f"{', '.join(leaders)} and {last}"
+        if len(leaders) >= _SYSTEMS_ON_A_SCREEN:
+            among = f"{len(leaders) + 1} of the {len(names)} systems"
+        reason = f"among {among}, the lead may be chance (p of {SIGNIFICANT} or more{corrected})"
+    else:
+        reason = f"any lead over {constant} may be chance"
+    return f"No system is a clear winner: {reason}. Report the whole table, and call none the best."
 
 
 def short_names(benchmark: Benchmark) -> dict[str, str]:

@@ -17,8 +17,9 @@ from paraloom_identify.evaluation.answer_files import AnswerFile, read_answers, 
 from paraloom_identify.evaluation.choosing import Skipped, Systems, choose_systems, notes_on
 from paraloom_identify.evaluation.diagnosis import Audit, Diagnosis, audit, diagnose
 from paraloom_identify.evaluation.fitting import Outputs, OwnEstimator, encode_for, held_out_outputs
-from paraloom_identify.evaluation.labelled_corpus import Corpus, signature
-from paraloom_identify.evaluation.metrics import People, Result, holm_corrected, p_value_between, people_of, results_of
+from paraloom_identify.evaluation.labelled_corpus import Corpus, selection_notes, signature
+from paraloom_identify.evaluation.metrics import People, Result, compared, p_value_between, people_of, results_of
+from paraloom_identify.evaluation.significance import SIGNIFICANT, Differences
 from paraloom_identify.evaluation.small_samples import size_notes, zero_width_notes
 from paraloom_identify.systems.catalogue import explanation_of
 from paraloom_identify.systems.encoders import encoder_of
@@ -49,7 +50,9 @@ class Best:
     system: str
     runner_up: str | None
     p_value: float | None  # of the difference in accuracy between the two
-    holm_p_value: float | None  # the same, corrected for it and for the other tests of the run
+    holm_p_value: float | None  # the same, corrected for the tests of every two systems
+    rivals: list[str]  # the systems over which its lead may be chance
+    is_winner: bool  # it has no rival, and beats always giving the commoner label
 
 
 @dataclass(frozen=True)
@@ -98,7 +101,9 @@ def run_benchmark(corpus: Corpus, language: Language, plan: Plan, progress: Prog
     correct = {name: each.yes[tested] == labels for name, each in outputs.items()}
     ranked = sorted(correct, key=lambda name: -correct[name].sum())
     baseline = _best_baseline(ranked, systems)
-    results = results_of(outputs, dataset, tested, baseline, seed)
+    differences = compared(correct, stories, seed)
+    against_baseline = {name: test for (name, other), test in differences.items() if other == baseline}
+    results = results_of(outputs, dataset, tested, against_baseline, seed)
     examined = {name: systems[name] for name in (LEAN, baseline) if name and name in systems}
     notes += size_notes(labels, stories)
     notes += zero_width_notes({each.system: _zero_width(each, outputs[each.system], tested) for each in results})
@@ -114,13 +119,19 @@ def run_benchmark(corpus: Corpus, language: Language, plan: Plan, progress: Prog
         signature=signature(corpus, language, plan.text, fold_count, seed, encoders),
         results=results,
         people=people_of(corpus, dataset, tested, seed),
-        best=_best(ranked, results, baseline, correct, stories, seed),
+        best=_best(ranked, differences, correct, labels, stories, seed),
         best_baseline=baseline,
         explanations={name: _explanation(name, systems.get(name)) for name in outputs},
         skipped=skipped,
         audit=audit(dataset, folds),
         diagnosis=diagnose(examined, outputs, pairs, dataset, folds, seed, progress) if plan.diagnose else None,
-        notes=[*corpus.warnings, *notes, *corpus.notes, *(note for file in files.values() for note in file.notes)],
+        notes=[
+            *corpus.warnings,
+            *selection_notes(corpus),
+            *notes,
+            *corpus.notes,
+            *(note for file in files.values() for note in file.notes),
+        ],
     )
 
 
@@ -131,9 +142,7 @@ def _exchange_files(
     given = [plan.predictions] if isinstance(plan.predictions, str | PathLike) else plan.predictions
     paths = [Path(each) for each in given]
     if plan.export_folds:
-        if Path(plan.export_folds).resolve() in map(Path.resolve, paths):
-            raise ParaloomError("The folds would replace a file of predictions. Give them another name.")
-        write_folds(Path(plan.export_folds), corpus.all_pairs, folds)
+        write_folds(Path(plan.export_folds), corpus.all_pairs, folds, language.code_page)
     files: dict[str, AnswerFile] = {}
     other_ids = {pair.id for pair in corpus.left_out}
     for path in paths:
@@ -159,24 +168,18 @@ def _best_baseline(ranked: Sequence[str], systems: Mapping[str, Any]) -> str | N
 
 
 def _best(
-    ranked: Sequence[str],
-    results: Sequence[Result],
-    baseline: str | None,
-    correct: Mapping[str, Mask],
-    stories: Ints,
-    seed: int,
+    ranked: Sequence[str], differences: Differences, correct: Mapping[str, Mask], labels: Ints, stories: Ints, seed: int
 ) -> Best:
-    """Test the most accurate system against the next. `correct` has the pairs that each gets right."""
-    if len(ranked) == 1:
-        return Best(ranked[0], None, None, None)
-    first, second = ranked[:2]
-    if baseline in (first, second):  # the table has this test already
-        other = second if baseline == first else first
-        result = next(each for each in results if each.system == other)
-        return Best(first, second, result.p_value, result.holm_p_value)
-    p_value = p_value_between(correct[first], correct[second], stories, seed)
-    in_the_table = [each.p_value for each in results if each.p_value is not None]
-    return Best(first, second, p_value, holm_corrected([p_value, *in_the_table])[0])
+    """Say how the most accurate system stands to the others. `correct` has the pairs that each gets right."""
+    first, *others = ranked
+    if not others:
+        return Best(first, None, None, None, [], False)
+    rivals = [name for name in correct if name != first and differences[first, name].holm_p_value >= SIGNIFICANT]
+    # Always giving the commoner label is a rival too, though it may have no row. Any system could have come first.
+    constant = max(labels == 1, labels == 0, key=np.count_nonzero)
+    is_ahead = correct[first].sum() > constant.sum()
+    beats_constant = is_ahead and len(ranked) * p_value_between(correct[first], constant, stories, seed) < SIGNIFICANT
+    return Best(first, others[0], *differences[first, others[0]], rivals, bool(beats_constant and not rivals))
 
 
 def _explanation(name: str, system: Any) -> str:

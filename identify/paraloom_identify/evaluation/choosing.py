@@ -10,14 +10,14 @@ from paraloom_core.errors import ParaloomError
 from paraloom_core.remedies import Add, Message
 from paraloom_core.text.languages import Language
 from paraloom_identify.evaluation.fitting import OwnEstimator
-from paraloom_identify.systems.catalogue import ablations, default_systems, normal_name, system_named
+from paraloom_identify.systems.catalogue import ALL, DEFAULT_SYSTEMS, ablations, all_systems, normal_name, system_named
 from paraloom_identify.systems.encoders import ENCODER
 from paraloom_identify.systems.estimators import Features, features_of
 from paraloom_identify.systems.lean import LEAN
 from paraloom_identify.text.resources import UNKNOWN_LANGUAGE, Unavailable
 from paraloom_identify.text.sentence_pairs import UnlabelledText
 
-LARGE_CORPUS = 20_000  # pairs, above which the default run saves time
+LARGE_CORPUS = 20_000  # pairs, above which a run of a whole list saves time
 _QUICK_SVM_PAIRS = 4000  # plenty for the sixteen features or fewer that these have
 
 Systems = Sequence[Any] | Mapping[str, Any]
@@ -26,7 +26,7 @@ Systems = Sequence[Any] | Mapping[str, Any]
 
 @dataclass(frozen=True)
 class Skipped:
-    """A default system that a run left out."""
+    """A system of a list that a run left out."""
 
     system: str
     reason: str
@@ -37,14 +37,16 @@ def choose_systems(
 ) -> tuple[dict[str, Any], list[Skipped]]:
     """The systems to run, by name, and those that are skipped.
 
-    A system that was asked for must run. If none was, those of the default systems that cannot run are skipped.
+    A system that was named must run. Those of the default list, or of `all`, are skipped if they cannot.
     """
     wanted = _by_name(given)
+    listed = [] if wanted else DEFAULT_SYSTEMS
+    if ALL in wanted and not wanted[ALL]:
+        del wanted[ALL]
+        listed = [name for name in all_systems() if name not in wanted]
     if ablate and not any(ablations(name) for name, own in wanted.items() if not own):
         raise ParaloomError("Name the SVM whose features to take away. For example, ", Add(system="svm-rbf-c2w1"))
-    if not wanted:
-        return _default_systems(language, pairs > LARGE_CORPUS, seed, text)
-    systems: dict[str, Any] = {}
+    systems, skipped = _listed_systems(listed, language, pairs > LARGE_CORPUS, seed, text)
     for name, own in wanted.items():
         if own:
             systems[name] = own
@@ -52,7 +54,7 @@ def choose_systems(
         joined = [f"{LEAN}+{name}"] if name.startswith(ENCODER) else []
         for each in (name, *joined, *(ablations(name) if ablate else ())):
             systems[each] = runnable_system(each, language, seed, text)
-    return systems, []
+    return systems, skipped
 
 
 def runnable_system(name: str, language: Language, seed: int, text: UnlabelledText | None) -> Any:
@@ -107,12 +109,12 @@ def notes_on(
     return notes
 
 
-def _default_systems(
-    language: Language, is_large: bool, seed: int, text: UnlabelledText | None
+def _listed_systems(
+    names: Sequence[str], language: Language, is_large: bool, seed: int, text: UnlabelledText | None
 ) -> tuple[dict[str, Any], list[Skipped]]:
-    """The default systems that can run, and the skipped ones. On a large corpus, some learn from a sample."""
+    """The listed systems that can run, and the skipped ones. On a large corpus, some learn from a sample."""
     systems, skipped = {}, []
-    for name in default_systems():
+    for name in names:
         system = system_named(name, language, seed, text)
         if reason := _reason_to_skip(features_of(system), language, is_large):
             skipped.append(Skipped(name, reason))

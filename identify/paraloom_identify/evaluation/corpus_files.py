@@ -64,6 +64,7 @@ def read_corpus(
     has_votes = split_votes(table)
     if has_several_raters(table, policy.scale):
         return _from_ratings(table, policy, scale, yes_from)
+    drawn_by = table.unread_columns({"drawn_by": ["drawnby"]}).get("drawn_by")  # as a release has it
     blank, has_scores = _blank_lines(table), has_votes or "score" in table.columns
     if has_votes and not {"label", "score"} & table.columns.keys():
         table.use("id", "sentence1", "sentence2", "votes_yes", "votes_no", "story", "split", SIMULATED)
@@ -80,7 +81,8 @@ def read_corpus(
         labelled = LabelledPair(pair.sentence1, pair.sentence2, label, pair.stories, score, pair.id)
         # Labels of 1 and 0 with nothing beside them are as a release writes them, where an empty one is debatable.
         is_unscored = label is None and score is None and row[0] in blank and has_scores
-        found.append(replace(labelled, split=splits[row[0]], unscored=is_unscored))
+        how = "" if drawn_by is None else table.cell(row, drawn_by)
+        found.append(replace(labelled, split=splits[row[0]], unscored=is_unscored, drawn_by=how))
     simulated = simulated_in_table(table)
     return CorpusFile(found, table.understood(), simulated, judged.policy, table.named_notes())
 

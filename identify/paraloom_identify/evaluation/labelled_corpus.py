@@ -20,6 +20,7 @@ from paraloom_identify.text.sentence_pairs import UnlabelledText
 TESTED_SPLITS = ("test", "dev")
 
 _DIGEST_DIGITS = 10
+_LEARNED = "learned"  # begins the `drawn_by` of that strategy's pairs
 
 
 @dataclass(frozen=True)
@@ -90,6 +91,17 @@ def _cut_notes(file: CorpusFile) -> list[str]:
     if is_usual or not graded or not follows_cut:
         return []
     return [f"Scores are from {policy.scale}, and {policy.yes_from:g} or more is a yes."]
+
+
+def selection_notes(corpus: Corpus) -> list[str]:
+    """Say so if a classifier chose pairs for rating, since it is then scored on its own choice."""
+    pairs = corpus.all_pairs
+    if not (learned := sum(pair.drawn_by.startswith(_LEARNED) for pair in pairs)):
+        return []
+    return [
+        f"The strategy {_LEARNED} drew {learned:,} of the {len(pairs):,} pairs, guided by lean and towards pairs that "
+        "word overlap gets wrong. That favours lean over the baselines, so say it beside these figures."
+    ]
 
 
 def _with_ids(pairs: Sequence[LabelledPair], prefix: str) -> list[LabelledPair]:

@@ -1,9 +1,9 @@
-"""Figures with bootstrap intervals, for systems and for people, and a paired test of accuracy.
+"""Figures with bootstrap intervals, for systems and for people.
 
 The pairs of a story are not independent, so a story is resampled whole.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,21 +13,26 @@ from scipy.stats import rankdata
 
 from paraloom_identify.evaluation.fitting import Outputs
 from paraloom_identify.evaluation.labelled_corpus import Corpus
+from paraloom_identify.evaluation.significance import (
+    RESAMPLES,
+    Difference,
+    Differences,
+    differences_of,
+    random_integers,
+)
 from paraloom_identify.evaluation.small_samples import fisher_bounds, needs_wider_intervals, wilson_bounds
 from paraloom_identify.text.dataset import DEBATABLE, Dataset, enough_stories
 from paraloom_identify.text.sentence_pairs import Ints, Mask, Matrix, ratio
 
-RESAMPLES = 2000
 FIGURES = ("accuracy", "precision", "recall", "f1")
 OF_BOTH_LABELS = ("macro_f1", "mcc")  # a system gains nothing in these by always giving the commoner label
 CORRELATIONS = ("pearson", "spearman")
 
-_RESAMPLES_AT_ONCE = 50
 _PERCENTILES = [2.5, 97.5]  # of a 95% interval
 _JEFFREYS_PRIOR = 0.5  # added to each cell of the confusion matrix
 _CORRELATION_TERMS = 6
 _LEAST_VARIANCE = 1e-12  # less is a constant, but for rounding
-_TRUE_POSITIVES, _TRUE_NEGATIVES, _GRADED = 0, 3, 4  # among the columns of `_terms_of`
+_GRADED = 4  # among the columns of `_terms_of`
 
 
 @dataclass(frozen=True)
@@ -51,31 +56,24 @@ class Result:
     spearman: float | None
     intervals: dict[str, Interval]  # 95%, for each of the figures above
     p_value: float | None  # of the difference in accuracy from the best baseline
-    holm_p_value: float | None  # the same, corrected for the number of systems that are tested against it
+    holm_p_value: float | None  # the same, corrected for the tests of every two systems
 
 
 def results_of(
-    outputs: Mapping[str, Outputs], dataset: Dataset, tested: Ints, baseline: str | None, seed: int
+    outputs: Mapping[str, Outputs], dataset: Dataset, tested: Ints, tests: Mapping[str, Difference], seed: int
 ) -> list[Result]:
-    """Each system's figures on the tested pairs, with a test of its accuracy against the baseline's."""
+    """Each system's figures on the tested pairs. `tests` are those against the baseline."""
     members = _story_members(dataset.stories[tested])
     labels, scores = dataset.labels[tested], dataset.scores[tested]
     sums = [members @ _terms_of(each.yes[tested], each.similarity[tested], labels, scores) for each in outputs.values()]
-    return _results_from(np.stack(sums, axis=1), list(outputs), baseline, seed)
+    return _results_from(np.stack(sums, axis=1), list(outputs), tests, seed)
 
 
-def _results_from(sums: Matrix, systems: Sequence[str], baseline: str | None, seed: int) -> list[Result]:
+def _results_from(sums: Matrix, systems: Sequence[str], tests: Mapping[str, Difference], seed: int) -> list[Result]:
     """Each system's result, from sums of `_terms_of` whose axes are story, system and term."""
     totals = sums.sum(axis=0)
     observed = _figures(totals)
     resampled = _bootstrap(sums, seed)
-    p_value_of = {}
-    if baseline:
-        correct = sums[:, :, _TRUE_POSITIVES] + sums[:, :, _TRUE_NEGATIVES]
-        gains = correct - correct[:, [systems.index(baseline)]]
-        p_value_of = dict(zip(systems, p_values(gains, seed).tolist(), strict=True))
-        del p_value_of[baseline]
-    holm_p_value_of = dict(zip(p_value_of, holm_corrected(list(p_value_of.values())), strict=True))
     results = []
     for index, name in enumerate(systems):
         values: dict[str, Any] = dict.fromkeys(FIGURES + OF_BOTH_LABELS + CORRELATIONS)
@@ -86,37 +84,20 @@ def _results_from(sums: Matrix, systems: Sequence[str], baseline: str | None, se
                 bounds = np.nanpercentile(resampled[figure][:, index], _PERCENTILES)
                 intervals[figure] = Interval(*bounds.round(6).tolist())
         intervals = _widened(intervals, values, totals[index], seed)
-        p_value, holm_p_value = p_value_of.get(name), holm_p_value_of.get(name)
+        p_value, holm_p_value = tests.get(name, (None, None))
         results.append(Result(name, **values, intervals=intervals, p_value=p_value, holm_p_value=holm_p_value))
     return results
 
 
-def p_values(gains: Matrix, seed: int) -> Matrix:
-    """Test gains by two-sided approximate randomisation. A column has one system's gain over another in each story."""
-    gains = gains[gains.any(axis=1)]
-    observed = abs(gains.sum(axis=0))
-    as_large = np.zeros(gains.shape[1])
-    for coins in _random_integers(2, len(gains), seed):
-        signs = 2.0 * coins - 1
-        as_large += (abs(signs @ gains) >= observed).sum(axis=0)
-    return (1 + as_large) / (1 + RESAMPLES)
+def compared(correct: Mapping[str, Mask], stories: Ints, seed: int) -> Differences:
+    """Test the differences in accuracy between systems, given the pairs that each gets right."""
+    by_story = _story_members(stories) @ np.column_stack(list(correct.values())).astype(np.float64)
+    return differences_of(by_story, list(correct), seed)
 
 
 def p_value_between(first: Mask, second: Mask, stories: Ints, seed: int) -> float:
-    """Test the difference in accuracy between two systems, given the pairs that each gets right."""
-    gain_by_pair = first.astype(np.float64) - second
-    gain_by_story = _story_members(stories) @ gain_by_pair[:, None]
-    return float(p_values(gain_by_story, seed)[0])
-
-
-def holm_corrected(tests: Sequence[float]) -> list[float]:
-    """Holm's correction of these p-values. It bounds the chance that any of the tests finds a false lead."""
-    if len(tests) < 2:
-        return list(tests)
-    from statsmodels.stats.multitest import multipletests
-
-    _, corrected, _, _ = multipletests(tests, method="holm")
-    return [float(p_value) for p_value in corrected]
+    """Test the difference in accuracy between two systems that were chosen beforehand."""
+    return compared({"first": first, "second": second}, stories, seed)["first", "second"].p_value
 
 
 def _story_members(stories: Ints) -> Any:
@@ -129,7 +110,7 @@ def _bootstrap(sums: Matrix, seed: int) -> dict[str, Matrix]:
     """Each figure, with a row for each resample of the stories and a column for each system."""
     stories = len(sums)
     totals = []
-    for resamples in _random_integers(stories, stories, seed):
+    for resamples in random_integers(stories, stories, seed):
         times_sampled = np.array([np.bincount(resample, minlength=stories) for resample in resamples], np.float64)
         totals.append(times_sampled @ sums.reshape(stories, -1))
     return _figures(np.concatenate(totals).reshape(RESAMPLES, *sums.shape[1:]))
@@ -153,13 +134,6 @@ def _widened(
         low, high = float(min(interval.low, low)), float(max(interval.high, high))
         widened[figure] = Interval(round(low, 6), round(high, 6))
     return widened
-
-
-def _random_integers(below: int, count: int, seed: int) -> Iterator[Ints]:
-    """`count` integers for each resample, a batch of resamples at a time."""
-    rng = np.random.default_rng(seed)
-    for _ in range(RESAMPLES // _RESAMPLES_AT_ONCE):
-        yield rng.integers(below, size=(_RESAMPLES_AT_ONCE, count))
 
 
 def _terms_of(yes: Mask, similarity: Matrix, labels: Ints, scores: Matrix) -> Matrix:
@@ -239,5 +213,5 @@ def people_of(corpus: Corpus, dataset: Dataset, tested: Ints, seed: int) -> Peop
         return None
     by_pair = sparse.csr_matrix((weights, (positions, np.arange(len(rows)))))  # each pair counts once
     sums = _story_members(dataset.stories[rated]) @ (by_pair @ _terms_of(yes, given, labels, means))
-    (result,) = _results_from(sums[:, None], ["simulated raters" if corpus.is_simulated else "people"], None, seed)
+    (result,) = _results_from(sums[:, None], ["simulated raters" if corpus.is_simulated else "people"], {}, seed)
     return People(len(rated), corpus.is_simulated, result)

@@ -43,9 +43,25 @@ FAMILIES = [
 ]
 
 
-def default_systems() -> list[str]:
-    """The names that a benchmark runs when it is given none."""
-    return [name for family in FAMILIES for name in family.defaults]
+# One of each kind. They are fixed beforehand, since the best of many variants is partly the luckiest.
+DEFAULT_SYSTEMS = [
+    "always-yes",
+    "dice-w1",
+    "thesaurus-sum3",
+    "boolean-xor",
+    "svm-rbf-c2w1",
+    "ng2v",
+    "cossim-tok-untagged",
+    "uribe-bag",
+    "paradetect",
+    "lean",
+]
+ALL = "all"  # stands for `all_systems`
+
+
+def all_systems() -> list[str]:
+    """The names of the papers' variants of every kind, and ours."""
+    return [name for family in FAMILIES for name in family.members]
 
 
 def system_named(name: str, language: str | Language = "und", seed: int = 0, text: UnlabelledText | None = None) -> Any:
@@ -76,5 +92,5 @@ def _family_of(name: str) -> tuple[Family, Name]:
     for family in FAMILIES:
         if match := re.fullmatch(family.pattern, name):
             return family, match
-    examples = ", ".join(example for family in FAMILIES for example in family.defaults[-1:])
+    examples = ", ".join(example for family in FAMILIES for example in family.members[-1:])
     raise ParaloomError(f"There is no system {quoted(name)}. The names are like these: {examples}, {ENCODER}:NAME.")

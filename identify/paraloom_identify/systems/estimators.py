@@ -111,7 +111,7 @@ class Family:
     pattern: str
     build: Callable[[Spec], Any]  # gives an unfitted estimator
     explain: Callable[[Name], str]  # says what a system is, for the reader of a report
-    defaults: Sequence[str] = ()  # the names that `benchmark` runs when it is given none
+    members: Sequence[str] = ()  # the names that `benchmark --system all` runs
     ablate: Callable[[Name], list[str]] = lambda name: []  # names the system without each of its features in turn
 
 

@@ -191,5 +191,5 @@ LEAN_ALONE = Family(
     explain=lambda name: (
         "Paraloom's own blend of regressions on overlap, alignment and words. It needs only the labelled pairs."
     ),
-    defaults=[LEAN],
+    members=[LEAN],
 )

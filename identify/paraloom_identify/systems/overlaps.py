@@ -188,7 +188,7 @@ ALWAYS_YES = Family(
     pattern="always-yes",
     build=lambda spec: pipeline(Similarity(spec.language), AlwaysYes()),
     explain=lambda name: "Calls every pair a paraphrase. A useful system must beat it.",
-    defaults=["always-yes"],
+    members=["always-yes"],
 )
 OVERLAP = Family(
     pattern=(
@@ -197,7 +197,7 @@ OVERLAP = Family(
     ),
     build=_build_overlap,
     explain=_explain_overlap,
-    defaults=[
+    members=[
         *(f"{measure}-{unit}" for unit in ("w1", "c2") for measure in _NAMED_MEASURES),
         *(f"dice-w1-{form}" for form in _NAMED_FORMS),
     ],
@@ -206,12 +206,12 @@ BOOLEAN = Family(
     pattern=f"boolean-(?P<operation>{'|'.join(_OPERATIONS)})",
     build=lambda spec: pipeline(BooleanVectors(spec.language, spec.name["operation"]), SparseSvm()),
     explain=lambda name: f"Linear support vector machine on the words that {_OPERATIONS[name['operation']]}.",
-    defaults=[f"boolean-{operation}" for operation in _OPERATIONS],
+    members=[f"boolean-{operation}" for operation in _OPERATIONS],
 )
 SET_SIZES = Family(
     pattern=f"svm-(?P<kernel>linear|rbf)-(?P<units>{_UNIT_MIX})(?P<minmax>-minmax)?",
     build=lambda spec: pipeline(SetSizes(spec.language, spec.name["units"]), svm_of(spec)),
     explain=_explain_set_sizes,
-    defaults=[f"svm-{kernel}-{units}" for units in ("c2", "c2w1", "c12w12") for kernel in ("linear", "rbf")],
+    members=[f"svm-{kernel}-{units}" for units in ("c2", "c2w1", "c12w12") for kernel in ("linear", "rbf")],
     ablate=_ablate_set_sizes,
 )

@@ -174,13 +174,13 @@ COSSIM = Family(
     pattern=f"cossim-?(?P<variant>{'|'.join(_COSSIM_VARIANTS).replace('-', '-?')})",
     build=_build_cossim,
     explain=lambda name: f"Cosine of the sets of {_cossim_of(name).wording}, cut at a threshold.",
-    defaults=[f"cossim-{variant}" for variant in _COSSIM_VARIANTS],
+    members=[f"cossim-{variant}" for variant in _COSSIM_VARIANTS],
 )
 URIBE = Family(
     pattern="uribe-(?P<alignment>monotonic|bag)",
     build=lambda spec: pipeline(UribeFeatures(spec.language, spec.name["alignment"]), Logistic()),
     explain=_explain_uribe,
-    defaults=["uribe-monotonic", "uribe-bag"],
+    members=["uribe-monotonic", "uribe-bag"],
 )
 PARADETECT = Family(
     pattern="paradetect",
@@ -188,5 +188,5 @@ PARADETECT = Family(
     explain=lambda name: (
         "ParaDetect: logistic regression on overlap with WordNet synonyms, lengths, polarity and antonyms."
     ),
-    defaults=["paradetect"],
+    members=["paradetect"],
 )

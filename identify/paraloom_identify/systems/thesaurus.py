@@ -124,5 +124,5 @@ THESAURUS = Family(
     pattern=f"thesaurus-(?P<score>{'|'.join(SCORES)})",
     build=_build,
     explain=_explain,
-    defaults=[f"thesaurus-{score}" for score in SCORES],
+    members=[f"thesaurus-{score}" for score in SCORES],
 )

@@ -165,6 +165,6 @@ VECTORS = Family(
     ),
     build=_build,
     explain=_explain,
-    defaults=["w2v", "ng2v"],
+    members=["w2v", "ng2v"],
     ablate=_ablate,
 )

@@ -35,7 +35,6 @@ from paraloom_export.release_summary import contents_in_words, contents_of
 blueprint = Blueprint("results_pages", __name__)
 
 _EXTENSIONS = {"xlsx": "Excel", "csv": "CSV", "tsv": "TSV", "jsonl": "JSON Lines", "json": "JSON", "parquet": "Parquet"}
-_MAIN_SYSTEMS = "always-yes jaccard-w1 dice-c2 svm-rbf-c2w1 lean".split()
 
 
 @blueprint.get("/results")
@@ -121,7 +120,6 @@ def benchmark_page() -> str:
         size=browsing.expected_release(workspace())["included"],
         splits=browsing.released_splits(workspace()),
         status=shared_status(),
-        main=_MAIN_SYSTEMS,
         form=ActionForm(classify.benchmark, last_options(job)),
         job=job,
     )
@@ -129,7 +127,7 @@ def benchmark_page() -> str:
 
 @blueprint.post("/results/benchmark")
 def run_benchmark() -> ResponseReturnValue:
-    systems = _MAIN_SYSTEMS if request.form.get("systems") == "main" else []
+    systems = ["all"] if request.form.get("systems") == "all" else []
     return show_job(tasks.run_benchmark, **sent_options(classify.benchmark, systems=systems))
 
 
