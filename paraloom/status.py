@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
+from paraloom_align.sampling.supply import candidates_left
 from paraloom_annotate.raters.staffing import raters_lacking
 from paraloom_annotate.rewriting.writing_tasks import Writing, writing_of
 from paraloom_core.remedies import Message, Run
@@ -30,6 +31,7 @@ class Counts:
     unpaired_articles: int
     sentences: int
     candidates: int
+    next_batch: int  # how many candidates to draw; 0 if no usable one is left
     pairs: int
     ratings: int
     ratings_needed: int
@@ -68,6 +70,7 @@ def status_of(workspace: Workspace) -> Status:
             unpaired_articles=count(connection, articles, articles.c.stage.in_(["new", "split"])),
             sentences=count_sentences(connection),
             candidates=count(connection, candidates),
+            next_batch=candidates_left(connection, workspace.settings, FIRST_BATCH),
             pairs=count(connection, pairs, NOT_DROPPED),
             ratings=sum(by_rater.values()),
             ratings_needed=connection.scalar(sa.select(sa.func.sum(pairs.c.needed)).where(~pairs.c.set_aside)) or 0,
@@ -89,6 +92,8 @@ def status_of(workspace: Workspace) -> Status:
         )
         notes = simulation_notes(connection) + stopping_status(connection) + erasure_notes(connection)
         notes += scale_notes(policy, counts.ratings > 0)
+        if counts.unpaired_articles and step != pairing:
+            notes.append(Message(f"Texts that wait to be paired: {counts.unpaired_articles:,}. ", pairing))
         if aside := count(connection, pairs, pairs.c.set_aside, NOT_DROPPED):
             notes.append(f"Pairs that two raters flagged, set aside until you decide on the dashboard: {aside:,}.")
     return Status(**vars(counts), next=step.command, why=why, notes=notes, step=step)
@@ -137,23 +142,30 @@ def _step_in_rating(counts: Counts, waiting: _Waiting) -> tuple[Run, str] | None
     return None
 
 
+def to_enlarge(counts: Counts) -> str:
+    """Say how the corpus can grow."""
+    if counts.next_batch:
+        return "To make it larger, put more pairs in the queue."
+    return "To make it larger, add texts, as no usable candidate is left."
+
+
 def _step_before_rating(counts: Counts, pairing: Run, only_versions: bool) -> tuple[Run, str]:
     """What to do while the queue needs nothing, and why."""
     if counts.unpaired_articles:
         what = "Versions not yet aligned" if only_versions else "Articles not yet paired"
         return pairing, f"{what}: {counts.unpaired_articles:,}."
     if counts.pairs:
-        return Run("benchmark"), "The corpus is exported. To make it larger, put more pairs in the queue."
-    if counts.candidates:
-        batch = min(counts.candidates, FIRST_BATCH)
-        return Run("select", count=batch), "The rating queue is empty. Start with a small batch."
+        return Run("benchmark"), f"The corpus is exported. {to_enlarge(counts)}"
+    if counts.next_batch:
+        return Run("select", count=counts.next_batch), "The rating queue is empty. Start with a small batch."
+    lack = "No usable candidate is left. More" if counts.candidates else "No pairs were found yet. They"
     if only_versions:
-        why = "No pairs were found yet. They come from versions that tell the same thing in other words."
+        why = f"{lack} come from versions that tell the same thing in other words."
         return Run("import versions", "FILE", "FILE..."), why
     if counts.articles:
-        return Run(
-            "crawl", "URL..."
-        ), "No pairs were found yet. They come from several outlets that report the same days."
+        return Run("crawl", "URL..."), f"{lack} come from several outlets that report the same days."
+    if counts.candidates:
+        return Run("import candidates", "FILE"), "No usable candidate is left. Import more, or add texts."
     importing = Run("import", "articles|versions|candidates|pairs|ratings", "PATH")
     why = Message("There are no articles yet. Crawl news sites. Or, to start from files, ", importing)
     return Run("crawl") if counts.sites else Run("crawl", "URL..."), why

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from paraloom.status import Status
+from paraloom.status import Status, to_enlarge
 from paraloom.web import tasks
 from paraloom.web.view_helpers import is_outdated, jobs
 
@@ -73,7 +73,9 @@ def next_button(status: Status) -> NextButton:
             why = "The rating is done. Have a look at the raters’ agreement, and then make the release."
             return NextButton("Results", "Go to the release", "owner/results/release", why=why)
         case "benchmark" if _is_benchmarked():
-            why = "The corpus is released, and has its baselines. To make it larger, put more pairs in the queue."
+            why = f"The corpus is released, and has its baselines. {to_enlarge(status)}"
+            if not status.next_batch:
+                return NextButton("Results", "Add texts", "owner/collect", why=why)
             return NextButton("Results", "Add more pairs", "owner/pair/queue", why=why)
         case "benchmark":
             why = "The corpus is released. The benchmark gives its table of baselines."

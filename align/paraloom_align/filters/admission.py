@@ -7,17 +7,20 @@ out. Both read a candidate's text only when asked about it, so a large pool cost
 import random
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 import sqlalchemy as sa
 
 from paraloom_align.filters.candidate_pairs import Candidate
+from paraloom_align.filters.mended import curated_sentences
 from paraloom_align.filters.pair_filters import SameTemplate, pair_faults
 from paraloom_align.filters.sentence_filters import NO_FINAL_STOP, sentence_faults
 from paraloom_align.filters.word_statistics import WordStatistics
 from paraloom_align.prepare.sentence_features import SentenceFeatures, features_of
+from paraloom_core.progress import batched
 from paraloom_core.records import Pair
+from paraloom_core.store.left_out_sources import RESERVED
 from paraloom_core.store.queries import count
 from paraloom_core.store.schema import articles, pairs, rejected, sentences
 from paraloom_core.store.stored_texts import part_keys
@@ -36,6 +39,7 @@ _BOILERPLATE_ARTICLES = 8  # that have it
 _BOILERPLATE_SHARE = 0.85  # of those articles, that are from the one outlet
 
 _FILLINGS = 4  # sets of names and numbers that make a sentence a templated line
+_IDS_A_QUERY = 5000
 
 _SENTENCE = sa.select(sentences.c.text, sentences.c.is_title, sentences.c.frame_key).where(
     sentences.c.id == sa.bindparam("id")
@@ -118,20 +122,22 @@ class JunkCheck:
 class Admission:
     """Decides which sampled candidates may join the queue. Without a junk check, it refuses only what it must."""
 
-    def __init__(self, connection: sa.Connection, junk: JunkCheck | None) -> None:
+    def __init__(self, connection: sa.Connection, junk: JunkCheck | None, reserved: Collection[int]) -> None:
         self.left_out: Counter[str] = Counter()  # by reason
         self.waived = junk.waived if junk else []
         self._connection = connection
         self._junk = junk
+        self._reserved = reserved  # ids of sentences
         self._queued = set(connection.scalars(sa.select(pairs.c.text_key)))
         self._rejected = set(connection.scalars(sa.select(rejected.c.text_key)))
         sides = (pairs.c.sentence1_id, pairs.c.sentence2_id)
-        curated = sa.select(*sides).where(pairs.c.drawn_by == "curated")
-        self._curated = {id_ for ids in connection.execute(curated) for id_ in ids}
+        self._curated = curated_sentences(connection)
         templates = sa.select(sentences.c.frame_key).join(pairs, sentences.c.id.in_(sides))
         self._queued_templates = set(connection.scalars(templates))
         in_pairs = sa.union(*(sa.select(side) for side in sides))
         self._queued_parts = part_keys(connection, sentences.c.id.in_(in_pairs))
+        for ids in batched(self._curated, _IDS_A_QUERY):
+            self._queued_parts |= part_keys(connection, sentences.c.id.in_(ids))
 
     def admit(self, candidate: Candidate) -> bool:
         """Whether the candidate may join the queue. If so, it counts as queued from now on."""
@@ -150,6 +156,8 @@ class Admission:
             return "already in the queue"
         if key in self._rejected:
             return "dropped by you"
+        if any(id_ in self._reserved for id_ in candidate.sentences):
+            return RESERVED
         if not self._junk:
             return None
         if not self._queued_parts.isdisjoint(self._parts(candidate)):

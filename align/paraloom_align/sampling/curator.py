@@ -9,13 +9,16 @@ import sqlalchemy as sa
 from filelock import FileLock
 from rapidfuzz import fuzz
 
+from paraloom_align.filters.mended import curated_sentences, joined_neighbours
 from paraloom_align.prepare.sentence_features import ensure_key_indexes
 from paraloom_align.prepare.stop_list import read_stop_list
 from paraloom_align.sampling.selecting import next_candidates
+from paraloom_align.sampling.supply import note_running_out, pool_key
 from paraloom_align.search.pairing_rules import rules_named
 from paraloom_core import limits
 from paraloom_core.errors import ParaloomError
 from paraloom_core.records import Pair
+from paraloom_core.store.left_out_sources import TO_USE_RESERVED, reserved_sentences
 from paraloom_core.store.pair_queue import NOT_DROPPED, pair_row, queue_pairs
 from paraloom_core.store.queries import Row, count, insert_new
 from paraloom_core.store.schema import articles, candidates, pairs, raters, rejected, sentences
@@ -68,8 +71,12 @@ class Curator:
             ensure_key_indexes(self._store)
         stop_words = read_stop_list(self._workspace)
         with self._store.reading() as connection:
-            coming = next_candidates(self._workspace, connection, _BATCH)
-            return [[self._shown(connection, id_, stop_words) for id_ in each.sentences] for each in coming]
+            if coming := next_candidates(self._workspace, connection, _BATCH):
+                return [[self._shown(connection, id_, stop_words) for id_ in each.sentences] for each in coming]
+            key = pool_key(connection, self._workspace.settings)
+        with self._store.writing() as connection:
+            note_running_out(connection, key)
+        return []
 
     def partners(self, sentence: int) -> list[ShownSentence]:
         """The likeliest free sentences in the articles that have a candidate with this one's."""
@@ -87,7 +94,8 @@ class Curator:
                 sentences.c.words_key != own.words_key,
                 ~IN_QUEUE,
             )
-            rows = connection.execute(free.order_by(sentences.c.id)).all()
+            barred = curated_sentences(connection) | reserved_sentences(connection, self._workspace.settings.export)
+            rows = [row for row in connection.execute(free.order_by(sentences.c.id)) if row.id not in barred]
             best = sorted(rows, key=lambda row: -fuzz.token_sort_ratio(own.words, row.words))[:_PARTNERS]
             return [self._shown(connection, row.id, stop_words) for row in best]
 
@@ -97,6 +105,9 @@ class Curator:
         lengths_fit = all(0 < len(text) <= limits.SENTENCE_CHARACTERS for text in (first, second))
         if not lengths_fit or ids[0] == ids[1]:
             raise ParaloomError(f"A pair needs two sentences of 1 to {limits.SENTENCE_CHARACTERS:,} characters.")
+        with self._store.reading() as connection:
+            if not reserved_sentences(connection, self._workspace.settings.export).isdisjoint(ids):
+                raise ParaloomError("This pair was not kept. ", TO_USE_RESERVED)
         pair = Pair(None, first, second)
         with self._no_other_run(), self._store.writing() as connection:
             candidate = _stored_pair(connection, ids, edit_tokens)
@@ -106,7 +117,7 @@ class Curator:
                 return str(queued.name)
             if count(connection, rejected, rejected.c.text_key == candidate.text_key):
                 raise NoCandidateError("You have dropped this pair, so it was not kept. Restore it under Dropped.")
-            if count(connection, sentences, sentences.c.id.in_(ids), IN_QUEUE):
+            if _uses_queued_sentence(connection, ids, (first, second)):
                 raise ParaloomError("One of these sentences is in the queue already. Drop this pair, or change it.")
             queue_pairs(connection, [pair_row(pair, "curated") | {"sentence1_id": ids[0], "sentence2_id": ids[1]}])
             _mark_selected(connection, ids, True)
@@ -191,6 +202,15 @@ def _stored_pair(connection: sa.Connection, ids: Sequence[int], edit_tokens: Seq
     if edit_tokens is not None and list(edit_tokens) != [_edit_token(first), _edit_token(second)]:
         raise NoCandidateError(_GONE)
     return Pair(None, first, second)
+
+
+def _uses_queued_sentence(connection: sa.Connection, ids: Sequence[int], texts: Sequence[str]) -> bool:
+    """Whether one of these sentences, or a neighbour that their mended text takes in, is part of a queued pair."""
+    used = set(ids)
+    for id_, text in zip(ids, texts, strict=True):
+        used.update(joined_neighbours(connection, id_, text))
+    is_queued = count(connection, sentences, sentences.c.id.in_(used), IN_QUEUE) > 0
+    return is_queued or not used.isdisjoint(curated_sentences(connection))
 
 
 def _edit_token(text: str) -> str:

@@ -17,16 +17,19 @@ from paraloom_align.sampling.learned import FEWEST_OF_A_KIND, Scorer, sample_lea
 from paraloom_align.sampling.promising import sample_promising
 from paraloom_align.sampling.shortlist import Estimated, Shortlist
 from paraloom_align.sampling.simple_strategies import BAND_EDGES, SIMPLE_STRATEGIES, band_of
+from paraloom_align.sampling.supply import note_running_out, pool_key
 from paraloom_core.errors import ParaloomError
 from paraloom_core.progress import Progress, batched, silent
 from paraloom_core.records import Pair
 from paraloom_core.remedies import Add, Message, Run
 from paraloom_core.reports.parts import counted
 from paraloom_core.store.database import Store
+from paraloom_core.store.left_out_sources import RESERVED, TO_USE_RESERVED, reserved_sentences
 from paraloom_core.store.pair_queue import pair_row, queue_pairs
 from paraloom_core.store.pairing_runs import PairingRun, read_pairing_state
 from paraloom_core.store.queries import count
 from paraloom_core.store.schema import BY_SENTENCES, candidates, pairs
+from paraloom_core.store.selection_runs import record_selection
 from paraloom_core.text.words import Tokenizer
 from paraloom_core.workspace import Workspace
 
@@ -110,13 +113,18 @@ def select(
                 progress("Selecting pairs", len(batch), wanted)
         if strategy not in ("best", "random"):
             rng.shuffle(batch)  # or else raters could tell from a pair's place what is expected of it
+        is_short = len(batch) < wanted
         if not dry_run:
+            with workspace.store.writing() as connection:
+                record_selection(connection, keep_junk, sampler.admission.waived)
             _enqueue(workspace.store, batch)
+            if is_short:
+                with workspace.store.writing() as connection:
+                    note_running_out(connection, pool_key(connection, workspace.settings))
 
     estimated = [sampled.estimated for sampled, _ in batch if sampled.estimated]
     weak = Counter(pair.fault for pair in estimated if pair.fault)
     expected = _expected(estimated)
-    is_short = len(batch) < wanted
     lacks_paraphrases = expected and expected.paraphrases < balance - _OFF_BALANCE
     notes = _notes_on_estimate(expected, balance, weak, strategy, scorer) if expected else []
     notes += _notes_on_filters(sampler.admission, is_short, keep_junk)
@@ -165,7 +173,7 @@ class _Sampler:
             tokenizer = Tokenizer(workspace.language)
             self._shortlist = Shortlist(connection, unselected(pool), tokenizer, statistics, keep_junk)
         junk = JunkCheck(connection, workspace.language, pool, statistics) if pool and not keep_junk else None
-        self.admission = Admission(connection, junk)
+        self.admission = Admission(connection, junk, reserved_sentences(connection, workspace.settings.export))
 
     def sample(self, wanted: int, balance: float, scorer: Scorer | None, rng: random.Random) -> Iterator[_Sampled]:
         """Admitted candidates, in the strategy's order. There may be more than are wanted."""
@@ -205,10 +213,11 @@ def _notes_on_estimate(
 
 
 def _notes_on_filters(admission: Admission, is_short: bool, keep_junk: bool) -> list[str]:
-    notes = [
+    notes: list[str] = [TO_USE_RESERVED] if admission.left_out[RESERVED] else []
+    notes += [
         f'Nearly every candidate would count as "{fault}", so none was left out for it.' for fault in admission.waived
     ]
-    if is_short and admission.left_out and not keep_junk:
+    if is_short and admission.left_out.keys() - {RESERVED} and not keep_junk:
         notes.append(Message("No usable candidate is left. To draw those left out too, ", Add(keep_junk=True)))
     elif is_short:
         notes.append("No usable candidate is left.")

@@ -103,13 +103,17 @@ element("keep").onclick = () => work(async () => {
   const sent = { ...identify(pair), texts: pair.map((side) => side.text) };
   const { id } = await ask("keep", sent);
   const free = others.filter(({ drawn }) => !drawn.some((side) => sent.ids.includes(side.id)));
-  step(queued === expected ? free : [], { id }); // if something else has filled the queue, draw anew
+  // Draw anew if something else has filled the queue, or if mending may have used up a neighbour.
+  step(queued === expected && !pair.some((side) => side.isMended) ? free : [], { id });
 });
 
 element("drop").onclick = () => work(async () => {
-  const [{ drawn }, ...others] = candidates;
-  const { key } = await ask("drop", identify(drawn));
-  step(others, { key });
+  const [{ drawn, pair }, ...others] = candidates;
+  const sent = identify(pair);
+  const { key } = await ask("drop", sent);
+  // After Replace, the pair as it was drawn has not been judged, so it comes back.
+  const left = [{ drawn, pair: drawn }, ...others];
+  step(left.filter((each) => !each.drawn.every((side) => sent.ids.includes(side.id))), { key });
 });
 
 element("undo").onclick = () => work(async () => {
