@@ -16,6 +16,7 @@ from paraloom_core.progress import Progress, silent
 if TYPE_CHECKING:
     from flask import Flask
 
+    from paraloom.backups.restoring import Restoration
     from paraloom_core.workspace import Workspace
 
 
@@ -114,6 +115,18 @@ class Project:
     export = _method(results.export_table)
     benchmark = _method(classify.benchmark)
     train = _method(classify.train)
+
+    def restore(self, backup: AnyPath, *, drop_later_ratings: bool = False, dry_run: bool = False) -> Restoration:
+        """Go back to a backup. Later ratings, revoked links, erasures, splits and release numbers are kept."""
+        from paraloom_core.workspace import Workspace
+
+        self.close()
+        restoration = maintain.restore(
+            self.folder, backup, drop_later_ratings=drop_later_ratings, dry_run=dry_run, progress=self._progress
+        )
+        if restoration.was_damaged and not dry_run:
+            self._opened = Workspace(self.folder)
+        return restoration
 
     def move(self, url: str) -> None:
         """Move the store into an empty PostgreSQL database, and use that from now on."""

@@ -1,7 +1,7 @@
 """A project's folder: its settings, its files and its store."""
 
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -29,11 +29,7 @@ class Workspace:
     """An open project, as the stages see it."""
 
     def __init__(self, folder: Path) -> None:
-        if not (folder / SETTINGS_FILE).is_file():
-            raise ParaloomError(
-                f"{folder.absolute()} is not a Paraloom project: it has no {SETTINGS_FILE}. Go to your "
-                "project's folder, name it with -C, or start one with: paraloom init DIR --language TAG"
-            )
+        require_project(folder)
         self.folder = folder.absolute()
         self.settings_file = self.folder / SETTINGS_FILE
         self.stop_list_file = self.folder / "stopwords.txt"
@@ -84,20 +80,32 @@ class Workspace:
         self.language = language_for(settings.language, settings.text)
         self.settings = settings
 
-    @contextmanager
-    def alone(self, job: str, wait: bool = False) -> Iterator[None]:
-        """Refuse a second run of one job, or have it wait. The system frees the lock of a run that was killed."""
-        lock = FileLock(self.folder / f".{job}.lock")
-        try:
-            lock.acquire(blocking=wait)
-        except Timeout:
-            raise ParaloomError(f"Another {job} run is working on this project. Wait for it.") from None
-        except OSError as error:
-            raise system_error(self.folder, "written", error) from None
-        try:
-            yield
-        finally:
-            lock.release()
+    def alone(self, job: str, wait: bool = False) -> AbstractContextManager[None]:
+        return alone(self.folder, job, wait)
+
+
+def require_project(folder: Path) -> None:
+    if not (folder / SETTINGS_FILE).is_file():
+        raise ParaloomError(
+            f"{folder.absolute()} is not a Paraloom project: it has no {SETTINGS_FILE}. Go to your "
+            "project's folder, name it with -C, or start one with: paraloom init DIR --language TAG"
+        )
+
+
+@contextmanager
+def alone(folder: Path, job: str, wait: bool = False) -> Iterator[None]:
+    """Refuse a second run of one job, or have it wait. The system frees the lock of a run that was killed."""
+    lock = FileLock(folder / f".{job}.lock")
+    try:
+        lock.acquire(blocking=wait)
+    except Timeout:
+        raise ParaloomError(f"Another {job} run is working on this project. Wait for it.") from None
+    except OSError as error:
+        raise system_error(folder, "written", error) from None
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 def create_workspace(

@@ -1,4 +1,4 @@
-"""The project as a whole: starting it, seeing where it stands, backing it up and moving it."""
+"""The project as a whole: starting it, seeing where it stands, backing it up, restoring and moving it."""
 
 from __future__ import annotations
 
@@ -8,10 +8,13 @@ from typing import TYPE_CHECKING
 from paraloom.actions.declaring import Done, OpenProject, Option, action, argument, as_status_advises, open_project
 from paraloom.actions.pair import writing_grids
 from paraloom_core.files import AnyPath
+from paraloom_core.progress import Progress, silent
+from paraloom_core.remedies import Message, Run
 from paraloom_core.reports.parts import Grid, Report
 
 if TYPE_CHECKING:
-    from paraloom.backups import Backup
+    from paraloom.backups.copying import Backup
+    from paraloom.backups.restoring import Restoration
     from paraloom.status import Status
 
 
@@ -89,7 +92,7 @@ def status(project: OpenProject) -> Status:
 
 def _backup_summary(done: Done[Backup]) -> Report:
     return [
-        f"{done.result.folder} is a copy of the project. To go back to it, stop Paraloom and work in that folder.",
+        Message(f"{done.result.folder} is a copy of the project. To go back to it, ", Run("restore", "BACKUP")),
         *(f"Left out: {name} ({reason})" for name, reason in done.result.items()),
     ]
 
@@ -105,10 +108,53 @@ def backup(project: OpenProject, folder: AnyPath | None = None) -> Backup:
 
     With no folder, the copy goes into backups/ in the project, under the date and time.
     """
-    from paraloom.backups import back_up, new_backup_folder
+    from paraloom.backups.copying import back_up, new_backup_folder
 
     target = Path(folder) if folder else new_backup_folder(project.workspace.folder)
     return back_up(project.workspace, target, project.progress)
+
+
+def _restore_summary(done: Done[Restoration]) -> Report:
+    result = done.result
+    is_done = result.saved is not None
+    fate = "kept" if result.kept_later_ratings else "left out"
+    saved = "The damaged store is kept in" if result.was_damaged else "To undo this, go back to the backup"
+    return [
+        f"{'Went' if is_done else 'This would go'} back to {result.backup}. Ratings then: {result.ratings:,}.",
+        f"Ratings given or changed since that backup, which {'are' if is_done else 'would be'} {fate}: "
+        f"{result.later_ratings:,}.",
+        "The raters and their links, withdrawals and erasures, the splits and the release number stay as they are.",
+        *([f"{saved} {result.saved}"] if is_done else []),
+        *result.notes,
+    ]
+
+
+@action(
+    "restore",
+    _restore_summary,
+    {
+        "backup": argument("BACKUP", Path),
+        "drop_later_ratings": Option("Leave out the ratings and rewrites that came after the backup."),
+        "dry_run": Option("Only show what would happen."),
+    },
+    question=lambda options: "Leave them out?" if options["drop_later_ratings"] and not options["dry_run"] else None,
+)
+def restore(
+    project_folder: AnyPath,
+    backup: AnyPath,
+    *,
+    drop_later_ratings: bool = False,
+    dry_run: bool = False,
+    progress: Progress = silent,
+) -> Restoration:
+    """Go back to a backup, even while the project is served or its store is damaged.
+
+    The present state is backed up first. Later ratings, revoked links, erasures, splits and release numbers are kept.
+    BACKUP is a folder or a downloaded zip.
+    """
+    from paraloom.backups.restoring import restore
+
+    return restore(Path(project_folder).absolute(), Path(backup), not drop_later_ratings, dry_run, progress)
 
 
 def _status_after_move(done: Done[None]) -> Status:
@@ -126,6 +172,6 @@ def _status_after_move(done: Done[None]) -> Status:
 )
 def move(project: OpenProject, url: str) -> None:
     """Move the store into an empty PostgreSQL database."""
-    from paraloom.backups import move_store
+    from paraloom.backups.copying import move_store
 
     move_store(project.workspace, url, project.progress)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import shutil
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,9 +17,9 @@ from paraloom.actions.declaring import (
     as_status_advises,
     file_and_rows,
 )
-from paraloom_core.errors import quoted, system_faults
+from paraloom_core.errors import ParaloomError, quoted
 from paraloom_core.files import AnyPath
-from paraloom_core.remedies import Message, Run, Set
+from paraloom_core.remedies import Add, Message, Run, Set
 from paraloom_core.reports.parts import Grid, Report
 
 if TYPE_CHECKING:
@@ -322,8 +322,13 @@ def export_consents(project: OpenProject, file: AnyPath) -> int:
 
 
 def _erasure_summary(done: Done[Erasure]) -> Report:
-    lines = list(map(_erased_in_words, done.result.people)) or ["The store's files are written anew."]
-    return [*lines, *done.result.notes]
+    people = done.result.people
+    report: Report = [*map(_erased_in_words, people)] or ["The store's files are written anew."]
+    if done.result.dry_run and (mentions := [mention for person in people for mention in person.mentions]):
+        rows = [[each.key, each.note, each.blanked if each.is_blanked else "(stays)"] for each in mentions]
+        report.append(Grid(["Key", "A note that may name them", "Becomes"], rows))
+        report.append(Message("To choose otherwise for a note, ", Add(blank="KEY"), " Or ", Add(spare="KEY")))
+    return [*report, *done.result.notes]
 
 
 def _erased_in_words(person: ErasedPerson) -> str:
@@ -344,21 +349,29 @@ def _erased_in_words(person: ErasedPerson) -> str:
     {
         "names": argument("[NAME]...", list[str]),
         "with_ratings": Option("Erase their ratings too. Those pairs go to other raters."),
+        "blank": Option("Blank the name in this note too.", list[str], metavar="KEY"),
+        "spare": Option("Leave this note as it is.", list[str], metavar="KEY"),
         "dry_run": Option("Only show what would be erased."),
     },
     question=lambda options: "This cannot be undone. Erase?" if options["names"] and not options["dry_run"] else None,
 )
-def erase(project: OpenProject, *names: str, with_ratings: bool = False, dry_run: bool = False) -> Erasure:
+def erase(
+    project: OpenProject,
+    *names: str,
+    with_ratings: bool = False,
+    blank: Sequence[str] = (),
+    spare: Sequence[str] = (),
+    dry_run: bool = False,
+) -> Erasure:
     """Erase people's names, participant ids and all that they wrote, for good.
 
     A name may be a participant id. With no name, this finishes an erasure that was cut short.
     """
+    from paraloom.backups.erasing import erase_everywhere
     from paraloom.job_records import Jobs
-    from paraloom_annotate.study.erasure import erase
 
-    erasure = erase(project.workspace, names, with_ratings, dry_run)
-    for job in () if dry_run else Jobs(project.workspace.folder).all():
-        if job.may_name_raters and job.state != "running":
-            with system_faults():
-                shutil.rmtree(job.folder)
-    return erasure
+    jobs = [job for job in Jobs(project.workspace.folder).all() if job.may_name_raters and not dry_run]
+    if running := [job for job in jobs if job.state == "running"]:
+        raise ParaloomError(f"“{running[0].order['title']}” is running, and its files may name them. Wait for it.")
+    chosen = dict.fromkeys(blank, True) | dict.fromkeys(spare, False)
+    return erase_everywhere(project.workspace, names, with_ratings, chosen, dry_run, [job.folder for job in jobs])

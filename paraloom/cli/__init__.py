@@ -64,7 +64,7 @@ _COMMANDS = [
     command_for(classify.benchmark, classify.file_benchmark),
     own_commands.train,
     own_commands.predict,
-    *_commands(maintain.backup, maintain.move),
+    *_commands(maintain.backup, maintain.restore, maintain.move),
 ]
 
 

@@ -130,7 +130,8 @@ def perform(terminal: Terminal, action: AnyAction, given: Values) -> Done[Any]:
         raise click.UsageError(str(error)) from None
     if action.needs_project:
         return action.perform(terminal.project, given)
-    return action.perform(None, {**given, "progress": terminal.progress} if "progress" in action.parameters else given)
+    at_hand = {"progress": terminal.progress, "project_folder": terminal.folder}
+    return action.perform(None, {**given, **{name: at_hand[name] for name in at_hand if name in action.parameters}})
 
 
 def _ask_first(terminal: Terminal, action: AnyAction, given: Values, as_json: bool) -> None:

@@ -13,9 +13,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from paraloom import backups, browsing
+from paraloom import browsing
 from paraloom.actions import classify, collect, maintain, pair, rate, results
 from paraloom.actions.declaring import Action, Done, OpenProject, R, open_project
+from paraloom.backups.copying import backups_of
 from paraloom.web import upload_reading
 from paraloom.web.upload_storing import Upload
 from paraloom.web.wording import for_pages
@@ -197,10 +198,21 @@ def back_up(work: Work) -> Report:
     return work.perform(maintain.backup).summary
 
 
+def backup_named(project_folder: Path, name: str) -> Path:
+    if not (backup := {each.name: each for each in backups_of(project_folder)}.get(name)):
+        raise ParaloomError("There is no such backup. It may have been moved or deleted.")
+    return backup
+
+
+@task("project.restore", "Go back to a backup", "owner/backups", is_anonymous=True)
+def restore(work: Work, name: str, **options: Any) -> Report:
+    given = {"project_folder": work.project_folder, "backup": backup_named(work.project_folder, name), **options}
+    return maintain.restore.perform(None, {**given, "progress": work.progress}).summary
+
+
 @task("project.pack_backup", "Pack a backup", "owner/backups", kept=1)
 def pack_backup(work: Work, name: str) -> Report:
-    if not (backup := {each.name: each for each in backups.backups_of(work.project_folder)}.get(name)):
-        raise ParaloomError("There is no such backup. It may have been moved or deleted.")
+    backup = backup_named(work.project_folder, name)
     work.progress("Packing", 0, None)
     shutil.make_archive(str(work.folder / f"backup-{backup.name}"), "zip", backup.parent, backup.name)
     return ["Keep it on another disk. Unpacked, it is a project that Paraloom opens."]

@@ -50,6 +50,7 @@ _PLACES = {
     "export": "open Downloads",
     "benchmark": "press “Run the benchmark” under Benchmark",
     "backup": "press “Back up now” under Backups",
+    "restore": "press “Go back to this” under Backups, or if that page fails, see “Backups” in the manual",
 }
 # Options that the pages have in another form than a field of their own.
 _IN_OTHER_FORM = {

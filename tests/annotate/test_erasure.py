@@ -67,7 +67,7 @@ def test_nothing_of_an_erased_person_is_left(people, with_ratings, backend):
     paid = project.payments()[1]
 
     said = run_in(project, "erase", "5eedbeef", "--yes", *["--with-ratings"] * with_ratings).output
-    assert "Backups, earlier releases" in said and "leave the corpus: 1" in said
+    assert "Backups that you keep elsewhere, earlier releases" in said and "leave the corpus: 1" in said
     assert ("PostgreSQL" in said) == (backend == "postgresql")
     assert not any(trace.lower() in all_rows(project) for trace in TRACES) and in_files(project) == []
     assert zeb.client.get("/api/next").status_code == 401 and project.payments() == [paid]

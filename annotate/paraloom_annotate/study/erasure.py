@@ -1,25 +1,25 @@
 """Erasing a person: their names, their participant id and all that they wrote, and if asked their ratings.
 
-A nameless row stays in `raters`, so that nobody else gets its number, and a release's pseudonyms do not shift.
+A nameless row stays in `raters`, so that nobody else gets its number, and a release's pseudonyms do not shift. Each of
+their names leaves a short hash, by which an import knows a file that still has it.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-import regex
 import sqlalchemy as sa
-from rich.cells import cell_len
 
 from paraloom_annotate.assignment.slots import end_leases
 from paraloom_annotate.raters.roster import change_rater, rater_named, unused_name
+from paraloom_annotate.study.mentions import BLANK, RATERS_COMMENTS, Mention, blank_mentions, find_mentions
 from paraloom_annotate.study.sign_up import participant_id_of
-from paraloom_core.errors import ParaloomError
+from paraloom_core.errors import ParaloomError, quoted
 from paraloom_core.records import Pair
 from paraloom_core.remedies import Run
 from paraloom_core.settings import RatingSettings
 from paraloom_core.store.database import Store
-from paraloom_core.store.participants import ERASED, SCRUB_DUE, TO_ERASE, is_scrub_due
-from paraloom_core.store.queries import Row, count, remember
+from paraloom_core.store.participants import ERASED, GONE, SCRUB_DUE, TO_ERASE, is_scrub_due
+from paraloom_core.store.queries import Row, count, insert_new, recall, remember
 from paraloom_core.store.schema import (
     answers,
     consents,
@@ -35,15 +35,14 @@ from paraloom_core.store.schema import (
     ratings,
     skips_and_flags,
 )
-from paraloom_core.workspace import STORE_FILE, Workspace
-
-BLANK = "[erased]"
+from paraloom_core.text.normalizing import fingerprint, name_key
+from paraloom_core.workspace import Workspace
 
 _ABOUT_A_RATER = [table for table in reversed(metadata.sorted_tables) if "rater_id" in table.c]
 # What goes with ratings that are kept. Any other table loses the person's rows, so a new one errs on the safe side.
 _OF_RATINGS = (answers, consents, control_items, rating_log, ratings, skips_and_flags)
-_WITH_COMMENTS = (answers, control_items, skips_and_flags)
-_SHORTEST_NAME_SOUGHT = 3  # columns wide, so two Chinese characters; a shorter one may well be a word
+_CHOSEN_NOTES = "chosen_notes"  # in `state`, so that a backup's notes are treated as the owner chose here
+_HASH_DIGITS = 8
 
 
 @dataclass(frozen=True)
@@ -54,6 +53,7 @@ class ErasedPerson:
     with_ratings: bool  # they go too
     rewrites: int  # whose pairs are dropped
     new_name: str | None  # none in a dry run
+    mentions: list[Mention]
 
 
 @dataclass(frozen=True)
@@ -63,49 +63,96 @@ class Erasure:
     notes: list[str]
 
 
-def erase(workspace: Workspace, names: Sequence[str], with_ratings: bool, dry_run: bool) -> Erasure:
-    """Erase all these people, or none of them. With no names, it only finishes an erasure that was cut short."""
-    with workspace.store.writing() as connection:
+def erase(
+    workspace: Workspace, names: Sequence[str], with_ratings: bool, chosen: Mapping[str, bool], dry_run: bool
+) -> list[ErasedPerson]:
+    """Erase all these people from the store's rows, or none of them. `finish_erasing` must follow.
+
+    `chosen` says of notes, by their keys, whether to blank the name there.
+    """
+    settings = workspace.settings.rating
+    with workspace.store.reading() if dry_run else workspace.store.writing() as connection:
         found = {rater.id: rater for rater in (rater_named(connection, name) for name in names)}
         if not (found or is_scrub_due(connection)):
             raise ParaloomError("Name the people to erase.")
         people = [
-            _erase(connection, rater, with_ratings or rater.stopped == TO_ERASE, workspace.settings.rating, dry_run)
+            _erase(connection, rater, with_ratings or rater.stopped == TO_ERASE, chosen, settings, dry_run)
             for rater in found.values()
         ]
+        unknown = chosen.keys() - {mention.key for person in people for mention in person.mentions}
+        if unknown and any(rater.stopped != ERASED for rater in found.values()):
+            raise ParaloomError(f"No note with their name has the key {quoted(min(unknown))}. Look at the notes again.")
         if not dry_run:
+            remember(connection, _CHOSEN_NOTES, {**(recall(connection, _CHOSEN_NOTES) or {}), **chosen})
             remember(connection, SCRUB_DUE, True)
-    if not dry_run:
-        _scrub(workspace.store)
-    return Erasure(people, dry_run, _what_is_untouched(workspace))
+    return people
+
+
+def repeat_erasures(present: sa.Connection, earlier: sa.Connection, settings: RatingSettings) -> None:
+    """Erase from an earlier state of the project those who have been erased since."""
+    chosen = recall(present, _CHOSEN_NOTES) or {}
+    for erased in present.execute(sa.select(raters).where(raters.c.stopped == ERASED)).all():
+        rater = earlier.execute(sa.select(raters).where(raters.c.identity == erased.identity)).first()
+        if rater is None:
+            continue
+        with_ratings = erased.excluded and not _has_scores(present, erased.id)
+        if rater.stopped != ERASED or (with_ratings and _has_scores(earlier, rater.id)):
+            _erase(earlier, rater, with_ratings, chosen, settings, dry_run=False)
+            earlier.execute(raters.update().where(raters.c.id == rater.id).values(stopped_at=erased.stopped_at))
+            remember(earlier, _CHOSEN_NOTES, chosen)
+            remember(earlier, SCRUB_DUE, True)
+
+
+def erased_as(connection: sa.Connection, names: Sequence[str]) -> dict[str, Row]:
+    """Find the erased people who once had these names."""
+    hashes = set(connection.scalars(sa.select(former_names.c.name).join(raters).where(raters.c.stopped == ERASED)))
+    erased = connection.execute(sa.select(raters).where(raters.c.stopped == ERASED)).all()
+    return {name: rater for rater in erased for name in names if _hash_of(name, rater) in hashes}
+
+
+def _hash_of(name: str, rater: Row) -> str:
+    return "erased:" + f"{fingerprint(rater.identity, name_key(name)):016x}"[-_HASH_DIGITS:]
+
+
+def _has_scores(connection: sa.Connection, rater: int) -> bool:
+    return any(count(connection, table, table.c.rater_id == rater) for table in (ratings, rating_log))
 
 
 def _erase(
-    connection: sa.Connection, rater: Row, with_ratings: bool, settings: RatingSettings, dry_run: bool
+    connection: sa.Connection,
+    rater: Row,
+    with_ratings: bool,
+    chosen: Mapping[str, bool],
+    settings: RatingSettings,
+    dry_run: bool,
 ) -> ErasedPerson:
     participant_id = participant_id_of(connection, rater.id)
     rated = count(connection, ratings, ratings.c.rater_id == rater.id)
     own_pairs = sa.select(pairs).where(pairs.c.author_id == rater.id, pairs.c.sentence2 != BLANK)
     written = connection.execute(own_pairs).all()
+    former = connection.scalars(sa.select(former_names.c.name).where(former_names.c.rater_id == rater.id)).all()
+    names = [] if rater.stopped == ERASED else list(filter(None, [rater.name, participant_id, *former]))
+    mentions = find_mentions(connection, rater.id, names, chosen)
     if dry_run:
-        return ErasedPerson(rater.name, participant_id, rated, with_ratings, len(written), None)
+        return ErasedPerson(rater.name, participant_id, rated, with_ratings, len(written), None, mentions)
 
-    new_name = rater.name
-    if rater.stopped != ERASED:
-        former = connection.scalars(sa.select(former_names.c.name).where(former_names.c.rater_id == rater.id))
-        _blank_mentions(connection, [rater.name, participant_id or "", *former])
-        new_name = unused_name(connection, "erased", 1)
+    blank_mentions(connection, mentions)
+    hashes = [_hash_of(name, rater) for name in names] or former
+    new_name = unused_name(connection, "erased", 1) if names else rater.name
     # Excluding hands their slots to others, so that deleting the rows afterwards changes no pair's needs.
     changes = {"name": new_name, "stopped": ERASED} | ({"excluded": True, "consent": None} if with_ratings else {})
     change_rater(connection, rater.id, changes, settings)
+    if rater.stopped in GONE:  # the day on which they left stays on record
+        connection.execute(raters.update().where(raters.c.id == rater.id).values(stopped_at=rater.stopped_at))
     for table in _ABOUT_A_RATER:
         if with_ratings or table not in _OF_RATINGS:
             connection.execute(table.delete().where(table.c.rater_id == rater.id))
-    for table in _WITH_COMMENTS:
+    insert_new(connection, former_names, [{"name": each, "rater_id": rater.id} for each in hashes])
+    for table in RATERS_COMMENTS:
         connection.execute(table.update().where(table.c.rater_id == rater.id, table.c.comment != "").values(comment=""))
     for pair in written:
         _blank_rewrite(connection, pair)
-    return ErasedPerson(rater.name, participant_id, rated, with_ratings, len(written), new_name)
+    return ErasedPerson(rater.name, participant_id, rated, with_ratings, len(written), new_name, mentions)
 
 
 def _blank_rewrite(connection: sa.Connection, pair: Row) -> None:
@@ -125,19 +172,7 @@ def _blank_rewrite(connection: sa.Connection, pair: Row) -> None:
     connection.execute(gold_items.delete().filter_by(sentence1=pair.sentence1, sentence2=pair.sentence2))
 
 
-def _blank_mentions(connection: sa.Connection, names: list[str]) -> None:
-    """Blank these names in the owner's notes and other raters' comments. The corpus's own text is left alone."""
-    if not (sought := [name for name in names if cell_len(name) >= _SHORTEST_NAME_SOUGHT]):
-        return
-    # In scripts without case, a name may have no space around it, or a particle joined to it.
-    mention = regex.compile(r"(?<![\p{Cased}\d])\L<names>(?![\p{Cased}\d])", regex.IGNORECASE, names=sought)
-    for table in (decisions, gold_items, *_WITH_COMMENTS):
-        for comment in connection.scalars(sa.select(table.c.comment).where(table.c.comment != "").distinct()).all():
-            if (blanked := mention.sub(BLANK, comment)) != comment:
-                connection.execute(table.update().where(table.c.comment == comment).values(comment=blanked))
-
-
-def _scrub(store: Store) -> None:
+def finish_erasing(store: Store) -> None:
     """Take the erased text out of the store's files too."""
     if not store.scrub([raters, pairs, decisions, gold_items, *_ABOUT_A_RATER]):
         raise ParaloomError(
@@ -147,13 +182,3 @@ def _scrub(store: Store) -> None:
         )
     with store.writing() as connection:
         remember(connection, SCRUB_DUE, False)
-
-
-def _what_is_untouched(workspace: Workspace) -> list[str]:
-    notes = ["Backups, earlier releases and exports, and the files that you imported are untouched. See to those."]
-    if workspace.settings.database:
-        notes.append(
-            "PostgreSQL's own log and backups hold the text until they are recycled: ask the server's administrator. "
-            f"{STORE_FILE} still holds the project as it was when you moved it."
-        )
-    return notes

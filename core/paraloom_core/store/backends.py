@@ -12,7 +12,7 @@ import sqlalchemy as sa
 
 from paraloom_core import limits
 from paraloom_core.errors import RESUME, ParaloomError, StoreError
-from paraloom_core.remedies import SettingName
+from paraloom_core.remedies import Message, Run, SettingName
 from paraloom_core.store import write_log
 
 _WRITE_LOCK = 0x70617261  # any number that other users of the database are unlikely to lock
@@ -20,11 +20,12 @@ _RETIRED = 1
 _OLDEST_SQLITE = (3, 35)  # the first with RETURNING
 
 START_AGAIN = "Stop Paraloom and start it again. Raters' answers wait on their devices until then."
-RESTORE = (
-    "Stop Paraloom, and go on from your latest backup: they are in backups/ in the project's folder. "
-    "Keep this folder too, as newer ratings may still be rescued from it."
+RESTORE = Message(
+    "Go back to your latest backup, which also rescues the newer ratings that can still be read. Backups are in "
+    "backups/ in the project's folder: ",
+    Run("restore", "BACKUP"),
 )
-_DAMAGED = f"It seems to be damaged. {RESTORE}"
+_DAMAGED = Message("It seems to be damaged. ", RESTORE)
 _UNWRITABLE = "Check that you may write to the file and to its folder."
 _IN_USE = "Another program or command is writing to it. Close that, or wait for it."
 _SQLITE_ADVICE = {
@@ -45,8 +46,8 @@ class SQLite:
     It refuses all use once its file has been replaced, since what it wrote then would never be read.
     """
 
-    def __init__(self, path: Path) -> None:
-        self._path = path
+    def __init__(self, path: Path, even_if_moved: bool = False) -> None:
+        self._path, self._even_if_moved = path, even_if_moved
         self._file_id: tuple[int, int] | None = None
         write_log.set_aside_foreign_log(path.resolve())
         weakref.finalize(self, write_log.set_aside_foreign_log, path.resolve())  # in case nobody calls close
@@ -109,7 +110,7 @@ class SQLite:
         if type(error) not in (sqlite3.OperationalError, sqlite3.DatabaseError):
             return None
         advice = _SQLITE_ADVICE.get(_primary_code(error), _DAMAGED)
-        return f"{self._path}: the database cannot be used ({error}). {advice}"
+        return Message(f"{self._path}: the database cannot be used ({error}). ", advice)
 
     def _before_connecting(self, *_arguments: object) -> None:
         self._file_state()  # SQLite would open any file that is there now, or make an empty one
@@ -141,7 +142,7 @@ class SQLite:
         return StoreError(f"{self._path} was replaced while Paraloom was using it. {START_AGAIN}")
 
     def _refuse_if_retired(self, connection: sa.Connection) -> None:
-        if _driver(connection).execute("PRAGMA user_version").fetchone()[0] == _RETIRED:
+        if _driver(connection).execute("PRAGMA user_version").fetchone()[0] == _RETIRED and not self._even_if_moved:
             raise StoreError(
                 f"{self._path} has been moved to PostgreSQL. Check that the setting ",
                 SettingName("database"),

@@ -49,13 +49,13 @@ class Store:
                 store.checkpoint()
 
     @classmethod
-    def open(cls, path: Path) -> Self:
+    def open(cls, path: Path, even_if_moved: bool = False) -> Self:
         require_sqlite()
         if not path.is_file():
-            raise file_error(path, None, f"the project's database is missing. {RESTORE}")
-        store = cls(SQLite(path))
+            raise file_error(path, None, "the project's database is missing. ", RESTORE)
+        store = cls(SQLite(path, even_if_moved))
         if not store.bring_up_to_date():
-            raise file_error(path, None, f"this is not a Paraloom database. {RESTORE}")
+            raise file_error(path, None, "this is not a Paraloom database. ", RESTORE)
         return store
 
     @classmethod

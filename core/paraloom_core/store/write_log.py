@@ -41,7 +41,7 @@ def fits_log(path: Path, driver: sqlite3.Connection) -> bool:
     """
     with_log = _serial(driver)
     # Read through SQLite: closing a plain file would drop all of this process's locks on the store.
-    with closing(_connect(path, "immutable=1")) as bare:
+    with closing(connect(path, "immutable=1")) as bare:
         bare.execute("PRAGMA writable_schema = ON")  # or a file in the middle of a checkpoint counts as damaged
         own = _serial(bare)
     if own == with_log:
@@ -55,7 +55,7 @@ def set_aside_foreign_log(path: Path) -> None:
     try:
         if not log.stat().st_size:
             return
-        with closing(_connect(path, "mode=ro")) as driver:
+        with closing(connect(path, "mode=ro")) as driver:
             driver.execute("BEGIN")
             if fits_log(path, driver):
                 return
@@ -96,5 +96,5 @@ def _log_of(path: Path) -> Path:
     return path.with_name(f"{path.name}-wal")
 
 
-def _connect(path: Path, options: str) -> sqlite3.Connection:
+def connect(path: Path, options: str) -> sqlite3.Connection:
     return sqlite3.connect(f"file:{quote(os.fsencode(path), safe='')}?{options}", uri=True, isolation_level=None)

@@ -3,7 +3,7 @@
 from flask import Blueprint, abort, jsonify, render_template, request, send_file
 from flask.typing import ResponseReturnValue
 
-from paraloom import backups
+from paraloom.backups.copying import backups_of
 from paraloom.job_records import Job
 from paraloom.web import tasks
 from paraloom.web.view_helpers import asked_page, jobs, show_job, start_job, workspace
@@ -14,10 +14,8 @@ blueprint = Blueprint("project", __name__)
 
 @blueprint.get("/backups")
 def backups_page() -> str:
-    folder = workspace().folder
-    return render_template(
-        "project/backups.html", folder=folder, made=backups.backups_of(folder), job=jobs().latest(tasks.back_up)
-    )
+    made = backups_of(workspace().folder)
+    return render_template("project/backups.html", made=made, job=jobs().latest(tasks.back_up))
 
 
 @blueprint.post("/backups")
@@ -26,6 +24,18 @@ def back_up() -> ResponseReturnValue:
         return show_job(tasks.pack_backup, name=request.form["name"])
     start_job(tasks.back_up)
     return go_to("owner/backups")
+
+
+@blueprint.get("/backups/restore")
+def ask_before_restoring() -> str:
+    backup = tasks.backup_named(workspace().folder, request.args.get("name", ""))
+    return render_template("project/restoring.html", backup=backup, here="owner/backups")
+
+
+@blueprint.post("/backups/restore")
+def restore() -> ResponseReturnValue:
+    drop = request.form.get("later") == "drop"
+    return show_job(tasks.restore, name=request.form.get("name", ""), drop_later_ratings=drop)
 
 
 @blueprint.get("/jobs")

@@ -119,5 +119,8 @@ def erase() -> ResponseReturnValue:
     """Erase one person, or with no number finish an erasure that was cut short."""
     form = parsed(_Erasing, request.form)
     names = [] if form.number is None else [browsing.name_of_rater(workspace(), form.number) or abort(404)]
-    erased = rate.erase.perform(project(), {"names": names, "with_ratings": form.ratings == "erase"})
+    blank = request.form.getlist("blank")
+    spare = [key for key in request.form.getlist("shown") if key not in blank]
+    options = {"names": names, "with_ratings": form.ratings == "erase", "blank": blank, "spare": spare}
+    erased = rate.erase.perform(project(), options)
     return render_template("rate/erased.html", summary=erased.summary)

@@ -1,25 +1,33 @@
 """Copying a project: to a backup, or into PostgreSQL."""
 
+import os
 import re
+import secrets
 import shutil
 import tempfile
 import time
-from contextlib import closing, suppress
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import sqlalchemy as sa
 
-from paraloom_core.errors import ParaloomError, file_error, system_error
+from paraloom_core.errors import ParaloomError, StoreError, file_error, system_error
 from paraloom_core.progress import Progress
 from paraloom_core.remedies import Run
-from paraloom_core.settings_file import set_database
+from paraloom_core.settings_file import read_settings, set_database
 from paraloom_core.store.backends import SQLite
 from paraloom_core.store.database import Store, migrate
-from paraloom_core.store.queries import count
-from paraloom_core.store.schema import metadata
+from paraloom_core.store.queries import count, recall, remember
+from paraloom_core.store.schema import articles, links, metadata, pairs, rating_log
 from paraloom_core.workspace import SETTINGS_FILE, STORE_FILE, Workspace
 
 BACKUPS_FOLDER = "backups"
+DRAFT_PREFIX = ".backup-"
+POINTER = ".where"  # ends the name of a file in the project that says in which folder a draft lies
+# In `state`.
+PROJECT_ID = "project_id"  # drawn at the first backup, so the same in the project and in all of its backups
+BACKED_UP_AT = "backed_up_at"  # Unix time
 
 _ROWS_AT_ONCE = 1000
 # What a running or killed command has in the folder: the store's side files, locks, the pages' jobs and
@@ -38,8 +46,11 @@ class Backup(dict[str, str]):
         self.folder = folder
 
 
-def new_backup_folder(project: Path) -> Path:
-    return project / BACKUPS_FOLDER / time.strftime("%Y-%m-%d-%H%M%S")
+def new_backup_folder(project: Path, ending: str = "") -> Path:
+    """Name a folder in backups/ after the date and time, waiting for the next second if this one's is taken."""
+    while (folder := project / BACKUPS_FOLDER / (time.strftime("%Y-%m-%d-%H%M%S") + ending)).exists():
+        time.sleep(0.1)
+    return folder
 
 
 def backups_of(project: Path) -> list[Path]:
@@ -49,27 +60,84 @@ def backups_of(project: Path) -> list[Path]:
 
 def back_up(workspace: Workspace, folder: Path, progress: Progress) -> Backup:
     """Copy the project into a new folder. The copy is a whole project on SQLite, as the store was at one instant."""
+    with workspace.store.reading() as connection:
+        has_id = recall(connection, PROJECT_ID)
+    if not has_id:
+        with suppress(StoreError), workspace.store.writing() as connection:  # a full disk must not stop a backup
+            give_an_id(connection)
+    with (
+        workspace.alone("backup", wait=True),
+        copying_files(workspace.folder, folder, progress) as (draft, left_out),
+        workspace.store.reading() as source,
+    ):
+        copy_store(source, draft / STORE_FILE, progress)
+    return Backup(folder, left_out)
+
+
+def give_an_id(connection: sa.Connection) -> None:
+    remember(connection, PROJECT_ID, recall(connection, PROJECT_ID) or secrets.token_hex())
+
+
+def is_one_project(present: sa.Connection, backup: sa.Connection) -> bool:
+    """Whether a backup is of this project.
+
+    One from before projects had ids is known by something that chance has made, or failing that by its texts.
+    """
+    if (backups_id := recall(backup, PROJECT_ID)) and backups_id == recall(present, PROJECT_ID):
+        return True
+    marks = _chance_marks(backup)
+    if marks or backups_id:
+        return not marks.isdisjoint(_chance_marks(present))
+    texts = _text_keys(backup)
+    return not texts or not texts.isdisjoint(_text_keys(present))
+
+
+def _chance_marks(connection: sa.Connection) -> set[object]:
+    invitations = connection.scalars(sa.select(links.c.token_hash)).all()
+    times = connection.scalars(sa.select(rating_log.c.at)).all()
+    return set(filter(None, [recall(connection, "cookie_name"), *invitations, *times]))
+
+
+def _text_keys(connection: sa.Connection) -> set[int]:
+    return set(connection.scalars(sa.union(sa.select(articles.c.key), sa.select(pairs.c.text_key))))
+
+
+@contextmanager
+def copying_files(project: Path, folder: Path, progress: Progress) -> Iterator[tuple[Path, dict[str, str]]]:
+    """Copy all but the store into a draft, which becomes `folder` at the end. Gives it, and what was left out."""
     try:
         if folder.exists() and (folder.is_file() or any(folder.iterdir())):
             raise file_error(folder, None, "this is in use. Name a new folder for each backup.")
         target = folder.resolve()
-        names, left_out = _contents(workspace.folder, target)
+        names, left_out = _contents(project, target)
         target.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".backup-", dir=target.parent) as temporary:
-            draft = Path(temporary) / "project"
+        with _draft_in(target.parent, project) as temporary:
+            draft = temporary / "project"
             draft.mkdir()
             for done, name in enumerate(names):
                 progress("Copying files", done, len(names))
-                _copy(workspace.folder / name, draft / name)
-            if workspace.settings.database:
+                _copy(project / name, draft / name)
+            if read_settings(draft / SETTINGS_FILE).database:
                 set_database(draft / SETTINGS_FILE, "")
-            _copy_store(workspace.store, draft / STORE_FILE, progress)
+            yield draft, left_out
             if target.exists():
                 target.rmdir()
             draft.rename(target)
     except OSError as error:
         raise system_error(folder, "written", error) from None
-    return Backup(folder, left_out)
+
+
+@contextmanager
+def _draft_in(folder: Path, project: Path) -> Iterator[Path]:
+    """Make a temporary folder. The project notes where, so that an erasure finds it if this command is killed."""
+    with tempfile.TemporaryDirectory(prefix=DRAFT_PREFIX, dir=folder) as temporary:
+        pointer = project / (Path(temporary).name + POINTER)
+        with suppress(OSError):  # a full disk is a good time for a backup elsewhere
+            pointer.write_bytes(os.fsencode(folder))
+        try:
+            yield Path(temporary)
+        finally:
+            pointer.unlink(missing_ok=True)
 
 
 def _contents(project: Path, target: Path) -> tuple[list[Path], dict[str, str]]:
@@ -131,11 +199,12 @@ def _copy(source: Path, target: Path) -> None:
         shutil.copystat(source, target)
 
 
-def _copy_store(store: Store, file: Path, progress: Progress) -> None:
+def copy_store(source: sa.Connection, file: Path, progress: Progress) -> None:
     Store.create(file)
     with closing(Store.open(file)) as copy:
-        with store.reading() as source, copy.writing() as target:
-            _copy_rows(source, target, progress)
+        with copy.writing() as target:
+            copy_rows(source, target, progress)
+            remember(target, BACKED_UP_AT, time.time())
         copy.checkpoint()
 
 
@@ -149,21 +218,25 @@ def move_store(workspace: Workspace, url: str, progress: Progress) -> None:
             if set(sa.inspect(target).get_table_names()) & {*metadata.tables, "alembic_version"}:
                 raise ParaloomError("That database is in use. Create an empty one for this project.")
             migrate(target)
-            _copy_rows(source, target, progress)
-            for table in metadata.sorted_tables:
-                if "id" in table.c:
-                    sequence = sa.func.pg_get_serial_sequence(table.name, "id")
-                    target.execute(sa.select(sa.func.setval(sequence, sa.func.max(table.c.id))))
+            copy_rows(source, target, progress)
         set_database(workspace.folder / SETTINGS_FILE, url)
         backend.retire(source)
 
 
-def _copy_rows(source: sa.Connection, target: sa.Connection, progress: Progress) -> None:
+def copy_rows(source: sa.Connection, target: sa.Connection, progress: Progress) -> None:
+    """Copy every row into empty tables."""
     total = sum(count(source, table) for table in metadata.sorted_tables)
     done = 0
     for table in metadata.sorted_tables:
-        query = sa.select(table).order_by(*table.primary_key).execution_options(yield_per=_ROWS_AT_ONCE)
-        for rows in source.execute(query).mappings().partitions():
+        # A copy may be older than the article that it refers to, once its first original has been removed.
+        originals_first = [articles.c.copy_of.is_not(None)] if table is articles else []
+        query = sa.select(table).order_by(*originals_first, *table.primary_key)
+        for rows in source.execute(query.execution_options(yield_per=_ROWS_AT_ONCE)).mappings().partitions():
             target.execute(table.insert(), list(map(dict, rows)))
             done += len(rows)
             progress("Copying rows", done, total)
+        if "id" in table.c and target.dialect.name == "postgresql":
+            # Never lowered, since a sequence does not go back if the transaction fails.
+            sequence = sa.func.pg_get_serial_sequence(table.name, "id")
+            last = sa.func.greatest(sa.func.max(table.c.id), sa.func.pg_sequence_last_value(sequence))
+            target.execute(sa.select(sa.func.setval(sequence, last)))

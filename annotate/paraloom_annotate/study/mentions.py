@@ -1,0 +1,105 @@
+"""Finding a person's name in the owner's notes and other raters' comments, and blanking it there.
+
+A whole name is sought, and so is each of its words. A single word may mean something else: it is spared by default
+where another rater has it in their name too, or where it is written as the corpus writes an ordinary word.
+"""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+
+import regex
+import sqlalchemy as sa
+from rich.cells import cell_len
+
+from paraloom_core.store.schema import (
+    answers,
+    control_items,
+    decisions,
+    gold_items,
+    pairs,
+    raters,
+    sentences,
+    skips_and_flags,
+)
+from paraloom_core.text.normalizing import fingerprint, name_key
+
+BLANK = "[erased]"
+RATERS_COMMENTS = (answers, control_items, skips_and_flags)
+
+_NOTES = (decisions, gold_items, *RATERS_COMMENTS)
+_SHORTEST_NAME_SOUGHT = 3  # columns wide, so two Chinese characters; a shorter one may well be a word
+_KEY_DIGITS = 6
+
+
+@dataclass(frozen=True)
+class Mention:
+    """A note that has the name, or a word of it."""
+
+    key: str  # by which the owner chooses it
+    note: str
+    blanked: str  # as it reads without the name
+    is_blanked: bool  # or else it is spared
+
+
+def find_mentions(
+    connection: sa.Connection, rater: int, names: Collection[str], chosen: Mapping[str, bool]
+) -> list[Mention]:
+    """Find the notes that have one of a rater's names. `chosen` says, by key, whether the owner wants one blanked."""
+    words = {word for name in names for word in regex.split(r"[\s,]+", name)}
+    sought = [name for name in {*names, *words} if cell_len(name) >= _SHORTEST_NAME_SOUGHT]
+    if not sought:
+        return []
+    pattern = _whole_words(sought)
+    found = {note: matches for note in _notes(connection, rater) if (matches := pattern.findall(note))}
+    harmless = _harmless(connection, rater, {match for matches in found.values() for match in matches})
+
+    def but_for_harmless(match: regex.Match[str]) -> str:
+        return match[0] if match[0] in harmless else BLANK
+
+    mentions = []
+    for note, matches in found.items():
+        key = f"{fingerprint(note):016x}"[-_KEY_DIGITS:]
+        is_certain = not harmless.issuperset(matches)
+        blanked = pattern.sub(but_for_harmless if is_certain else BLANK, note)
+        mentions.append(Mention(key, note, blanked, chosen.get(key, is_certain)))
+    return mentions
+
+
+def blank_mentions(connection: sa.Connection, mentions: Collection[Mention]) -> None:
+    for mention in mentions:
+        for table in _NOTES if mention.is_blanked else ():
+            connection.execute(table.update().where(table.c.comment == mention.note).values(comment=mention.blanked))
+
+
+def _whole_words(names: Collection[str]) -> regex.Pattern[str]:
+    """In scripts without case, a name may have no space around it, or a particle joined to it."""
+    return regex.compile(r"(?<![\p{Cased}\d])\L<names>(?![\p{Cased}\d])", regex.IGNORECASE, names=names)
+
+
+def _notes(connection: sa.Connection, rater: int) -> list[str]:
+    """Every note and comment but the rater's own, which go whole."""
+    notes: set[str] = set()
+    for table in _NOTES:
+        of_others = table.c.rater_id != rater if table in RATERS_COMMENTS else sa.true()
+        notes.update(connection.scalars(sa.select(table.c.comment).where(table.c.comment != "", of_others)))
+    return sorted(notes)
+
+
+def _harmless(connection: sa.Connection, rater: int, matches: set[str]) -> set[str]:
+    """Those of the matches that need not mean this rater."""
+    others = connection.scalars(sa.select(raters.c.name).where(raters.c.id != rater))
+    shared = {word for name in others for word in name_key(name).split()}
+    words = (match for match in matches if " " not in match)
+    return {word for word in words if name_key(word) in shared or _is_ordinary_word(connection, word)}
+
+
+def _is_ordinary_word(connection: sa.Connection, word: str) -> bool:
+    """Whether it has no capital or digit, and the corpus has it in just that form."""
+    if regex.search(r"[\p{Lu}\d]", word):
+        return False
+    pattern = _whole_words([word])
+    for column in (pairs.c.sentence1, pairs.c.sentence2, sentences.c.text):
+        with connection.scalars(sa.select(column).where(column.contains(word, autoescape=True))) as texts:
+            if any(word in pattern.findall(text) for text in texts):
+                return True
+    return False
