@@ -185,7 +185,10 @@ def headline_figures(
     if not any(sum(pattern[:-1]) > 1 for pattern in patterns):
         return None
     table = np.array(list(map(tuple, patterns)), np.float64)
-    figures = Figures(Categories.of_scale(scale), yes_from).main(table[:, :-1], table[:, -1:])
+    counts, times = table[:, :-1], table[:, -1:]
+    categories = Categories.of_scale(scale)
+    figures = Figures(categories, yes_from).main(counts, times)
+    figures["raw"] = coefficients.raw(as_votes(counts, categories.first_yes(yes_from)), times)
     return {name: defined(value[0]) for name, value in figures.items()}
 
 

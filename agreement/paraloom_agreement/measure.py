@@ -16,6 +16,7 @@ from paraloom_agreement.raters import Rater, RaterRecords, RaterSums, diagnose, 
 from paraloom_core import limits
 from paraloom_core.errors import ParaloomError
 from paraloom_core.grouping import connected_groups
+from paraloom_core.policy import SAMPLE_NOTE
 from paraloom_core.progress import Progress, silent
 from paraloom_core.questions import Question
 from paraloom_core.records import Pair
@@ -92,8 +93,43 @@ def measure_agreement(
 ) -> Agreement:
     """Measure how far the raters of these pairs agree.
 
-    `answers` are by the question's name. Those to other pairs than these are passed over.
+    Where pairs are marked as in or out of the sample, it is measured on that. `answers` are by the question's name.
     """
+
+    def measured(some: Sequence[Pair]) -> Agreement:
+        return _measured(some, yes_from, seed, scale, records, progress, questions, answers)
+
+    if all(pair.in_sample is None for pair in pairs):
+        return measured(pairs)
+    sample = [pair for pair in pairs if pair.in_sample is not False]
+    if not any(len(pair.scores) > 1 for pair in sample):
+        raise ParaloomError(f"{SAMPLE_NOTE} None of that tenth has two ratings yet. Add more ratings.")
+    # A tenth is too little to catch a careless rater by.
+    part, whole = measured(sample), measured(pairs)
+    without = {rater.name: rater.without for rater in part.by_rater}
+    return replace(
+        part,
+        by_rater=[
+            replace(each, without=without.get(each.name, dict.fromkeys(each.without))) for each in whole.by_rater
+        ],
+        weakest=whole.weakest,
+        opposed=whole.opposed,
+        divisive=whole.divisive,
+        notes=[f"{SAMPLE_NOTE} Each rater's own figures and the divisive pairs are from all ratings.", *part.notes],
+    )
+
+
+def _measured(
+    pairs: Sequence[Pair],
+    yes_from: float | None,
+    seed: int,
+    scale: RatingScale | Categories,
+    records: RaterRecords | None,
+    progress: Progress,
+    questions: Sequence[Question],
+    answers: Mapping[str, Answers] | None,
+) -> Agreement:
+    """Measure agreement on all these pairs. Answers to other pairs are passed over."""
     pairs = [pair for pair in pairs if pair.scores]
     if not any(len(pair.scores) > 1 for pair in pairs):
         raise ParaloomError("No pair has two ratings yet, so there is no agreement to measure. Add more ratings.")

@@ -21,6 +21,7 @@ from paraloom_core.tables.layouts import filled, layout_of, score_columns
 from paraloom_core.tables.pair_files import Columns, PairFile, pair_in
 from paraloom_core.tables.rating_files import open_ratings, rating_in, ratings_in
 from paraloom_core.tables.scores import NO_SCORE, count_in, split_votes, without_marks
+from paraloom_core.tables.stopped_early import UNKNOWN_SAMPLE, forget_needless_sample
 from paraloom_core.tables.table import Table, number
 from paraloom_core.text.normalizing import clean_line, name_key
 
@@ -67,6 +68,8 @@ def questions_in(file: PairFile, seed: int) -> list[QuestionAgreement]:
     """Measure agreement on a file's further questions. Their choices are those that someone chose."""
     answers: defaultdict[str, defaultdict[int, dict[str, list[str]]]] = defaultdict(lambda: defaultdict(dict))
     for answer in file.answers:
+        if answer.pair.in_sample is False:
+            continue
         chosen = [choice for part in answer.cell.split(SEPARATOR) if (choice := name_key(clean_line(part)))]
         chosen = [choice for choice in chosen if choice != NONE_APPLIES]
         answers[answer.question][id(answer.pair)][answer.rater] = swapped(chosen) if answer.is_turned else chosen
@@ -81,7 +84,9 @@ def questions_in(file: PairFile, seed: int) -> list[QuestionAgreement]:
 
 
 def _compared(file: PairFile) -> PairFile:
-    """Return the file, or refuse it if no pair has two ratings."""
+    """Return the file, or refuse it if no pair has two ratings, or none that counts for agreement."""
+    if all(pair.in_sample is False for pair in file.pairs):
+        raise file_error(file.path, None, "agreement cannot be measured on it. ", UNKNOWN_SAMPLE)
     if not any(len(pair.scores) > 1 for pair in file.pairs):
         problem = f"no pair has two ratings, so there is no agreement to measure. It was read as: {file.understood}."
         raise file_error(
@@ -108,7 +113,7 @@ def _coarsen(file: PairFile, scale: RatingScale) -> None:
 
 def vote_counts(table: Table) -> PairFile:
     """Make ratings of counts of votes. A row is one pair, or as many as its `pairs` column says."""
-    table.use("id", "sentence1", "sentence2", "votes_yes", "votes_no", "pairs")
+    table.use("id", "sentence1", "sentence2", "votes_yes", "votes_no", "pairs", "in_sample")
     pairs: list[Pair] = []
     for row in table.rows:
         pair = pair_in(table, row)
@@ -116,6 +121,7 @@ def vote_counts(table: Table) -> PairFile:
         pair.scores = {str(voter): int(voter < yes) for voter in range(yes + no)}
         times = count_in(table, row, "pairs", limits.COUNTED_ITEMS - len(pairs)) if "pairs" in table.columns else 1
         pairs += [pair] * times
+    forget_needless_sample(pairs)
     return PairFile(table.path, pairs, table.understood(), notes=table.named_notes())
 
 

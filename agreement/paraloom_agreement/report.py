@@ -31,6 +31,8 @@ _NAMES = {
 _OF_TWO_CATEGORIES = ("fleiss", "alpha_nominal", "ac1", "raw")
 _BANDS = [(0.2, "slight"), (0.4, "fair"), (0.6, "moderate"), (0.8, "substantial")]
 _RELIABLE, _TENTATIVE = 0.8, 0.667  # Krippendorff's marks for alpha
+_LOPSIDED_CHANCE = 0.62  # agreement by chance, once three votes in four are alike
+_HIGH_KAPPA = 0.8  # needs no explaining
 
 
 def agreement_report(agreement: Agreement, whole: bool = False) -> Report:
@@ -139,11 +141,16 @@ def _rater_pairs(agreement: Agreement, most: int, whole: bool) -> Report:
         caption += f" The 95% intervals need {FEWEST_FOR_INTERVAL} pairs."
     if len(agreement.cohen) > most:
         caption += f" These are the {most} of {len(agreement.cohen):,} that share most pairs."
-    header = ["Raters", "Pairs", *map(_KINDS.__getitem__, kinds), "Band of plain"]
+    header = ["Raters", "Pairs", *map(_KINDS.__getitem__, kinds)]
+    figures = tuple(range(1, len(header)))
+    if lopsided_votes(agreement):
+        rows = [row[:-1] for row in rows]
+    else:
+        header.append("Band of plain")
     maps = {"kappa": "Plain Cohen's kappa", "quadratic": "Quadratic Cohen's kappa"}
     return [
         *(plots.kappa_map(agreement, kind, name) for kind, name in maps.items() if whole and kind in kinds),
-        Grid(header, rows, tuple(range(1, len(header) - 1)), caption),
+        Grid(header, rows, figures, caption),
     ]
 
 
@@ -240,11 +247,34 @@ def _headline(agreement: Agreement) -> Report:
     named = [f"{name}, {with_interval(each)}" for name, each in quoted.items() if each.value is not None]
     if alpha.value is None:
         return [Headline(figures)]
+    named.append(f"raw agreement{' on the votes' if agreement.binary else ''}, {plain['raw'].value:.0%}")
+    lopsided = lopsided_votes(agreement)
     meaning = "1 is full agreement, and 0 no more than chance."
     meaning += f" By Krippendorff's marks these ratings {_verdict(alpha.value)}."
-    if kappa.value is not None and (agreement.binary or not _is_graded(agreement)):
+    if kappa.value is not None and not lopsided and (agreement.binary or not _is_graded(agreement)):
         meaning += f" Landis and Koch call such a kappa {band(kappa.value)}."
-    return [Headline(figures), f"{meaning} In a paper, quote {', and '.join(named)}."]
+    return [Headline(figures), f"{meaning} In a paper, quote {', and '.join(named)}.", *lopsided]
+
+
+def lopsided_votes(agreement: Agreement) -> list[str]:
+    """Explain a kappa that is low beside the raw agreement because most votes are alike. Otherwise nothing."""
+    plain = agreement.binary or agreement.graded
+    kappa, raw, ac1 = plain["fleiss"].value, plain["raw"].value, plain["ac1"]
+    if kappa is None or raw is None or kappa >= _HIGH_KAPPA:
+        return []
+    chance = (raw - kappa) / (1 - kappa)
+    if chance < _LOPSIDED_CHANCE:
+        return []
+    most = "Most ratings are the same"
+    if agreement.binary:
+        yes = sum(each.pairs * each.yes / (each.yes + each.no) for each in agreement.votes) / agreement.pairs
+        most = f"{max(yes, 1 - yes):.0%} of the votes are {'yes' if yes > 1 - yes else 'no'}"
+    return [
+        f"{most}, so two raters would agree {chance:.0%} of the time by chance alone. They agree {raw:.0%} of the "
+        f"time, and Fleiss' kappa, {figure(kappa, 2)}, counts only what is beyond chance. It thus says how well they "
+        "agree on the rare cases, and a few disputes lower it a lot, as they do alpha. It cannot be compared with the "
+        f"kappa of a balanced corpus. Gwet's AC1, which allows for lopsided votes, is {with_interval(ac1)}."
+    ]
 
 
 def _verdict(alpha: float) -> str:
@@ -257,7 +287,8 @@ def _verdict(alpha: float) -> str:
 
 def agreement_summary(agreement: Agreement) -> Report:
     """Build the part of the report that names no rater, and so may be published."""
-    return [*_what_was_measured(agreement), _coefficient_table(agreement), *_question_tables(agreement)]
+    table = _coefficient_table(agreement)
+    return [*_what_was_measured(agreement), table, *lopsided_votes(agreement), *_question_tables(agreement)]
 
 
 def _what_was_measured(agreement: Agreement) -> list[str]:
@@ -276,6 +307,8 @@ def _coefficient_table(agreement: Agreement) -> Grid:
         rows += [_row(scores, name, agreement.graded[name]) for name in _NAMES if name in agreement.graded]
     rows += [_row("yes/no votes", name, agreement.binary[name]) for name in _OF_TWO_CATEGORIES if agreement.binary]
     caption = f"Agreement. The intervals are from {RESAMPLES:,} resamples of the pairs, seed {agreement.seed}."
+    if lopsided_votes(agreement):  # the bands would mislead
+        return Grid(["Coefficient", "On the", "Value", "95% interval"], [row[:-1] for row in rows], (2, 3), caption)
     caption += " The bands are Landis and Koch's."
     return Grid(["Coefficient", "On the", "Value", "95% interval", "Band"], rows, (2, 3), caption)
 

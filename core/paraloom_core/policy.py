@@ -106,23 +106,29 @@ class RatingPolicy:
 
     def labelled(self, pair: Pair) -> LabelledPair:
         labels = self.labels(pair.scores.values(), pair.decision)
-        ratings = tuple(pair.scores.values())
+        # Pairs stop early because their raters agree, which would flatter a benchmark's row for people.
+        ratings = () if pair.in_sample is False else tuple(pair.scores.values())
         return LabelledPair(pair.sentence1, pair.sentence2, labels.label, pair.stories, labels.score, pair.id, ratings)
 
-    def in_sample(self, pair_id: int) -> bool:
-        """Whether the pair is rated in full. With early stopping one in ten is, to measure agreement fairly."""
+    def in_sample(self, pair_id: int, given: bool | None = None) -> bool:
+        """Whether the pair is rated in full. With early stopping one in ten is, to measure agreement fairly.
+
+        `given` is the word of the project that its ratings were imported from, and stands.
+        """
         if not self.stop_early:
             return True
+        if given is not None:
+            return given
         ten, position = divmod(pair_id, _SAMPLE_ONE_IN)
         return fingerprint(str(self.seed), "in full", str(ten)) % _SAMPLE_ONE_IN == position
 
-    def ratings_needed(self, pair_id: int, scores: Collection[int]) -> int:
+    def ratings_needed(self, pair_id: int, scores: Collection[int], given_in_sample: bool | None = None) -> int:
         """How many more ratings to ask for.
 
         With early stopping, it is the fewest that could close the pair, since raters who work at once would give any
         more.
         """
-        if self.in_sample(pair_id):
+        if self.in_sample(pair_id, given_in_sample):
             return max(self.raters - len(scores), 0)
         if self.closing_scores:
             return _fewest_to_close(self, tuple(sorted(scores)))

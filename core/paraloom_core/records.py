@@ -53,7 +53,7 @@ class LabelledPair:
     stories: tuple[Hashable, ...] = ()
     score: float | None = None  # on the rating scale
     id: str | None = None
-    ratings: tuple[float, ...] = ()  # each rater's score, where those are known
+    ratings: tuple[float, ...] = ()  # each rater's score, where those are known and it did not stop early
     split: str | None = None  # in a release or a file
     unscored: bool = False  # a row of a file that has no label because nobody has judged it
     drawn_by: str = ""  # how it was chosen for rating, where that is known

@@ -296,9 +296,8 @@ def _project_corpus(workspace: Workspace, split: str | None = None) -> Corpus:
         stored = corpus_of(connection, exclusions=Exclusions.of(workspace.settings.export))
     pairs = []
     for queued in stored.included:
-        pair = replace(stored.policy.labelled(queued.pair), split=queued.stored.split, drawn_by=queued.stored.drawn_by)
-        # Pairs stop early because their raters agree, which would flatter the row for people.
-        pairs.append(replace(pair, ratings=()) if stored.is_sampling and not queued.stored.in_sample else pair)
+        rated = replace(queued.pair, in_sample=queued.stored.in_sample or not stored.is_sampling)
+        pairs.append(replace(stored.policy.labelled(rated), split=queued.stored.split, drawn_by=queued.stored.drawn_by))
     is_simulated = any(stored.simulated_raters.intersection(queued.pair.scores) for queued in stored.included)
     corpus = Corpus(pairs, stored.policy, is_simulated=is_simulated, warnings=stored.notes)
     advice = Message("A pair gets its split when it is released. First ", Run("export corpus", "DIR"))

@@ -113,13 +113,15 @@ def refill(connection: sa.Connection, pair_ids: Collection[int], from_scratch: b
 def _filling(connection: sa.Connection, pair_ids: list[int], from_scratch: bool) -> Iterator[tuple[Row, bool]]:
     """Yield each rating of these pairs, and whether it is to count."""
     counted_first = [] if from_scratch else [ratings.c.counted.desc()]
-    query = sa.select(ratings, raters.c.excluded).join(raters).where(ratings.c.pair_id.in_(pair_ids))
+    query = sa.select(ratings, raters.c.excluded, pairs.c.given_in_sample).join_from(ratings, raters).join(pairs)
+    query = query.where(ratings.c.pair_id.in_(pair_ids))
     query = query.order_by(ratings.c.pair_id, *counted_first, ratings.c.at, ratings.c.rater_id)
     policy = stored_policy(connection)
     for pair, rows in groupby(connection.execute(query), lambda row: row.pair_id):
         scores: list[int] = []
         for row in rows:
-            has_slot = (row.counted and not from_scratch) or policy.ratings_needed(pair, scores) > 0
+            is_kept = row.counted and not from_scratch
+            has_slot = is_kept or policy.ratings_needed(pair, scores, row.given_in_sample) > 0
             counts = not row.excluded and (row.claim == "always" or (row.claim == "in turn" and has_slot))
             yield row, counts
             if counts:

@@ -11,10 +11,7 @@ import sqlalchemy as sa
 
 from paraloom_annotate.raters.roster import RaterReport, rater_reports, seconds_taken
 from paraloom_annotate.review.decisions import waiting_cases
-from paraloom_core.errors import ParaloomError
-from paraloom_core.policy import SAMPLE_NOTE
 from paraloom_core.progress import Progress
-from paraloom_core.records import Pair
 from paraloom_core.settings import RatingSettings
 from paraloom_core.store.arrays import Integers, pairs_by_scores, read_columns
 from paraloom_core.store.pair_queue import NOT_DROPPED, rated_pairs, simulation_notes, stored_answers
@@ -70,35 +67,13 @@ def project_agreement(workspace: Workspace, progress: Progress) -> "Agreement":
         policy = stored_policy(connection)
         answers = stored_answers(connection, policy.questions)
         records = _records(connection, settings.rating)
-        sample = rated_pairs(connection, pairs.c.in_sample) if is_sampling(connection) else None
-
-    def measured(some: list[Pair]) -> "Agreement":
-        return measure_agreement(
-            some, policy.yes_from, settings.seed, policy.scale, records, progress, policy.questions, answers
-        )
-
-    if sample is None:
-        whole = measured(rated)
-        return replace(whole, notes=notes + whole.notes)
-    if not any(len(pair.scores) > 1 for pair in sample):
-        raise ParaloomError(f"{SAMPLE_NOTE} None of that tenth has two ratings yet. Add more ratings.")
-    # A tenth is too little to catch a careless rater by.
-    part, whole = measured(sample), measured(rated)
-    without = {rater.name: rater.without for rater in part.by_rater}
-    return replace(
-        part,
-        by_rater=[
-            replace(each, without=without.get(each.name, dict.fromkeys(each.without))) for each in whole.by_rater
-        ],
-        weakest=whole.weakest,
-        opposed=whole.opposed,
-        divisive=whole.divisive,
-        notes=[
-            *notes,
-            f"{SAMPLE_NOTE} Each rater's own figures and the divisive pairs are from all ratings.",
-            *part.notes,
-        ],
+        if is_sampling(connection):
+            sample = set(connection.scalars(sa.select(pairs.c.name).where(pairs.c.in_sample)))
+            rated = [replace(pair, in_sample=pair.id in sample) for pair in rated]
+    measured = measure_agreement(
+        rated, policy.yes_from, settings.seed, policy.scale, records, progress, policy.questions, answers
     )
+    return replace(measured, notes=notes + measured.notes)
 
 
 def _records(connection: sa.Connection, settings: RatingSettings) -> "RaterRecords":

@@ -179,6 +179,7 @@ pairs = sa.Table(
     sa.Column("sentence1", sa.Text, nullable=False),
     sa.Column("sentence2", sa.Text, nullable=False),
     sa.Column("in_sample", sa.Boolean, nullable=False, server_default=sa.true()),  # for agreement; never stops early
+    sa.Column("given_in_sample", sa.Boolean),  # by the file that brought its first ratings
     sa.Column("story", sa.Text),  # as an imported file named it
     sa.Column("needed", sa.Integer, nullable=False, server_default="0"),  # further ratings, by the rating policy
     sa.Column("given_split", sa.Text),  # by an imported file; `split` is set only when the pair is released

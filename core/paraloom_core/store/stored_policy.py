@@ -6,7 +6,7 @@ Its scale and further questions give stored answers their meaning, so they canno
 import datetime
 import json
 import time
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import asdict, replace
 from functools import lru_cache
 from itertools import groupby
@@ -27,7 +27,7 @@ FINISHED = pairs.c.needed == 0
 _POLICY, _LEARNT = "rating_policy", "closing_scores"
 POLICY_COLUMN = sa.select(state.c.value).where(state.c.name == _POLICY).scalar_subquery().label("policy")
 _SCORES = (
-    sa.select(pairs.c.id, pairs.c.rated, pairs.c.needed, pairs.c.in_sample, ratings.c.score)
+    sa.select(pairs.c.id, pairs.c.rated, pairs.c.needed, pairs.c.in_sample, pairs.c.given_in_sample, ratings.c.score)
     .outerjoin(ratings, (ratings.c.pair_id == pairs.c.id) & ratings.c.counted)
     .order_by(pairs.c.id)
 )
@@ -93,14 +93,14 @@ def update_needs(connection: sa.Connection, pair_ids: Collection[int], policy: R
     changes, reopened = [], []
     leased = _leases(connection, pair_ids) if policy.closing_scores else {}
     rows = _scores(connection, pair_ids)
-    for (pair, rated_before, needed_before, was_in_sample), own in groupby(rows, lambda row: row[:4]):
+    for (pair, rated_before, needed_before, was_in_sample, given), own in groupby(rows, lambda row: row[:5]):
         scores = [row.score for row in own if row.score is not None]
-        rated, needed = len(scores), policy.ratings_needed(pair, scores)
+        rated, needed = len(scores), policy.ratings_needed(pair, scores, given)
         # A rule that was learnt after a pair was handed out must not make that rater's work needless.
         if pair in leased:
             needed = max(needed, min(leased[pair], policy.fewest_to_settle(scores)))
         # A pair that has had the chance to stop early stays out of the sample when stopping is turned off.
-        in_sample = policy.in_sample(pair) if policy.stop_early else was_in_sample
+        in_sample = policy.in_sample(pair, given) if policy.stop_early else was_in_sample
         if (rated, needed, in_sample) != (rated_before, needed_before, was_in_sample):
             changes.append({"pair": pair, "rated": rated, "needed": needed, "in_sample": in_sample})
         if needed and rated + needed > rated_before + needed_before:
@@ -110,10 +110,25 @@ def update_needs(connection: sa.Connection, pair_ids: Collection[int], policy: R
     return reopened
 
 
+def store_given_sample(connection: sa.Connection, in_sample: Mapping[int, bool | None]) -> None:
+    """Note which of these pairs a file says were rated in full, before its ratings become their first."""
+    marks = [
+        {"pair": pair, "in_sample": mark, "given_in_sample": mark}
+        for pair, mark in in_sample.items()
+        if mark is not None
+    ]
+    if marks:
+        connection.execute(_UPDATE.where(pairs.c.rated == 0), marks)
+
+
 def is_sampling(connection: sa.Connection) -> bool:
     """Whether agreement must keep to the sample. After stopping is turned off, it must until all have caught up."""
-    behind = (~pairs.c.in_sample, ~FINISHED, ~pairs.c.set_aside)
-    return stored_policy(connection).stop_early or bool(count(connection, pairs, *behind))
+    others = (~pairs.c.in_sample, ~pairs.c.set_aside)
+    if stored_policy(connection).stop_early or count(connection, pairs, *others, ~FINISHED):
+        return True
+    # Where fewer raters are now asked for, they are finished without having caught up.
+    numbers_of_ratings = connection.scalars(sa.select(pairs.c.rated).where(*others).distinct()).all()
+    return len(numbers_of_ratings) > 1
 
 
 def _scores(connection: sa.Connection, pair_ids: Collection[int]) -> Iterable[Row]:

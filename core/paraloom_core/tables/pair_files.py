@@ -19,7 +19,7 @@ from paraloom_core.tables.headerless import (
 )
 from paraloom_core.tables.headers import LONG_COLUMNS, PAIR_COLUMNS
 from paraloom_core.tables.reading import read_table
-from paraloom_core.tables.scores import answers_in, score_in
+from paraloom_core.tables.scores import YES_AND_NO, answers_in, score_in
 from paraloom_core.tables.table import Table
 from paraloom_core.tables.tool_exports import read_export, tool_of
 from paraloom_core.text.normalizing import clean_line
@@ -126,4 +126,16 @@ def pair_in(table: Table, row: Record) -> Pair:
         if len(sentence) > limits.SENTENCE_CHARACTERS:
             raise table.error(line, f"{column} is over {limits.SENTENCE_CHARACTERS:,} characters long.")
     story = _cleaned(table.cell(row, "story"))
-    return Pair(id_ or None, sentences[0], sentences[1], line=line, stories=(story,) if story else ())
+    stories = (story,) if story else ()
+    return Pair(id_ or None, sentences[0], sentences[1], line=line, stories=stories, in_sample=in_sample_of(table, row))
+
+
+def in_sample_of(table: Table, row: Record) -> bool | None:
+    """Whether a row's pair was to be rated in full. None if the file does not say."""
+    if not (cell := table.cell(row, "in_sample")):
+        return None
+    value = YES_AND_NO.get(cell.lower(), score_in(cell))
+    if value not in (0, 1):
+        problem = f"{quoted(cell)} does not say whether the pair was rated in full. Give true or false, or "
+        raise table.error(row[0], problem, table.choose(ignore=table.columns["in_sample"]))
+    return value == 1

@@ -16,6 +16,7 @@ from paraloom_core.tables.headers import LONG_COLUMNS, PAIR_COLUMNS, plain_name
 from paraloom_core.tables.layouts import Layout, filled, layout_of
 from paraloom_core.tables.pair_files import Answer, Columns, PairFile, open_pairs, pair_in
 from paraloom_core.tables.scores import NO_SCORE, score_on
+from paraloom_core.tables.stopped_early import find_sample
 from paraloom_core.tables.structured import Nested, cell_text
 from paraloom_core.tables.table import Table, number, two_readings
 from paraloom_core.text.normalizing import clean_line, name_key
@@ -139,8 +140,9 @@ def ratings_in(table: Table, layout: Layout, read_score: ReadScore) -> PairFile:
     """Gather a table's ratings by pair, with any times and answers to further questions."""
     if table.has_text:
         table.require("sentence1", "sentence2")
-    table.use("id", "sentence1", "sentence2", "story", "annotator", *(["score", "seconds"] if layout.is_long else []))
-    file = PairFile(table.path, [], understood(table, layout), notes=table.named_notes())
+    of_a_rating = ["score", "seconds"] if layout.is_long else []
+    table.use("id", "sentence1", "sentence2", "story", "annotator", *of_a_rating, "in_sample")
+    file = PairFile(table.path, [], understood(table, layout))
     spellings: dict[str, str] = {}  # by the cell, and by its key: a name is spelt as the file first has it
     questions = answer_columns(table, layout)
     for row, index, pair, rater in _cells(table, layout, file):
@@ -164,6 +166,8 @@ def ratings_in(table: Table, layout: Layout, read_score: ReadScore) -> PairFile:
                 file.answers.append(Answer(pair, name, question, cell, is_turned, row[0]))
     if not any(pair.scores for pair in file.pairs):
         raise table.error(None, "it holds no scores. Check that it is the filled-in file.")
+    find_sample(table, file.pairs)
+    file.notes = table.named_notes()
     return file
 
 

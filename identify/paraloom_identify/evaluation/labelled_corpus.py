@@ -67,8 +67,8 @@ def corpus_of_files(files: Sequence[CorpusFile]) -> Corpus:
         pairs = _with_ids(file.pairs, "" if file is files[-1] else "train-")
         # In other files an unscored row stays to be put in a fold, so that quoted figures can be repeated.
         has_ratings = any(pair.ratings for pair in pairs)
-        parts.append([pair for pair in pairs if pair.ratings or not has_ratings])
-        unrated += [pair for pair in pairs if has_ratings and not pair.ratings]
+        parts.append([pair for pair in pairs if not (has_ratings and pair.unscored)])
+        unrated += [pair for pair in pairs if has_ratings and pair.unscored]
     simulated = sum(file.simulated for file in files)
     notes = [note for file in files for note in (*_cut_notes(file), *file.notes, file.understood)]
     return Corpus(

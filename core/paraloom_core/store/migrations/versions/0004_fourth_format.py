@@ -13,6 +13,7 @@ _TURN_OF_A_WORKBOOK = 2**30
 
 def upgrade() -> None:
     _give_leases_a_kind()
+    _keep_imported_samples()
     _give_raters_an_identity()
     _record_completions()
 
@@ -50,3 +51,7 @@ def _record_completions() -> None:
     op.add_column("raters", sa.Column("has_completed", sa.Boolean(), nullable=False, server_default=sa.false()))
     raters = sa.table("raters", sa.column("stopped"), sa.column("has_completed", sa.Boolean()))
     op.execute(raters.update().where(raters.c.stopped == "completed").values(has_completed=True))
+
+
+def _keep_imported_samples() -> None:
+    op.add_column("pairs", sa.Column("given_in_sample", sa.Boolean()))
