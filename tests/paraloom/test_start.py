@@ -111,6 +111,7 @@ def test_one_switch_opens_and_shuts_the_local_network(project, monkeypatch):
         page = owner.submit("owner/rate/reach/network", open="on").text
         assert f'value="{outside}/"' in page and "<svg" in page
         invitation = link_in(owner.submit("owner/invite", names="Ada").text)
+        assert invitation.startswith(f"{outside}/")
         phone = Browser(invitation)
         assert phone.home == outside and phone.get(f"{outside}/owner").status_code == 403
         owner.submit("owner/rate/reach/network", open="off")
