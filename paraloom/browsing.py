@@ -17,12 +17,24 @@ from paraloom_core.store.pair_queue import OPEN_FLAGS
 from paraloom_core.store.pairing_runs import pairing_options
 from paraloom_core.store.participants import PAUSED, TO_ERASE, erasure_notes, is_scrub_due, questionnaire_report
 from paraloom_core.store.queries import Row, count
-from paraloom_core.store.schema import IS_ARTICLE, articles, candidates, decisions, pairs, raters, rating_log, ratings
+from paraloom_core.store.schema import (
+    IS_ARTICLE,
+    articles,
+    candidates,
+    decisions,
+    pairs,
+    raters,
+    rating_log,
+    ratings,
+    sentences,
+)
 from paraloom_core.store.stored_policy import stored_policy
 from paraloom_core.store.stored_texts import has_only_versions
 from paraloom_core.text.normalizing import fingerprint, name_key
 from paraloom_core.workspace import Workspace
+from paraloom_export.imported_columns import columns_to_choose
 from paraloom_export.included_pairs import release_sizes
+from paraloom_export.release_numbers import was_links_only
 
 _ARTICLES_SHOWN = 20
 _READ_AT_ONCE = 200
@@ -157,6 +169,25 @@ def expected_release(workspace: Workspace, at_most: bool = False) -> Counter[str
     """Count the pairs that a release would include and leave out. `at_most` includes the flagged and unfinished."""
     with workspace.store.reading() as connection:
         return release_sizes(connection, flagged=at_most, unfinished=at_most)
+
+
+def has_reserved_pairs(workspace: Workspace) -> bool:
+    """Whether some queued pair is from a page that reserves text-mining rights."""
+    queued = sa.union(sa.select(pairs.c.sentence1_id), sa.select(pairs.c.sentence2_id))
+    theirs = sa.select(sentences.c.article_id).where(sentences.c.id.in_(queued))
+    with workspace.store.reading() as connection:
+        return bool(count(connection, articles, articles.c.id.in_(theirs), articles.c.reserved != ""))
+
+
+def last_release_was_links_only(workspace: Workspace) -> bool | None:
+    with workspace.store.reading() as connection:
+        return was_links_only(connection)
+
+
+def imported_columns(workspace: Workspace) -> dict[str, str]:
+    """The imported columns that the owner may choose to release, each with a cell as an example."""
+    with workspace.store.reading() as connection:
+        return columns_to_choose(connection)
 
 
 def released_splits(workspace: Workspace) -> set[str | None]:

@@ -40,7 +40,7 @@ class Column(Generic[Subject]):
     `personal` says whether a cell may tell of a person:
         never           it is written as it is
         pseudonym       `value` gives a rater's name, and the release has their pseudonym in its place
-        unchecked       it is an imported file's free text, so each export names the column to the owner
+        unchecked       it is an imported file's free text, so it is released only if the owner has chosen it
     """
 
     name: str
@@ -102,6 +102,10 @@ ID_AND_SENTENCES: list[Column[Any]] = [
     Column("sentence2", "string", "Likewise.", lambda p: p.queued.pair.sentence2, "freely"),
 ]
 
+_IN_SAMPLE = _stored(
+    "in_sample", "bool", "It was to get all its ratings, whatever they were; false if it was allowed to stop early."
+)
+
 PAIR_COLUMNS: list[Column[ReleasedPair]] = [
     *ID_AND_SENTENCES,
     Column("score", "float64", "The mean rating, from {scale}.", lambda p: round(p.labels.score, _DECIMALS)),
@@ -123,9 +127,7 @@ PAIR_COLUMNS: list[Column[ReleasedPair]] = [
     _stored("drawn_by", "string", "How the pair was chosen for rating."),
     _stored("flagged", "bool", "A rater reported a fault that the owner has not looked at."),
     _stored("finished", "bool", "It needs no more ratings."),
-    _stored(
-        "in_sample", "bool", "It was to get all its ratings, whatever they were; false if it was allowed to stop early."
-    ),
+    _IN_SAMPLE,
     _stored("url1", "string", "The address of sentence 1's article, if known.", quotes="as an address", fillable=True),
     _stored("outlet1", "string", "Its outlet, if known.", quotes="by accident", fillable=True),
     _stored("date1", "date32", "Its date, if known.", fillable=True),
@@ -185,9 +187,9 @@ def pair_columns(scale: RatingScale, questions: Iterable[Question]) -> list[Colu
     return columns
 
 
-def rating_columns(questions: Iterable[Question]) -> list[Column[ReleasedRating]]:
-    """A project's columns for a rating: the fixed ones, and one for each question."""
-    return [*RATING_COLUMNS, *map(_answer_column, questions)]
+def rating_columns(questions: Iterable[Question], is_sampling: bool) -> list[Column[ReleasedRating]]:
+    """A project's columns for a rating: the fixed ones, any mark of the sample for agreement, and its questions."""
+    return [*RATING_COLUMNS, *([_IN_SAMPLE] if is_sampling else []), *map(_answer_column, questions)]
 
 
 def imported_column(name: str) -> Column[ReleasedPair]:

@@ -1,30 +1,27 @@
 """Which pairs make up the corpus: those that are fully rated, less the sources that the owner keeps out."""
 
-import difflib
-import zlib
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any, Self
 
 import sqlalchemy as sa
 
-from paraloom_core.errors import ParaloomError, quoted
+from paraloom_core.errors import ParaloomError
 from paraloom_core.policy import RatingPolicy
 from paraloom_core.records import Pair
 from paraloom_core.remedies import Run, Set, SettingName
 from paraloom_core.settings import ExportSettings
 from paraloom_core.simulation import simulation_notes
 from paraloom_core.store.pair_queue import NOT_DROPPED, OPEN_FLAGS, rated_pairs
-from paraloom_core.store.queries import Row, rows_with
-from paraloom_core.store.schema import IMPORTED, articles, pages, pairs, raters, rewrites, sentences, writing_tasks
+from paraloom_core.store.queries import Row
+from paraloom_core.store.schema import IMPORTED, articles, pairs, raters, rewrites, sentences, writing_tasks
 from paraloom_core.store.stored_policy import FINISHED, is_sampling, stored_policy
 from paraloom_core.store.stored_texts import part_of
-from paraloom_core.tables.headers import plain_name
-from paraloom_core.text.normalizing import clean_line, fingerprint, name_key
-from paraloom_crawler.urls import absolute, site_of
+from paraloom_core.text.normalizing import fingerprint
 from paraloom_export.columns import SIDES
+from paraloom_export.source_tracing import pairs_of_outlets, reservations_of
 
 _FLAGGED = pairs.c.id.in_(OPEN_FLAGS)
 _EXCLUDED = {
@@ -118,7 +115,7 @@ def corpus_of(
     included = (queued.pair for queued in queue if queued.is_included)
     notes = simulation_notes(sum(len(simulated_raters.intersection(pair.scores)) for pair in included))
     sampling = is_sampling(connection)
-    if sampling and not (policy.stop_early or unfinished):
+    if sampling and sizes["unfinished"] and not (policy.stop_early or unfinished):
         notes.append("Pairs that stopped early are left out until they catch up, so disputed ones are too common here.")
     notes += [f"{text}, left out: {sizes[status]:,}." for status, text in _EXCLUDED.items() if sizes[status]]
     return Corpus(queue, sizes, simulated_raters, notes, sampling, policy)
@@ -127,13 +124,14 @@ def corpus_of(
 def _queue(connection: sa.Connection, flagged: bool, unfinished: bool, exclusions: Exclusions) -> list[QueuedPair]:
     """Every pair that is not dropped, each with its status."""
     stored = {row.name: row for row in connection.execute(_stored_columns(flagged, unfinished))}
-    unwanted = _pairs_of_outlets(connection, stored.values(), exclusions.outlets)
-    reservations = _reservations_of(connection, [row for row in stored.values() if row.status == "included"])
+    unwanted = pairs_of_outlets(connection, stored.values(), exclusions.outlets)
+    rated = [row for row in stored.values() if row.status == "included"]
+    reservations = reservations_of(connection, rated, is_strict=exclusions.reserved)
     queue = []
     for pair in rated_pairs(connection):
         row = stored[pair.id]
         status = row.status
-        reserved = reservations.get(row.article1), reservations.get(row.article2)
+        reserved = reservations.get((row.id, "1")), reservations.get((row.id, "2"))
         if status == "included" and row.id in unwanted:
             status = "outlet"
         elif status == "included" and exclusions.reserved and any(reserved):
@@ -160,7 +158,7 @@ def _status(flagged: bool, unfinished: bool) -> sa.Label[str]:
 def _stored_columns(flagged: bool, unfinished: bool) -> sa.Select[*tuple[Any, ...]]:
     """The query for `QueuedPair.stored`. What is about one sentence or its article ends in 1 or 2."""
     query = sa.select(
-        *pairs.c["id", "name", "split", "given_split", "further", "drawn_by", "in_sample"],
+        *pairs.c["id", "name", "sentence1", "sentence2", "split", "given_split", "further", "drawn_by", "in_sample"],
         pairs.c.story.label("story_name"),
         FINISHED.label("finished"),
         _FLAGGED.label("flagged"),
@@ -175,7 +173,7 @@ def _stored_columns(flagged: bool, unfinished: bool) -> sa.Select[*tuple[Any, ..
         query = query.add_columns((article.c.stage != IMPORTED).label(f"has_article{side}"))
         query = query.add_columns(part_of(sentence, article).label(f"part{side}"))
         query = query.add_columns(
-            *(article.c[name].label(name + side) for name in ("url", "outlet", "date", "is_version", "reserved"))
+            *(article.c[name].label(name + side) for name in ("url", "outlet", "date", "is_version"))
         )
     return query
 
@@ -192,65 +190,3 @@ def _written_columns() -> list[sa.Label[str]]:
     split = siblings.join(pair, pair.c.id == rewrite.c.pair_id).with_only_columns(sa.func.min(pair.c.split))
     queries = {"author": author, "rewrite": own, "split_of_rewrites": split}
     return [query.scalar_subquery().label(name) for name, query in queries.items()]
-
-
-def _pairs_of_outlets(connection: sa.Connection, stored: Collection[Row], outlets: Collection[str]) -> set[int]:
-    """The ids of the pairs with a sentence from one of these outlets.
-
-    A misspelt name is refused, or its text would be published.
-    """
-    if not outlets:
-        return set()
-    named = {pair.id: _outlets_of(pair) for pair in stored}
-    of_articles = connection.scalars(sa.select(articles.c.outlet).distinct())
-    known = set(filter(None, of_articles)).union(*named.values())
-    unwanted = set()
-    for outlet in outlets:
-        meant = {name for name in known if is_of(name, outlet)}
-        if not meant:
-            raise _no_such_outlet(outlet, known)
-        unwanted |= meant
-    return {id_ for id_, names in named.items() if names & unwanted}
-
-
-def _no_such_outlet(outlet: str, known: Collection[str]) -> ParaloomError:
-    problem = f"The project has no outlet {quoted(outlet)} to leave out. "
-    if close := difflib.get_close_matches(outlet, sorted(known), n=1):
-        return ParaloomError(problem, f"Did you mean {quoted(close[0])}?")
-    return ParaloomError(problem, "To see the outlets, ", Run("export articles", "FILE"))
-
-
-def _outlets_of(pair: Row) -> set[str]:
-    """The names and sites of a pair's outlets, by its articles and by its imported file's columns."""
-    cells = [(plain_name(header), text) for header, text in (pair.further or {}).items()]
-    cells += [(column, getattr(pair, column)) for column in ("outlet1", "outlet2", "url1", "url2")]
-    names = {text for column, text in cells if text and column in ("outlet", "outlet1", "outlet2")}
-    addresses = (absolute(text) for column, text in cells if text and column in ("url", "url1", "url2"))
-    return names | {site_of(address) for address in addresses if address}
-
-
-def is_of(name: str, outlet: str) -> bool:
-    """Whether `name` is this outlet, or one of its subdomains."""
-    return f".{_outlet_key(name)}".endswith(f".{_outlet_key(outlet)}")
-
-
-@lru_cache(maxsize=10_000)
-def _outlet_key(outlet: str) -> str:
-    """The form in which outlets are compared, whether given by name or by address."""
-    address = absolute(outlet) if "://" in outlet else None
-    name = site_of(address) if address else outlet
-    return name_key(clean_line(name)).removeprefix("www.").rstrip("/")
-
-
-def _reservations_of(connection: sa.Connection, stored: Collection[Row]) -> dict[int, str]:
-    """How each article's page reserves text-mining rights, by the article's id.
-
-    It is empty for a page that reserves none, and absent if no page was seen. Older stores have only the page's source.
-    """
-    known = {pair._mapping[f"article{side}"]: pair._mapping[f"reserved{side}"] for pair in stored for side in SIDES}
-    unrecorded = [article for article, signs in known.items() if article and signs is None]
-    for article, html in rows_with(connection, sa.select(pages), pages.c.article_id, unrecorded):
-        from paraloom_crawler.extract.metadata import reservations_in_source
-
-        known[article] = reservations_in_source(zlib.decompress(html))
-    return {article: signs for article, signs in known.items() if signs is not None}

@@ -6,13 +6,14 @@ The store keeps a short record of the last two releases.
 import datetime
 import re
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import sqlalchemy as sa
 
 from paraloom_core.remedies import Message, Set
 from paraloom_core.store.queries import recall, remember
+from paraloom_core.store.schema import state
 from paraloom_core.tables.writing import Row
 from paraloom_core.text.normalizing import clean_line, fingerprint
 from paraloom_export.columns import Tables
@@ -40,6 +41,8 @@ class NumberedRelease:
     previous: str | None = None
     previous_pairs: Digests | None = None
     unrecorded: int = 0  # pairs that were exported before the project numbered its releases
+    fresh_splits: str | None = None  # the last release that started the splits afresh
+    links_only: bool | None = None  # the form in which it was last exported, if that was recorded
 
     def changes(self) -> list[str]:
         """Say what changed since the release before."""
@@ -53,6 +56,15 @@ class NumberedRelease:
             return [f"Version {self.name} has the same pairs and ratings as version {self.previous}."]
         return [" ".join([f"Version {self.name} follows version {self.previous}, of {len(before):,} pairs.", *changes])]
 
+    def fresh_start(self) -> list[str]:
+        """Say when the splits were last started afresh, if ever."""
+        if self.fresh_splits is None:
+            return []
+        return [
+            f"The splits were started afresh in version {self.fresh_splits}, so a pair may be in another split than in "
+            "earlier exports, and results on those do not compare."
+        ]
+
 
 def _change(old: list[Any] | None, new: list[Any] | None) -> str | None:
     """The first way in which two digests of a pair differ, if any. None stands for a release without the pair."""
@@ -65,16 +77,32 @@ def _change(old: list[Any] | None, new: list[Any] | None) -> str | None:
 
 
 def number_release(
-    connection: sa.Connection, corpus: Corpus, tables: Tables, chosen: str
+    connection: sa.Connection, corpus: Corpus, tables: Tables, chosen: str, links_only: bool, has_fresh_splits: bool
 ) -> tuple[NumberedRelease, list[str]]:
     """Number this release, with notes for the owner. Unless they have `chosen` one, it rises as the contents change."""
+    stored = recall(connection, _STATE_KEY)
+    last = NumberedRelease(**stored) if stored else None
+    release, notes = _numbered(last, corpus, tables, chosen)
+    earlier_start = last.fresh_splits if last else None
+    fresh_splits = release.name if has_fresh_splits else earlier_start
+    return replace(release, fresh_splits=fresh_splits, links_only=links_only), notes
+
+
+def was_links_only(connection: sa.Connection) -> bool | None:
+    """Whether the last release was links-only. None if that is not known."""
+    form = state.c.value["links_only"].as_boolean()  # the whole record is large
+    return connection.scalar(sa.select(form).where(state.c.name == _STATE_KEY))
+
+
+def _numbered(
+    last: NumberedRelease | None, corpus: Corpus, tables: Tables, chosen: str
+) -> tuple[NumberedRelease, list[str]]:
     pairs = _digests(tables)
     name = clean_line(chosen)
     year = datetime.date.today().year
-    if not (stored := recall(connection, _STATE_KEY)):
+    if not last:
         unrecorded = sum(bool(queued.stored.split) for queued in corpus.included)
         return NumberedRelease(name or "1", year, pairs, unrecorded=unrecorded), []
-    last = NumberedRelease(**stored)
     if last.pairs == pairs and name in ("", last.name):
         return last, []
     if name != last.name:
@@ -99,7 +127,7 @@ def _following(name: str) -> str:
 def _digests(tables: Tables) -> Digests:
     ratings = defaultdict(list)
     for rating in tables.ratings:
-        ratings[rating["id"]].append(_digest(rating))
+        ratings[rating["id"]].append(_digest({**rating, "in_sample": None}))  # which is the pair's, and no rating
     return {row["id"]: [row["label"], fingerprint(*ratings[row["id"]]), _digest(row)] for row in tables.pairs}
 
 

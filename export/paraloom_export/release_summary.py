@@ -37,6 +37,11 @@ class Release:
     unlinked: dict[str, int] = field(default_factory=dict)  # links only: pairs that cannot be rebuilt, by the reason
 
 
+def zip_name(links_only: bool) -> str:
+    """The name of a packed release. The two forms must not be taken for each other."""
+    return "release-links-only.zip" if links_only else "release.zip"
+
+
 def release_grid(release: Release) -> Grid:
     """A table of the pairs by label and by split, and of any that were adjudicated or left out."""
     counts = {

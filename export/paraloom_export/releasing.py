@@ -12,6 +12,8 @@ from paraloom_core.remedies import Add, Message, Set
 from paraloom_core.reports.parts import counted
 from paraloom_core.store.database import Store
 from paraloom_core.store.imported_pairs import given_splits, link_imported_pairs
+from paraloom_core.store.left_out_sources import TO_USE_RESERVED
+from paraloom_core.store.queries import count
 from paraloom_core.store.schema import pairs
 from paraloom_core.workspace import Workspace
 from paraloom_export.columns import SPLITS, Tables
@@ -49,10 +51,12 @@ def export_corpus(
     progress: Progress,
     links_only: bool = False,
     exclusions: Exclusions | None = None,
+    fresh_splits: bool = False,
 ) -> Release:
     """Write a release into `folder`, in place of any earlier one, and store its number and each pair's split.
 
     `flagged` and `unfinished` take in such pairs too. With no `exclusions`, those of the settings hold.
+    `fresh_splits` frees every pair of the split that an earlier release gave it.
     """
     formats = chosen_formats(formats, links_only)
     settings = workspace.settings
@@ -60,17 +64,19 @@ def export_corpus(
         link_imported_pairs(workspace.store)
         with workspace.store.reading() as connection:
             corpus = corpus_of(connection, flagged, unfinished, exclusions or Exclusions.of(settings.export))
-            splits = split_corpus(corpus, settings, given_splits(connection))
-            tables = tables_of(connection, corpus, splits, settings.export.leave_out)
+            splits = split_corpus(corpus, settings, given_splits(connection), fresh_splits)
+            is_restart = fresh_splits and _loses_a_split(connection, corpus, splits)
+            tables, unchosen = tables_of(connection, corpus, splits, settings.export)
             withheld = without_sentences(connection, corpus, tables) if links_only else None
-            number, of_number = number_release(connection, corpus, tables, settings.export.version)
+            version = settings.export.version
+            number, of_number = number_release(connection, corpus, tables, version, links_only, is_restart)
             facts = Facts(workspace, connection, corpus, tables, withheld, number, progress)
             of_addresses = address_notes(tables) if links_only else []
             of_layouts = layout_notes(formats, tables.scale)
             for_readers = [*corpus.notes, *_split_notes(splits, _SHARES_FOR_READERS), *of_addresses]
             documents = _documents(facts, for_readers, of_layouts)
-        notes = [*corpus.notes, *_split_notes(splits, _SHARES_FOR_OWNER), *of_addresses]
-        notes += [*of_layouts, *of_number, *licence_notes(settings.export.licence)]
+        notes = [*corpus.notes, *_split_notes(splits, _SHARES_FOR_OWNER), *_fresh_start_notes(splits, is_restart)]
+        notes += [*of_addresses, *of_layouts, *of_number, *licence_notes(settings.export.licence)]
         with drafting(folder) as draft:
             for name, text in documents.items():
                 write_text(draft.new / name, text)
@@ -80,9 +86,10 @@ def export_corpus(
             notes += draft.prepare()
             if links_only:
                 notes += stray_notes(folder, draft.strays())
-            _store(workspace.store, corpus, splits, number)  # first, so that no split that anyone has seen can move
+            # First, so that no split that anyone has seen can move.
+            _store(workspace.store, corpus, splits, number, is_restart)
             draft.publish()
-    return _summary(folder, facts, [*notes, *_imported_column_notes(tables, links_only)])
+    return _summary(folder, facts, [*notes, *_imported_column_notes(tables, unchosen, links_only)])
 
 
 def _split_notes(splits: Splits, shares: str) -> list[str]:
@@ -92,15 +99,31 @@ def _split_notes(splits: Splits, shares: str) -> list[str]:
     return [*splits.notes, f"The splits miss {shares}. {splits.why_shares_missed}"]
 
 
-def _imported_column_notes(tables: Tables, links_only: bool) -> list[str]:
-    """Name the columns whose text no one has checked, so that the owner does."""
-    unchecked = [column.name for column in tables.pair_columns if column.personal == "unchecked"]
-    if not unchecked:
-        return []
-    listing = f"Columns from imported files: {', '.join(unchecked)}. "
-    if links_only:
-        return [f"{listing}They are left out, as they may quote."]
-    return [Message(listing, "To keep one out, ", Set("export.leave_out"))]
+def _loses_a_split(connection: sa.Connection, corpus: Corpus, splits: Splits) -> bool:
+    """Whether some released pair would be in another split, or in none."""
+    both = zip(corpus.included, splits.split, strict=True)
+    staying = sum(queued.stored.split == split for queued, split in both)
+    return staying < count(connection, pairs, pairs.c.split.is_not(None))
+
+
+def _fresh_start_notes(splits: Splits, is_restart: bool) -> list[str]:
+    if is_restart:
+        return ["The splits were started afresh, and the card says so. Results on the earlier ones do not compare."]
+    if splits.why_shares_missed and splits.are_bound:
+        return [Message("If no one relies on the earlier splits, ", Add(fresh_splits=True))]
+    return []
+
+
+def _imported_column_notes(tables: Tables, unchosen: list[str], links_only: bool) -> list[str]:
+    """Name the imported columns that went in, and those that there are to choose from."""
+    notes: list[str] = []
+    if chosen := [column.name for column in tables.pair_columns if column.personal == "unchecked"]:
+        fate = " They are left out, as they may quote." if links_only else ""
+        notes.append(f"Columns from imported files: {', '.join(chosen)}.{fate}")
+    if unchosen and not links_only:
+        listing = f"Columns from imported files that were left out: {', '.join(unchosen)}. "
+        notes.append(Message(listing, "To release any that tell of no person, ", Set("export.imported_columns")))
+    return notes
 
 
 def _documents(facts: Facts, notes: list[str], of_layouts: list[str]) -> dict[str, str]:
@@ -125,6 +148,8 @@ def _summary(folder: Path, facts: Facts, notes: list[str]) -> Release:
                 Add(leave_out_reserved=True),
             )
         )
+    if corpus.sizes["reserved"] and facts.settings.export.leave_out_reserved:
+        notes.append(TO_USE_RESERVED)
     if unlinked := facts.unlinked:
         notes.append(
             f"Pairs that no one can rebuild from this release: {unlinked.total():,} of {len(rows):,} "
@@ -152,14 +177,16 @@ def _summary(folder: Path, facts: Facts, notes: list[str]) -> Release:
     )
 
 
-def _store(store: Store, corpus: Corpus, splits: Splits, number: NumberedRelease) -> None:
-    """Store the release number, and the split of each pair that is released for the first time."""
+def _store(store: Store, corpus: Corpus, splits: Splits, number: NumberedRelease, is_restart: bool) -> None:
+    """Store the release number, and the split of each pair that is released for the first time since a fresh start."""
     with store.writing() as connection:
         store_release_number(connection, number)
+        if is_restart:
+            connection.execute(pairs.update().where(pairs.c.split.is_not(None)).values(split=None))
     changes = [
         {"pair": queued.stored.name, "split": split}
         for queued, split in zip(corpus.included, splits.split, strict=True)
-        if not queued.stored.split
+        if is_restart or not queued.stored.split
     ]
     for batch in batched(changes, _SPLITS_A_TRANSACTION):
         with store.writing() as connection:

@@ -1,4 +1,4 @@
-"""Train, dev and test: no sentence or story in two of them, and no pair moved that was released or given a split."""
+"""Train, dev and test: no sentence or story in two of them, and no pair moved unless the owner starts afresh."""
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Mapping, Sequence
@@ -24,18 +24,19 @@ class Splits:
     group: list[int]  # of the pairs that a sentence or a story links; the release's column `story`
     notes: list[str]
     why_shares_missed: str  # empty if the splits have their shares
+    are_bound: bool  # by an earlier release
 
 
-def split_corpus(corpus: Corpus, settings: Settings, foreseen: Mapping[str, str]) -> Splits:
+def split_corpus(corpus: Corpus, settings: Settings, foreseen: Mapping[str, str], afresh: bool) -> Splits:
     """Give each included pair a split, stratified by label, with linked pairs kept together.
 
     Pairs that are not released yet count as links, or they would join two splits once they are. For the same reason,
-    `foreseen` has the splits that files gave to the sentences of candidates.
+    `foreseen` has the splits that files gave to the sentences of candidates. With `afresh`, earlier releases bind none.
     """
     queue = corpus.queue
     texts = [LabelledPair(each.pair.sentence1, each.pair.sentence2, None, each.pair.stories) for each in queue]
     groups = related_pairs(texts)
-    settled = _settled_splits(queue, texts, groups, foreseen)
+    settled = _settled_splits(_own_splits(queue, afresh), texts, groups, foreseen)
 
     included = [index for index, queued in enumerate(queue) if queued.is_included]
     row_of = {index: row for row, index in enumerate(included)}
@@ -53,25 +54,32 @@ def split_corpus(corpus: Corpus, settings: Settings, foreseen: Mapping[str, str]
         group=[group_of[index] for index in included],
         notes=_conflict_notes(splits, given, row_groups),
         why_shares_missed="" if any(given) else _why_shares_missed(splits, row_groups, shares),
+        are_bound=not afresh and any(queued.stored.split for queued in queue),
     )
 
 
+def _own_splits(queue: list[QueuedPair], afresh: bool) -> dict[int, str]:
+    """The split that a pair was released in, or else given, by its index in the queue."""
+    stored = [queued.stored for queued in queue]
+    if afresh:
+        return {index: pair.given_split for index, pair in enumerate(stored) if pair.given_split}
+    own = {index: split for index, pair in enumerate(stored) if (split := pair.split or pair.given_split)}
+    for index, pair in enumerate(stored):
+        if pair.split_of_rewrites:
+            own.setdefault(index, pair.split_of_rewrites)
+    return own
+
+
 def _settled_splits(
-    queue: list[QueuedPair], texts: list[LabelledPair], groups: list[list[int]], foreseen: Mapping[str, str]
+    own: dict[int, str], texts: list[LabelledPair], groups: list[list[int]], foreseen: Mapping[str, str]
 ) -> dict[int, str]:
     """The splits that are decided already, by the pair's index in the queue.
 
-    Pairs keep the split that they were released in, or else given, and bring the rest of their group there. Where a
+    Pairs keep their `own` split, and bring the rest of their group there. Where a
     group lies in two splits already, a new pair follows its closest link: a shared sentence leaks more than a shared
     story, and that more than a chain of them.
     """
-    settled: dict[int, str] = {}
-    for index, queued in enumerate(queue):
-        if split := queued.stored.split or queued.stored.given_split:
-            settled[index] = split
-    for index, queued in enumerate(queue):
-        if queued.stored.split_of_rewrites:
-            settled.setdefault(index, queued.stored.split_of_rewrites)
+    settled = dict(own)
     if not (settled or foreseen):
         return {}
     by_story: defaultdict[Hashable, Counter[str]] = defaultdict(Counter)

@@ -27,11 +27,11 @@ from paraloom_core.store.schema import (
     sentences,
     skips_and_flags,
 )
-from paraloom_core.store.stored_policy import stored_policy
+from paraloom_core.store.stored_policy import is_sampling, stored_policy
 from paraloom_core.store.stored_texts import Boilerplate, story_of
 from paraloom_core.tables.writing import write_table
 from paraloom_export.formats import STAGE_TABLES
-from paraloom_export.release_rows import Cells, column_names
+from paraloom_export.imported_columns import Cells, column_names
 
 Query = sa.Select[*tuple[Any, ...]]
 
@@ -139,6 +139,8 @@ def export_table(store: Store, what: str, path: Path, progress: Progress) -> int
     query, table = _TABLES[what].query(), _TABLES[what].stored_in
     with store.reading() as connection:
         total = _count_rows(connection, what)
+        if what == "ratings" and is_sampling(connection):  # or agreement on the file would be flattered
+            query = query.add_columns(pairs.c.in_sample)
         boilerplate = Boilerplate(connection)
         given = _given_with_candidates(connection) if what == "candidates" else {}
         questions = stored_policy(connection).questions if table in (ratings, rating_log) else ()

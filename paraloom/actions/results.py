@@ -164,6 +164,10 @@ def _release_summary(done: Done[Release]) -> Report:
             "Keep out pairs with a sentence from this outlet.", list[str], flag="leave_out_outlet", metavar="NAME"
         ),
         "leave_out_reserved": Option("Keep out pairs from pages that reserve text-mining rights."),
+        "fresh_splits": Option(
+            "Let released pairs change their split. Only if no one relies on an earlier release; the card says so.",
+            label="Start the splits afresh",
+        ),
     },
     next_step=as_status_advises,
 )
@@ -177,6 +181,7 @@ def export_corpus(
     links_only: bool = False,
     leave_out_outlets: Sequence[str] = (),
     leave_out_reserved: bool = False,
+    fresh_splits: bool = False,
 ) -> Release:
     """Write every fully rated pair with its labels, a dataset card, and a report for your paper.
 
@@ -187,8 +192,17 @@ def export_corpus(
 
     workspace = project.workspace
     exclusions = Exclusions.of(workspace.settings.export, leave_out_outlets, leave_out_reserved)
-    included = (include_flagged, include_unfinished)
-    return export_corpus(workspace, Path(folder), formats, *included, project.progress, links_only, exclusions)
+    return export_corpus(
+        workspace,
+        Path(folder),
+        formats,
+        flagged=include_flagged,
+        unfinished=include_unfinished,
+        progress=project.progress,
+        links_only=links_only,
+        exclusions=exclusions,
+        fresh_splits=fresh_splits,
+    )
 
 
 def _rebuild_summary(done: Done[Rebuild]) -> Report:

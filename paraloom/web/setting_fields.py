@@ -4,6 +4,7 @@ import datetime
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, TypeGuard, Union, get_args, get_origin
 
@@ -11,12 +12,15 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 from pydantic.fields import FieldInfo
 from werkzeug.datastructures import MultiDict
 
+from paraloom import browsing
+from paraloom.web.view_helpers import workspace
 from paraloom.web.wording import for_pages, label_of
 from paraloom_core.errors import ParaloomError
 from paraloom_core.remedies import SettingName
 
 # These name a place on the server, which no form may do.
 _NOT_ON_A_PAGE = {"database", "warm_up"}
+_FROM_THE_PROJECT = {"export.imported_columns": browsing.imported_columns}  # lists that are ticked, and not typed
 _KINDS = {bool: "switch", int: "number", float: "number", datetime.date: "date"}
 _BOUNDS = {"ge": "min", "gt": "min", "le": "max", "lt": "max"}
 
@@ -37,7 +41,7 @@ class SettingField:
         if get_origin(outer) is dict:
             self.kind = "entries" if is_section(self.inner) else "table"
         elif get_origin(outer) is list:
-            self.kind = "choices" if self.options else "lines"
+            self.kind = "choices" if self.name in _FROM_THE_PROJECT or self.options else "lines"
         else:
             self.kind = "choice" if self.options else _KINDS.get(outer, "text")
 
@@ -52,11 +56,17 @@ class SettingField:
         examples = self.info.examples if self.kind == "lines" else None
         return f"{text} Such as “{examples[0][0]}”." if examples else text
 
+    @cached_property
+    def offered(self) -> dict[str, str]:
+        """The values that the project has for this setting, each with an example of what it stands for."""
+        return _FROM_THE_PROJECT[self.name](workspace()) if self.name in _FROM_THE_PROJECT else {}
+
     @property
     def options(self) -> list[str]:
         """The values to choose from. The order of a list may matter, so what is chosen comes first."""
-        known = get_args(self.inner) if get_origin(self.inner) is Literal else ()
-        return list(dict.fromkeys([*self.value, *known] if known and isinstance(self.value, list) else known))
+        known = get_args(self.inner) if get_origin(self.inner) is Literal else tuple(self.offered)
+        is_ticked = isinstance(self.value, list) and (known or self.name in _FROM_THE_PROJECT)
+        return list(dict.fromkeys([*self.value, *known] if is_ticked else known))
 
     @property
     def bounds(self) -> dict[str, object]:

@@ -5,7 +5,7 @@ import csv
 import pytest
 import yaml
 
-from paraloom import ParaloomError
+from paraloom import ParaloomError, browsing
 from paraloom_align.sampling.curator import Curator
 from paraloom_core import limits
 from paraloom_core.tables.headers import PAIR_COLUMNS
@@ -44,11 +44,12 @@ def table(project, *rows):
 
 
 def release(project, **options):
-    """Everything is selected and rated first. Gives the rows by their second sentence."""
+    """Everything is selected and rated first, and every column chosen. Gives the rows by their second sentence."""
     if project.status().candidates:
         project.select(100, strategy="random", keep_junk=True)
     if project.status().ratings_needed:
         callers(project, "ada")[0].rate_all()
+    configure(project, "export", imported_columns=list(browsing.imported_columns(project._opened)))
     done = project.export_corpus(project.folder / "release", **options)
     card = (done.folder / "README.md").read_text("utf-8")
     return {pair["sentence2"]: pair for pair in read_jsonl(done.folder / "corpus.jsonl")}, card

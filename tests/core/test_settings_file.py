@@ -12,7 +12,7 @@ from support.projects import configure
 
 def test_the_settings_file_shows_every_default(project):
     file = project.folder / "paraloom.toml"
-    assert read_settings(file) == Settings(language="en")
+    assert read_settings(file) == Settings(language="en", export={"leave_out_reserved": True})
     for section in ("crawl", "pairing", "rating", "export", "text"):
         for name in type(Settings.model_fields[section].default).model_fields:
             assert f"{name} = " in file.read_text("utf-8")

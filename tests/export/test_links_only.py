@@ -325,6 +325,7 @@ def test_reserved_pages_are_counted_and_sources_can_be_left_out(new_project, sit
     one.routes["/news/1000"] = Reply(one.routes["/news/1000"], headers={"tdm-reservation": "1"})
     other.routes["/news/1001"] = article(second(1), head='<meta name="robots" content="noai">')
     collect(project := new_project(raters=2), sites)
+    configure(project, "export", leave_out_reserved=False)
     archived = Reply(article(SHUT), headers={"X-Robots-Tag": "noai"})
     project.import_articles(write_warc(tmp_path / "a.warc", [("https://www.daily.example/1000", archived)]))
     project.pair()

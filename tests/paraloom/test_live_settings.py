@@ -56,6 +56,6 @@ def test_with_a_broken_file_the_app_keeps_its_last_good_settings_and_tells_the_o
     assert rated == ["0", "1"] and Caller(app, second.token).next() is None
     assert all(cause in owner.get(path).text for path in ("/owner", "/owner/adjudicate", "/owner/curate"))
     response = owner.post("/owner/release")
-    assert response.status_code == 200
+    assert response.status_code == 409 and "No release is made" in response.text and cause in response.text
     file.write_text(two_raters, "utf-8")
     assert Caller(app, second.token).next() == "0" and "last good" not in owner.get("/owner").text

@@ -56,10 +56,7 @@ def labels_by_outlet(facts: Facts) -> Report:
 def lengths_and_vocabulary(facts: Facts) -> Grid:
     columns = {split: _text_figures(facts, own) for split, own in _by_split(facts.rows).items()}
     rows = [[name, *(figures[name] for figures in columns.values())] for name in columns["all"]]
-    caption = (
-        "Lengths and vocabulary. A sentence that is in several pairs counts once. Words are cut at Unicode's word "
-        "boundaries and compared without case; punctuation is no word."
-    )
+    caption = f"Lengths and vocabulary. A sentence that is in several pairs counts once. {facts.unit.definition}"
     return Grid(["Measure", *columns], rows, tuple(range(1, len(columns) + 1)), caption)
 
 
@@ -145,19 +142,20 @@ def _text_figures(facts: Facts, rows: Sequence[Row]) -> dict[str, str]:
     lengths = [len(facts.words[sentence]) for sentence in sentences]
     vocabulary = Counter(word for sentence in sentences for word in facts.words[sentence])
     gaps = (abs(len(facts.words[row["sentence1"]]) - len(facts.words[row["sentence2"]])) for row in rows)
+    units = f"{facts.unit.name}s"
     return {
         "Pairs": f"{len(rows):,}",
         "Distinct sentences": f"{len(sentences):,}",
-        "Words (tokens)": f"{vocabulary.total():,}",
+        "Tokens" if units == "tokens" else f"{units.capitalize()} (tokens)": f"{vocabulary.total():,}",
         "Vocabulary (types)": f"{len(vocabulary):,}",
         "Types that occur once": f"{sum(times == 1 for times in vocabulary.values()):,}",
-        "Sentence length in words: mean": f"{fmean(lengths):.1f}",
+        f"Sentence length in {units}: mean": f"{fmean(lengths):.1f}",
         "Standard deviation": f"{pstdev(lengths):.1f}",
         "Median": f"{median(lengths):g}",
         "Shortest": f"{min(lengths):,}",
         "Longest": f"{max(lengths):,}",
         "Sentence length in characters: mean": f"{fmean(map(len, sentences)):.1f}",
-        "Difference within a pair, in words: mean": f"{fmean(gaps):.1f}",
+        f"Difference within a pair, in {units}: mean": f"{fmean(gaps):.1f}",
     }
 
 

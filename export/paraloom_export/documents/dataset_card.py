@@ -44,7 +44,7 @@ def dataset_card(facts: Facts, sections: Sections, notes: list[str], of_layouts:
         *sources(connection, corpus),
         *sections.by_source,
         Heading("How the pairs were chosen"),
-        *choosing(connection, corpus, facts.origins),
+        *facts.unit.in_report(choosing(connection, corpus, facts.origins)),
         *rewriting(connection, rows),
         Heading("Rating"),
         *facts.campaign.report(),
@@ -116,7 +116,7 @@ def _split_rule(facts: Facts) -> list[str]:
         )
     elif checks.stories:
         parts.append("No known story is in two splits.")
-    paragraphs = [" ".join(parts)]
+    paragraphs = [" ".join(parts), *facts.number.fresh_start()]
     kinds = {queued.stored.is_version1 for queued in facts.corpus.included if queued.pair.stories}
     if kinds - {True}:
         paragraphs.append("A story is a group of articles or pairs, as a file named it or as Paraloom estimated it.")
@@ -133,11 +133,12 @@ def _files(facts: Facts, of_layouts: list[str]) -> Report:
     """Describe the files and their columns."""
     opened = configurations(facts.rows)
     binary = " binary/ holds those that are not debatable." if "binary" in opened else ""
+    sample = " Measure agreement only on its rows where in_sample is true." if facts.corpus.is_sampling else ""
     names = ", ".join(f'"{name}"' for name in opened)
     return [
         f"corpus.jsonl holds every pair, and graded/ the same by split.{binary} ratings.jsonl has each rating behind "
-        "them, under a pseudonym. paper/ has this card's tables as LaTeX, Markdown and HTML, and its references as "
-        "BibTeX. SHA256SUMS has the checksums of the release's files.",
+        f"them, under a pseudonym.{sample} paper/ has this card's tables as LaTeX, Markdown and HTML, and its "
+        "references as BibTeX. SHA256SUMS has the checksums of the release's files.",
         *of_layouts,
         f"The datasets library opens it with load_dataset(FOLDER, NAME), where NAME is one of {names}.",
         Grid(["Column", "Meaning"], [[column.name, column.meaning] for column in facts.written.pair_columns]),

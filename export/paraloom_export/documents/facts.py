@@ -23,6 +23,7 @@ from paraloom_core.text.words import Tokenizer
 from paraloom_core.workspace import Workspace
 from paraloom_export.columns import SENTENCES, Tables
 from paraloom_export.documents.origins import origins_of
+from paraloom_export.documents.units import unit_of
 from paraloom_export.included_pairs import Corpus
 from paraloom_export.links_only.withholding import unlinked_pairs
 from paraloom_export.release_numbers import NumberedRelease
@@ -32,6 +33,7 @@ SIMPLE_MAJORITY = 0.5
 TOOK_BACK = sa.func.coalesce(raters.c.stopped, "").in_([TO_ERASE, ERASED])  # excluded, but not for their quality
 
 _ROWS_A_TICK = 5000
+_ROWS_FOR_THE_SCRIPT = 500
 _ORIGINS = {"app": "Given in Paraloom's app", "import": "Imported from files", "simulated": "Simulated"}
 _CONTROL_ITEMS = {"practice": "practice pairs", "check": "hidden check pairs", "repeat": "repeats of earlier pairs"}
 
@@ -134,6 +136,8 @@ class Facts:
         self.origins = origins_of(connection, corpus)
         self.agreement = _agreement(connection, corpus, progress)
         self.splits = check_splits(corpus, self.rows)
+        step = len(self.rows) // _ROWS_FOR_THE_SCRIPT + 1
+        self.unit = unit_of(workspace.language, (row["sentence1"] for row in self.rows[::step]))
         self._progress = progress
 
     @property

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 
 from paraloom_agreement.estimates import Estimate
 from paraloom_align.descriptions import ALIGNMENT_METHOD, DRAWN_BY
@@ -9,7 +10,9 @@ from paraloom_core import __version__
 from paraloom_core.scale import DEFAULT_SCALE
 from paraloom_core.settings import Rules
 from paraloom_core.store.pairing_runs import PairingRun
-from paraloom_core.store.queries import Row
+from paraloom_core.store.queries import Row, count
+from paraloom_core.store.schema import rejected
+from paraloom_core.store.selection_runs import filtering_of
 from paraloom_export.columns import SIDES, SPLITS, answered_column
 from paraloom_export.documents.facts import SIMPLE_MAJORITY, Facts, label_counts, span
 from paraloom_export.documents.origins import (
@@ -24,6 +27,17 @@ from paraloom_export.documents.origins import (
     made_up_note,
 )
 from paraloom_export.documents.references import ALPHA, KAPPA, MSRPC, STS, TUPC
+from paraloom_export.documents.units import WORD
+
+_BY_THE_ESTIMATE = ("promising", "learned", "curated")  # Curate shows the candidates in the default order
+# Examples of junk, by the reason that their filter gives.
+_JUNK_IN_NEWS = {
+    "wire copy": "copies of one agency text",
+    "templated line": "templated lines",
+    "dateline or credit": "datelines",
+    "photo caption": "captions",
+}
+_JUNK_IN_VERSIONS = {"broken characters": "garbled text", "one repeats the other": "near repetitions"}
 
 
 def methods_paragraph(facts: Facts) -> str:
@@ -32,8 +46,11 @@ def methods_paragraph(facts: Facts) -> str:
         f"Version {facts.number.name} of the corpus has {some(len(facts.rows), 'sentence pair')} in {facts.language}, "
         f"and was exported with Paraloom {__version__}."
     )
-    steps = (_sources, _finding, _selection, _rating, _labels, _agreement, _splits)
-    sentences = [sentence for step in steps for sentence in step(facts)]
+    choosing = [facts.unit.worded(sentence) for step in (_finding, _selection) for sentence in step(facts)]
+    if choosing and facts.unit != WORD:
+        choosing.append(facts.unit.definition)
+    later = (sentence for step in (_left_out, _rating, _labels, _agreement, _splits) for sentence in step(facts))
+    sentences = [*_sources(facts), *choosing, *later]
     return " ".join([opening, *made_up_note(facts.connection, facts.rows), *sentences])
 
 
@@ -167,15 +184,52 @@ def _credit(run: PairingRun) -> str:
 
 
 def _selection(facts: Facts) -> Iterator[str]:
-    """Say how candidates were sampled for rating, and what was edited or left out."""
-    both = zip(facts.rows, facts.origins, strict=True)
-    sampled = Counter(row["drawn_by"] for row, origin in both if origin.way not in ("", BY_HAND))
+    """Say how candidates were filtered and sampled for rating."""
+    both = zip(facts.corpus.included, facts.origins, strict=True)
+    selected = [queued.stored for queued, origin in both if origin.way not in ("", BY_HAND)]
+    yield from _junk_filters(facts, [pair for pair in selected if pair.drawn_by != "curated"])
+    sampled = Counter(pair.drawn_by for pair in selected)
     for how, size in sampled.most_common():
         meaning = DRAWN_BY.get(how, how).removesuffix(".")
         yield f"{_pairs_were(facts, size)} selected for rating ({meaning[0].lower()}{meaning[1:]})."
+    if any(how.startswith(_BY_THE_ESTIMATE) for how in sampled):
+        yield (
+            "Candidates were ranked for this by Paraloom's estimate of their score, whose weights come from pairs "
+            "that a language model labelled, and not from human ratings."
+        )
+
+
+def _junk_filters(facts: Facts, selected: Sequence[Row]) -> Iterator[str]:
+    """Say which of the pairs passed the junk filters, and which filters were waived."""
+    filterings = filtering_of(facts.connection, (pair.id for pair in selected))
+    filtered = [waived for is_filtered, waived in filter(None, filterings) if is_filtered]
+    if filtered:
+        waived = sorted(set(chain.from_iterable(filtered)))
+        kinds = _JUNK_IN_VERSIONS if all(pair.is_version1 for pair in selected) else _JUNK_IN_NEWS | _JUNK_IN_VERSIONS
+        examples = [words for reason, words in kinds.items() if reason not in waived]
+        such = f", such as {_listed(examples)}" if examples else ""
+        yield f"{_pairs_were(facts, len(filtered))} drawn after filters had removed junk{such}."
+        if waived:
+            reasons = _listed(f"“{reason}”" for reason in waived)
+            yield f"Filters that would have removed nearly every candidate were waived: {reasons}."
+    unrecorded = filterings.count(None)
+    if unfiltered := len(selected) - len(filtered) - unrecorded:
+        yield f"{_pairs_were(facts, unfiltered)} drawn with the junk filters turned off."
+    if unrecorded:
+        yield f"Paraloom filters out junk by default; whether it did so for {some(unrecorded, 'pair')} is not recorded."
+
+
+def _left_out(facts: Facts) -> Iterator[str]:
+    """Say what was edited, dropped or left out."""
     if mended := sum(row["mended1"] + row["mended2"] for row in facts.rows):
         yield f"{_were(mended, 'sentence')} edited before rating."
+    if candidates := count(facts.connection, rejected):
+        yield f"{_were(candidates, 'candidate')} dropped by hand before rating."
     sizes = facts.corpus.sizes
+    if sizes["dropped"]:
+        yield f"A further {_were(sizes['dropped'])} dropped after being queued for rating."
+    if sizes["flagged"]:
+        yield f"A further {_were(sizes['flagged'])} left out, as a rater had flagged a fault."
     if sizes["outlet"]:
         yield f"A further {_were(sizes['outlet'], 'rated pair')} left out by outlet."
     if sizes["reserved"]:
@@ -241,6 +295,8 @@ def _agreement(facts: Facts) -> Iterator[str]:
     if figures := [f"{name} is {_with_interval(estimate)}" for name, estimate in named if estimate]:
         sample = f"On a sample of {some(facts.agreement.pairs, 'pair')} that never stopped early, "
         yield f"{sample if facts.corpus.is_sampling else ''}{', and '.join(figures)}."
+    if facts.kappa:
+        yield f"Two raters cast the same vote {facts.agreement.binary['raw'].value:.0%} of the time."
 
 
 def _splits(facts: Facts) -> Iterator[str]:
@@ -251,3 +307,4 @@ def _splits(facts: Facts) -> Iterator[str]:
     if len(sizes) > 1 and not facts.splits.shared_sentences:
         stories = ", and no known story," if facts.splits.stories and not facts.splits.shared_stories else ""
         yield f"No sentence{stories} is in two splits."
+    yield from facts.number.fresh_start()

@@ -46,11 +46,12 @@ class Sections:
             self.scores += [Heading("Further questions"), *(corpus_tables.answers_table(facts, q) for q in questions)]
         self.stopping = stopping_note(facts.connection, [queued.stored.id for queued in facts.corpus.included])
         self.agreement = _agreement(facts)
-        self.overlap: Report = [
+        overlap: Report = [
             Heading("What word overlap alone predicts"),
             corpus_tables.overlap_by_label(facts),
             corpus_tables.overlap_table(facts),
         ]
+        self.overlap = facts.unit.in_report(overlap)
         self.methods = methods_paragraph(facts)
         self.works = works_cited(self.methods)
         self.limits: Report = [Heading("Known limits"), *_known_limits(facts)]
@@ -179,7 +180,8 @@ def _limits_of_testing(facts: Facts) -> Iterator[str]:
         answer = "yes" if labels[1] > labels[0] else "no"
         yield f"The labels are lopsided: always answering {answer} is right for {share:.0%} of the labelled pairs."
     if facts.overlap_area and facts.overlap_area >= _TELLING_AREA:
-        yield f"Word overlap alone tells much of the label: the area under its ROC curve is {facts.overlap_area:.2f}."
+        area = f"the area under its ROC curve is {facts.overlap_area:.2f}"
+        yield facts.unit.worded(f"Word overlap alone tells much of the label: {area}.")
     tested = sum(row["split"] == "test" and row["label"] is not None for row in facts.rows)
     margin = min(_MARGIN_FACTOR / sqrt(tested), _WIDEST_MARGIN) if tested else 0
     if margin > _WIDE_MARGIN:

@@ -17,6 +17,7 @@ from paraloom_core.store.schema import (
     candidates,
     pairs,
     raters,
+    rejected,
 )
 from paraloom_core.store.stored_texts import count_sentences
 from paraloom_core.tables.writing import Row
@@ -109,6 +110,7 @@ def choosing(connection: sa.Connection, corpus: Corpus, origins: Sequence[Origin
         steps["Versions of texts"] = count(connection, articles, articles.c.is_version)
         steps["Sentences"] = count_sentences(connection)
         steps["Candidate pairs"] = count(connection, candidates)
+        steps["Candidates dropped by the owner"] = count(connection, rejected)
     steps["Pairs chosen for rating"] = count(connection, pairs, ~imported, ~written)
     steps["Pairs written by raters"] = count(connection, pairs, written)
     steps["Pairs imported for rating"] = count(connection, pairs, imported)

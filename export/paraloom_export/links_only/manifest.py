@@ -29,10 +29,10 @@ from paraloom_export.columns import (
     Tables,
     types_of,
 )
-from paraloom_export.included_pairs import is_of
 from paraloom_export.links_only.fingerprints import DIGITS
 from paraloom_export.links_only.withholding import LINK_COLUMNS
 from paraloom_export.publishing import MANIFEST
+from paraloom_export.source_tracing import is_of
 
 _FORMAT = 1
 # What a cell must be: by its column's type, or more narrowly by its column's name.

@@ -30,7 +30,7 @@ from paraloom.web.wording import for_pages
 from paraloom_annotate.web.campaign import campaign
 from paraloom_core.errors import ParaloomError
 from paraloom_export.publishing import pack
-from paraloom_export.release_summary import contents_in_words, contents_of
+from paraloom_export.release_summary import contents_in_words, contents_of, zip_name
 
 blueprint = Blueprint("results_pages", __name__)
 
@@ -51,12 +51,15 @@ def measure_agreement() -> ResponseReturnValue:
 @blueprint.get("/results/release")
 def release_page(refusal: ParaloomError | None = None) -> str:
     sizes, job = browsing.expected_release(workspace()), jobs().latest(tasks.make_release)
+    usual = last_options(job) | {"links_only": is_links_only(), "fresh_splits": False}
     return render_template(
         "results/release.html",
         sizes=sizes,
         can_release=browsing.expected_release(workspace(), at_most=True)["included"] > 0,
         contents=expected_contents(sizes),
-        form=ActionForm(results.export_corpus, sent_options(results.export_corpus) if refusal else last_options(job)),
+        form=ActionForm(results.export_corpus, sent_options(results.export_corpus) if refusal else usual),
+        is_released=any(browsing.released_splits(workspace())),
+        leaves_out=_leaves_sources_out(),
         fields={each.key: each for each in _setting_fields()},
         job=job,
         refusal=refusal,
@@ -65,14 +68,35 @@ def release_page(refusal: ParaloomError | None = None) -> str:
 
 def expected_contents(sizes: Mapping[str, int]) -> str:
     """Say what a release would hold. The pairs of sources that are left out are found only as it is made."""
+    lower = " The sources that you leave out will lower this." if _leaves_sources_out() else ""
+    return contents_in_words(sizes) + lower
+
+
+def _leaves_sources_out() -> bool:
     settings = campaign().settings.export
-    leaves_out = settings.leave_out_outlets or settings.leave_out_reserved
-    return contents_in_words(sizes) + (" The sources that you leave out will lower this." if leaves_out else "")
+    has_reserved = settings.leave_out_reserved and browsing.has_reserved_pairs(workspace())
+    return bool(settings.leave_out_outlets) or has_reserved
+
+
+@blueprint.app_template_global()
+def is_links_only() -> bool:
+    """Whether the next release is links-only unless the owner says otherwise. It is if the last one was."""
+    recorded = browsing.last_release_was_links_only(workspace())
+    if recorded is None:  # an older store has no record, but the page's last job has
+        return bool(last_options(jobs().latest(tasks.make_release)).get("links_only"))
+    return recorded
+
+
+def _check_settings() -> None:
+    """Refuse a release under the app's last good settings, which may leave out less than the owner has asked for."""
+    if problem := campaign().settings_problem:
+        raise ParaloomError("No release is made while the settings have a mistake. ", problem)
 
 
 @blueprint.post("/results/release")
 def make_release() -> ResponseReturnValue:
     try:
+        _check_settings()
         if changes := changes_in(request.form, _setting_fields()):
             save_settings(changes)
         return show_job(tasks.make_release, **sent_options(results.export_corpus))
@@ -104,9 +128,11 @@ def card_html(job: Job) -> Markup:
 @blueprint.post("/release")
 def download_release() -> ResponseReturnValue:
     """Make the release and send it in one step, and so in this process. It is a POST since it settles the splits."""
+    _check_settings()
+    links_only = is_links_only()
     with tempfile.TemporaryDirectory() as temporary:
-        release = results.export_corpus(project(), Path(temporary, "release"))
-        pack(release.folder, packed := Path(temporary, "release.zip"))
+        release = results.export_corpus(project(), Path(temporary, "release"), links_only=links_only)
+        pack(release.folder, packed := Path(temporary, zip_name(links_only)))
         response = send_file(io.BytesIO(packed.read_bytes()), as_attachment=True, download_name=packed.name)
     response.headers["X-Release-Summary"] = json.dumps([contents_of(release), *map(for_pages, release.notes)])
     return response

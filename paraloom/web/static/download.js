@@ -14,10 +14,11 @@ form.addEventListener("submit", async (event) => {
   try {
     const { response, body } = await send(form);
     if (!response.ok) throw new Error(problemIn(await pageIn(body)));
-    Object.assign(make("a", ""), { href: URL.createObjectURL(body), download: "release.zip" }).click();
+    const name = response.headers.get("Content-Disposition").split("filename=")[1];
+    Object.assign(make("a", ""), { href: URL.createObjectURL(body), download: name }).click();
     const [contents, ...notes] = JSON.parse(response.headers.get("X-Release-Summary"));
     element("release-contents").textContent = contents;
-    outcome.textContent = ["Downloaded as release.zip.", ...notes].join(" ");
+    outcome.textContent = [`Downloaded as ${name}.`, ...notes].join(" ");
   } catch (error) {
     outcome.textContent = error.message;
   }
