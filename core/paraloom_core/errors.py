@@ -1,6 +1,7 @@
 """Problems that the user can mend. Each message says what is wrong and what to do."""
 
 import errno
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,7 +11,8 @@ from paraloom_core.remedies import Message, Piece
 RESUME = "What was stored is kept; run it again to go on."
 
 _MAKE_ROOM = "Make room on the disk."
-_CHECK_RIGHTS = "Check its permissions and its folder's, and that no other program has it open."
+_CHECK_RIGHTS = "Check its permissions and its folder's."
+_CLOSE_IT = "Close it in any other program, such as Excel. If none has it open, check its permissions and its folder's."
 _SYSTEM_ADVICE = {
     errno.ENOSPC: _MAKE_ROOM,
     errno.EDQUOT: _MAKE_ROOM,
@@ -42,7 +44,15 @@ def system_error(path: str | Path | None, verb: str, error: OSError) -> Paraloom
     """For a file that the system would not let be read, written or used."""
     subject = f"{path}: it" if path else "A file"
     advice = _SYSTEM_ADVICE.get(error.errno or 0, "")
+    if isinstance(error, PermissionError) and path and os.path.isfile(path):  # noqa: PTH113, as Path's may raise
+        advice = _CLOSE_IT
     return ParaloomError(f"{subject} cannot be {verb} ({error.strerror or error}). {advice}".rstrip())
+
+
+def refused_path(error: OSError) -> str | None:
+    """The path that an error is about. Of a renaming, that is the target, since the source is a draft."""
+    path: str | None = error.filename2 or error.filename
+    return path
 
 
 @contextmanager
@@ -61,7 +71,7 @@ def system_faults() -> Iterator[None]:
     except BrokenPipeError:
         raise  # whoever reads the output has had enough, which is no fault
     except OSError as error:
-        raise ParaloomError(f"{system_error(error.filename, 'used', error)} {RESUME}") from None
+        raise ParaloomError(f"{system_error(refused_path(error), 'used', error)} {RESUME}") from None
     except MemoryError:
         raise ParaloomError(f"The computer ran out of memory. Close other programs. {RESUME}") from None
 

@@ -2,16 +2,57 @@
 
 import gzip
 import os
+import shutil
+import sys
+import time
+import zipfile
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from io import BufferedIOBase, BytesIO
 from pathlib import Path
+from typing import BinaryIO, TypeVar
 
 from paraloom_core import limits
 from paraloom_core.errors import file_error, system_error, within_memory
 
 AnyPath = str | os.PathLike[str]
+_Result = TypeVar("_Result")
+
+_PATIENCE_SECONDS = 3 if sys.platform == "win32" else 0
+_PAUSE_SECONDS = 0.005
+_MADE_ON_UNIX = 3  # a zip entry's code for its system
+
+
+def patiently(step: Callable[[], _Result]) -> _Result:
+    """Do something to a file, and try again for a few seconds if Windows refuses.
+
+    Windows neither replaces nor deletes a file that is open, nor opens one that is being replaced. A request, a job
+    or a virus scanner lets go in a moment. Excel does not, and then the refusal is raised.
+    """
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while time.monotonic() < deadline:
+        with suppress(PermissionError):
+            return step()
+        time.sleep(_PAUSE_SECONDS)
+    return step()
+
+
+def move(source: Path, target: Path) -> None:
+    """Rename a file or a folder in one step, in place of any file of that name."""
+    patiently(lambda: source.replace(target))
+
+
+def delete(path: Path) -> None:
+    """Delete a file, or a folder with all that it holds, if it is there."""
+    with suppress(FileNotFoundError):
+        patiently(lambda: shutil.rmtree(path) if path.is_dir() else path.unlink())
+
+
+def refuse_folder(path: Path) -> None:
+    """Refuse a folder where a file is wanted. Left to itself, Windows would blame the permissions."""
+    if path.is_dir():
+        raise file_error(path, None, "this is a folder. Name a file in it.")
 
 
 def extension(path: Path) -> str:
@@ -21,7 +62,8 @@ def extension(path: Path) -> str:
 
 def open_bytes(path: Path) -> BufferedIOBase:
     """Open a file for reading, unpacked if its name ends in .gz."""
-    return gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb")
+    refuse_folder(path)
+    return patiently(lambda: gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb"))
 
 
 def check_size(path: Path, size: int, limit: int = limits.FILE_BYTES) -> None:
@@ -43,8 +85,6 @@ def read_bytes(path: Path, limit: int = limits.FILE_BYTES) -> bytes:
             return data.getvalue()
     except FileNotFoundError:
         raise file_error(path, None, "there is no such file. Check the name and the folder.") from None
-    except IsADirectoryError:
-        raise file_error(path, None, "this is a folder. Name a file in it.") from None
     except (gzip.BadGzipFile, EOFError, zlib.error):
         raise file_error(path, None, "this is not a whole gzip file. Copy or download it again.") from None
     except OSError as error:
@@ -74,14 +114,15 @@ def read_text(path: Path, code_page: str) -> str:
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Give a draft to write, and put it in place of `path` only once it is complete."""
-    draft = path.with_name(f".{path.name}.{os.getpid()}.draft")
     try:
+        refuse_folder(path)
+        draft = path.with_name(f".{path.name}.{os.getpid()}.draft")
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             yield draft
-            draft.replace(path)
+            move(draft, path)
         finally:
-            draft.unlink(missing_ok=True)
+            delete(draft)
     except OSError as error:
         raise system_error(path, "written", error) from None
 
@@ -89,3 +130,12 @@ def replacing(path: Path) -> Iterator[Path]:
 def write_text(path: Path, text: str) -> None:
     with replacing(path) as draft:
         draft.write_text(text, "utf-8", newline="\n")
+
+
+def write_zip(target: Path | BinaryIO, members: Iterable[tuple[str, bytes]]) -> None:
+    """Write named contents as a zip file that tells neither when nor on which system it was made."""
+    with zipfile.ZipFile(target, "w") as archive:
+        for name, data in members:
+            entry = zipfile.ZipInfo(name)
+            entry.create_system = _MADE_ON_UNIX
+            archive.writestr(entry, data, zipfile.ZIP_DEFLATED)

@@ -7,7 +7,7 @@ undone: at once after an error, and by the next export after a kill.
 
 import hashlib
 import shutil
-import zipfile
+import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
@@ -15,8 +15,8 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from paraloom_core.errors import file_error
-from paraloom_core.files import write_text
+from paraloom_core.errors import file_error, refused_path, system_error
+from paraloom_core.files import delete, move, write_text, write_zip
 from paraloom_export.formats import file_names
 
 CARD = "README.md"
@@ -80,15 +80,14 @@ class Draft:
         for name in sorted(self._incoming, key=lambda name: (name in _NAMES, name == CHECKSUMS)):
             _move(self.new / name, self._folder / name)
         for name in self._outgoing:
-            (self._folder / name).unlink()
-        self._journal.unlink()
+            delete(self._folder / name)
+        delete(self._journal)
 
     def clear(self) -> None:
         """Undo a swap that did not finish, and remove the draft. Safe to interrupt and to repeat."""
         if self._journal.exists():
             self._undo()
-        with suppress(FileNotFoundError):
-            shutil.rmtree(self._folder / _DRAFT)
+        delete(self._folder / _DRAFT)
         for subfolder in {Path(name).parent for name in _NAMES if "/" in name}:
             with suppress(OSError):  # unless it is empty
                 (self._folder / subfolder).rmdir()
@@ -102,11 +101,11 @@ class Draft:
             if (self._old / name).exists():
                 _move(self._old / name, file)
             else:
-                file.unlink()
+                delete(file)
         for name in _checksums(self._old):
             if not (self._folder / name).exists():
                 _move(self._old / name, self._folder / name)
-        self._journal.unlink()
+        delete(self._journal)
 
     def _keep(self, name: str) -> str:
         """Have the user's copy of a file come in under another name, and return that name."""
@@ -130,15 +129,16 @@ def drafting(folder: Path) -> Iterator[Draft]:
             finally:
                 draft.clear()
     except OSError as error:
+        if (refused := refused_path(error)) and isinstance(error, PermissionError):
+            raise system_error(refused, "written", error) from None
         raise file_error(folder, None, f"it cannot be written ({error.strerror}). Choose another folder.") from None
 
 
 def pack(folder: Path, target: Path) -> None:
-    """Write a release as one zip file. It has no dates in it, so the same release gives the same bytes."""
-    with zipfile.ZipFile(target, "w") as archive:
-        for file in sorted(filter(Path.is_file, folder.rglob("*"))):
-            entry = zipfile.ZipInfo(file.relative_to(folder).as_posix())
-            archive.writestr(entry, file.read_bytes(), zipfile.ZIP_DEFLATED)
+    """Write a release as one zip file. The same release gives the same bytes."""
+    # Names are sorted, since Windows sorts paths without regard to case.
+    names = sorted(file.relative_to(folder).as_posix() for file in folder.rglob("*") if file.is_file())
+    write_zip(target, ((name, (folder / name).read_bytes()) for name in names))
 
 
 @contextmanager
@@ -173,11 +173,12 @@ def is_of_a_release(name: str) -> bool:
 def _copy(source: Path, target: Path) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
     shutil.copy2(source, target)
+    target.chmod(target.stat().st_mode | stat.S_IWUSR)  # Windows would never delete a read-only copy
 
 
 def _move(source: Path, target: Path) -> None:
     target.parent.mkdir(exist_ok=True)
-    source.replace(target)
+    move(source, target)
 
 
 def _checksums(folder: Path) -> dict[str, str]:
