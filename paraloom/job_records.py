@@ -12,7 +12,7 @@ from typing import Any, Literal, Protocol
 
 from filelock import FileLock, Timeout
 
-from paraloom_core.files import write_text
+from paraloom_core.files import delete, patiently, write_text
 
 State = Literal["running", "done", "failed", "stopped", "interrupted"]
 
@@ -98,13 +98,18 @@ class Job:
         """From now on, the lock alone says whether the job lives."""
         (self.folder / "begun").touch()
 
+    def delete(self) -> None:
+        """Delete its files, the order last: if one is open in another program, the job is still found next time."""
+        for file in sorted(self.folder.glob("*"), key=lambda file: file.name == "order.json"):
+            delete(file)
+        delete(self.folder)
+
     def write(self, name: Literal["order", "progress", "outcome"], **values: object) -> None:
         write_text(self.folder / f"{name}.json", json.dumps(values))
 
     def _read(self, name: str) -> dict[str, Any]:
-        # A power cut can leave a file empty, and Windows refuses one that is being replaced.
-        with suppress(OSError, ValueError):
-            return dict(json.loads((self.folder / f"{name}.json").read_bytes()))
+        with suppress(OSError, ValueError):  # a power cut can leave a file empty
+            return dict(json.loads(patiently((self.folder / f"{name}.json").read_bytes)))
         return {}
 
     def _is_alive(self) -> bool:

@@ -1,6 +1,7 @@
 import os
 import shutil
 import signal
+import sys
 import tarfile
 from contextlib import ExitStack
 from pathlib import Path
@@ -32,6 +33,8 @@ def pytest_configure():
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
+    elsewhere = "posix" if sys.platform == "win32" else "windows"
+    items[:] = [item for item in items if not item.get_closest_marker(elsewhere)]
     for item in items:
         parameters = item.callspec.params if hasattr(item, "callspec") else {}
         if {"browser", "new_database"} & set(item.fixturenames) or parameters.get("backend") == "postgresql":

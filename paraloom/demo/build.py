@@ -12,6 +12,7 @@ from paraloom.actions.declaring import OpenProject, open_project
 from paraloom.demo.sites import HOST, demo_sites, stories
 from paraloom_agreement.report import agreement_summary
 from paraloom_core.errors import file_error
+from paraloom_core.files import move
 from paraloom_core.records import Pair
 from paraloom_core.store.pair_queue import rated_pairs
 from paraloom_core.store.queries import count
@@ -64,7 +65,7 @@ def build_demo(folder: Path, begin: Begin, say: Callable[..., None]) -> None:
             _write_results(project, begin, say)
         folder.mkdir(exist_ok=True)
         for made in sorted(Path(draft).iterdir(), key=lambda path: path.name == _RATINGS_FILE):
-            made.rename(folder / made.name)
+            move(made, folder / made.name)
 
 
 def pairs_left(workspace: Workspace) -> int:

@@ -9,7 +9,7 @@ from flask import abort
 from paraloom_annotate.web.campaign import campaign
 from paraloom_core import limits
 from paraloom_core.errors import system_faults
-from paraloom_core.files import read_text, write_text
+from paraloom_core.files import delete, read_text, write_text
 from paraloom_core.text.normalizing import fingerprint
 
 _MOST_CHARACTERS = limits.CONSENT_CHARACTERS  # ample for the other texts too
@@ -47,7 +47,7 @@ class TextFile:
             if now.edit_token != token and now.text != ("" if remove else text):
                 return Edit(text, now.edit_token, _CHANGED, now.text)
             if remove:
-                self.path.unlink(missing_ok=True)
+                delete(self.path)
             else:
                 write_text(self.path, f"{text}\n" if text else "")
         return None

@@ -84,6 +84,7 @@ def outdated(tmp_path):
     return project.folder
 
 
+@pytest.mark.posix
 def test_a_swap_that_is_killed_at_any_step_loses_nothing(release, tmp_path):
     old = files(release)
     *copies, unkilled = killed_copies(release, tmp_path / "killed")

@@ -2,7 +2,6 @@
 
 import gzip
 import os
-import resource
 import subprocess
 
 import pytest
@@ -12,14 +11,18 @@ from support.projects import add_articles, write_jsonl
 from support.servers import program
 from support.sites import story
 
+pytestmark = pytest.mark.posix
+
 
 def refusal(project, *arguments, limit=None, prefix=()):
     """The message of a command that fails, with nothing around it."""
+    import resource
+
     done = subprocess.run(
         [*prefix, *COMMAND, *map(str, arguments)],
         cwd=project.folder,
         env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
-        preexec_fn=limit and (lambda: resource.setrlimit(limit[0], (limit[1], limit[1]))),
+        preexec_fn=limit and (lambda: resource.setrlimit(getattr(resource, limit[0]), (limit[1], limit[1]))),
         capture_output=True,
         text=True,
     )
@@ -32,7 +35,7 @@ def test_a_disk_that_takes_no_more(project, command):
     add_articles(project, *("\n".join(story(number)) for number in range(100)))
     write_jsonl(project.folder / "more.jsonl", [{"text": "\n".join(story(number))} for number in range(100, 200)])
     before = project.status(), set(project.folder.iterdir())
-    assert "File too large" in refusal(project, *command.split(), limit=(resource.RLIMIT_FSIZE, 50_000))
+    assert "File too large" in refusal(project, *command.split(), limit=("RLIMIT_FSIZE", 50_000))
     assert (project.status(), set(project.folder.iterdir())) == before
 
 
@@ -47,5 +50,5 @@ def test_a_folder_that_may_not_be_written(project, stack):
 @pytest.mark.parametrize(("megabytes", "message"), [(600, "memory"), (1100, "over 1024 MB")])
 def test_a_gzip_that_outgrows_memory(project, megabytes, message):
     (project.folder / "big.csv.gz").write_bytes(gzip.compress(b"a" * 2**20) * megabytes)
-    said = refusal(project, "import", "pairs", "big.csv.gz", limit=(resource.RLIMIT_AS, 500 * 2**20))
+    said = refusal(project, "import", "pairs", "big.csv.gz", limit=("RLIMIT_AS", 500 * 2**20))
     assert "big.csv.gz" in said and message in said

@@ -11,6 +11,8 @@ from click.testing import CliRunner
 from paraloom.cli import paraloom
 
 COMMAND = [sys.executable, "-m", "paraloom"]
+# On Windows, a test can only end another process outright.
+CTRL_C, KILL = (signal.SIGTERM, signal.SIGTERM) if sys.platform == "win32" else (signal.SIGINT, signal.SIGKILL)
 
 
 def run(*arguments, status=0):
@@ -24,9 +26,9 @@ def run_in(project, *arguments, status=0):
 
 
 @contextmanager
-def serving(*arguments, stop=signal.SIGINT):
+def serving(*arguments, stop=CTRL_C):
     """Run a command that serves, and give the first address that it prints."""
-    with subprocess.Popen([*COMMAND, *map(str, arguments)], stdout=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen([*COMMAND, *map(str, arguments)], stdout=subprocess.PIPE, encoding="utf-8") as process:
         try:
             yield next(found[0] for line in process.stdout if (found := re.search(r"http://\S+", line)))
         finally:

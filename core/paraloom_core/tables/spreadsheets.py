@@ -18,7 +18,7 @@ from xml.parsers import expat
 
 from paraloom_core import limits
 from paraloom_core.errors import file_error, system_error
-from paraloom_core.files import check_size, extension, read_bytes, replacing
+from paraloom_core.files import check_size, extension, read_bytes, replacing, write_zip
 from paraloom_core.tables.delimited import Record
 from paraloom_core.tables.structured import cell_text
 
@@ -170,6 +170,5 @@ def _save(book: Any, stream: BinaryIO) -> None:
     book.properties.created = book.properties.modified = _NO_TIME
     stamped = io.BytesIO()
     ExcelWriter(book, zipfile.ZipFile(stamped, "w")).save()
-    with zipfile.ZipFile(stamped) as source, zipfile.ZipFile(stream, "w") as target:
-        for name in source.namelist():
-            target.writestr(zipfile.ZipInfo(name), source.read(name), zipfile.ZIP_DEFLATED)
+    with zipfile.ZipFile(stamped) as source:
+        write_zip(stream, ((name, source.read(name)) for name in source.namelist()))

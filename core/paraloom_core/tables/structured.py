@@ -5,12 +5,13 @@ import json
 import math
 import re
 from collections.abc import Iterable, Iterator
+from importlib.util import find_spec
 from itertools import repeat
 from pathlib import Path
 from typing import Any
 
 from paraloom_core import limits
-from paraloom_core.errors import file_error
+from paraloom_core.errors import ParaloomError, file_error
 from paraloom_core.files import check_size, read_bytes
 from paraloom_core.tables.delimited import Record
 from paraloom_core.tables.label_studio import flat_records
@@ -82,8 +83,15 @@ def _skip(text: str, position: int) -> int:
     return gap.end() if gap else position
 
 
+def require_parquet() -> None:
+    """Refuse Parquet where its library cannot be installed."""
+    if not find_spec("pyarrow"):
+        raise ParaloomError("Parquet needs pyarrow, which Windows on ARM lacks. Use JSON Lines or CSV.")
+
+
 def read_parquet(path: Path) -> tuple[list[str], list[Record]]:
     """Read the names of the columns, and the rows. A row's number stands in for its line."""
+    require_parquet()
     import pyarrow as pa
     import pyarrow.parquet as pq
 

@@ -12,6 +12,7 @@ from paraloom_core.errors import file_error
 from paraloom_core.files import extension, replacing
 from paraloom_core.tables.delimited import guard_formula
 from paraloom_core.tables.spreadsheets import escape, new_workbook, text_cell
+from paraloom_core.tables.structured import require_parquet
 
 Row = Mapping[str, Any]
 
@@ -70,6 +71,7 @@ def _write_delimited(stream: TextIO, columns: Sequence[str], rows: Iterable[list
 
 
 def _write_parquet(raw: BinaryIO, columns: Sequence[str], rows: list[list[Any]], types: Mapping[str, str]) -> None:
+    require_parquet()
     import pyarrow as pa
     import pyarrow.parquet as pq
 
