@@ -325,7 +325,10 @@ class Settings(Section):
     export: ExportSettings = Field(ExportSettings(), validate_default=True)
     text: TextSettings = TextSettings()
     questions: dict[str, QuestionSettings] = Field(
-        {}, max_length=limits.QUESTIONS, description="Further questions follow a pair's score."
+        {},
+        max_length=limits.QUESTIONS,
+        description="Further questions follow a pair's score. With choices in your own words, the two sentences are no "
+        "longer shuffled, so that “the first” is the same one for every rater.",
     )
 
     @field_validator("export")

@@ -16,6 +16,7 @@ from paraloom import browsing
 from paraloom.web.view_helpers import workspace
 from paraloom.web.wording import for_pages, label_of
 from paraloom_core.errors import ParaloomError
+from paraloom_core.questions import READY_QUESTIONS
 from paraloom_core.remedies import SettingName
 
 # These name a place on the server, which no form may do.
@@ -83,6 +84,11 @@ class SettingField:
         """The fields of each entry by its name, and those of an empty one to fill in."""
         for index, (name, entry) in enumerate([*self.value.items(), ("", self.inner())]):
             yield name, fields_of(entry, f"{self.name}.{index}.")
+
+    @property
+    def ready_entries(self) -> dict[str, str]:
+        """The text of each entry that needs no more than its name."""
+        return {name: question.text for name, question in READY_QUESTIONS.items()} if self.key == "questions" else {}
 
     @property
     def shown(self) -> Any:
