@@ -1,7 +1,6 @@
 """Real server processes: many raters at once, crashes, backups and the move to PostgreSQL."""
 
 import shutil
-import signal
 import socket
 import sqlite3
 import subprocess
@@ -19,7 +18,7 @@ from paraloom import ParaloomError, Project
 from paraloom_annotate.web.server import Server, address_of, listen
 from paraloom_core import limits
 from paraloom_core.settings_file import set_database
-from support.commands import run, run_in, serving
+from support.commands import KILL, run, run_in, serving
 from support.projects import (
     add_articles,
     add_gold,
@@ -88,7 +87,7 @@ def test_a_killed_server_loses_nothing_and_logs_nobody_out(project):
     invitations, answers, browser = project.invite(*"abcdef"), [], requests.Session()
     for round_ in range(2):
         with ExitStack() as server:
-            url = server.enter_context(served(project, stop=signal.SIGKILL))
+            url = server.enter_context(served(project, stop=KILL))
             browser.get(f"{url}/" if round_ else f"{url}/r/{project.invite('g')[0].token}").raise_for_status()
             with busy_raters(url, invitations, answers, may_fail=[requests.RequestException]):
                 server.close()

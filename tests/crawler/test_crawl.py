@@ -3,7 +3,6 @@
 import datetime
 import gzip
 import json
-import signal
 import subprocess
 import threading
 
@@ -14,7 +13,7 @@ from hypothesis import strategies as st
 from paraloom import ParaloomError
 from paraloom_crawler.discover.listings import feed_links, kind_of, page_links, sitemap_links
 from paraloom_crawler.urls import absolute, is_on, url_key
-from support.commands import COMMAND, run_in
+from support.commands import COMMAND, CTRL_C, KILL, run_in
 from support.projects import configure, exported
 from support.sites import Reply, crawl, links, page
 
@@ -232,7 +231,7 @@ def test_a_site_that_is_refused_as_private_is_called_so(project, site):
     assert "private network" in crawled.sites[0].hint
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.parametrize("stop", [pytest.param(CTRL_C, marks=pytest.mark.posix), KILL])
 def test_an_interrupted_crawl_loses_and_repeats_nothing(project, site, stop):
     paths, reached, release = site.publish(30), threading.Event(), threading.Event()
     story = site.routes[paths[15]]
@@ -240,7 +239,7 @@ def test_an_interrupted_crawl_loses_and_repeats_nothing(project, site, stop):
     with subprocess.Popen([*COMMAND, "-C", project.folder, "crawl", site.url, "--delay", "0"]) as process:
         assert reached.wait(60)
         process.send_signal(stop)
-    assert process.returncode in (130, -signal.SIGKILL)
+    assert process.returncode in (130, -KILL, KILL)  # Windows has no sign
     release.set()
     before = stored_paths(project, site)
     site.requests.clear()

@@ -332,6 +332,7 @@ def test_a_certificate_is_good_if_the_system_trusts_it(project, new_site, tmp_pa
     assert trusted == 1
 
 
+@pytest.mark.posix
 def test_300_sites_need_under_256_open_files(project, site):
     """One server stands for all, under names that the command resolves to it."""
     script = """if True:
