@@ -187,7 +187,7 @@ WIDE = [
 @pytest.mark.parametrize("ratings", [LONG, WIDE], ids=["long", "wide"])
 def test_a_file_of_ratings_passes_on_what_it_says_of_the_pairs_and_nothing_of_the_raters(project, command, ratings):
     imported = getattr(project, command)(table(project, *ratings))
-    assert "kept for the release: method;" in imported.columns[0]
+    assert "further columns: method;" in imported.columns[0]
     rows, _ = release(project)
     assert [(pair["method"], pair["split"], len(pair)) for pair in rows.values()] == [
         (method, "dev", len(PAIR_TYPES) + 1) for method in "xy"
@@ -217,7 +217,7 @@ def test_a_column_that_cannot_be_kept_stops_candidates_and_is_left_out_of_pairs(
         project.import_candidates(write_jsonl(project.folder / "good.jsonl", [row(SHUT, CLOSED)]), file)
     assert project.status().candidates == 0
     done = project.import_pairs(file)
-    assert done.pairs_added == 2 and len(done.notes) == 1 and "kept for the release" not in done.columns[0]
+    assert done.pairs_added == 2 and len(done.notes) == 1 and "further columns" not in done.columns[0]
 
 
 def test_an_id_belongs_to_one_pair_among_candidates_and_queue(project):

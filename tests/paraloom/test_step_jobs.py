@@ -127,7 +127,7 @@ def test_a_release_can_be_links_only_and_leave_an_outlet_out(project):
     add_ratings(project, [[5, 4, 4, 4], [1, 0, 0, 0]])
     owner = owner_of(project)
     page = run(owner, "results/release", links_only="on")
-    with zipfile.ZipFile(io.BytesIO(download(owner, page, "release.zip"))) as archive:
+    with zipfile.ZipFile(io.BytesIO(download(owner, page, "release-links-only.zip"))) as archive:
         assert b"fingerprint1" in (rows := archive.read("corpus.jsonl")) and b'"sentence1"' not in rows
     misspelt = {"export.leave_out_outlets": "nowhere.example", "was-export.leave_out_outlets": '""'}
     said = finished(owner, owner.post("/owner/results/release", data=misspelt))

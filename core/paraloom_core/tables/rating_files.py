@@ -180,7 +180,7 @@ def understood(table: Table, layout: Layout, further: dict[int, str] | None = No
     """Say what the columns of a table of ratings were taken for."""
     scores = {"pair": {"raters": layout.scores}, "rater": {"pairs": layout.scores}, "rating": {}}[layout.each_row]
     return table.understood(
-        scores | {"questions": list(answer_columns(table, layout)), "kept for the release": list(further or ())}
+        scores | {"questions": list(answer_columns(table, layout)), "further columns": list(further or ())}
     )
 
 

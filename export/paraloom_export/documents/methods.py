@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
 from paraloom_agreement.estimates import Estimate
+from paraloom_agreement.report import lopsided_votes
 from paraloom_align.descriptions import ALIGNMENT_METHOD, DRAWN_BY
 from paraloom_core import __version__
 from paraloom_core.scale import DEFAULT_SCALE
@@ -295,7 +296,9 @@ def _agreement(facts: Facts) -> Iterator[str]:
     if figures := [f"{name} is {_with_interval(estimate)}" for name, estimate in named if estimate]:
         sample = f"On a sample of {some(facts.agreement.pairs, 'pair')} that never stopped early, "
         yield f"{sample if facts.corpus.is_sampling else ''}{', and '.join(figures)}."
-    if facts.kappa:
+    if lopsided := lopsided_votes(facts.agreement):
+        yield from lopsided
+    elif facts.kappa:
         yield f"Two raters cast the same vote {facts.agreement.binary['raw'].value:.0%} of the time."
 
 
