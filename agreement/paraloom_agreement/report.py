@@ -247,13 +247,13 @@ def _headline(agreement: Agreement) -> Report:
     named = [f"{name}, {with_interval(each)}" for name, each in quoted.items() if each.value is not None]
     if alpha.value is None:
         return [Headline(figures)]
-    named.append(f"raw agreement{' on the votes' if agreement.binary else ''}, {plain['raw'].value:.0%}")
+    beside = f"Add the raw agreement{' on the votes' if agreement.binary else ''}, {plain['raw'].value:.0%}."
     lopsided = lopsided_votes(agreement)
     meaning = "1 is full agreement, and 0 no more than chance."
     meaning += f" By Krippendorff's marks these ratings {_verdict(alpha.value)}."
     if kappa.value is not None and not lopsided and (agreement.binary or not _is_graded(agreement)):
         meaning += f" Landis and Koch call such a kappa {band(kappa.value)}."
-    return [Headline(figures), f"{meaning} In a paper, quote {', and '.join(named)}.", *lopsided]
+    return [Headline(figures), f"{meaning} In a paper, quote {', and '.join(named)}. {beside}", *lopsided]
 
 
 def lopsided_votes(agreement: Agreement) -> list[str]:

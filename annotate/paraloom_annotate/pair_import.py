@@ -30,7 +30,7 @@ from paraloom_core.store.pair_queue import (
 )
 from paraloom_core.store.queries import insert_rows, rows_with, upsert
 from paraloom_core.store.schema import imported_candidates, leases, pairs, raters, rating_log, ratings
-from paraloom_core.store.stored_policy import stored_policy
+from paraloom_core.store.stored_policy import store_given_sample, stored_policy
 from paraloom_core.tables.pair_files import PairFile
 from paraloom_core.text.normalizing import ZERO_WIDTH_SPACE, name_key
 from paraloom_core.workspace import Workspace
@@ -80,6 +80,7 @@ def import_pairs(
             with store.writing() as connection:
                 queue_pairs(connection, rows)
                 pair_ids = finder.stored_ids(connection, batch)
+                store_given_sample(connection, {pair_ids[name]: pair.in_sample for name, pair in batch})
                 _store_ratings(connection, batch, pair_ids, choices, replace, simulated, report)
         conflicts = _store_given(store, named, finder.new)
         if finder.new:
