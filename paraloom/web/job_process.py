@@ -4,7 +4,6 @@ import _thread
 import json
 import multiprocessing
 import os
-import shutil
 import signal
 import subprocess
 import sys
@@ -21,6 +20,7 @@ from filelock import FileLock
 
 from paraloom.actions.declaring import collect_garbage_less_often
 from paraloom.job_records import Job, Jobs
+from paraloom.web.fault_report import fault_report
 from paraloom.web.tasks import TASKS, Task, Work
 from paraloom.web.wording import for_pages
 from paraloom_core.errors import ParaloomError, system_faults
@@ -29,6 +29,7 @@ from paraloom_core.reports.rendering import plot_svg
 
 _TICK_SECONDS = 0.25
 _SECONDS_TO_STOP = 8
+_APOLOGY = "Sorry, something went wrong in Paraloom. What the job had stored is kept."
 
 
 def start(jobs: Jobs, task: Task, options: Mapping[str, object], key: str = "") -> Job:
@@ -45,7 +46,8 @@ def start(jobs: Jobs, task: Task, options: Mapping[str, object], key: str = "") 
             if earlier and earlier[0].state == "running":
                 raise ParaloomError(f"“{task.title}” is running already. Wait for it, or stop it.")
             for job in earlier[task.kept - 1 :]:
-                shutil.rmtree(job.folder, ignore_errors=True)
+                with suppress(OSError):
+                    job.delete()
             job = jobs.new(task)
             order = {"title": task.title, "page": task.page, "is_anonymous": task.is_anonymous}
             job.write("order", **order, options=options, key=key, started=time.time())
@@ -113,10 +115,9 @@ def run(job: Job) -> None:
             outcome = {"state": "stopped"}
         except ParaloomError as error:
             outcome = {"state": "failed", "problem": for_pages(error)}
-        except Exception:  # noqa: BLE001
+        except Exception as error:  # noqa: BLE001
             traceback.print_exc()
-            problem = f"Paraloom met a fault of its own. Please report it, with the file {job.folder / 'log.txt'}"
-            outcome = {"state": "failed", "problem": problem}
+            outcome = {"state": "failed", "problem": _APOLOGY, "report": fault_report(error)}
         finally:
             signal.signal(signal.SIGINT, signal.SIG_IGN)
             watcher.ended.set()

@@ -3,7 +3,6 @@
 import json
 import socket
 import threading
-import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
@@ -12,20 +11,17 @@ from typing import cast
 from filelock import FileLock, Timeout
 from flask import Flask, current_app
 
-from paraloom.actions import collect
-from paraloom.actions.declaring import OpenProject
-from paraloom.job_records import Jobs
-from paraloom.web import job_process
-from paraloom.web.tasks import crawl
+from paraloom.web.apology import note_fault
+from paraloom.web.daily_crawl import crawl_if_due
+from paraloom.web.daily_crawl import next_daily_crawl as next_daily_crawl
 from paraloom_annotate.raters import local_network
 from paraloom_annotate.web.campaign import Campaign
 from paraloom_annotate.web.server import Server, address_of
 from paraloom_core.errors import ParaloomError
-from paraloom_core.files import write_text
+from paraloom_core.files import delete, read_bytes, write_text
 
 _LOCK_FILE, _ADDRESS_FILE = ".app.lock", ".app.json"
 _TICK_SECONDS = 5
-_A_DAY = 24 * 3600
 
 
 def address_for_browser(listening: str) -> str:
@@ -85,10 +81,15 @@ class Serving:
     def _keep_house(self, ended: threading.Event) -> None:
         """Follow the settings and the network, and crawl daily. A laptop sleeps, so this polls and sets no timer."""
         while not ended.is_set():
-            with self._server.application.app_context(), suppress(ParaloomError, OSError):
-                self.campaign.follow_settings()
-                self.follow_network()
-                crawl_if_due(self.campaign)
+            with self._server.application.app_context():
+                try:
+                    self.campaign.follow_settings()
+                    self.follow_network()
+                    crawl_if_due(self.campaign)
+                except (ParaloomError, OSError):
+                    pass  # the next round tries again
+                except Exception as error:  # noqa: BLE001
+                    note_fault(error)
             ended.wait(_TICK_SECONDS)
 
     @contextmanager
@@ -103,7 +104,7 @@ class Serving:
             yield
         finally:
             if self._is_first:
-                (self._folder / _ADDRESS_FILE).unlink(missing_ok=True)
+                delete(self._folder / _ADDRESS_FILE)
             lock.release()
 
     def _leave_address(self) -> None:
@@ -124,18 +125,5 @@ def running_app(folder: Path) -> tuple[str, Path] | None:
         with FileLock(folder / _LOCK_FILE, blocking=False):
             return None
     except Timeout:
-        address, project = json.loads((folder / _ADDRESS_FILE).read_bytes())
+        address, project = json.loads(read_bytes(folder / _ADDRESS_FILE))
         return address, Path(project)
-
-
-def next_daily_crawl(jobs: Jobs) -> float:
-    """The time that is a day after the last crawl of all the sites began."""
-    last = next((job for job in jobs.all(crawl) if not job.order["options"].get("urls")), None)
-    return last.order["started"] + _A_DAY if last else 0
-
-
-def crawl_if_due(campaign: Campaign) -> None:
-    jobs = Jobs(campaign.workspace.folder)
-    is_due = campaign.settings.crawl.daily and next_daily_crawl(jobs) <= time.time()
-    if is_due and collect.sites(OpenProject(campaign.workspace)):
-        job_process.start(jobs, crawl, {})

@@ -9,8 +9,8 @@ import pytest
 from paraloom import ParaloomError
 from paraloom.job_records import Jobs
 from paraloom.web import tasks
+from paraloom.web.daily_crawl import crawl_if_due
 from paraloom.web.job_process import start
-from paraloom.web.serving import crawl_if_due
 from support.jobs import finished, until
 from support.owning import text_of
 from support.projects import configure
@@ -72,13 +72,6 @@ def test_a_failure_names_the_button_while_the_command_line_keeps_its_message(pro
     assert "Failed" in page and "paste a site’s address under Sites." in page
     with pytest.raises(ParaloomError, match="run: paraloom crawl"):
         project.crawl()
-
-
-def test_a_fault_of_our_own_shows_no_traceback(project, jobs_here, monkeypatch):
-    monkeypatch.setattr("paraloom.actions.collect.reextract.work", lambda project: 1 / 0)
-    owner = owner_of(project)
-    page = finished(owner, owner.post("/owner/collect/sites/reextract"))
-    assert "a fault of its own" in page and "ZeroDivision" not in page
 
 
 def test_a_record_that_a_power_cut_left_empty_breaks_no_page(project, jobs_here):

@@ -15,6 +15,7 @@ from support.owning import form_on, started
 from support.projects import add_pairs
 from support.raters import owner_of
 from support.servers import caddy, nginx
+from support.visits import pause
 
 MANUAL = (Path(__file__).parents[2] / "docs/hosting.md").read_text("utf-8")
 
@@ -23,16 +24,18 @@ class Browser(requests.Session):
     def __init__(self, link):
         super().__init__()
         self.trust_env, self.verify, self.home = False, False, link.partition("/r/")[0]
-        self.first_page = self.get(link).text
+        self.first_page = self.page = self.get(link).text
 
     @property
     def token(self):
         """An empty project's dashboard has no form."""
-        page = self.first_page if "form_token" in self.first_page else self.get(f"{self.home}/owner/backups").text
+        page = self.page if "form_token" in self.page else self.get(f"{self.home}/owner/backups").text
         return re.search(r'name="form_token" value="(\w+)"', page)[1]
 
     def submit(self, path, files=None, **fields):
-        return self.post(f"{self.home}/{path}", data={"form_token": self.token, **fields}, files=files)
+        response = self.post(f"{self.home}/{path}", data={"form_token": self.token, **fields}, files=files)
+        self.page = response.text
+        return response
 
 
 def link_in(output):
@@ -92,6 +95,32 @@ def test_the_demo_is_opened_and_left_with_the_folder_still_free(tmp_path, jobs_h
         assert "Make the project" in owner.submit("owner/welcome/demo/leave").text
         page = owner.submit("owner/welcome", language="tr", raters=4).text
         assert "<h1>Dashboard" in page and "This is the demo" not in page
+
+
+def press(page, *names):
+    for name in names:
+        pause(page)
+        with page.expect_navigation():
+            page.get_by_role("button", name=name).click()
+
+
+def test_a_tab_left_from_the_demo_changes_nothing_in_the_real_project(tmp_path, jobs_here, monkeypatch, browser, stack):
+    monkeypatch.setattr("paraloom.demo.build.build_demo", lambda folder, begin, say: Project.init(folder, "en").close())
+    context = stack.enter_context(browser.new_context())
+    with started(tmp_path) as link:
+        tab, left_behind = context.new_page(), context.new_page()
+        tab.goto(link)
+        press(tab, "Build the demo", "Open the demo")
+        left_behind.goto(f"{link.partition('/r/')[0]}/owner/rate")
+        press(tab, "Start your own project")
+        tab.fill("[name=language]", "Turkish")
+        press(tab, "Make the project")
+        tab.wait_for_selector("h1:text('Dashboard')")
+        left_behind.fill("[name=names]", "Ada")
+        press(left_behind, "Make links")
+        left_behind.wait_for_selector("text=such as the demo")
+    with Project(tmp_path) as project:
+        assert project.raters() == []
 
 
 def test_a_port_in_use_and_a_file_for_a_folder_are_refused(project):

@@ -7,9 +7,11 @@ from flask import Blueprint, render_template
 
 from paraloom import browsing
 from paraloom.actions import pair
+from paraloom.web.apology import latest_fault
+from paraloom.web.daily_crawl import missed_days
 from paraloom.web.pages.results_pages import expected_contents
 from paraloom.web.shared_runs import shared, shared_status
-from paraloom.web.view_helpers import workspace
+from paraloom.web.view_helpers import jobs, workspace
 from paraloom_annotate.web.campaign import campaign
 from paraloom_core.policy import RatingPolicy
 
@@ -22,7 +24,8 @@ _FORESEEABLE_SECONDS = 2 * 365 * _DAY
 
 @blueprint.get("")
 def page() -> str:
-    return render_template("owner/dashboard.html", **shared(_figures))
+    missed = missed_days(jobs()) if campaign().settings.crawl.daily else []
+    return render_template("owner/dashboard.html", missed_days=missed, fault=latest_fault(), **shared(_figures))
 
 
 def _figures() -> dict[str, object]:
