@@ -10,6 +10,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from paraloom_annotate.assignment.slots import after_ratings
+from paraloom_annotate.imported_raters import recognize_raters
 from paraloom_core.errors import RESUME, ParaloomError, file_error, quoted
 from paraloom_core.progress import Progress, batched
 from paraloom_core.questions import Question, swapped
@@ -71,6 +72,7 @@ def import_pairs(
     # Storing takes many short transactions, and the check must hold through all of them.
     with workspace.alone("import", wait=True):
         with store.reading() as connection:
+            recognize_raters(connection, files)
             finder, policy = _PairFinder(connection, replace), stored_policy(connection)
             named = [(finder.name_of(pair, file), pair) for file in files for pair in file.pairs]
             choices = _choices_to_store(connection, policy.questions, files, named, replace, report.notes)

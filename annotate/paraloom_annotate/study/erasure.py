@@ -95,8 +95,8 @@ def repeat_erasures(present: sa.Connection, earlier: sa.Connection, settings: Ra
         rater = earlier.execute(sa.select(raters).where(raters.c.identity == erased.identity)).first()
         if rater is None:
             continue
-        with_ratings = erased.excluded and not _has_scores(present, erased.id)
-        if rater.stopped != ERASED or (with_ratings and _has_scores(earlier, rater.id)):
+        with_ratings = erased.excluded and not has_scores(present, erased.id)
+        if rater.stopped != ERASED or (with_ratings and has_scores(earlier, rater.id)):
             _erase(earlier, rater, with_ratings, chosen, settings, dry_run=False)
             earlier.execute(raters.update().where(raters.c.id == rater.id).values(stopped_at=erased.stopped_at))
             remember(earlier, _CHOSEN_NOTES, chosen)
@@ -114,7 +114,7 @@ def _hash_of(name: str, rater: Row) -> str:
     return "erased:" + f"{fingerprint(rater.identity, name_key(name)):016x}"[-_HASH_DIGITS:]
 
 
-def _has_scores(connection: sa.Connection, rater: int) -> bool:
+def has_scores(connection: sa.Connection, rater: int) -> bool:
     return any(count(connection, table, table.c.rater_id == rater) for table in (ratings, rating_log))
 
 

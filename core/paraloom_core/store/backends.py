@@ -3,8 +3,9 @@
 import sqlite3
 import time
 import weakref
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,11 @@ from paraloom_core.store import write_log
 _WRITE_LOCK = 0x70617261  # any number that other users of the database are unlikely to lock
 _RETIRED = 1
 _OLDEST_SQLITE = (3, 35)  # the first with RETURNING
+_LOG_BYTES = 4 * limits.MIB  # beyond which SQLite's log is copied into the file, as it would be by default
+_LOG_OVERHEAD = 32 + 24  # bytes of header in a log of one page
+
+Step = Callable[[sa.Connection], bool]
+"""A step of scrubbing. It returns False if a reader is in its way, rather than hold up raters while it waits."""
 
 START_AGAIN = "Stop Paraloom and start it again. Raters' answers wait on their devices until then."
 RESTORE = Message(
@@ -48,6 +54,7 @@ class SQLite:
 
     def __init__(self, path: Path, even_if_moved: bool = False) -> None:
         self._path, self._even_if_moved = path, even_if_moved
+        self._log = write_log.log_of(path.resolve())
         self._file_id: tuple[int, int] | None = None
         write_log.set_aside_foreign_log(path.resolve())
         weakref.finalize(self, write_log.set_aside_foreign_log, path.resolve())  # in case nobody calls close
@@ -88,18 +95,58 @@ class SQLite:
         if state != connection.info["file_state"]:
             driver.execute("BEGIN")
             self._refuse_if_overwritten(connection, state)
+        if self._log_size() > _LOG_BYTES:
+            with suppress(sqlite3.Error):  # the write is stored, and the next one tries again
+                self._checkpoint(driver)
 
     def close(self) -> None:
         write_log.set_aside_foreign_log(self._path.resolve())  # closing would copy it into the file
         self.engine.dispose()
         self._file_id = None
 
-    def scrub(self, connection: sa.Connection, tables: Iterable[sa.Table]) -> bool:
-        """Write the file anew, and empty its log, so that neither holds deleted text. False if a reader held it up."""
+    def scrubbing_steps(self, tables: Iterable[sa.Table]) -> list[Step]:
+        """Write the file anew, and empty its log, so that neither holds deleted text."""
+        return [self._vacuum, self._empty_log]
+
+    def _vacuum(self, connection: sa.Connection) -> bool:
         self.begin_reading(connection)  # for its checks: this must still be the file that was opened
         _driver(connection).rollback()
         connection.exec_driver_sql("VACUUM")
-        return not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
+        return True
+
+    def _empty_log(self, connection: sa.Connection) -> bool:
+        """Copy the log into the file. Unless a reader still needs it, the next write then starts it afresh."""
+        driver = _driver(connection)
+        self._checkpoint(driver)
+        driver.execute("PRAGMA journal_size_limit = 0")
+        try:
+            _take_write_lock(driver)
+            write_log.raise_serial(driver)
+            driver.commit()
+        finally:
+            driver.execute(f"PRAGMA journal_size_limit = {_LOG_BYTES}")
+        (page_size,) = driver.execute("PRAGMA page_size").fetchone()
+        return bool(self._log_size() <= _LOG_OVERHEAD + page_size)
+
+    def _checkpoint(self, driver: sqlite3.Connection) -> None:
+        """Copy the log into the file, while this connection keeps all writers out.
+
+        SQLite's automatic checkpoints do not, and before 3.51.3 one that meets a write can lose it
+        (sqlite.org/wal.html, "The WAL-Reset Bug").
+        """
+        driver.rollback()
+        _take_write_lock(driver)
+        try:
+            with closing(self.engine.raw_connection()) as other:
+                other.cursor().execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()
+        finally:
+            driver.rollback()
+
+    def _log_size(self) -> int:
+        try:
+            return self._log.stat().st_size
+        except FileNotFoundError:
+            return 0
 
     def retire(self, connection: sa.Connection) -> None:
         """Mark the file as moved to PostgreSQL, so that a server that is still running puts no ratings here."""
@@ -189,7 +236,17 @@ def _configure(connection: sqlite3.Connection, _record: Any) -> None:
     connection.isolation_level = None  # transactions are begun by hand, so that they cover reads and DDL
     connection.execute("PRAGMA foreign_keys = ON")
     connection.execute("PRAGMA synchronous = FULL")  # an acknowledged rating survives a power cut
+    connection.execute("PRAGMA fullfsync = ON")  # on macOS too, whose plain fsync leaves it in the disk's cache
+    connection.execute("PRAGMA wal_autocheckpoint = 0")  # see `_checkpoint`
+    connection.execute(f"PRAGMA journal_size_limit = {_LOG_BYTES}")  # so that a larger log is one that has grown
     connection.execute("PRAGMA cache_size = -32000")  # kB; indexes of hashes are read all over
+
+
+# Another role's transaction does not show when it began.
+_OLDER_TRANSACTIONS = sa.text(
+    "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND pid != pg_backend_pid() "
+    "AND backend_xmin IS NOT NULL AND coalesce(xact_start < now() - make_interval(secs => :seconds), true)"
+)
 
 
 class PostgreSQL:
@@ -225,11 +282,9 @@ class PostgreSQL:
         yield
         connection.commit()
 
-    def scrub(self, connection: sa.Connection, tables: Iterable[sa.Table]) -> bool:
+    def scrubbing_steps(self, tables: Iterable[sa.Table]) -> list[Step]:
         """Write these tables and their statistics anew. The server's own log and backups are out of reach."""
-        connection.execution_options(isolation_level="AUTOCOMMIT")
-        connection.exec_driver_sql(f"VACUUM (FULL, ANALYZE) {', '.join(table.name for table in tables)}")
-        return True
+        return [partial(_rewrite, table, time.monotonic()) for table in tables]
 
     def close(self) -> None:
         self.engine.dispose()
@@ -242,6 +297,29 @@ class PostgreSQL:
             return None
         reason = str(error).partition("\n")[0]
         return f"PostgreSQL cannot be used ({reason}). Check that it is running, and the address and its rights."
+
+
+def _rewrite(table: sa.Table, erased_at: float, connection: sa.Connection) -> bool:
+    """Write a table anew, once no transaction is left that could see the deleted rows, for VACUUM would keep them."""
+    from psycopg.errors import LockNotAvailable
+
+    connection.execution_options(isolation_level="AUTOCOMMIT")
+    if connection.scalar(_OLDER_TRANSACTIONS, {"seconds": time.monotonic() - erased_at}):
+        return False
+    # ANALYZE leaves the statistics of an emptied column as they were. Giving it its type again deletes them.
+    texts = [f'ALTER "{column.name}" TYPE text' for column in table.c if isinstance(column.type, sa.Text)]
+    connection.exec_driver_sql("SET lock_timeout = '100ms'")  # raters queue behind a lock that is only waited for
+    try:
+        if texts:
+            connection.exec_driver_sql(f"ALTER TABLE {table.name} {', '.join(texts)}")
+        connection.exec_driver_sql(f"VACUUM (FULL, ANALYZE) {table.name}")
+    except sa.exc.OperationalError as error:
+        if not isinstance(error.orig, LockNotAvailable):
+            raise
+        return False
+    finally:
+        connection.exec_driver_sql("RESET lock_timeout")
+    return True
 
 
 Backend = SQLite | PostgreSQL

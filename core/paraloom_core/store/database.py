@@ -9,10 +9,10 @@ from typing import Self
 
 import sqlalchemy as sa
 
-from paraloom_core import __version__
+from paraloom_core import __version__, limits
 from paraloom_core.errors import ParaloomError, StoreError, file_error
 from paraloom_core.files import replacing
-from paraloom_core.store.backends import RESTORE, Backend, PostgreSQL, SQLite, require_sqlite
+from paraloom_core.store.backends import RESTORE, Backend, PostgreSQL, SQLite, Step, require_sqlite
 from paraloom_core.store.schema import leases
 
 # Oldest first. Known here so that opening a current project does not have to load Alembic.
@@ -23,6 +23,7 @@ _LONG_WRITE_SECONDS = 0.05
 _REST_SECONDS = 0.01
 _REST_FOR_RATERS = 2  # times as long as the write took, so that all who queued behind it get through
 _LONGEST_REST_SECONDS = 1.0
+_SECONDS_BETWEEN_TRIES = 0.3
 _AT_WORK_SECONDS = 30  # since a rater was last given a pair
 
 
@@ -105,14 +106,23 @@ class Store:
         self.backend.close()
 
     def checkpoint(self) -> None:
-        """Make the SQLite file whole without its log. Closing does so too, but says nothing if the disk is full."""
+        """Make a new SQLite file whole without its log. Closing does so too, but says nothing if the disk is full."""
         with self._connection() as connection:
             connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def scrub(self, tables: Iterable[sa.Table]) -> bool:
         """Take what was deleted from these tables out of the store's files too. False if that must be tried again."""
+        for step in self.backend.scrubbing_steps(tables):
+            deadline = time.monotonic() + limits.STORE_WAIT_SECONDS
+            while not self._try(step):
+                if time.monotonic() > deadline:
+                    return False
+                time.sleep(_SECONDS_BETWEEN_TRIES)
+        return True
+
+    def _try(self, step: Step) -> bool:
         with self._writer, self._connection() as connection:
-            return self.backend.scrub(connection, tables)
+            return step(connection)
 
     def migrate(self) -> None:
         with self.writing() as connection:

@@ -51,7 +51,7 @@ def fits_log(path: Path, driver: sqlite3.Connection) -> bool:
 
 def set_aside_foreign_log(path: Path) -> None:
     """Rename a log that belongs to another store. It is kept, since it holds the last writes to that one."""
-    log = _log_of(path)
+    log = log_of(path)
     try:
         if not log.stat().st_size:
             return
@@ -78,9 +78,9 @@ def _serial(driver: sqlite3.Connection) -> int:
 
 def _logged(path: Path) -> Iterator[int]:
     """The serial numbers in the log, oldest first."""
-    if not _log_of(path).exists():
+    if not log_of(path).exists():
         return
-    with _log_of(path).open("rb") as log:
+    with log_of(path).open("rb") as log:
         if len(header := log.read(_LOG_HEADER.size)) < _LOG_HEADER.size:
             return
         page_size, salt = _LOG_HEADER.unpack(header)
@@ -92,7 +92,7 @@ def _logged(path: Path) -> Iterator[int]:
                 yield serial
 
 
-def _log_of(path: Path) -> Path:
+def log_of(path: Path) -> Path:
     return path.with_name(f"{path.name}-wal")
 
 

@@ -1,0 +1,95 @@
+"""Telling who the raters of an imported file are, so that nobody counts twice and no erased rating returns."""
+
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+
+import sqlalchemy as sa
+
+from paraloom_annotate.study.erasure import erased_as, has_scores
+from paraloom_core import limits
+from paraloom_core.errors import file_error, quoted
+from paraloom_core.store.pair_queue import known_raters
+from paraloom_core.store.participants import ERASED, pseudonyms
+from paraloom_core.store.queries import count
+from paraloom_core.store.schema import pairs, raters, rating_log
+from paraloom_core.tables.pair_files import PairFile
+from paraloom_core.text.normalizing import name_key
+
+# A file has the project's own pseudonyms if nearly all scores that can be compared are those of the people behind
+# them. The rest may be corrections. Enough must be comparable: half of the file's, or a number.
+_SHARE_ALIKE = 0.9
+_ENOUGH_COMPARED = 20
+
+
+def recognize_raters(connection: sa.Connection, files: Sequence[PairFile]) -> None:
+    """Give the files' raters the names that the project has for them, and refuse more raters than it can take."""
+    known = known_raters(connection)
+    room = limits.RATERS - count(connection, raters)
+    erased = connection.execute(sa.select(raters.c.id, raters.c.name).where(raters.c.stopped == ERASED)).all()
+    without_ratings = {name_key(name) for id_, name in erased if not has_scores(connection, id_)}
+    new: set[str] = set()
+    for file in files:
+        names = list(dict.fromkeys(name for pair in file.pairs for name in pair.scores))
+        if stored_names := _behind_pseudonyms(connection, file, names):
+            file.notes.append(f"{file.path.name}: its pseudonyms are those of this project's own raters.")
+        strangers = [name for name in names if name not in stored_names and name_key(name) not in known]
+        for name, rater in erased_as(connection, strangers).items():
+            stored_names[name] = rater.name
+            if name_key(rater.name) not in without_ratings:
+                file.notes.append(
+                    f"{file.path.name}: one rater has been erased, so their ratings go under {quoted(rater.name)}."
+                )
+        new |= {name_key(name) for name in strangers if name not in stored_names}
+        if len(new) > max(room, 0):
+            problem = f"the project would have over {limits.RATERS:,} raters. Check which columns are the raters."
+            raise file_error(file.path, None, problem)
+        _leave_out(file, {name for name in names if name_key(stored_names.get(name, name)) in without_ratings})
+        _rename(file, stored_names)
+
+
+def _behind_pseudonyms(connection: sa.Connection, file: PairFile, names: Collection[str]) -> dict[str, str]:
+    """The raters' names by their pseudonyms, if the file's ratings come from a release of this project."""
+    behind = {pseudonym: name for name, pseudonym in pseudonyms(connection).items() if pseudonym in names}
+    if not behind:
+        return {}
+    logged = sa.select(raters.c.name, pairs.c.name, pairs.c.text_key, rating_log.c.score)
+    logged = logged.join_from(rating_log, raters).join(pairs, pairs.c.name == rating_log.c.name)
+    given: dict[tuple[str, str | int], set[int]] = {}  # by the rater, and the pair's text or else its name
+    for rater, name, text_key, score in connection.execute(logged):
+        given[rater, text_key] = given.setdefault((rater, name), set())
+        given[rater, name].add(score)
+
+    found: Counter[str] = Counter()
+    for pair in file.pairs:
+        key = pair.text_key if pair.sentence1 else pair.id or ""
+        for pseudonym in pair.scores.keys() & behind.keys():
+            own, score = given.get((behind[pseudonym], key), ()), pair.scores[pseudonym]
+            found.update(all=1, compared=bool(own), alike=score in own)
+            # The project's raters may really have such names, from another project's release.
+            found.update(alike_by_name=score in given.get((pseudonym, key), ()))
+    is_comparable = found["compared"] >= min(found["all"] / 2, _ENOUGH_COMPARED)
+    is_alike = found["alike"] >= _SHARE_ALIKE * found["compared"] and found["alike"] > found["alike_by_name"]
+    return behind if is_comparable and is_alike else {}
+
+
+def _leave_out(file: PairFile, names: set[str]) -> None:
+    if not names:
+        return
+    left_out = sum(pair.scores.pop(name, None) is not None for pair in file.pairs for name in names)
+    file.answers = [answer for answer in file.answers if answer.rater not in names]
+    file.notes.append(
+        f"{file.path.name}: ratings left out, since their rater has been erased: {left_out:,}. "
+        "If another person has that name now, give them a new one in the file."
+    )
+
+
+def _rename(file: PairFile, stored_names: Mapping[str, str]) -> None:
+    if not stored_names:
+        return
+    for pair in file.pairs:
+        given = list(pair.scores.items())
+        pair.scores.clear()
+        for name, score in given:
+            if pair.scores.setdefault(stored_names.get(name, name), score) != score:
+                raise file_error(file.path, pair.line, f"{quoted(name)} has two scores for this pair. Remove one.")
+    file.answers = [answer._replace(rater=stored_names.get(answer.rater, answer.rater)) for answer in file.answers]
