@@ -298,8 +298,14 @@ answers = sa.Table(
     sa.Column("comment", sa.Text, nullable=False),
     sa.Column("undone", sa.Boolean, nullable=False),
     sa.Column("choices", sa.JSON(none_as_null=True)),
+    sa.Column("device", sa.Text),  # these three are the origin of a page's answer
+    sa.Column("number", sa.BigInteger),
+    sa.Column("earliest", sa.BigInteger),
+    sa.Column("crossed", sa.Boolean, nullable=False, server_default=sa.false()),  # the rater has yet to choose
     sqlite_with_rowid=False,
 )
+IS_CROSSED = answers.c.crossed == sa.true()
+sa.Index("ix_answers_crossed", answers.c.rater_id, sqlite_where=IS_CROSSED, postgresql_where=IS_CROSSED)
 
 ratings = sa.Table(
     "ratings",
@@ -322,7 +328,7 @@ rating_log = sa.Table(
     sa.Column("name", sa.Text, nullable=False),  # of the pair or control item
     sa.Column("rater_id", sa.ForeignKey("raters.id"), nullable=False),
     sa.Column("score", sa.Integer),  # none for an undo
-    sa.Column("source", sa.Text, nullable=False),  # app, import, superseded, or the kind of control item
+    sa.Column("source", sa.Text, nullable=False),  # app, import, superseded, crossed, or the kind of control item
     sa.Column("at", sa.Double, nullable=False),  # Unix time
     sa.Column("seconds", sa.Double),  # that the rater took
     sa.Column("choices", sa.JSON(none_as_null=True)),
@@ -417,6 +423,8 @@ rewrites = sa.Table(
     sa.Column("state", sa.Text, nullable=False),  # open, written, skipped or withdrawn
     sa.Column("at", sa.Double, nullable=False),  # Unix time of its last change; while it is open, of its lease
     sa.Column("version", sa.BigInteger, nullable=False, default=0),  # the revision of the latest text or withdrawal
+    sa.Column("device", sa.Text),  # that sent it, if a page did
+    sa.Column("number", sa.BigInteger),  # that it had on that device
     sa.Column("pair_id", sa.ForeignKey("pairs.id"), index=True),  # which holds the text, once it is written
     sa.Column("given", sa.Boolean, nullable=False, default=False),  # its pair has been leased, so it cannot change
     sa.Column("kept", sa.Text),  # a text that was refused or withdrawn

@@ -15,6 +15,7 @@ def upgrade() -> None:
     _give_leases_a_kind()
     _keep_imported_samples()
     _give_raters_an_identity()
+    _give_answers_an_origin()
     _record_completions()
 
 
@@ -55,3 +56,14 @@ def _record_completions() -> None:
 
 def _keep_imported_samples() -> None:
     op.add_column("pairs", sa.Column("given_in_sample", sa.Boolean()))
+
+
+def _give_answers_an_origin() -> None:
+    """Add the columns by which answers and rewrites from several devices are put in order with no device's clock."""
+    for table in ("answers", "rewrites"):
+        op.add_column(table, sa.Column("device", sa.Text()))
+        op.add_column(table, sa.Column("number", sa.BigInteger()))
+    op.add_column("answers", sa.Column("earliest", sa.BigInteger()))
+    op.add_column("answers", sa.Column("crossed", sa.Boolean(), nullable=False, server_default=sa.false()))
+    is_crossed = sa.column("crossed", sa.Boolean()) == sa.true()
+    op.create_index("ix_answers_crossed", "answers", ["rater_id"], sqlite_where=is_crossed, postgresql_where=is_crossed)
