@@ -5,7 +5,7 @@ from itertools import permutations
 
 import pytest
 
-from paraloom_annotate.assignment.answer_sheets import revision_at
+from paraloom_annotate.assignment.standing import revision_at
 from paraloom_annotate.web import api
 from support.projects import add_gold, add_pairs, add_ratings, configure, exported, on_both_stores
 from support.raters import callers

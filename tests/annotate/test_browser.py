@@ -315,16 +315,6 @@ def test_arabic_that_starts_with_a_latin_name_runs_right_to_left(browser, new_pr
     expect(page.locator("#sentence1")).to_have_css("direction", "rtl")
 
 
-def test_a_tab_left_open_does_not_rate_as_the_next_person(project, open_link):
-    add_pairs(project, 1)
-    ada = open_link("Ada")
-    open_link("Bo", ada.context)
-    ada.keyboard.press("2")
-    expect(ada.locator("#notice")).to_contain_text("Someone else")
-    expect(open_link("Ada", ada.context).get_by_text("All done")).to_be_visible()
-    assert project.status().raters == {"Ada": 1, "Bo": 0}
-
-
 def test_the_guidelines_are_the_projects_own(project, open_link):
     add_pairs(project, 1)
     (project.folder / "guidelines.md").write_text("# Nasıl puanlanır\n<script>x</script>", "utf-8")

@@ -2,16 +2,23 @@
 
 import mimetypes
 import re
+import time
 
 import pytest
 from playwright.sync_api import expect
 
+from paraloom_annotate.assignment.standing import revision_at
+from paraloom_core.store.schema import raters
 from support.projects import add_gold, add_pairs, configure, exported, write_jsonl
 from support.raters import callers
 from support.visits import PHONE, assert_accessible, finishes, pause, scores, shows
 
 DAY = 24 * 3600 * 1000
 WRONG_CLOCK = "{ window.wrongBy = %d; const now = Date.now; Date.now = () => now() + wrongBy; }"
+HEAR = """(earliest) => {
+    const key = Object.keys(localStorage).find((each) => each.endsWith("-stamps"));
+    localStorage[key] = JSON.stringify({...JSON.parse(localStorage[key]), earliest});
+}"""
 
 
 @pytest.fixture
@@ -30,58 +37,92 @@ def sent(page):
     page.wait_for_function("() => !Object.keys(localStorage).some((key) => key.includes(':'))")
 
 
-@pytest.mark.parametrize(
-    ("ahead", "jump", "later_first"), [(DAY, 0, True), (-DAY, 0, False), (0, DAY, True), (0, -DAY, False)]
-)
-def test_the_later_answer_stands_whatever_the_clocks_say(project, visit, ahead, jump, later_first):
-    add_pairs(project, 2)
-    wrong, right = visit("Ada", device(visit, ahead)), visit("Ada")
-    for page in (wrong, right):
-        page.context.set_offline(True)
-    wrong.evaluate(f"wrongBy += {jump}")
-    (earlier, later) = (wrong, right) if later_first else (right, wrong)
-    earlier.keyboard.type("01")
-    pause(earlier)
-    later.keyboard.type("45")
-    wrong.close()
-    right.context.set_offline(False)
-    finishes(right)
-    wrong.context.set_offline(False)
-    finishes(visit("Ada", wrong.context))
-    assert scores(project) == [4, 5]
-    assert sorted(row["score"] for row in exported(project, "history")) == [0, 1, 4, 5]
-
-
-def test_answers_that_the_released_page_left_are_sent_and_lose_to_later_ones(project, visit):
+@pytest.mark.parametrize(("ahead", "jump"), [(DAY, 0), (0, 90_000), (0, -DAY)])
+def test_the_rater_chooses_between_answers_that_crossed_whatever_the_clocks_say(project, visit, ahead, jump):
     add_pairs(project, 3)
+    phone, laptop = visit("Ada", device(visit, ahead)), visit("Ada")
+    phone.context.set_offline(True)
+    phone.evaluate(f"wrongBy += {jump}")
+    phone.keyboard.type("012")
+    laptop.keyboard.type("452")
+    finishes(laptop)
+    phone.context.set_offline(False)
+    expect(phone.locator("#notice")).to_contain_text("two devices: 4 / 0.")
+    assert scores(project) == [4, 5, 2]
+    assert [row["score"] for row in exported(project, "history") if row["source"] == "crossed"] == [0, 1]
+
+    pause(phone)
+    phone.keyboard.press("0")
+    sent(phone)
+    phone.close()
+    laptop.reload()
+    expect(laptop.locator("#notice")).to_contain_text("two devices: 5 / 1.")
+    expect(laptop.locator(".chosen b")).to_have_text(["1", "5"])
+    pause(laptop)
+    laptop.keyboard.press("1")
+    finishes(laptop)
+    laptop.keyboard.press("Backspace")
+    expect(laptop.locator("#notice")).to_contain_text("two devices: 5 / 1.")
+    laptop.keyboard.press("s")
+    finishes(laptop)
+    assert scores(project) == [0, 5, 2]
+
+
+def test_a_revision_stands_though_the_clock_was_put_back(project, visit):
+    add_pairs(project, 1)
+    page = visit("Ada", device(visit))
+    page.context.set_offline(True)
+    page.keyboard.press("1")
+    page.evaluate(f"wrongBy -= {DAY}")
+    page.keyboard.press("h")
+    page.click(".scored")
+    page.keyboard.press("4")
+    page.context.set_offline(False)
+    finishes(page)
+    assert scores(project) == [4]
+
+
+def test_answers_that_released_pages_left_are_sent_once_and_replace_no_others(project, visit):
+    add_pairs(project, 4)
+    with project.app().extensions["paraloom"].store.writing() as connection:
+        connection.execute(raters.insert().values(id=7, identity="7", name="Ada", simulated=False))  # as migrated
     page = visit("Ada", device(visit, DAY))
     page.evaluate(
-        """() => ["0", "1"].forEach((id, n) => {
-            const answer = {number: Date.now() - 60000 + n, method: "PUT", route: "ratings", id, body: {score: 1}};
-            localStorage.setItem(`${desk.dataset.key}:${answer.number}`, JSON.stringify(answer));
+        """() => [{}, {}, {version: 5, earliest: -3}].forEach((stamp, id) => {
+            const answer = {...stamp, number: Date.now() + id, method: "PUT", route: "ratings", id, body: {score: 1}};
+            localStorage.setItem(`${document.body.dataset.cookie}-7:${answer.number}`, JSON.stringify(answer));
         })"""
     )
     page.close()
-    callers(project, "Ada")[0].put("0", 4)
+    (ada,) = callers(project, "Ada")
+    ada.put("0", 4)
+    ada.put("2?version=5", 1)  # its reply was lost
+    ada.put("2", 3)
     page = visit("Ada", page.context)
     sent(page)
-    shows(page, 2)
-    assert scores(project) == [4, 1]
-    expect(page.locator("#count")).to_have_text("2 of 3 rated")
+    expect(page.locator("#notice")).to_contain_text("two devices")
+    assert {row["id"]: row["score"] for row in exported(project, "ratings")} == {"0": 4, "1": 1, "2": 3}
+    expect(page.locator("#count")).to_have_text("3 of 4 rated")
 
 
-def test_a_score_given_elsewhere_is_not_replaced_unseen_and_undo_restores_it(project, visit):
+@pytest.mark.parametrize("keys", ["2", "23"])
+def test_undo_is_promised_only_for_the_pair_on_which_it_acts(project, visit, keys):
     add_pairs(project, 3)
-    second = visit("Ada")
-    second.context.set_offline(True)
-    (first,) = callers(project, "Ada")
-    first.put("0", 4)
-    second.keyboard.press("2")
-    second.context.set_offline(False)
-    expect(second.locator("#notice")).to_contain_text("already given that pair 4")
-    second.keyboard.press("Backspace")
-    expect(second.locator(".chosen")).to_have_attribute("data-score", "4")
-    assert scores(project) == [4]
+    page = visit("Ada")
+    page.keyboard.press("5")
+    page.keyboard.press("h")
+    page.click(".scored")
+    callers(project, "Ada")[0].put("0", 4)
+    page.context.set_offline(True)
+    # The device hears from the server, as through another tab, with no word of this pair.
+    page.evaluate(HEAR, revision_at(time.time()))
+    page.keyboard.type(keys)
+    page.context.set_offline(False)
+    sent(page)
+    expect(page.locator("#notice")).to_contain_text("already given that pair 4" if keys == "2" else re.compile("^$"))
+    page.keyboard.press("Backspace")
+    sent(page)
+    assert scores(project) == ([4] if keys == "2" else [2])
 
 
 def test_tabs_follow_each_other(project, visit):
@@ -204,6 +245,30 @@ def test_a_long_pair_on_a_small_screen_shows_that_more_follows_and_stays_where_i
         boxes = [each.bounding_box() for each in page.locator(":is(button, .languages a, .choice):visible").all()]
         assert min(min(box["width"], box["height"]) for box in boxes) >= 44
         page.keyboard.press("Escape")
+
+
+def test_an_open_page_gets_changed_guidelines(project, visit):
+    add_pairs(project, 3)
+    page = visit("Ada")
+    (project.folder / "guidelines.md").write_text("Numbers matter.", "utf-8")
+    page.keyboard.press("1")
+    expect(page.locator("#notice")).to_contain_text("guidelines have changed")
+    page.click("#help")
+    expect(page.locator("#guidelines")).to_contain_text("Numbers matter.")
+    page.keyboard.press("Escape")
+    expect(page.locator("#notice")).to_be_empty()
+
+
+def test_a_notice_hides_no_sentence_on_a_small_phone_on_its_side(project, visit):
+    add_pairs(project, 3)
+    context = device(visit, **PHONE | {"viewport": {"width": 480, "height": 320}})
+    context.add_init_script("delete Navigator.prototype.serviceWorker")  # which makes the notice longer
+    page = visit("Ada", context)
+    context.set_offline(True)
+    page.keyboard.press("1")
+    expect(page.locator("#notice")).to_contain_text("Keep this page open")
+    for part in ("#sentence1", "#sentence2", "#notice", "[data-score='5']", "#undo"):
+        expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
 
 
 def test_the_page_loads_where_the_system_calls_scripts_plain_text(project, visit, monkeypatch):

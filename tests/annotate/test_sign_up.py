@@ -72,7 +72,10 @@ def test_closing_or_replacing_the_link_leaves_those_who_joined(project):
     project.sign_up(is_open=True, new_link=True)
     page = bo.send(form)
     assert bo.look().status_code == 404 == page.status_code
-    assert WELCOME in ada.client.get("/").text
+    assert "has been replaced" in page.text
+    assert WELCOME in ada.look().text
+    ada.path = ada.path.partition("?")[0]
+    assert "I am \u2068participant-1" in ada.look().text
     for terms in ({"limit": 0}, {"cap": -1}, {"limit": 7, "base_url": "lab.example"}):
         with pytest.raises(ParaloomError):
             project.sign_up(**terms)

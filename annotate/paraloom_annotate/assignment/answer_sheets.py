@@ -1,23 +1,34 @@
-"""What a rater says about a pair: a rating with its answers to further questions, a skip or a flag.
+"""Storing what a rater says about a pair: a rating with its answers to further questions, a skip or a flag.
 
-Answers come from several tabs and devices, late, twice and out of order. So each is kept with a revision, the time
-at which it was given, and the rater's standing answer is what they add up to in that order. Undo strikes one out.
+Every answer is kept, and the rater's standing answer is what they add up to. Undo strikes one out.
 """
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Any, Literal, get_args
+from typing import Any, Literal
 
 import sqlalchemy as sa
 
 from paraloom_annotate.assignment.eligibility import RATER, is_swapped, is_theirs, may_rate, pair_as_shown
 from paraloom_annotate.assignment.slots import after_ratings, refill
+from paraloom_annotate.assignment.standing import (
+    CLOCK_TOLERANCE_SECONDS,
+    FLAGS,
+    UNANSWERED,
+    Answer,
+    KeptAnswer,
+    Origin,
+    Standing,
+    add_up,
+    revision_at,
+)
 from paraloom_annotate.review.decisions import review_flags
 from paraloom_core.policy import RatingPolicy
-from paraloom_core.questions import Choices, swapped
+from paraloom_core.questions import Choices
 from paraloom_core.settings import RatingSettings
 from paraloom_core.store.queries import Row, insert_new, upsert
 from paraloom_core.store.schema import (
+    IS_CROSSED,
     LeaseKind,
     answers,
     control_items,
@@ -30,11 +41,7 @@ from paraloom_core.store.schema import (
 from paraloom_core.store.stored_policy import OTHER_SCALE
 from paraloom_core.store.stored_texts import Surroundings, surroundings
 
-Outcome = Literal["stored", "superseded", "not needed", "unknown pair", "early", "other scale"]
-FlagReason = Literal["broken", "language", "other"]
-FLAGS = get_args(FlagReason)
-
-CLOCK_TOLERANCE_SECONDS = 2
+Outcome = Literal["stored", "crossed", "superseded", "not needed", "unknown pair", "early", "other scale"]
 
 _NAME = sa.bindparam("called", type_=sa.Text)
 _OWN_ANSWERS = (answers.c.rater_id == RATER) & (answers.c.name == _NAME)
@@ -51,68 +58,12 @@ _OWN_CONTROL_ITEM = sa.and_(
 )
 _CONTROL_ITEM = sa.select(sa.null().label("id"), control_items, _LATEST).where(_OWN_CONTROL_ITEM)
 _END_LEASE = leases.delete().where(leases.c.rater_id == RATER, leases.c.name == _NAME).returning(leases.c.since)
+_CROSSED = sa.select(answers.c.name).where(answers.c.rater_id == RATER, IS_CROSSED).order_by(answers.c.version)
 _KEEP = answers.insert()
 _RATE = ratings.insert()
 _LOG = rating_log.insert()
 
 HISTORY_PAGE = 30
-
-
-@dataclass(frozen=True)
-class Answer:
-    """One thing that a rater said about a pair. With no score or reason, it takes back their answer of its kind."""
-
-    kind: Literal["rating", "skip", "flag"]
-    score: int | None = None
-    reason: str | None = None  # skip, or one of FLAGS
-    comment: str = ""
-    choices: Choices | None = None  # with a score, and for the sentences in their stored order
-
-
-@dataclass(frozen=True)
-class Standing:
-    """What a rater's answers about one pair add up to. A flag can stand beside a score; a skip stands alone."""
-
-    score: int | None = None
-    reason: str | None = None
-    comment: str = ""
-    choices: Choices | None = None
-
-    @classmethod
-    def of(cls, row: Row) -> "Standing":
-        """Read the standing answer from a row with the columns of a rating, and of a skip or flag."""
-        if row.reason in FLAGS:
-            return cls(row.score, row.reason, row.comment or "", row.choices)
-        return cls(row.score, row.reason if row.score is None else None, "", row.choices)
-
-    def after(self, answer: Answer) -> "Standing":
-        """What stands once this answer is added."""
-        is_flagged = self.reason in FLAGS
-        if answer.kind == "rating":
-            ends_a_skip = answer.score is not None and not is_flagged
-            if ends_a_skip:
-                return Standing(answer.score, choices=answer.choices)
-            return replace(self, score=answer.score, choices=answer.choices)
-        if answer.kind == "skip":
-            return self if is_flagged or self.score is not None else Standing(reason=answer.reason)
-        return replace(self, reason=answer.reason, comment=answer.comment) if answer.reason or is_flagged else self
-
-    @property
-    def rating(self) -> tuple[int | None, Choices | None]:
-        return self.score, self.choices
-
-    def as_shown(self, is_swapped: bool) -> dict[str, Any]:
-        """The standing answer as the API sends it."""
-        shown = {"score": self.score, "reason": self.reason, "comment": self.comment}
-        return shown | {"choices": in_order(self.choices, is_swapped)} if self.choices else shown
-
-
-def in_order(choices: Choices | None, is_swapped: bool) -> Choices | None:
-    """Turn choices from the order in which a rater saw the sentences to the stored one, or back."""
-    return {name: swapped(chosen) for name, chosen in choices.items()} if choices and is_swapped else choices
-
-
-UNANSWERED = Standing()
 
 
 @dataclass(frozen=True)
@@ -128,11 +79,6 @@ class Receipt:
         """The receipt as the API sends it."""
         before, after = self.before.as_shown(is_swapped), self.after.as_shown(is_swapped)
         return {"outcome": self.outcome, "before": before, "after": after, "version": self.revision}
-
-
-def revision_at(seconds: float) -> int:
-    """The revision of an answer given at this Unix time: the time in microseconds."""
-    return int(seconds * 1_000_000)
 
 
 @dataclass(frozen=True)
@@ -152,27 +98,31 @@ class AnswerSheet:
             return Receipt("unknown pair")
         return Receipt("stored", Standing.of(item), Standing.of(item), item.latest or 0)
 
-    def give(self, answer: Answer, revision: int | None = None, seconds: float | None = None) -> Receipt:
-        """Keep an answer, and store what then stands. With no revision, it counts as given now."""
+    def give(self, answer: Answer, stamp: Origin | int | None = None, seconds: float | None = None) -> Receipt:
+        """Keep an answer, and store what then stands.
+
+        `stamp` is a page's origin or a program's revision. With neither, the answer counts as given now.
+        """
         if not (item := self._item()):
             return Receipt("unknown pair")
-        if revision is not None and self._is_early(revision, item):
+        if self._is_early(stamp, item):
             return Receipt("early")
         kept = self._kept(item)
-        if revision is None:
-            revision = max(revision_at(self.now), max(kept, default=0) + 1)
+        revision = self._revision_for(stamp, kept)
         is_new = revision not in kept
         if is_new:
-            kept[revision] = answer
-            self._keep(revision, answer)
+            self._keep(kept, revision, KeptAnswer(answer, stamp if isinstance(stamp, Origin) else None))
         is_latest = is_new and revision == max(kept)
         receipt = self._store(item, kept, seconds if is_latest else None, is_rating=answer.score is not None)
-        has_later_answer = any(other > revision and kept[other] for other in kept)
-        if not has_later_answer or receipt.after.after(answer) == receipt.after:
+        if receipt.after.after(answer) == receipt.after:
             return receipt
+        has_later_answer = any(other > revision and not kept[other].is_undone for other in kept)
+        is_asked = receipt.outcome == "crossed" and isinstance(stamp, Origin)
+        if has_later_answer and not is_asked:
+            receipt = replace(receipt, outcome="superseded")
         if is_new and answer.score is not None:
-            self._log(answer.score, answer.choices, "superseded", seconds)
-        return replace(receipt, outcome="superseded")
+            self._log(answer.score, answer.choices, "superseded" if has_later_answer else "crossed", seconds)
+        return receipt
 
     def refuse_other_scale(self, score: int, seconds: float | None) -> Receipt:
         """Log a score on a scale that has since been replaced, without storing it as a rating."""
@@ -181,39 +131,65 @@ class AnswerSheet:
         self._log(score, None, OTHER_SCALE, seconds)
         return replace(receipt, outcome="other scale")
 
-    def undo(self, revision: int) -> Receipt:
+    def undo(self, stamp: Origin | int) -> Receipt:
         """Strike out one answer, even one that has yet to arrive. What was there before it stands again."""
         if not (item := self._item()):
             return Receipt("unknown pair")
-        if self._is_early(revision, item):
+        if self._is_early(stamp, item):
             return Receipt("early")
         kept = self._kept(item)
+        revision = self._revision_for(stamp, kept)
         if revision in kept:
             self._run(answers.update().where(_OWN_ANSWERS, answers.c.version == revision).values(undone=True))
+            kept[revision] = replace(kept[revision], is_undone=True)
         else:
-            self._keep(revision, Answer("rating"), undone=True)
-        kept[revision] = None
+            origin = stamp if isinstance(stamp, Origin) else None
+            self._keep(kept, revision, KeptAnswer(Answer("rating"), origin, is_undone=True))
         return self._store(item, kept, None, is_rating=False)
+
+    def crossing(self) -> dict[str, Any] | None:
+        """The pair with its standing answer and those that crossed it, for the rater to choose. None if none did."""
+        if not (item := self._item()):
+            return None
+        kept = self._kept(item)
+        standing, crossed = add_up(kept)
+        if not crossed:
+            return None
+        seed = self.policy.shuffle_seed
+        is_reversed = is_swapped(seed, self.rater.id, self.name)
+        text = sa.select(*pairs.c["name", "sentence1", "sentence2"]).where(pairs.c.name == _NAME)
+        return {
+            "pair": pair_as_shown(seed, self.rater.id, self._run(text).one() if item.id else item),
+            "standing": standing.as_shown(is_reversed),
+            "others": [standing.after(kept[revision].answer).as_shown(is_reversed) for revision in crossed],
+            "version": max(kept),
+        }
 
     def _item(self) -> Row | None:
         return self._run(_PAIR).first() or self._run(_CONTROL_ITEM).first()
 
-    def _is_early(self, revision: int, item: Row) -> bool:
-        """Whether a revision lies in the future, and so would beat answers that are really later."""
-        follows_the_latest = revision <= (item.latest or 0) + revision_at(CLOCK_TOLERANCE_SECONDS)
-        return revision > revision_at(self.now + CLOCK_TOLERANCE_SECONDS) and not follows_the_latest
+    def _is_early(self, stamp: Origin | int | None, item: Row) -> bool:
+        """Whether a program's revision lies in the future, and so would beat answers that are really later."""
+        latest = max(revision_at(self.now), item.latest or 0)
+        return isinstance(stamp, int) and stamp > latest + revision_at(CLOCK_TOLERANCE_SECONDS)
 
-    def _kept(self, item: Row) -> dict[int, Answer | None]:
-        """The answers so far by revision, with None for one that was undone."""
-        kept: dict[int, Answer | None] = {}
-        for row in self._run(sa.select(answers).where(_OWN_ANSWERS)) if item.latest is not None else ():
-            kept[row.version] = (
-                None if row.undone else Answer(row.kind, row.score, row.reason, row.comment, row.choices)
-            )
-        for at, answer in self._given_otherwise(item, _add_up(kept)):
-            revision = max(revision_at(at), max(kept, default=0) + 1)
-            kept[revision] = answer
-            self._keep(revision, answer)
+    def _revision_for(self, stamp: Origin | int | None, kept: dict[int, KeptAnswer]) -> int:
+        """The revision under which this answer is kept already, or else is to be."""
+        if isinstance(stamp, int):
+            return stamp
+        for revision, each in kept.items():
+            # An answer that a page sent to an earlier Paraloom has its number as its revision.
+            device, number = (each.origin.device, each.origin.number) if each.origin else (None, revision)
+            if stamp and number == stamp.number and device in (stamp.device, None):
+                return revision
+        return max(revision_at(self.now), max(kept, default=0) + 1)
+
+    def _kept(self, item: Row) -> dict[int, KeptAnswer]:
+        """The answers so far, by revision."""
+        rows = self._run(sa.select(answers).where(_OWN_ANSWERS)) if item.latest is not None else ()
+        kept = {row.version: KeptAnswer.of(row) for row in rows}
+        for at, answer in self._given_otherwise(item, add_up(kept)[0]):
+            self._keep(kept, max(revision_at(at), max(kept, default=0) + 1), KeptAnswer(answer))
         return kept
 
     def _given_otherwise(self, item: Row, expected: Standing) -> Iterable[tuple[float, Answer]]:
@@ -230,13 +206,17 @@ class AnswerSheet:
             found.append((item.at, Answer(kind, None, stored.reason, stored.comment)))
         return sorted(found, key=lambda timed: timed[0])
 
-    def _keep(self, revision: int, answer: Answer, undone: bool = False) -> None:
-        key = {"rater_id": self.rater.id, "name": self.name, "version": revision}
-        self.connection.execute(_KEEP, key | vars(answer) | {"undone": undone})
+    def _keep(self, kept: dict[int, KeptAnswer], revision: int, new: KeptAnswer) -> None:
+        kept[revision] = new
+        row = {"rater_id": self.rater.id, "name": self.name, "version": revision, "undone": new.is_undone}
+        self.connection.execute(_KEEP, row | vars(new.answer) | (vars(new.origin) if new.origin else {}))
 
-    def _store(self, item: Row, kept: dict[int, Answer | None], seconds: float | None, is_rating: bool) -> Receipt:
+    def _store(self, item: Row, kept: dict[int, KeptAnswer], seconds: float | None, is_rating: bool) -> Receipt:
         """Bring the rating, the skip or flag, the lease and the log in line with the kept answers."""
-        before, after = Standing.of(item), _add_up(kept)
+        before = Standing.of(item)
+        after, crossed = add_up(kept)
+        if len(kept) > 1:
+            self._run(answers.update().where(_OWN_ANSWERS).values(crossed=answers.c.version.in_(crossed)))
         lease = None if after == UNANSWERED else self._run(_END_LEASE).first()
         had_slot = lease is not None or before.score is not None
         keeps_slot = after == UNANSWERED and before != UNANSWERED and not self.rater.excluded
@@ -252,6 +232,8 @@ class AnswerSheet:
         elif after != before:
             values = vars(after) | {"comment": after.comment if after.reason else None}
             self._run(control_items.update().where(_OWN_CONTROL_ITEM).values(**values, at=item.at or self.now))
+        if crossed:
+            return Receipt("crossed", before, after, max(kept))
         return Receipt("not needed" if is_rating and not is_of_use else "stored", before, after, max(kept))
 
     def _store_for_pair(self, pair: Row, after: Standing, may_free_a_slot: bool) -> bool:
@@ -305,15 +287,13 @@ class AnswerSheet:
         return self.connection.execute(statement, {"rater": self.rater.id, "called": self.name})
 
 
-def _add_up(kept: dict[int, Answer | None]) -> Standing:
-    standing = UNANSWERED
-    for revision in sorted(kept):
-        if answer := kept[revision]:
-            standing = standing.after(answer)
-    return standing
+def crossings_of(sheet: AnswerSheet) -> list[dict[str, Any]]:
+    """Each `crossing` that this sheet's rater has yet to settle."""
+    names = dict.fromkeys(sheet.connection.scalars(_CROSSED, {"rater": sheet.rater.id}))
+    return [crossing for name in names if (crossing := replace(sheet, name=name).crossing())]
 
 
-def history_of(connection: sa.Connection, rater: int, seed: int, start: int) -> list[dict[str, Any]]:
+def history_of(connection: sa.Connection, rater: int, seed: int | None, start: int) -> list[dict[str, Any]]:
     """A page of the rater's answers, the latest first, each with its pair."""
     text = (pairs.c.name, pairs.c.sentence1, pairs.c.sentence2)
     skip_or_flag = (skips_and_flags.c.reason, skips_and_flags.c.comment)
@@ -342,7 +322,7 @@ def history_of(connection: sa.Connection, rater: int, seed: int, start: int) -> 
     ]
 
 
-def context_of(connection: sa.Connection, rater: int, seed: int, name: str) -> list[Surroundings]:
+def context_of(connection: sa.Connection, rater: int, seed: int | None, name: str) -> list[Surroundings]:
     """The text around a pair's sentences, in the order that the rater sees them. Empty with no stored article."""
     repeated = (
         sa.select(control_items.c.pair_id)

@@ -1,19 +1,17 @@
 """Invitations, which are personal links, and the address that they begin with. Only a token's hash is stored."""
 
 import hashlib
+import hmac
 import re
 import secrets
-import socket
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from ipaddress import IPv4Address
 
 import sqlalchemy as sa
 
 from paraloom_annotate.assignment.eligibility import fill_panels, state_of
 from paraloom_core import limits
 from paraloom_core.errors import ParaloomError, quoted
-from paraloom_core.settings import RatingSettings
 from paraloom_core.store.database import Store
 from paraloom_core.store.pair_queue import rater_ids
 from paraloom_core.store.participants import GONE
@@ -22,14 +20,12 @@ from paraloom_core.store.schema import links, participant_ids, raters
 from paraloom_core.text.normalizing import clean_line, name_key
 
 _BY_TOKEN = (
-    sa.select(raters.c.id, raters.c.name)
+    sa.select(*raters.c["id", "name", "identity"])
     .outerjoin_from(links, raters)
     .where(links.c.token_hash == sa.bindparam("hash"))
 )
 
 TOKEN_BYTES = 16
-# Networks that exist only inside this computer, as their makers name them.
-_VIRTUAL = ("docker", "br-", "virbr", "veth", "vmnet", "vmware", "vbox", "virtualbox")
 
 
 @dataclass(frozen=True)
@@ -52,6 +48,7 @@ class Visitor:
 
     rater: int | None  # none for the owner
     name: str | None
+    identity: str | None
 
 
 def invite(store: Store, names: Sequence[str], base_url: str, panels: int) -> list[Invitation]:
@@ -126,6 +123,21 @@ def visitor_with(store: Store, token: str) -> Visitor | None:
     return Visitor(*row) if row else None
 
 
+def delivery_key(token_hash: str) -> str:
+    """A secret that a page keeps with each unsent answer. It lets the browser send that on once its rater has left."""
+    return hmac.new(token_hash.encode(), b"delivery", "sha256").digest()[:TOKEN_BYTES].hex()
+
+
+def sender_with(store: Store, identity: str, key: str) -> tuple[Visitor, str] | None:
+    """The rater with this identity and the hash of their link, if this is its `delivery_key`."""
+    own = sa.select(*raters.c["id", "name"], links.c.token_hash).join(links).where(raters.c.identity == identity)
+    with store.reading() as connection:
+        for row in connection.execute(own).all():
+            if hmac.compare_digest(delivery_key(row.token_hash).encode(), key.encode(errors="replace")):
+                return Visitor(row.id, row.name, identity), row.token_hash
+    return None
+
+
 def new_token() -> str:
     """A secret for a link. It has no - or _, which chat apps cut off or read as emphasis."""
     return secrets.token_hex(TOKEN_BYTES)
@@ -150,25 +162,3 @@ def _new_invitation(connection: sa.Connection, name: str, rater: int | None, bas
     token = new_token()
     connection.execute(links.insert().values(token_hash=hashed(token), rater_id=rater))
     return Invitation(name, address_of(base_url, f"r/{token}"), token)
-
-
-def network_hosts() -> list[str]:
-    """This computer's addresses on the networks that it has joined, the likeliest first. Nothing is sent."""
-    import psutil
-
-    up = {name for name, stats in psutil.net_if_stats().items() if stats.isup and not name.lower().startswith(_VIRTUAL)}
-    found = {
-        IPv4Address(each.address)
-        for name, addresses in psutil.net_if_addrs().items()
-        for each in addresses
-        if name in up and each.family == socket.AF_INET and not each.ptp  # point to point: a VPN
-    }
-    usable = (host for host in found if not (host.is_loopback or host.is_link_local))
-    likeliest_first = sorted(usable, key=lambda host: (not host.is_private, -int(host)))  # 192.168 before 10
-    return list(map(str, likeliest_first))
-
-
-def shared_address(settings: RatingSettings, port: int) -> str:
-    """What a link for another device begins with. Empty if there is no way in but from this computer."""
-    hosts = network_hosts() if settings.local_network and not settings.public_url else []
-    return f"http://{hosts[0]}:{port}" if hosts else settings.public_url

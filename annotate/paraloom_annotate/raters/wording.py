@@ -22,7 +22,7 @@ _SHIPPED = Path(__file__).parents[1] / "translations"
 _BLANK = re.compile(r"\{\w+\}")
 _USED_BY_SCRIPTS = (
     *("count", "context_", "flag_", "history_", "revising", "undone", "replaced", "moved_on", "share_done"),
-    *("offline", "unsent", "keep_open", "no_connection", "look_again"),
+    *("offline", "unsent", "keep_open", "no_connection", "look_again", "crossed", "guidelines_changed"),
 )
 
 

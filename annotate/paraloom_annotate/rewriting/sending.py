@@ -1,7 +1,7 @@
 """What a writer does with a task: send a rewrite, mend it, withdraw it, or skip.
 
-Requests come late, twice and from several devices, so each has a revision, and the latest that was taken stands.
-A text that does not stand is kept beside it, for the writer to see again.
+Requests come late, twice and from several devices, and are put in order as answers about a pair are. A text that does
+not stand is kept beside the one that does, for the writer to see again.
 """
 
 from collections.abc import Collection
@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 import sqlalchemy as sa
 
-from paraloom_annotate.assignment.answer_sheets import CLOCK_TOLERANCE_SECONDS, revision_at
+from paraloom_annotate.assignment.standing import CLOCK_TOLERANCE_SECONDS, Origin, revision_at
 from paraloom_annotate.review.decisions import decide, withdraw
 from paraloom_annotate.rewriting.writing_tasks import wording_key
 from paraloom_core.records import Pair
@@ -19,7 +19,7 @@ from paraloom_core.store.queries import Row, count
 from paraloom_core.store.schema import answers, decisions, gold_items, pairs, raters, ratings, rewrites, writing_tasks
 from paraloom_core.text.words import Tokenizer
 
-Outcome = Literal["stored", "empty", "copy", "taken", "given", "superseded", "early", "unknown"]
+Outcome = Literal["stored", "empty", "copy", "taken", "given", "crossed", "superseded", "early", "unknown"]
 
 _AUTHOR_EXCLUDED = "Its author is excluded."
 
@@ -48,26 +48,34 @@ class WritingSheet:
     task: int
     now: float
 
-    def send(self, text: str | None, revision: int | None = None) -> Outcome:
-        """Store a rewrite, or with no text withdraw it. With no revision, it counts as sent now."""
+    def send(self, text: str | None, stamp: Origin | int | None = None) -> Outcome:
+        """Store a rewrite, or with no text withdraw it.
+
+        `stamp` is a page's origin or a program's revision. With neither, it counts as sent now.
+        """
         if not (row := self._row()):
             return "unknown"
         latest = max(revision_at(self.now), row.version + 1)
-        revision = latest if revision is None else revision
+        revision = stamp if isinstance(stamp, int) else latest
+        origin = stamp if isinstance(stamp, Origin) else None
         if revision > latest + revision_at(CLOCK_TOLERANCE_SECONDS):
             return "early"  # it would beat texts that are really later
+        if origin and origin.device == row.device and origin.number <= row.number:
+            return "stored"  # it has come before
+        has_crossed = origin is not None and not origin.follows(row.version, row.device)
+        taken = {"version": revision, "device": origin and origin.device, "number": origin and origin.number}
         if text == row.text:
-            if revision > row.version:
-                self._change(version=revision, refusal=None)
+            if revision > row.version and not has_crossed:
+                self._change(**taken, refusal="crossed" if _leaves_a_choice(row, origin) else None)
             return "stored"
-        if refusal := self._refusal(row, text, revision):
+        if refusal := self._refusal(row, text, revision, has_crossed):
             self._change(kept=text or row.kept, refusal=refusal)
             return refusal
         self._remove_pair(row)
         pair = None if text is None else self._add_pair(row, text)
-        state = "written" if pair else "withdrawn"
-        kept = row.text or (None if row.kept == text else row.kept)
-        self._change(state=state, version=revision, pair_id=pair, kept=kept, refusal=None)
+        self._change(**taken, state="written" if pair else "withdrawn", pair_id=pair)
+        if not _leaves_a_choice(row, origin) or row.kept == text:
+            self._change(kept=row.text or (None if row.kept == text else row.kept), refusal=None)
         return "stored"
 
     def skip(self, draft: str) -> Outcome:
@@ -82,7 +90,9 @@ class WritingSheet:
         return "stored"
 
     def _row(self) -> Row | None:
-        query = _SHOWN.add_columns(rewrites.c.pair_id, *writing_tasks.c["key", "sentence_id", "story"])
+        query = _SHOWN.add_columns(
+            *rewrites.c["pair_id", "device", "number", "at"], *writing_tasks.c["key", "sentence_id", "story"]
+        )
         return self.connection.execute(query.where(self._own)).first()
 
     @property
@@ -92,12 +102,14 @@ class WritingSheet:
     def _change(self, **values: object) -> None:
         self.connection.execute(rewrites.update().where(self._own).values(**values, at=self.now))
 
-    def _refusal(self, row: Row, text: str | None, revision: int) -> Outcome | None:
+    def _refusal(self, row: Row, text: str | None, revision: int, has_crossed: bool) -> Outcome | None:
         """Why this text or withdrawal cannot stand, if so."""
         if revision <= row.version:
             return "superseded"
         if row.given:
             return "given"
+        if has_crossed:
+            return "crossed"
         if text is None:
             return None
         key = wording_key(text, self.tokenizer)
@@ -136,6 +148,11 @@ class WritingSheet:
             self._change(pair_id=None)
             self.connection.execute(pairs.delete().where(pairs.c.id == row.pair_id))
             self.connection.execute(raters.update().values(reached=None))  # its place may be used again
+
+
+def _leaves_a_choice(row: Row, origin: Origin | None) -> bool:
+    """Whether a crossed text awaits the writer, and this request was made before its page could know of that."""
+    return row.refusal == "crossed" and origin is not None and origin.earliest < revision_at(row.at)
 
 
 def work_of(connection: sa.Connection, rater: int, held: Collection[int], most: int | None) -> list[dict[str, Any]]:

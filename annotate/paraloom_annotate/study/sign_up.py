@@ -11,7 +11,7 @@ from paraloom_annotate.assignment.eligibility import fill_panels
 from paraloom_annotate.raters.invitations import address_of, hashed, holder_of_id, is_local, new_token
 from paraloom_annotate.raters.roster import unused_name
 from paraloom_annotate.raters.staffing import Terms, places_left, places_taken, store_terms, stored_terms
-from paraloom_annotate.rewriting.writing_tasks import is_writing_open
+from paraloom_annotate.rewriting.writing_tasks import has_free_task
 from paraloom_annotate.study.consent import consent_of
 from paraloom_annotate.study.leaving import has_free_pair
 from paraloom_core import limits
@@ -22,7 +22,7 @@ from paraloom_core.store.schema import links, pairs, participant_ids, raters
 from paraloom_core.text.normalizing import name_key
 from paraloom_core.workspace import Workspace
 
-Refusal = Literal["closed", "full", "no_work", "id_taken"]
+Refusal = Literal["unknown", "closed", "full", "no_work", "id_taken"]
 
 _NEWCOMER = {"rater": 0, "panels": 1, "remainder": 0}
 _PLACEHOLDER = re.compile(r"\{\{|\{%|\$\{")  # as in {{%PROLIFIC_PID%}}, which the platform should have filled in
@@ -105,26 +105,30 @@ def participant_id_of(connection: sa.Connection, rater: int) -> str | None:
     return connection.execute(own).scalar_one_or_none()
 
 
-def why_shut(connection: sa.Connection, terms: Terms, settings: Settings, now: float) -> Refusal | None:
-    """Why nobody can join just now, if so.
+def why_shut(connection: sa.Connection, terms: Terms | None, settings: Settings, now: float) -> Refusal | None:
+    """Why nobody can join just now, if so. A link that was replaced or mistyped has no terms.
 
     A class may sign up before there are pairs, but nobody should start paid work when there is none.
     """
+    if terms is None:
+        return "unknown"
     if not terms.is_open:
         return "closed"
     if not places_left(connection):
         return "full"
     if not settings.study.completion or has_free_pair(connection, _NEWCOMER, settings.rating, now):
         return None
-    return None if is_writing_open(connection) else "no_work"
+    return None if has_free_task(connection, _NEWCOMER["rater"], settings.rating, now) else "no_work"
 
 
 def join(
-    connection: sa.Connection, terms: Terms, token: str, participant_id: str, settings: Settings, now: float
+    connection: sa.Connection, terms: Terms | None, token: str, participant_id: str, settings: Settings, now: float
 ) -> int | Refusal:
     """Make a rater whose invitation has this token, and return their id. The same token gives the same rater again."""
     if known := connection.scalar(sa.select(links.c.rater_id).where(links.c.token_hash == hashed(token))):
         return int(known)
+    if terms is None:
+        return "unknown"
     if participant_id and holder_of_id(connection, participant_id):
         return "id_taken"
     if refusal := why_shut(connection, terms, settings, now):

@@ -15,15 +15,16 @@ from flask import abort, g, jsonify, make_response, request
 from flask.typing import ResponseReturnValue
 from werkzeug import Response
 
-from paraloom_annotate.assignment.answer_sheets import revision_at
 from paraloom_annotate.assignment.eligibility import state_of
-from paraloom_annotate.raters.invitations import Visitor, hashed, visitor_with
+from paraloom_annotate.assignment.standing import Origin, revision_at
+from paraloom_annotate.raters.invitations import Visitor, hashed, sender_with, visitor_with
 from paraloom_annotate.study.consent import consent_of
 from paraloom_annotate.web.campaign import campaign, go_to, translation
-from paraloom_annotate.web.forms import allow_upload, revision_sent
+from paraloom_annotate.web.forms import allow_upload, stamp_sent
 from paraloom_core import limits
 from paraloom_core.store.participants import GONE, WITHDRAWN
 from paraloom_core.store.queries import Row
+from paraloom_core.text.normalizing import clean_line
 
 _OPEN = {"static", "follow_link", "joining.page", "joining.sign_up"}
 # These check the link inside the transaction that stores the answer, which spares every rating a second one.
@@ -32,6 +33,7 @@ _A_MINUTE = 60
 _A_YEAR = 365 * 24 * 3600
 
 CONSENT = "consent"
+_NOBODY = "nobody"
 
 # These call `checked_barrier` in the transaction that stores the answer, or show the barrier themselves.
 _SEE_TO_IT_THEMSELVES = {"api.rate", "api.skip", "api.flag", "api.next_pair", "pages.home", "pages.service_worker"}
@@ -83,30 +85,65 @@ class Gate:
         # The other role's cookie only serves to answer 403 in place of 401.
         token = _bearer() or request.cookies.get(_cookie(for_owner)) or request.cookies.get(_cookie(not for_owner))
         visitor = self.visitor_for(token) if token else None
-        if visitor is None:
+        # People share browsers, so a page says whom it is for. It must not act as the next person.
+        meant = None if for_owner else request.headers.get("X-Rater") or request.args.get("for")
+        if meant and not (visitor and visitor.identity == meant) and _admit_delivery(meant):
+            return
+        if not token or visitor is None:
             abort(401, "no_link")
         if (visitor.rater is None) != for_owner:
             abort(403, "not_allowed")
-        # Two people may share a browser. A tab left open by one must not rate as the other.
-        if request.headers.get("X-Rater", str(visitor.rater)) != str(visitor.rater):
+        if meant and meant != visitor.identity:
             abort(401, "other_rater")
-        g.visitor, g.token = visitor, token
+        admit(visitor, token)
+
+
+def admit(visitor: Visitor, token: str) -> None:
+    """Make this the visitor of the request."""
+    g.visitor, g.token, g.token_hash = visitor, token, hashed(token)
+
+
+def _admit_delivery(identity: str) -> bool:
+    """Admit an answer that a rater left unsent in a browser where they are no longer signed in, if this is one."""
+    key = request.headers.get("X-Delivery-Key")
+    if not key or request.method not in ("PUT", "DELETE"):
+        return False
+    if sender := sender_with(campaign().store, clean_line(identity), key):
+        g.visitor, g.token_hash = sender
+    return sender is not None
+
+
+def barrier_of_browser() -> str | None:
+    """The barrier of a rater who is not signed in here: their answer is stored, but they are given no work."""
+    return None if "token" in g else "signed out"
 
 
 def sign_in(response: Response, visitor: Visitor, token: str) -> None:
     """Leave the visitor's token in a cookie. The owner has one of their own, and so can rate in the same browser."""
     set_cookie(response, _cookie(visitor.rater is None), token)
+    if visitor.identity:
+        _tell_pages(response, visitor.identity)
 
 
-def set_cookie(response: Response, name: str, value: str, seconds: int = _A_YEAR) -> None:
+def sign_out(response: Response) -> None:
+    set_cookie(response, _cookie(for_owner=False), "", seconds=0)
+    _tell_pages(response, _NOBODY)
+
+
+def _tell_pages(response: Response, identity: str) -> None:
+    """Say who is signed in, in a cookie that old tabs and pages kept for offline use can read."""
+    set_cookie(response, f"{campaign().cookie}-rater", identity, is_secret=False)
+
+
+def set_cookie(response: Response, name: str, value: str, seconds: int = _A_YEAR, is_secret: bool = True) -> None:
     secure = request.is_secure or request.headers.get("X-Forwarded-Proto") == "https"
     path = request.headers.get("X-Forwarded-Prefix") or request.script_root or "/"
-    response.set_cookie(name, value, max_age=seconds, path=path, httponly=True, samesite="Lax", secure=secure)
+    response.set_cookie(name, value, max_age=seconds, path=path, httponly=is_secret, samesite="Lax", secure=secure)
 
 
 def form_token() -> str:
-    """A proof for the visitor's forms, which another site cannot work out."""
-    return hmac.new(g.token.encode(errors="replace"), b"form", "sha256").hexdigest()
+    """A proof for the visitor's forms in this project, which another site cannot work out."""
+    return hmac.new(g.token.encode(errors="replace"), f"form {campaign().cookie}".encode(), "sha256").hexdigest()
 
 
 def _bearer() -> str | None:
@@ -151,7 +188,7 @@ def checked_barrier(rater: Row) -> str | None:
     """Return the rater's barrier, or refuse the request if nothing of it may be stored or shown."""
     if not (barrier := barrier_of(rater)):
         return None
-    if barrier in GONE and not (barrier == WITHDRAWN and _was_given_before(rater.stopped_at)):
+    if barrier in GONE and not (barrier == WITHDRAWN and _may_be_from_before(rater.stopped_at)):
         _refuse(barrier, "withdrawn")
     if rater.consent is None and consent_of(campaign().workspace):
         _refuse(barrier, "consent_due")
@@ -173,10 +210,11 @@ def check_barriers() -> ResponseReturnValue | None:
     return None
 
 
-def _was_given_before(moment: float) -> bool:
-    """Whether the request brings an answer that was given before this Unix time."""
-    revision = None if request.method == "GET" else revision_sent()
-    return revision is not None and revision < revision_at(moment)
+def _may_be_from_before(moment: float) -> bool:
+    """Whether the request brings an answer that may have been given before this Unix time."""
+    stamp = None if request.method == "GET" else stamp_sent()
+    earliest = stamp.earliest if isinstance(stamp, Origin) else stamp
+    return earliest is not None and earliest < revision_at(moment)
 
 
 def _refuse(barrier: str, message: str) -> NoReturn:

@@ -12,37 +12,29 @@ from pydantic import BaseModel, BeforeValidator, Field
 
 from paraloom_annotate.assignment.answer_sheets import (
     HISTORY_PAGE,
-    Answer,
     AnswerSheet,
-    FlagReason,
     Receipt,
     context_of,
+    crossings_of,
     history_of,
-    in_order,
-    revision_at,
 )
+from paraloom_annotate.assignment.control_items import may_show_context
 from paraloom_annotate.assignment.eligibility import is_swapped, pair_as_shown
 from paraloom_annotate.assignment.handout import ClientState, Handout, hand_out
 from paraloom_annotate.assignment.leasing import arrive
+from paraloom_annotate.assignment.standing import Answer, FlagReason, in_order, revision_at
 from paraloom_annotate.raters import wording
-from paraloom_annotate.raters.invitations import hashed
 from paraloom_annotate.study.leaving import pause_if_failing
-from paraloom_annotate.web.access import checked_barrier
+from paraloom_annotate.web.access import barrier_of_browser, checked_barrier
 from paraloom_annotate.web.campaign import campaign, translation
-from paraloom_annotate.web.forms import (
-    Comment,
-    Revision,
-    WholeNumber,
-    json_body,
-    parsed,
-    revision_sent,
-)
+from paraloom_annotate.web.forms import Comment, WholeNumber, json_body, parsed, stamp_sent
 from paraloom_core import limits
 from paraloom_core.policy import RatingPolicy
 from paraloom_core.questions import Choices, Question
 from paraloom_core.scale import RatingScale
 from paraloom_core.store.queries import Row
 from paraloom_core.store.stored_policy import stored_policy
+from paraloom_core.store.stored_texts import Surroundings
 from paraloom_core.text.normalizing import clean_line, fingerprint
 
 blueprint = Blueprint("api", __name__, url_prefix="/api")
@@ -81,10 +73,6 @@ class _Flag(BaseModel):
     comment: Comment = ""
 
 
-class _UndoQuery(BaseModel):
-    version: Revision
-
-
 class _HistoryQuery(BaseModel):
     start: WholeNumber = 0
 
@@ -112,7 +100,7 @@ def next_pair() -> ResponseReturnValue:
 
 @blueprint.put("/ratings/<anything:pair>")
 def rate(pair: str) -> ResponseReturnValue:
-    body, revision = json_body(), revision_sent()
+    body, stamp = json_body(), stamp_sent()
 
     def give(sheet: AnswerSheet) -> Receipt:
         policy, scale = sheet.policy, sheet.policy.scale
@@ -125,8 +113,8 @@ def rate(pair: str) -> ResponseReturnValue:
         choices = None
         if "choices" in body:
             as_shown = _checked_choices(parsed(_RatingChoices, body, _SEND_CHOICES).choices, rating, policy)
-            choices = in_order(as_shown, is_swapped(policy.seed, sheet.rater.id, pair))
-        return sheet.give(Answer("rating", rating.score, choices=choices), revision, rating.seconds)
+            choices = in_order(as_shown, is_swapped(_seed_shown(rating.scheme, policy), sheet.rater.id, pair))
+        return sheet.give(Answer("rating", rating.score, choices=choices), stamp, rating.seconds)
 
     return _then_next(give, pair)
 
@@ -159,8 +147,9 @@ def withdraw_flag(pair: str) -> ResponseReturnValue:
 
 @blueprint.delete("/answers/<anything:pair>")
 def undo(pair: str) -> ResponseReturnValue:
-    revision = parsed(_UndoQuery, request.args).version
-    return _then_next(lambda sheet: sheet.undo(revision), pair)
+    if (stamp := stamp_sent()) is None:
+        abort(400, "The field “version” is missing.")
+    return _then_next(lambda sheet: sheet.undo(stamp), pair)
 
 
 @blueprint.get("/scheme")
@@ -175,19 +164,30 @@ def scheme() -> ResponseReturnValue:
 def history() -> ResponseReturnValue:
     start = parsed(_HistoryQuery, request.args).start
     with campaign().store.reading() as connection:
-        answers = history_of(connection, g.visitor.rater, campaign().settings.seed, start)
+        answers = history_of(connection, g.visitor.rater, _shuffle_seed(), start)
     return jsonify(answers=answers, more=len(answers) == HISTORY_PAGE)
 
 
 @blueprint.get("/context/<anything:pair>")
 def context(pair: str) -> ResponseReturnValue:
     with campaign().store.reading() as connection:
-        return jsonify(sides=context_of(connection, g.visitor.rater, campaign().settings.seed, pair))
+        if not may_show_context(connection, campaign().settings.rating):
+            return jsonify(sides=[Surroundings([], [])] * 2)
+        return jsonify(sides=context_of(connection, g.visitor.rater, _shuffle_seed(), pair))
+
+
+@blueprint.get("/guidelines")
+def guidelines() -> ResponseReturnValue:
+    return jsonify(campaign().guidelines())
+
+
+def _shuffle_seed() -> int | None:
+    return RatingPolicy.of(campaign().settings).shuffle_seed
 
 
 def _give(pair: str, answer: Answer) -> ResponseReturnValue:
-    revision = revision_sent()
-    return _then_next(lambda sheet: sheet.give(answer, revision), pair)
+    stamp = stamp_sent()
+    return _then_next(lambda sheet: sheet.give(answer, stamp), pair)
 
 
 def _then_next(act: Callable[[AnswerSheet], Receipt], pair: str) -> ResponseReturnValue:
@@ -196,25 +196,29 @@ def _then_next(act: Callable[[AnswerSheet], Receipt], pair: str) -> ResponseRetu
     settings = here.settings
     with here.store.writing() as connection:
         now = time.time()
-        if not (rater := arrive(connection, hashed(g.token), settings.rating, now)):
+        if not (rater := arrive(connection, g.token_hash, settings.rating, now)):
             abort(401, "no_link")
         barrier = checked_barrier(rater)
         policy = stored_policy(connection, rater.policy)
-        receipt = act(AnswerSheet(connection, settings.rating, rater, pair, now, policy))
-        barrier = barrier or pause_if_failing(connection, rater, settings)
+        sheet = AnswerSheet(connection, settings.rating, rater, pair, now, policy)
+        receipt = act(sheet)
+        barrier = barrier or pause_if_failing(connection, rater, settings) or barrier_of_browser()
         if barrier:
             body: dict[str, Any] = {"pair": None, "stopped": barrier}
         else:
             client = _client_state()
             handout = hand_out(connection, rater, client, settings, now)
             reply_for = _for_the_page if client.is_page else _for_a_program
-            body = reply_for(handout, client, partial(pair_as_shown, settings.seed, rater.id))
+            body = reply_for(handout, client, partial(pair_as_shown, policy.shuffle_seed, rater.id))
+            if client.is_page and request.method == "GET":
+                body["crossings"] = crossings_of(sheet)
     if "page" in asked or "version" in asked:
-        is_reversed = bool(policy.questions) and is_swapped(policy.seed, rater.id, pair)
+        is_reversed = bool(policy.questions) and is_swapped(policy.shuffle_seed, rater.id, pair)
         body |= {
             "time": revision_at(time.time()),
             "receipt": receipt.as_shown(is_reversed),
             "scheme": scheme_key(policy),
+            "guidelines": here.guidelines_key(),
         }
     if receipt.outcome in _REFUSALS and request.method != "GET":
         key, status = _REFUSALS[receipt.outcome]
@@ -272,7 +276,16 @@ def scheme_key(policy: RatingPolicy) -> str:
     A page sends it with each rating, which may have waited offline while the owner changed the settings.
     """
     wording = f"{fingerprint(repr(policy.scale), repr(policy.questions)):x}"[:_WORDING_KEY_DIGITS]
-    return ".".join([_scale_key(policy.scale), wording, *(_question_key(each, policy) for each in policy.questions)])
+    questions = [_question_key(question, policy.shuffle_seed) for question in policy.questions]
+    return ".".join([_scale_key(policy.scale), wording, *questions])
+
+
+def _seed_shown(scheme: str | None, policy: RatingPolicy) -> int | None:
+    """The seed by which the page with this `scheme_key` ordered the sentences."""
+    if scheme is None:
+        return policy.shuffle_seed
+    was_shuffled = any(_question_key(question, policy.seed) in scheme.split(".") for question in policy.questions)
+    return policy.seed if was_shuffled else None
 
 
 def _is_on_another_scale(scheme: str | None, policy: RatingPolicy) -> bool:
@@ -286,8 +299,8 @@ def _checked_choices(sent: dict[str, list[str]] | None, rating: _Rating, policy:
         return None
     asked = {question.name: question for question in policy.questions if question.is_asked(rating.score)}
     if rating.scheme is not None:
-        keys_shown = rating.scheme.split(".")
-        unchanged = [name for name, question in asked.items() if _question_key(question, policy) in keys_shown]
+        keys_shown, seed = rating.scheme.split("."), _seed_shown(rating.scheme, policy)
+        unchanged = [name for name, question in asked.items() if _question_key(question, seed) in keys_shown]
         sent = {name: sent[name] for name in unchanged if name in sent}
     elif not sent.keys() <= asked.keys():
         abort(400, f"The questions for a score of {rating.score} are: {', '.join(asked) or 'none'}.")
@@ -301,6 +314,6 @@ def _scale_key(scale: RatingScale) -> str:
     return f"{scale.lowest}_{scale.highest}"
 
 
-def _question_key(question: Question, policy: RatingPolicy) -> str:
+def _question_key(question: Question, seed: int | None) -> str:
     """A short text that changes with the question, and with the seed, which decides the order of the sentences."""
-    return f"{fingerprint(question.key, str(policy.seed)):x}"[:_QUESTION_KEY_DIGITS]
+    return f"{fingerprint(question.key, str(seed)):x}"[:_QUESTION_KEY_DIGITS]

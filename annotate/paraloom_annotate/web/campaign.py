@@ -2,6 +2,7 @@
 
 import secrets
 import threading
+import zlib
 from contextlib import suppress
 from pathlib import Path
 from typing import cast
@@ -12,8 +13,9 @@ from werkzeug import Response
 
 from paraloom_annotate.assignment.leasing import open_campaign
 from paraloom_annotate.assignment.slots import follow_settings
-from paraloom_annotate.raters.invitations import copy_owner_links, shared_address
-from paraloom_annotate.raters.wording import Translation, read_translations
+from paraloom_annotate.raters.invitations import copy_owner_links
+from paraloom_annotate.raters.local_network import shared_address
+from paraloom_annotate.raters.wording import Translation, guidelines_html, read_translations
 from paraloom_core.errors import ParaloomError, StoreError, quoted
 from paraloom_core.remedies import SettingName
 from paraloom_core.settings import Settings
@@ -39,7 +41,7 @@ class Campaign:
         self.settings_problem: str | None = None  # why the present paraloom.toml is not in force
         self.port: int | None = None  # known if the server is our own
         self._lock = threading.Lock()
-        self._followed = self._settings_bytes()
+        self._followed = _bytes_of(self.workspace.settings_file)
         self._open()
 
     @property
@@ -52,6 +54,15 @@ class Campaign:
         shared = shared_address(self.settings.rating, self.port or self.settings.rating.port)
         return (shared or request.form.get("base_url") or request.url_root).rstrip("/")
 
+    def guidelines_key(self) -> str:
+        """A short text that changes with the guidelines."""
+        return f"{zlib.crc32(_bytes_of(self.workspace.guidelines_file)):x}"
+
+    def guidelines(self) -> dict[str, str]:
+        """The guidelines as they are now: their `key` and their `html`."""
+        key = self.guidelines_key()
+        return {"key": key, "html": guidelines_html(self.workspace) if self.workspace.guidelines_file.is_file() else ""}
+
     def admit_owner_of(self, other: "Campaign", keep_signed_in: bool) -> None:
         """Let in the owner of the app that this one replaces. `keep_signed_in` holds for their open tabs too."""
         copy_owner_links(other.store, self.store)
@@ -62,7 +73,7 @@ class Campaign:
 
     def follow_settings(self) -> None:
         """Take up any change to paraloom.toml. While it is broken, the last good settings stay in force."""
-        if (now := self._settings_bytes()) == self._followed:
+        if (now := _bytes_of(self.workspace.settings_file)) == self._followed:
             return
         with self._lock:
             if now == self._followed:
@@ -80,7 +91,7 @@ class Campaign:
     def take_up_settings(self) -> None:
         """Put in force a change to the settings that the app has made itself. Raises if that cannot be done."""
         with self._lock:
-            self._followed = self._settings_bytes()
+            self._followed = _bytes_of(self.workspace.settings_file)
             self._open()
             self.settings_problem = None
 
@@ -90,11 +101,12 @@ class Campaign:
         with self.store.writing() as connection:
             open_campaign(connection, self.settings.rating)
 
-    def _settings_bytes(self) -> bytes:
-        """The settings file, which is compared whole, since some disks keep the time of a change only to 2 seconds."""
-        with suppress(OSError):
-            return self.workspace.settings_file.read_bytes()
-        return b""
+
+def _bytes_of(file: Path) -> bytes:
+    """A file's content, by which a change is told, since some disks keep the time of one only to 2 seconds."""
+    with suppress(OSError):
+        return file.read_bytes()
+    return b""
 
 
 def campaign() -> Campaign:

@@ -8,10 +8,11 @@ from types import UnionType
 from typing import IO, Annotated, Any, TypeVar, Union, cast, get_args, get_origin
 
 from flask import Request, abort, current_app, request
-from pydantic import BaseModel, BeforeValidator, ValidationError
+from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 from pydantic_core import ErrorDetails
 from werkzeug.datastructures import MultiDict
 
+from paraloom_annotate.assignment.standing import Origin
 from paraloom_core import limits
 from paraloom_core.text.normalizing import clean_line
 
@@ -92,13 +93,18 @@ def _sentence_for(error: ErrorDetails) -> str:
     return f"{field} is not valid: {problem[:1].lower()}{problem[1:]}."
 
 
-class _RevisionQuery(BaseModel):
-    version: Revision | None = None
+class _StampQuery(BaseModel):
+    version: Revision
+    device: Annotated[str, Field(pattern=r"^[0-9a-z-]{1,40}$")] | None = None
+    earliest: Revision = 0
 
 
-def revision_sent() -> int | None:
-    """The revision that the request's query gives as `version`."""
-    return parsed(_RevisionQuery, request.args).version if "version" in request.args else None
+def stamp_sent() -> Origin | int | None:
+    """What the query says of an answer's place among others: a page's origin, or the revision that a program states."""
+    if not request.args.get("version"):
+        return None
+    sent = parsed(_StampQuery, request.args)
+    return Origin(sent.device, sent.version, sent.earliest) if sent.device else sent.version
 
 
 def json_body() -> dict[str, Any]:

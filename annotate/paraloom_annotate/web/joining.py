@@ -11,13 +11,12 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
-import sqlalchemy as sa
 from flask import Blueprint, abort, current_app, make_response, request
 from flask.typing import ResponseReturnValue
 from pydantic import BaseModel
+from werkzeug import Response
 
 from paraloom_annotate.raters.invitations import TOKEN_BYTES, Visitor, holder_of_id, new_token, visitor_with
-from paraloom_annotate.raters.staffing import Terms
 from paraloom_annotate.study.consent import accept, consent_of
 from paraloom_annotate.study.sign_up import Refusal, is_participant_id, join, terms_behind, why_shut
 from paraloom_annotate.web.access import client_address, set_cookie, sign_in
@@ -89,15 +88,16 @@ blueprint.record_once(lambda setup: setup.app.extensions.update(sign_ups=_Thrott
 def page(token: str) -> ResponseReturnValue:
     here, ticket, participant_id = campaign(), _Ticket.of_visitor(), _id_in_address()
     with here.store.reading() as connection:
-        refusal = why_shut(connection, _terms(connection, token), here.settings, time.time())
+        terms = terms_behind(connection, token)
+        refusal = why_shut(connection, terms, here.settings, time.time())
         holder = holder_of_id(connection, participant_id) if participant_id else None
-    if joined := visitor_with(here.store, ticket.token_for(participant_id)):  # the reply to their form was lost
-        return _signed_in(joined, ticket.token_for(participant_id))
+    if signed_in := _signed_in(ticket.token_for(participant_id)):  # the reply to their form was lost
+        return signed_in
     user = _user_of_browser()
     if user and user.rater == holder:
         return go_to("")
     if user and not participant_id and "other" not in request.args:
-        return study_page("join_known", None, name=user.name)
+        return study_page("join_known", None, name=user.name, identity=user.identity)
     return _refused(refusal, 200) if refusal else _form(ticket, participant_id)
 
 
@@ -117,18 +117,14 @@ def sign_up(token: str) -> ResponseReturnValue:
 
     personal = ticket.token_for(participant_id)
     with here.store.writing() as connection:
-        rater = join(connection, _terms(connection, token), personal, participant_id, settings, time.time())
+        rater = join(connection, terms_behind(connection, token), personal, participant_id, settings, time.time())
         if isinstance(rater, int) and consent:
             accept(connection, rater, consent)
     if isinstance(rater, int):
-        return _signed_in(Visitor(rater, None), personal)
+        return _signed_in(personal) or abort(401, "no_link")
     if rater == "id_taken" and not _id_in_address():  # it may be a typing error
         return _form(ticket, participant_id, "join_id_taken", "join_lost")
     return _refused(rater, 409)
-
-
-def _terms(connection: sa.Connection, token: str) -> Terms:
-    return terms_behind(connection, token) or abort(404, "unknown_link")
 
 
 def _given_in_address() -> str:
@@ -165,10 +161,14 @@ def _form(ticket: _Ticket, participant_id: str, *problems: str) -> ResponseRetur
 
 
 def _refused(refusal: Refusal, status: int) -> ResponseReturnValue:
-    return study_page("notice", None, title="consent_title", text=f"join_{refusal}"), status
+    page = study_page("notice", None, title="consent_title", text=f"join_{refusal}")
+    return page, 404 if refusal == "unknown" else status
 
 
-def _signed_in(visitor: Visitor, token: str) -> ResponseReturnValue:
+def _signed_in(token: str) -> Response | None:
+    """Sign in the holder of this token, if it has one."""
+    if not (visitor := visitor_with(campaign().store, token)):
+        return None
     response = go_to("")
     sign_in(response, visitor, token)
     set_cookie(response, _Ticket.cookie(), "", seconds=0)  # or the next person at this browser would get the same link

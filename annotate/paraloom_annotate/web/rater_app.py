@@ -9,8 +9,9 @@ from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 from werkzeug.routing import PathConverter
 
+from paraloom_annotate.raters.invitations import delivery_key
 from paraloom_annotate.web import api, joining, rater_pages, study_pages, writing_pages
-from paraloom_annotate.web.access import Gate, check_barriers, form_token, set_cookie, sign_in
+from paraloom_annotate.web.access import Gate, admit, check_barriers, form_token, set_cookie, sign_in
 from paraloom_annotate.web.campaign import Campaign, language_cookie, root, translation
 from paraloom_annotate.web.forms import SpoolingRequest, allow_upload
 from paraloom_core import limits
@@ -59,7 +60,9 @@ def rating_app(workspace: Workspace, owner_home: Callable[[], str]) -> Flask:
         """Sign a visitor in. It stores nothing, so a chat app's preview of a link does no harm."""
         if (visitor := gate.visitor_for(token)) is None:
             abort(404, "unknown_link")
-        g.visitor, g.token = visitor, token
+        if "ask" in request.args and visitor.identity:  # by a page's address, which may have been passed on
+            return render_template("moved.html", name=visitor.name)
+        admit(visitor, token)
         response = make_response(owner_home() if visitor.rater is None else rater_pages.home())
         sign_in(response, visitor, token)
         return response
@@ -73,7 +76,10 @@ def rating_app(workspace: Workspace, owner_home: Callable[[], str]) -> Flask:
     app.register_error_handler(HTTPException, _refusal)
     app.register_error_handler(ParaloomError, lambda error: _problem(error.message, 409))
     app.register_error_handler(StoreError, lambda error: _unavailable(app, error))
-    app.context_processor(lambda: {"root": root(), "_": translation(), "form_token": form_token})
+    app.context_processor(
+        lambda: {"root": root(), "_": translation(), "form_token": form_token, "cookie": campaign.cookie}
+    )
+    app.jinja_env.filters["delivery_key"] = delivery_key
     app.jinja_env.filters["count"] = "{:,}".format
     return app
 

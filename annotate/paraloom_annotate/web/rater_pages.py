@@ -5,13 +5,10 @@ from typing import Annotated, Any
 import sqlalchemy as sa
 from flask import Blueprint, abort, current_app, g, render_template, request, send_file
 from flask.typing import ResponseReturnValue
-from markupsafe import Markup
 from pydantic import BaseModel, Field
 
 from paraloom_annotate.assignment.control_items import answer_practice, feedback_on, practice_of
 from paraloom_annotate.assignment.eligibility import may_rate, state_of
-from paraloom_annotate.raters.invitations import hashed
-from paraloom_annotate.raters.wording import guidelines_html
 from paraloom_annotate.rewriting.writing_tasks import takes_part
 from paraloom_annotate.web.campaign import campaign, go_to
 from paraloom_annotate.web.forms import Comment, parsed
@@ -45,7 +42,7 @@ def home() -> str:
         if page := page_due(connection, rater):
             return page
         if rater.step == "guidelines":
-            return _page("welcome.html", is_study=bool(rater.consent or rater.signed_up_at))
+            return _page("welcome.html", rater=rater, is_study=bool(rater.consent or rater.signed_up_at))
         if rater.step == "warm-up" and here.warm_up:
             return _warm_up(connection, rater.id, here.warm_up[0])
         if feedback := feedback_on(connection, rater.id, clean_line(request.args.get("answered", ""))):
@@ -64,8 +61,7 @@ def home() -> str:
 def stored_page(template: str, **values: Any) -> str:
     """Draw a page that holds no pair and no count, so that a browser may reopen it offline."""
     g.may_be_stored = True
-    key, link_hash = f"{campaign().cookie}-{g.visitor.rater}", hashed(g.token)[:_LINK_HASH_DIGITS]
-    return _page(template, storage_key=key, link_hash=link_hash, **values)
+    return _page(template, link_hash=g.token_hash[:_LINK_HASH_DIGITS], **values)
 
 
 @blueprint.get("/worker.js")
@@ -121,11 +117,10 @@ def _change(**values: object) -> None:
 
 
 def _page(template: str, **values: Any) -> str:
-    workspace = campaign().workspace
-    guidelines = Markup(guidelines_html(workspace) if workspace.guidelines_file.is_file() else "")
+    here = campaign()
     shared = {
-        "language": workspace.language,
-        "translations": campaign().translations.values(),
-        "guidelines": guidelines,
+        "language": here.workspace.language,
+        "translations": here.translations.values(),
+        "guidelines": here.guidelines(),
     }
     return render_template(template, **shared, **values)

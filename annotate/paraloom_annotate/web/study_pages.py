@@ -5,15 +5,17 @@ from typing import Any, Literal
 from urllib.parse import parse_qs
 
 import sqlalchemy as sa
-from flask import Blueprint, g, render_template, request
+from flask import Blueprint, g, make_response, render_template, request
 from flask.typing import ResponseReturnValue
+from markupsafe import Markup
 from pydantic import BaseModel
 
 from paraloom_annotate.assignment.eligibility import state_of
+from paraloom_annotate.raters.invitations import address_of, is_local
 from paraloom_annotate.study import leaving
 from paraloom_annotate.study.consent import accept, answers_of, consent_of, last_accepted, questions_of, store_answers
 from paraloom_annotate.study.sign_up import participant_id_of
-from paraloom_annotate.web.access import CONSENT, barrier_of
+from paraloom_annotate.web.access import CONSENT, barrier_of, sign_out
 from paraloom_annotate.web.campaign import campaign, go_to, query_with
 from paraloom_annotate.web.forms import parsed
 from paraloom_core.store.participants import COMPLETED, GONE, PAUSED, TO_ERASE, WITHDRAWN
@@ -121,6 +123,30 @@ def finish() -> ResponseReturnValue:
     return go_to("")
 
 
+@blueprint.post("/sign-out")
+def leave_browser() -> ResponseReturnValue:
+    """Sign the rater out of this browser. Their link goes on working."""
+    g.pop("visitor")
+    response = make_response(study_page("signed_out", None))
+    sign_out(response)
+    return response
+
+
+@blueprint.app_template_global()
+def link_for_a_phone() -> str | None:
+    """The visitor's personal link, if it opens on another device."""
+    link = address_of(campaign().address, f"r/{g.token}")
+    return None if is_local(link) else link
+
+
+@blueprint.app_template_filter()
+def qr_code(url: str) -> Markup:
+    """Draw an address as a QR code in SVG."""
+    import segno
+
+    return Markup(segno.make_qr(url, error="m").svg_inline(omitsize=True, light="#fff", svgclass=None, lineclass=None))
+
+
 def _questions_for(rater: Row) -> dict[str, list[str]]:
     lacks_consent = rater.consent is None and consent_of(campaign().workspace)
     return {} if lacks_consent or rater.stopped in GONE else questions_of(campaign().settings.study)
@@ -140,5 +166,5 @@ def _notice(rater: Row, title: str, text: str, code_or_address: str = "", goes_o
 def study_page(name: str, rater: Row | None, /, **values: Any) -> str:
     here = campaign()
     shared = {"translations": here.translations.values(), "contact": here.settings.study.contact}
-    values |= {"rater": rater, "storage_key": rater and f"{here.cookie}-{rater.id}", "query_with": query_with}
+    values |= {"rater": rater, "query_with": query_with}
     return render_template(f"study/{name}.html", **shared, **values)

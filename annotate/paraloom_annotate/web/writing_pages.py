@@ -8,13 +8,13 @@ from flask import Blueprint, g, jsonify, request
 from flask.typing import ResponseReturnValue
 from pydantic import BaseModel
 
-from paraloom_annotate.assignment.answer_sheets import revision_at
 from paraloom_annotate.assignment.eligibility import may_rate, state_of
+from paraloom_annotate.assignment.standing import revision_at
 from paraloom_annotate.rewriting.sending import Outcome, WritingSheet, work_of
 from paraloom_annotate.rewriting.writing_tasks import has_tasks_for, lease_tasks
-from paraloom_annotate.web.access import checked_barrier
+from paraloom_annotate.web.access import barrier_of_browser, checked_barrier
 from paraloom_annotate.web.campaign import campaign, go_to, translation
-from paraloom_annotate.web.forms import WholeNumber, json_body, line_up_to, parsed, revision_sent
+from paraloom_annotate.web.forms import WholeNumber, json_body, line_up_to, parsed, stamp_sent
 from paraloom_annotate.web.rater_pages import stored_page
 from paraloom_core import limits
 from paraloom_core.store.queries import count
@@ -59,14 +59,14 @@ def tasks() -> ResponseReturnValue:
 
 @blueprint.put("/api/rewrites/<task>")
 def send(task: str) -> ResponseReturnValue:
-    text, revision = parsed(_Rewrite, json_body()).text, revision_sent()
-    return _then_tasks(_id_of(task), lambda sheet: sheet.send(text, revision))
+    text, stamp = parsed(_Rewrite, json_body()).text, stamp_sent()
+    return _then_tasks(_id_of(task), lambda sheet: sheet.send(text, stamp))
 
 
 @blueprint.delete("/api/rewrites/<task>")
 def withdraw(task: str) -> ResponseReturnValue:
-    revision = revision_sent()
-    return _then_tasks(_id_of(task), lambda sheet: sheet.send(None, revision))
+    stamp = stamp_sent()
+    return _then_tasks(_id_of(task), lambda sheet: sheet.send(None, stamp))
 
 
 @blueprint.put("/api/rewrite-skips/<task>")
@@ -85,19 +85,20 @@ def _then_tasks(task: int, act: Callable[[WritingSheet], Outcome]) -> ResponseRe
     tokenizer = Tokenizer(here.workspace.language)
     with here.store.writing() as connection:
         rater, now = state_of(connection, g.visitor.rater), time.time()
-        barrier = checked_barrier(rater)
+        barrier = checked_barrier(rater) or barrier_of_browser()
         outcome = act(WritingSheet(connection, tokenizer, rater, task, now))
         held = [] if barrier else lease_tasks(connection, rater, here.settings.rating, now)
         body = {
             "receipt": {"outcome": outcome},
             "time": revision_at(now),
+            "guidelines": here.guidelines_key(),
             "tasks": work_of(connection, rater.id, held, None if "all" in request.args else _EARLIER_SHOWN),
             "written": count(connection, rewrites, rewrites.c.rater_id == rater.id, rewrites.c.state == "written"),
             "waiting": not held and has_tasks_for(connection, rater),
             "practice": not may_rate(connection, rater),
         }
     if barrier:
-        body["stopped"] = barrier
+        body |= {"stopped": barrier, "tasks": []}
     if outcome != "stored":
         body["error"] = translation()("early_version" if outcome == "early" else f"write_{outcome}")
     return jsonify(body), _STATUSES.get(outcome, 409)

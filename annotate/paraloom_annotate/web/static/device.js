@@ -1,4 +1,4 @@
-// What the device keeps for a rater, and its reckoning of the server's time.
+// What the device keeps for a rater.
 
 // Storage can be full, or switched off.
 export function stored(action) {
@@ -6,32 +6,34 @@ export function stored(action) {
 }
 export const recall = (key) => stored((storage) => JSON.parse(storage.getItem(key)));
 export const remember = (key, value) => stored((storage) => !storage.setItem(key, JSON.stringify(value))) ?? false;
+export const keysFrom = (start) => (stored(Object.keys) ?? []).filter((key) => key.startsWith(start));
 
-const ticks = () => Math.round(performance.now() * 1000);
+// Tells the server what is known of an answer's place in time: which device gave it, after which others, and after
+// which reply. The device's own clock may say anything, so it serves only to keep the numbers of two tabs apart.
+export class Stamps {
+  #own = { device: crypto.getRandomValues(new Uint32Array(2)).join("-"), number: 0, earliest: 0 };
 
-// In Unix microseconds. Only the passing of time is taken from the device, whose own clock may say anything.
-export class ServerClock {
   constructor(key) {
-    const { earliest, offset } = recall(key) ?? { earliest: 0, offset: 0 };
-    Object.assign(this, { key, offset, origin: earliest - ticks() });
+    this.key = key;
   }
 
-  // It cannot be earlier than this, but may be later: ticks stop while a phone sleeps or the page is closed.
-  earliest() {
-    return this.origin + ticks();
+  get device() {
+    return this.#change({}).device;
   }
 
-  now() {
-    this.offset = Math.max(this.offset, this.earliest() - Date.now() * 1000); // the device's clock was set back
-    remember(this.key, { earliest: this.earliest(), offset: this.offset });
-    return Date.now() * 1000 + this.offset;
+  next(after) {
+    return this.#change({ number: Math.max(Date.now() * 1000, this.#change({}).number + 1, after + 1) });
   }
 
-  // The server said `time` in answer to a request sent at `sentAt` by this clock.
-  correct(time, sentAt) {
-    if (sentAt > time || this.earliest() < time) this.origin = time - ticks();
-    if (sentAt > time) this.offset = time - Date.now() * 1000;
-    this.now();
+  hear(serverTime) {
+    this.#change({ earliest: serverTime });
+  }
+
+  #change(changes) {
+    const shared = recall(this.key);
+    this.#own = { ...shared?.number < this.#own.number ? this.#own : shared ?? this.#own, ...changes };
+    remember(this.key, this.#own);
+    return this.#own;
   }
 }
 

@@ -1,7 +1,7 @@
 // Answers stay on the device, in order, until the server has them. All tabs share them, and any may send them.
 
-import { ServerClock, recall, remember, stored } from "./device.js";
-import { root } from "./page.js";
+import { Stamps, keysFrom, recall, remember, stored } from "./device.js";
+import { cookie, deliveryKey, guidelinesKey, isLocked, rater, root, storageKey } from "./page.js";
 
 const RETRY_MS = 2000;
 const REQUEST_MS = 20000;
@@ -16,26 +16,28 @@ export class Outbox {
   #wish = null;
   #isStopped = false; // the rater has a consent text to read, or gets no more work
   #resume = () => {};
-  #moved = new Map(); // versions that had to be corrected
+  #guidelines = null; // the key of the server's
 
   // `page` has shownId(), onReply(reply, request) and onChange(), and may have a route of its own to ask.
-  constructor(key, rater, page) {
-    Object.assign(this, { prefix: `${key}:`, rater, page, clock: new ServerClock(`${key}-clock`) });
+  constructor(key, page) {
+    Object.assign(this, { prefix: `${key}:`, page, stamps: new Stamps(`${key}-stamps`) });
     addEventListener("online", () => this.#resume());
   }
 
   get waiting() {
-    const keys = (stored(Object.keys) ?? []).filter((key) => key.startsWith(this.prefix));
-    return [...keys.map(recall).filter(Boolean), ...this.unstored].sort((a, b) => a.number - b.number);
+    return [...keysFrom(this.prefix).map(recall).filter(Boolean), ...this.unstored].sort((a, b) => a.number - b.number);
   }
 
-  // An answer has a method, route, id and body. Its version is when it was given, but later than `after`.
-  add(answer, after = 0) {
-    const last = this.waiting.at(-1);
-    const version = Math.max(this.clock.now(), after + 1);
-    const added = { version, earliest: this.clock.earliest(), ...answer, number: Math.max(version, (last?.number ?? 0) + 1) };
-    added.version = this.#moved.get(added.version) ?? added.version;
-    this.#keep(added);
+  get hasNewGuidelines() {
+    return this.#guidelines !== null && this.#guidelines !== guidelinesKey();
+  }
+
+  // An answer has a method, route, id and body, and an undo also the device and version of the answer that it undoes.
+  // `seen` is the latest revision of the server's that the rater had before them.
+  add(answer, seen = 0) {
+    const { device, number, earliest } = this.stamps.next(this.waiting.at(-1)?.number ?? 0);
+    const added = { device, version: number, ...answer, number, earliest: Math.max(earliest, seen), rater, deliveryKey };
+    if (!remember(this.prefix + number, added)) this.unstored.push(added);
     this.send();
     return added;
   }
@@ -52,10 +54,11 @@ export class Outbox {
     try {
       while (this.waiting.length > 0 || this.#wish) {
         const [answer, next] = this.waiting;
-        await (answer?.version ? this.#deliver(answer, next ? "backlog" : "active") : this.#ask(answer));
+        await (answer ? this.#deliver(answer, next ? "backlog" : "active") : this.#ask());
         this.page.onChange();
         const hasSentAllItCan = this.waiting.length === 0 || this.trouble !== null;
-        if (this.#isStopped && hasSentAllItCan && !this.page.staysOpen) return location.replace(root);
+        if (this.#isStopped && hasSentAllItCan && !this.page.staysOpen && !isLocked()) return location.replace(root);
+        if (this.trouble && this.page.givesUp) return;
         if (this.trouble !== null) await new Promise((resume) => { this.#resume = resume; setTimeout(resume, RETRY_MS); });
       }
     } finally {
@@ -63,34 +66,34 @@ export class Outbox {
     }
   }
 
-  async request(path, method = "GET", body = undefined) {
-    const headers = { "Content-Type": "application/json", "X-Rater": this.rater };
-    const options = { method, headers, body: JSON.stringify(body), signal: AbortSignal.timeout?.(REQUEST_MS) };
-    const sentAt = this.clock.now();
+  // An answer is sent for the rater who gave it, whoever is signed in now.
+  async request(path, answer = {}) {
+    const headers = { "Content-Type": "application/json", "X-Rater": answer.rater ?? rater };
+    if (answer.deliveryKey) headers["X-Delivery-Key"] = answer.deliveryKey;
+    const options = { method: answer.method, headers, body: JSON.stringify(answer.body), signal: AbortSignal.timeout?.(REQUEST_MS) };
     const response = await fetch(`${root}api/${path}`, options);
     const reply = { ...await response.json(), status: response.status };
-    if (reply.time) this.clock.correct(reply.time, sentAt);
+    if (reply.time) this.stamps.hear(reply.time);
+    this.#guidelines = reply.guidelines ?? this.#guidelines;
     return reply;
   }
 
   async #deliver(answer, mode) {
-    const path = `${pathTo(answer.route, answer.id)}version=${answer.version}&page=${mode}`;
-    const reply = await this.#try(path, answer.method, answer.body);
-    if (reply.receipt?.outcome === "early") {
-      this.#correctVersions(reply.time);
-    } else if (reply.receipt || reply.status === 400) { // what is malformed would hold up all that waits behind it
+    // An answer that an earlier Paraloom left may lack any of these.
+    const { device = this.stamps.device, version = answer.number, earliest = 0 } = answer;
+    const query = new URLSearchParams({ device, version, earliest: Math.max(earliest, 0), page: mode });
+    const reply = await this.#try(pathTo(answer.route, answer.id) + query, answer);
+    if (reply.receipt || reply.status === 400) { // what is malformed would hold up all that waits behind it
       this.#forget(answer);
       if (reply.receipt && !reply.stopped) this.page.onReply(reply, { id: answer.id, answer });
     }
   }
 
-  // An answer that an earlier Paraloom left has no version, and must wait for the server's time.
-  async #ask(unversioned) {
-    const [wish, id] = [this.#wish ?? "active", this.page.shownId()];
+  async #ask() {
+    const [wish, id] = [this.#wish, this.page.shownId()];
     this.#wish = null;
-    const reply = await this.#try(`${this.page.route ?? "next"}?page=${unversioned ? "backlog" : wish}&shown=${encodeURIComponent(id)}`);
+    const reply = await this.#try(`${this.page.route ?? "next"}?page=${wish}&shown=${encodeURIComponent(id)}`);
     if (!reply.receipt) return this.refresh(wish);
-    if (unversioned) this.#correctVersions(reply.time);
     return reply.stopped || this.page.onReply(reply, { id, isIdle: wish === "idle" });
   }
 
@@ -101,28 +104,17 @@ export class Outbox {
     return reply;
   }
 
-  // A version in the future means that the device's clock was set forward while the server could not be asked.
-  #correctVersions(time) {
-    let previous = 0;
-    for (const answer of this.waiting) {
-      let version = answer.version ?? answer.number * 1000 + this.clock.offset;
-      if (version > time) {
-        const corrected = Math.max(Math.min(answer.earliest ?? time, time), previous + 1);
-        if (!this.#moved.has(version)) this.#moved.set(version, corrected);
-        version = this.#moved.get(version);
-      }
-      this.#keep({ ...answer, version });
-      previous = Math.max(previous, version);
-    }
-  }
-
-  #keep(answer) {
-    this.#forget(answer);
-    if (!remember(this.prefix + answer.number, answer)) this.unstored.push(answer);
-  }
-
   #forget({ number }) {
     stored((storage) => storage.removeItem(this.prefix + number));
     this.unstored = this.unstored.filter((answer) => answer.number !== number);
+  }
+}
+
+// Sends what waits in this browser's outboxes, also for people who have since left it. `except` are the page's own.
+export function sendUnsent(...except) {
+  for (const key of new Set(keysFrom(`${cookie}-`).filter((each) => each.includes(":")).map((each) => each.split(":")[0]))) {
+    const isOwn = [storageKey, `${storageKey}-writing`].includes(key);
+    const outbox = new Outbox(key, { staysOpen: true, givesUp: !isOwn, onReply() {}, onChange() {} });
+    if (!except.includes(key) && (isOwn || outbox.waiting.every((answer) => answer.deliveryKey))) outbox.send();
   }
 }

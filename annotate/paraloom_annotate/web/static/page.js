@@ -2,6 +2,8 @@
 
 export const element = (id) => document.getElementById(id);
 export const root = new URL(document.body.dataset.root, location.href).href;
+export const { cookie, rater, deliveryKey } = document.body.dataset; // the project's, and whom this page is for
+export const storageKey = `${cookie}-${rater}`;
 
 export function make(tag, className, ...children) {
   const made = Object.assign(document.createElement(tag), { className });
@@ -36,14 +38,70 @@ function cueMore(box) {
   else box.dataset.below = second.top > edge - 60 ? "second" : "more";
 }
 
+// People share browsers. A page locks itself once its rater has signed out, or another has signed in.
+const LOCK_CHECK_MS = 1000;
+const signedIn = () => document.cookie.match(`(?:^| )${cookie}-rater=(\\w+)`)?.[1];
+const [, openedFor, tokenInAddress] = location.hash.match(/^#for-(\w+)(?:-(\w+))?$/) ?? [];
+export const isLocked = () => Boolean(rater) && [signedIn(), openedFor].some((each) => each && each !== rater);
+
+function followLock() {
+  const locked = isLocked();
+  if (locked === !element("locked").hidden) return locked;
+  for (const dialog of document.querySelectorAll("dialog[open]")) dialog.close();
+  for (const part of document.querySelectorAll("body > :is(header, main)")) part.hidden = locked;
+  element("locked").hidden = !locked;
+  return locked;
+}
+
+// A chat app's "Open in browser" passes on the address but no cookie, so on a phone the address keeps the link.
+function addressOfRater(token) {
+  if (!matchMedia("(pointer: coarse)").matches) return `#for-${rater}`;
+  try {
+    if (token) sessionStorage.setItem(storageKey, token);
+    token = sessionStorage.getItem(storageKey);
+  } catch {
+    // Storage can be switched off. Only this page then has the link.
+  }
+  return token ? `#for-${rater}-${token}` : `#for-${rater}`;
+}
+
 // The link has set the cookie, so its token need not stay in the address bar or the history.
-if (/\/r\/\w+$/.test(location.pathname) && !document.querySelector("main.message")) {
+const tokenInPath = location.pathname.match(/\/r\/(\w+)$/)?.[1];
+if (tokenInPath && !document.querySelector("main.message:not(#locked)")) {
   for (const form of document.querySelectorAll("form[action]")) {
     form.setAttribute("action", new URL(form.getAttribute("action"), location.href));
   }
   for (const link of document.querySelectorAll("a[href], link[rel=icon]")) link.setAttribute("href", link.href);
   history.replaceState(null, "", root + document.body.dataset.home);
 }
+
+const ownLink = element("own-link");
+if (ownLink) ownLink.value = `${root}r/${ownLink.dataset.token}`;
+ownLink?.addEventListener("focus", () => ownLink.select());
+
+if (rater) {
+  if (!followLock()) history.replaceState(null, "", addressOfRater(tokenInPath ?? ownLink?.dataset.token ?? tokenInAddress));
+  setInterval(followLock, LOCK_CHECK_MS);
+  addEventListener("click", (event) => {
+    if (!followLock()) return;
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  }, true);
+} else if (tokenInAddress && !signedIn()) { // where someone has signed out, the history must not let the next one in
+  location.replace(`${root}r/${tokenInAddress}?ask`);
+}
+
+export const guidelinesKey = () => element("guidelines-text")?.dataset.key;
+
+// With no connection, the guidelines stay as the page has them.
+async function renewGuidelines() {
+  const reply = await fetch(`${root}api/guidelines`, { headers: { "X-Rater": rater } });
+  const { key, html } = await reply.json();
+  if (!reply.ok || key === guidelinesKey()) return;
+  element("guidelines-text").dataset.key = key;
+  element("guidelines-text").innerHTML = html;
+}
+document.querySelector("[data-opens=guidelines]")?.addEventListener("click", () => renewGuidelines().catch(() => {}));
 
 for (const input of document.getElementsByName("base_url")) input.value = root;
 for (const box of document.querySelectorAll(".sentences")) {

@@ -3,9 +3,9 @@
 
 import { keepPage, recall, remember } from "./device.js";
 import { showContext, showFlagForm, showHistory } from "./dialogs.js";
-import { Outbox } from "./outbox.js";
-import { element, fit, onPress, root, screenChanged } from "./page.js";
-import { Questions } from "./questions.js";
+import { Outbox, sendUnsent } from "./outbox.js";
+import { element, fit, onPress, root, screenChanged, storageKey } from "./page.js";
+import { Questions, labelsOf } from "./questions.js";
 
 const SLOW_MS = 1500;
 const FIRST_REPLY_MS = 4000;
@@ -15,15 +15,17 @@ const desk = element("desk").dataset;
 const words = JSON.parse(desk.words);
 const say = (key, values = {}) => words[key].replace(/\{(\w+)\}/g, (_, name) => values[name]);
 const buttons = [...document.querySelectorAll("[data-score]")];
-const outbox = new Outbox(desk.key, desk.rater, { shownId: () => shown?.pair.id ?? "", onReply, onChange: update });
-const questions = new Questions(`${desk.key}-draft`, desk.scheme, { onDone: rate, onStep: refit });
+const outbox = new Outbox(storageKey, { shownId: () => shown?.pair.id ?? "", onReply, onChange: update });
+const questions = new Questions(`${storageKey}-draft`, desk.scheme, { onDone: rate, onStep: refit });
 const isCurrent = (state) => (state?.scheme ?? desk.scheme) === desk.scheme; // the scale and questions of this page
-const saved = [recall(`${desk.key}-state`)].find(isCurrent);
+const saved = [recall(`${storageKey}-state`)].find(isCurrent);
 const steps = []; // what Undo can take back
 
-let server = null; // {time, scheme, pairs, done, share, most, pollSeconds, idleReason}
-let shown = null; // {pair, standing, since, version, isRevisit, isGone, isFitted}
-let message = recall(`${desk.key}-message`) ?? "";
+let server = null; // {at, scheme, pairs, done, share, most, pollSeconds, idleReason}
+let shown = null; // {pair, standing, since, version, isRevisit, isCrossed, isGone, isFitted}
+let message = recall(`${storageKey}-message`) ?? "";
+let crossings = []; // {pair, standing, others, version}: answers from two devices, between which the rater chooses
+let waitingSince = Infinity;
 let reloadsOffline = false;
 let pollTimer;
 
@@ -32,25 +34,34 @@ const isFlagged = ({ reason }) => reason !== null && reason !== "skip";
 // An answer that an earlier Paraloom left has no `after`.
 const endsPair = ({ after, method }) => (after ? isAnswered(after) : method === "PUT");
 const scoreOf = (button) => Number(button.dataset.score);
+const inText = (score) => `${score ?? "–"}`.replace("-", "\u200e-");
 const gainOf = (before, after) => Number(after.score !== null) - Number(before.score !== null);
 
 function onReply(reply, { id, answer, isIdle }) {
   const { workload, receipt } = reply;
-  const known = new Map([...(server ?? saved)?.pairs ?? [], ...reply.pairs].map((pair) => [pair.id, pair]));
+  // Under another scheme the sentences may be in another order, so its texts wait for the reload.
+  const texts = isCurrent(reply) ? [...(server ?? saved)?.pairs ?? [], ...reply.pairs] : [];
+  const known = new Map(texts.map((pair) => [pair.id, pair]));
   const pairs = reply.queue.map((each) => known.get(each)).filter(Boolean);
-  server = { ...server, time: reply.time, scheme: reply.scheme, pairs, done: reply.done, idleReason: isIdle ? null : reply.idle_reason };
+  server = { ...server, at: Date.now(), scheme: reply.scheme, pairs, done: reply.done, idleReason: isIdle ? null : reply.idle_reason };
   if (workload) {
     const most = workload.left === null ? null : reply.done + workload.left;
     Object.assign(server, { share: workload.share, most, pollSeconds: workload.poll_seconds });
   }
   const waiting = outbox.waiting;
   const lacksText = reply.queue.some((each) => !known.has(each) && !waiting.some((unsent) => unsent.id === each));
-  if (lacksText || (isIdle && !shown)) outbox.refresh("active");
+  if (isCurrent(reply) && (lacksText || (isIdle && !shown))) outbox.refresh("active");
+  if (receipt.outcome === "crossed") outbox.refresh("idle");
+  if (isCurrent(reply)) crossings = (reply.crossings ?? crossings).filter(({ pair }) => !waiting.some((unsent) => unsent.id === pair.id));
   if (reply.idle_reason?.state === "practice") location.reload();
 
   const { before, after } = receipt;
-  const hasReplaced = answer?.before && ![null, after.score, answer.before.score].includes(before.score);
-  if (hasReplaced && answer.route === "ratings") message = say("replaced", { score: `${before.score}`.replace("-", "\u200e-") });
+  const lastStep = steps.at(-1); // Undo acts on no other, so nothing is promised of an earlier one
+  const hasReplaced = answer?.route === "ratings" && answer.number === lastStep?.number && receipt.outcome === "stored";
+  if (hasReplaced && ![null, after.score, answer.before.score].includes(before.score)) {
+    lastStep.before = before;
+    message = say("replaced", { score: inText(before.score) });
+  }
   message = reply.error ?? message;
 
   if (shown && waiting.length === 0) {
@@ -58,10 +69,25 @@ function onReply(reply, { id, answer, isIdle }) {
     // A pair that is merely no longer leased stays until the rater does something: they may be reading it.
     shown.isGone ||= !shown.isRevisit && !isIdle && !reply.queue.includes(shown.pair.id);
     shown.isGone ||= isAboutIt && !answer && !isAnswered(shown.standing) && isAnswered(after);
+    shown.isGone ||= shown.isCrossed && !crossingOf(shown.pair);
     if (isAboutIt) Object.assign(shown, { standing: after, version: receipt.version });
   }
   clearTimeout(pollTimer);
   pollTimer = setTimeout(poll, 1000 * (server.pollSeconds ?? 1));
+}
+
+const crossingOf = ({ id }) => crossings.find(({ pair }) => pair.id === id);
+
+// What the notice says of crossed answers: those to the pair on the screen, or else how many pairs have some.
+function crossingNotice() {
+  const crossing = shown && crossingOf(shown.pair);
+  if (!crossing) return crossings.length > 0 && say("crossed_next", { number: crossings.length });
+  const all = [crossing.standing, ...crossing.others];
+  const scored = all.filter(({ reason, comment }) => reason === all[0].reason && comment === all[0].comment);
+  const withChoices = ({ score, choices }) => (choices ? `${inText(score)} (${labelsOf(choices).join(", ")})` : inText(score));
+  if (scored.length > 1) return say("crossed_scores", { answers: scored.map(withChoices).join(" / ") });
+  const flags = all.map((each) => (isFlagged(each) ? `${say(`flag_${each.reason}`)} ${each.comment}`.trim() : "–"));
+  return say("crossed_flags", { answers: flags.join(" / ") });
 }
 
 // An untouched page must not renew its leases for ever, but one with no pair takes the first that is free.
@@ -71,7 +97,7 @@ function poll() {
 
 function useSaved() {
   if (server || !saved) return;
-  const hasLapsed = outbox.clock.now() - saved.time > desk.offlineHours * 3600e6;
+  const hasLapsed = Date.now() - saved.at > desk.offlineHours * 3600e3;
   server = { ...saved, pairs: hasLapsed ? [] : saved.pairs, idleReason: null };
 }
 
@@ -83,10 +109,10 @@ function update() {
   const isDone = ({ id }) => latest.has(id) && endsPair(latest.get(id));
   if (server) {
     server.pairs = server.pairs.filter((pair) => !isDone(pair));
-    remember(`${desk.key}-state`, server);
+    remember(`${storageKey}-state`, server);
   }
   if (!isCurrent(server) && waiting.length === 0 && !questions.draft && !document.querySelector("dialog[open]")) {
-    remember(`${desk.key}-message`, message);
+    remember(`${storageKey}-message`, message);
     location.reload();
   }
   if (shown && !isAnswered(shown.standing) && isDone(shown.pair)) shown.isGone = true; // in another tab
@@ -97,6 +123,12 @@ function update() {
     questions.end();
     screenChanged({ unasked: true });
     if (server.pairs.length === 0) outbox.refresh("active");
+  }
+  if (!shown && crossings.length > 0) {
+    const [{ pair, standing, version }] = crossings;
+    screenChanged();
+    show(pair, standing, true);
+    Object.assign(shown, { version, isCrossed: true });
   }
   if (!shown && server?.pairs.length > 0) {
     if (!element("loading").hidden) screenChanged();
@@ -126,18 +158,23 @@ function draw(waiting) {
   for (const each of element("desk").querySelectorAll("section")) each.hidden = each.id !== section;
   for (const id of ["skip", "flag", "context"]) element(id).disabled = !shown;
   element("undo").disabled = steps.length === 0 && !questions.draft;
-  for (const button of buttons) button.classList.toggle("chosen", scoreOf(button) === shown?.standing.score);
+  const marked = shown ? [shown.standing, ...crossingOf(shown.pair)?.others ?? []] : [];
+  for (const button of buttons) button.classList.toggle("chosen", marked.some(({ score }) => score === scoreOf(button)));
   questions.draw();
   element("skipped").hidden = !server?.idleReason?.skipped;
   if (section === "waiting") setText("look-again", say("look_again", { time: timeIn(server.idleReason.look_in_seconds) }));
   if (server?.share !== undefined) drawProgress(section, doneWith(waiting));
 
   const isStuck = outbox.trouble !== null;
-  const isLate = waiting.length > 0 && (isStuck || outbox.clock.now() - waiting[0].number >= 1000 * SLOW_MS);
+  if (waiting.length === 0) waitingSince = Infinity;
+  else waitingSince = Math.min(waitingSince, performance.now());
+  const isLate = waiting.length > 0 && (isStuck || performance.now() - waitingSince >= SLOW_MS);
   const lines = [
     isStuck ? outbox.trouble || say("offline") : message,
     isLate && say("unsent", { number: waiting.length }),
     outbox.trouble === "" && !reloadsOffline && say("keep_open"),
+    crossingNotice(),
+    outbox.hasNewGuidelines && say("guidelines_changed"),
   ];
   setText("notice", lines.filter(Boolean).join(" "));
   if (shown && !shown.isFitted) fit(element("sentence1").parentElement);
@@ -178,6 +215,7 @@ function timeIn(seconds) {
 // `after` is what the page expects the rater's answers about the pair to add up to.
 function give(method, route, body, after) {
   const { pair, standing: before, version } = shown;
+  crossings = crossings.filter((crossing) => crossing.pair.id !== pair.id);
   steps.push(outbox.add({ method, route, id: pair.id, body, pair, before, after }, version));
   const endsShare = gainOf(before, after) > 0 && doneWith(outbox.waiting) === server.share;
   message = endsShare && (server.most ?? Infinity) > server.share ? say("share_done") : "";
@@ -205,8 +243,8 @@ function flag(form) {
 }
 
 function undo() {
-  const { id, version, earliest, pair, before, after } = steps.pop();
-  outbox.add({ method: "DELETE", route: "answers", id, version, earliest, pair, before: after, after: before });
+  const { id, device, version, pair, before, after } = steps.pop();
+  outbox.add({ method: "DELETE", route: "answers", id, device, version, pair, before: after, after: before });
   revisit(pair, before, say("undone"));
 }
 
@@ -241,8 +279,9 @@ addEventListener("beforeunload", (event) => {
   if (outbox.unstored.length > 0 || (outbox.trouble === "" && !reloadsOffline)) event.preventDefault();
 });
 
-if (message) remember(`${desk.key}-message`, "");
+if (message) remember(`${storageKey}-message`, "");
 outbox.refresh("active");
+sendUnsent(storageKey, `${storageKey}-writing`);
 update();
 setTimeout(() => { if (!outbox.trouble) useSaved(); update(); }, FIRST_REPLY_MS);
 reloadsOffline = Boolean(navigator.serviceWorker?.controller);

@@ -1,8 +1,9 @@
 // A writer's tasks as this device knows them: the server's last word, on top of that what is unsent, and the drafts.
 // All three are shared by the tabs. The rating page loads this too, so that unsent rewrites need not wait.
 
-import { recall, remember, stored } from "./device.js";
+import { keysFrom, recall, remember, stored } from "./device.js";
 import { Outbox } from "./outbox.js";
+import { storageKey } from "./page.js";
 
 const LONGEST_REPLY_US = 60e6; // a reply that seems older comes from a server whose clock was set back
 
@@ -11,8 +12,8 @@ export class Rewrites {
   unstored = new Map(); // drafts for which the device had no room
 
   // `page` has onReply(reply, answer) and onChange().
-  constructor({ key, rater }, page) {
-    this.key = `${key}-writing`;
+  constructor(page) {
+    this.key = `${storageKey}-writing`;
     const onReply = (reply, { answer }) => {
       const overtakenBy = (this.server?.time ?? 0) - reply.time;
       if (overtakenBy <= 0 || overtakenBy > LONGEST_REPLY_US) this.#keep(reply);
@@ -21,7 +22,7 @@ export class Rewrites {
       if (text && reply.receipt.outcome === "unknown") this.keepDraft(answer.before, text);
       page.onReply(reply, answer);
     };
-    this.outbox = new Outbox(this.key, rater, { route: "rewrites", shownId: () => "", onReply, onChange: page.onChange });
+    this.outbox = new Outbox(this.key, { route: "rewrites", shownId: () => "", onReply, onChange: page.onChange });
   }
 
   get server() {
@@ -69,8 +70,7 @@ export class Rewrites {
   }
 
   #drafts() {
-    const keys = (stored(Object.keys) ?? []).filter((key) => key.startsWith(`${this.key}-draft-`));
-    return [...this.unstored.values(), ...keys.sort().map(recall).filter(Boolean)];
+    return [...this.unstored.values(), ...keysFrom(`${this.key}-draft-`).sort().map(recall).filter(Boolean)];
   }
 
   #keep(reply) {
@@ -80,5 +80,5 @@ export class Rewrites {
 }
 
 if (document.getElementById("to-writing")) {
-  new Rewrites(document.getElementById("desk").dataset, { onReply() {}, onChange() {} }).outbox.send();
+  new Rewrites({ onReply() {}, onChange() {} }).outbox.send();
 }

@@ -5,7 +5,7 @@ const root = registration.scope;
 
 addEventListener("install", () => skipWaiting());
 addEventListener("fetch", (event) => {
-  const path = event.request.url.slice(root.length).split("?")[0];
+  const path = event.request.url.slice(root.length).split(/[?#]/)[0];
   if (event.request.method === "GET" && /^($|write$|static\/|r\/\w+$)/.test(path)) event.respondWith(load(event.request, path));
 });
 
@@ -28,4 +28,4 @@ async function copyOf(path) {
   return page?.includes(`data-link="${hash.getBigUint64(0).toString(16).padStart(16, "0")}"`) ? Response.redirect(root) : null;
 }
 
-const raterOf = async (page) => (await page?.text())?.match(/data-rater="(\d+)"/)[1];
+const raterOf = async (page) => (await page?.text())?.match(/data-rater="(\w+)"/)[1];

@@ -1,6 +1,7 @@
 // The writing screen. It moves on at once; a text that the server refuses comes back, with the reason.
 
 import { keepPage } from "./device.js";
+import { sendUnsent } from "./outbox.js";
 import { element, make, root, screenChanged } from "./page.js";
 import { Rewrites } from "./rewrites.js";
 
@@ -10,7 +11,7 @@ const desk = element("desk").dataset;
 const words = JSON.parse(desk.words);
 const say = (key, values = {}) => words[key].replace(/\{(\w+)\}/g, (_, name) => values[name]);
 const field = element("text");
-const rewrites = new Rewrites(desk, { onReply, onChange: update });
+const rewrites = new Rewrites({ onReply, onChange: update });
 const { outbox } = rewrites;
 
 let shown = null; // the task
@@ -55,6 +56,7 @@ function show(task) {
     outbox.trouble === null ? message : outbox.trouble || say("offline"),
     outbox.trouble !== null && waiting.length > 0 && say("unsent", { number: waiting.length }),
     isOffline && !reloadsOffline && say("keep_open"),
+    outbox.hasNewGuidelines && say("guidelines_changed"),
   ];
   setText("notice", lines.filter(Boolean).join(" "));
   if (task && isNew) {
@@ -173,9 +175,10 @@ field.addEventListener("keydown", (event) => {
   if (!shown.given) element("send").click();
 });
 
+document.addEventListener("close", update, true);
 document.addEventListener("visibilitychange", () => document.hidden || outbox.refresh("active"));
 addEventListener("storage", (event) => {
-  if (event.key?.startsWith(rewrites.key) && !event.key.endsWith("-clock")) update();
+  if (event.key?.startsWith(rewrites.key) && !event.key.endsWith("-stamps")) update();
 });
 addEventListener("beforeunload", (event) => {
   if (outbox.unstored.length + rewrites.unstored.size > 0 || (outbox.trouble === "" && !reloadsOffline)) event.preventDefault();
@@ -187,5 +190,6 @@ setInterval(() => {
 }, RENEW_MS);
 
 outbox.refresh("active");
+sendUnsent(rewrites.key);
 update();
 keepPage(root, "write").then(() => { reloadsOffline = true; }, () => {});
