@@ -13,7 +13,7 @@ form.addEventListener("submit", async (event) => {
   outcome.textContent = "Making the release…";
   try {
     const { response, body } = await send(form);
-    if (!response.ok) throw new Error(problemIn(await pageIn(body)));
+    if (!response.ok) throw new Error(`No release was made. ${problemIn(await pageIn(body))}`);
     const name = response.headers.get("Content-Disposition").split("filename=")[1];
     Object.assign(make("a", ""), { href: URL.createObjectURL(body), download: name }).click();
     const [contents, ...notes] = JSON.parse(response.headers.get("X-Release-Summary"));
