@@ -19,7 +19,7 @@ from paraloom_core.text.sentences import Splitter
 from paraloom_core.workspace import Workspace
 from paraloom_crawler import crawl_state
 from paraloom_crawler.dates import undated_note
-from paraloom_crawler.discover.frontier import filters_of
+from paraloom_crawler.discover.frontier import Filters, filters_of
 from paraloom_crawler.discover.listings import Link, feed_links, kind_of, read_with_links, sitemap_links
 from paraloom_crawler.discover.site_lists import sites_in_directory, sites_in_file
 from paraloom_crawler.extract.page_reading import ReadingOptions
@@ -55,24 +55,28 @@ def given_sites(
 def crawl(
     workspace: Workspace, given: dict[str, bool], settings: CrawlSettings, any_language: bool, progress: Progress
 ) -> CrawlReport:
-    """Crawl the given addresses, which are remembered, or else all that were given before."""
-    options = ReadingOptions(workspace.language.tag, any_language, settings.selectors, workspace.language.calendars)
-    filters = filters_of(settings, None if any_language else options.language)
+    """Crawl the given addresses, or else all that were given before. They are remembered, and so is `any_language`."""
     with workspace.alone("crawl"):
         crawl_state.list_sites(workspace.store, given)
         if not (listed := crawl_state.listed_sites(workspace.store)):
             raise ParaloomError(
                 "There is no site to crawl yet. Give its address, and ", Run("crawl", "https://news.example/")
             )
+        if any_language:
+            crawl_state.keep_any_language(workspace.store, given or listed)
+        in_any_language = crawl_state.sites_in_any_language(workspace.store)
         starts = defaultdict(list)
         for url in given or listed:
             starts[site_of(url)].append(url)
         too_fast_for_one_core = len(starts) > _PAGES_A_SECOND_ON_ONE_CORE * settings.delay
         with Workers() as workers:
             readers = workers.executor(too_fast_for_one_core, after=_PAGES_BEFORE_WORKERS)
-            run = CrawlRun(workspace.store, Fetcher(listed, settings), readers, options, filters, settings.max_pages)
+            run = CrawlRun(workspace.store, Fetcher(listed, settings), readers, settings.max_pages)
             run.only_headlines = workspace.settings.pairing.only_headlines
-            crawls = [SiteCrawl(run, site, addresses) for site, addresses in starts.items()]
+            crawls = [
+                SiteCrawl(run, site, addresses, *_reading_rules(workspace, settings, site in in_any_language))
+                for site, addresses in starts.items()
+            ]
             with crawl_state.keeping_pauses(workspace.store, run.fetcher):
                 in_threads(
                     [site.crawl for site in crawls],
@@ -85,6 +89,13 @@ def crawl(
     if undated := sum(site.doubtful_years for site in crawls):
         notes.append(undated_note(undated))
     return CrawlReport(sum(report.stored for report in reports), reports, notes)
+
+
+def _reading_rules(workspace: Workspace, settings: CrawlSettings, any_language: bool) -> tuple[ReadingOptions, Filters]:
+    """How a site's pages are read, and which of its articles are kept."""
+    language = workspace.language
+    options = ReadingOptions(language.tag, any_language, settings.selectors, language.calendars)
+    return options, filters_of(settings, None if any_language else language.tag)
 
 
 @dataclass(frozen=True)
@@ -101,12 +112,13 @@ class Preview:
     links: list[str] = field(default_factory=list)  # the feeds, sitemaps and likely articles that it leads to
 
 
-def preview(workspace: Workspace, typed: str, allow_private: bool = True) -> Preview:
+def preview(workspace: Workspace, typed: str, any_language: bool, allow_private: bool) -> Preview:
     """Fetch one address, and tell what a crawl would make of it. Nothing is stored."""
     start = site_address(typed)
     settings = workspace.settings.crawl
     language = workspace.language
-    options = ReadingOptions(language.tag, selectors=settings.selectors, calendars=language.calendars)
+    any_language |= any(is_on(start, site) for site in crawl_state.sites_in_any_language(workspace.store))
+    options, filters = _reading_rules(workspace, settings, any_language)
     listed = crawl_state.listed_sites(workspace.store)
     with closing(Fetcher(listed | {start: allow_private or listed.get(start, False)}, settings)) as fetcher:
         response = fetcher.get_for_user(start, limits.SITEMAP_BYTES)
@@ -121,7 +133,7 @@ def preview(workspace: Workspace, typed: str, allow_private: bool = True) -> Pre
     with workspace.store.reading() as connection:
         text = Boilerplate(connection).remove(article.outlet, article.text)
         sentences = Splitter(language, stored_splitter_model(connection)).split(text)
-    left_out = filters_of(settings, language.tag).reason_to_leave_out(article, page.other_language)
+    left_out = filters.reason_to_leave_out(article, page.other_language)
     return Preview(
         url, page.kind, left_out, article.title, article.date, article.section, article.lead, text, sentences
     )

@@ -18,10 +18,11 @@ from paraloom_core.store.schema import listings, sites, visits
 from paraloom_core.text.normalizing import fingerprint
 from paraloom_crawler.fetch.downloads import Fetcher, Response
 from paraloom_crawler.ingest.article_store import visit
-from paraloom_crawler.urls import site_address, url_key
+from paraloom_crawler.urls import site_address, site_of, url_key
 
 # Each reader of the store holds files open, so the threads of a crawl take turns.
 _READERS = threading.Semaphore(4)
+_ANY_LANGUAGE = "sites_in_any_language"
 
 
 def listed_sites(store: Store) -> dict[str, bool]:
@@ -38,6 +39,18 @@ def list_sites(store: Store, given: dict[str, bool]) -> None:
             connection.execute(sites.update().where(sites.c.url == url).values(may_be_private=True))
 
 
+def sites_in_any_language(store: Store) -> set[str]:
+    """The sites whose articles are kept in any language."""
+    with store.reading() as connection:
+        return set(map(site_of, recall(connection, _ANY_LANGUAGE) or []))
+
+
+def keep_any_language(store: Store, urls: Iterable[str]) -> None:
+    """Keep the articles of these start addresses in any language, for as long as they are listed."""
+    with store.writing() as connection:
+        remember(connection, _ANY_LANGUAGE, sorted({*urls, *(recall(connection, _ANY_LANGUAGE) or [])}))
+
+
 def forget_sites(store: Store, typed: Iterable[str]) -> None:
     """Take sites off the list. Their articles stay. A bare host stands for all its addresses."""
     listed = listed_sites(store)
@@ -50,6 +63,8 @@ def forget_sites(store: Store, typed: Iterable[str]) -> None:
         gone += meant
     with store.writing() as connection:
         connection.execute(sites.delete().where(sites.c.url.in_(gone)))
+        if kept := recall(connection, _ANY_LANGUAGE):
+            remember(connection, _ANY_LANGUAGE, [url for url in kept if url not in gone])
 
 
 @contextmanager

@@ -87,6 +87,7 @@ class SiteReport:
     skipped: Counter[str] = field(default_factory=Counter)
     failed: Counter[str] = field(default_factory=Counter)
     hint: str | None = None
+    any_language: bool = False  # whether its articles are kept in any language
 
 
 def _hint_for(report: SiteReport) -> str | None:
@@ -108,8 +109,6 @@ class CrawlRun:
     store: Store
     fetcher: Fetcher
     readers: Executor
-    options: ReadingOptions
-    filters: Filters
     max_pages: int
     only_headlines: bool = False  # then a feed's item will do where its page gives no article
     _claimed: set[int] = field(default_factory=set)
@@ -126,17 +125,21 @@ class CrawlRun:
 class SiteCrawl:
     """The crawl of one site. Its thread fetches pages, while the run's readers extract the last few."""
 
-    def __init__(self, run: CrawlRun, site: str, start_urls: list[str]) -> None:
-        self.report = SiteReport(site)
+    def __init__(
+        self, run: CrawlRun, site: str, start_urls: list[str], options: ReadingOptions, filters: Filters
+    ) -> None:
+        self.report = SiteReport(site, any_language=options.any_language)
         self.doubtful_years = 0  # stored articles that are undated for that reason
         self._run = run
+        self._options = options
+        self._filters = filters
         self._frontier = Frontier(run.max_pages)
         self._reading: deque[tuple[Task, Response, Future[tuple[Page, list[Link]]]]] = deque()
         self._found: set[int] = set()
         self._tried = 0
         self._home = start_urls[0]
         for url in start_urls:
-            start = Task(Link(url), Role.START, in_section=run.filters.address_names_section(url))
+            start = Task(Link(url), Role.START, in_section=filters.address_names_section(url))
             self._frontier.add(start, url_key(url))
 
     def crawl(self) -> None:
@@ -193,7 +196,7 @@ class SiteCrawl:
                 response.body,
                 content_type,
                 response.url,
-                run.options,
+                self._options,
                 listed_date=task.link.published,
                 headers=list(response.headers.items()),
                 is_start=task.role == Role.START,
@@ -203,7 +206,7 @@ class SiteCrawl:
             return
         self._frontier.spend(task.role)
         crawl_state.keep_listing(run.store, url, response)
-        dating = (run.options.language, run.options.calendars)
+        dating = (self._options.language, self._options.calendars)
         if kind == "feed":
             self._add(feed_links(response.body, response.url, content_type, *dating), Role.FEED_ENTRY, task)
         elif kind == "sitemap":
@@ -245,9 +248,9 @@ class SiteCrawl:
             self.report.found += 1
         outlet = run.fetcher.listed_site(article.url)
         article = replace(article, outlet=outlet, section=article.section or task.link.section)
-        if reason := run.filters.reason_to_leave_out(article, page.other_language, task.in_section):
+        if reason := self._filters.reason_to_leave_out(article, page.other_language, task.in_section):
             self.report.skipped[reason] += 1
-            crawl_state.note_visit(run.store, task.link.url, reason, run.filters.signature)
+            crawl_state.note_visit(run.store, task.link.url, reason, self._filters.signature)
             return
         keyed = with_keys(article, page.canonical)
         with run.store.writing() as connection:
@@ -264,7 +267,7 @@ class SiteCrawl:
 
     def _keep_item(self, task: Task) -> bool:
         """Keep a feed's item in place of its page, if only headlines are wanted. Returns whether it did."""
-        options = self._run.options
+        options = self._options
         if not (self._run.only_headlines and (article := item_article(task.link)).title):
             return False
         foreign = None if options.any_language else other_language(article.text, options.language)
@@ -285,7 +288,7 @@ class SiteCrawl:
         # A linked section has new links tomorrow. A consent or empty page may not be there tomorrow.
         if page.kind != "section page" or task.role != Role.ARTICLE_LINK:
             doubtful = page.kind in ("consent page", "no article text")
-            crawl_state.note_visit(store, url, page.kind, self._run.filters.signature, failed=doubtful)
+            crawl_state.note_visit(store, url, page.kind, self._filters.signature, failed=doubtful)
 
     def _add_sitemaps(self, task: Task, url: str, links: list[Link]) -> None:
         """Add the sitemaps that robots.txt names. With none there and no feed, try /sitemap.xml."""
@@ -325,8 +328,10 @@ class SiteCrawl:
         run = self._run
         closed = self._frontier.closed
         keys = {link.url: url_key(link.url) for link in links}
-        settled = crawl_state.settled_pages(run.store, set(keys.values()) - closed, run.filters.signature)
-        sections_in_addresses = any(run.filters.address_names_section(link.url) and folders(link.url) for link in links)
+        settled = crawl_state.settled_pages(run.store, set(keys.values()) - closed, self._filters.signature)
+        sections_in_addresses = any(
+            self._filters.address_names_section(link.url) and folders(link.url) for link in links
+        )
         for link in links:
             key = keys[link.url]
             own_role = _role_of(link, role)
@@ -334,7 +339,7 @@ class SiteCrawl:
                 continue
             if own_role == Role.SITEMAP_ENTRY and not urlsplit(link.url).path.startswith(parent.folder):
                 continue
-            named = run.filters.address_names_section(link.url) or run.filters.names_section(link.section)
+            named = self._filters.address_names_section(link.url) or self._filters.names_section(link.section)
             elsewhere = sections_in_addresses and not named and bool(folders(link.url))
             reason = self._reason_to_skip(link, settled.get(key), elsewhere)
             if own_role in ARTICLE_ROLES or reason == ALREADY_STORED:
@@ -354,7 +359,7 @@ class SiteCrawl:
     def _reason_to_skip(self, link: Link, earlier: str | None, in_other_section: bool) -> str | None:
         if not self._run.fetcher.listed_site(link.url):
             return f"{OUTSIDE} ({site_of(link.url)})"
-        if self._run.filters.link_outside_dates(link):
+        if self._filters.link_outside_dates(link):
             return OTHER_DATE
         if link.kind != "page":
             return None

@@ -48,7 +48,10 @@ def _crawl_summary(done: Done[CrawlReport]) -> Report:
         "sections": Option("Keep only this section.", list[str], flag="section", metavar="WORD"),
         "since": Option("Leave out articles from before this day.", datetime.date),
         "until": Option("Leave out articles from after this day.", datetime.date),
-        "any_language": Option("Do not leave out those in another.", label="Keep articles in any language"),
+        "any_language": Option(
+            "Keep articles in other languages, in later crawls of these sites too.",
+            label="Keep articles in any language",
+        ),
     },
     next_step=as_status_advises,
 )
@@ -112,13 +115,17 @@ def _preview_summary(done: Done[Preview]) -> Report:
     ]
 
 
-@action("preview", _preview_summary, {"url": argument("URL")})
-def preview(project: OpenProject, url: str, *, allow_private: bool = True) -> Preview:
+@action(
+    "preview",
+    _preview_summary,
+    {"url": argument("URL"), "any_language": Option("Keep an article in another language.")},
+)
+def preview(project: OpenProject, url: str, *, any_language: bool = False, allow_private: bool = True) -> Preview:
     """Show what one address would yield, and store nothing."""
     from paraloom_crawler.crawl import preview
 
     project.progress("Fetching the page", 0, None)
-    return preview(project.workspace, url, allow_private)
+    return preview(project.workspace, url, any_language, allow_private)
 
 
 def _reextraction_summary(done: Done[Reextraction]) -> Report:

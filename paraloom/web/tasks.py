@@ -81,9 +81,9 @@ def crawl(work: Work, **options: Any) -> Report:
 
 
 @task("collect.preview", "Preview an address", "owner/collect/sites", is_anonymous=True)
-def preview(work: Work, url: str, pasted: list[str]) -> Report:
+def preview(work: Work, url: str, pasted: list[str], any_language: bool = False) -> Report:
     """Preview one address. The job keeps all the `pasted` ones, so that the owner need not type them again."""
-    done = work.perform(collect.preview, url=url, allow_private=_allows_private())
+    done = work.perform(collect.preview, url=url, any_language=any_language, allow_private=_allows_private())
     work.leave_result({"links": done.result.links})
     return done.summary
 

@@ -127,11 +127,12 @@ def _choices() -> dict[str, Any]:
 @blueprint.get("/collect/sites")
 def sites_page(refusal: ParaloomError | None = None) -> str:
     previewed = jobs().latest(tasks.preview) if "previewed" in request.args else None
+    sent = {"any_language": "any_language" in request.form}
     return render_template(
         "collect/sites.html",
         pasted="\n".join(previewed.order["options"]["pasted"]) if previewed else request.form.get("urls", ""),
         sites=_sites(),
-        form=ActionForm(collect.crawl),
+        form=ActionForm(collect.crawl, previewed.order["options"] if previewed else sent),
         settings=campaign().settings.crawl,
         job=jobs().latest(tasks.crawl),
         next_daily=next_daily_crawl(jobs()),
@@ -176,7 +177,7 @@ def add() -> ResponseReturnValue:
         return sites_page(error), 409
     if form.get("action") == "preview":
         url = site_address(form["link"]) if "link" in form else urls[0]
-        job_process.start(jobs(), tasks.preview, {"url": url, "pasted": urls})
+        job_process.start(jobs(), tasks.preview, {"url": url, "pasted": urls, **sent_options(collect.crawl)})
         return go_to(f"{_SITES}/preview")
     return show_job(tasks.crawl, **sent_options(collect.crawl, urls=urls))
 
