@@ -19,6 +19,7 @@ from xml.parsers import expat
 from paraloom_core import limits
 from paraloom_core.errors import file_error, system_error
 from paraloom_core.files import check_size, extension, read_bytes, replacing, write_zip
+from paraloom_core.packing import check_packing
 from paraloom_core.tables.delimited import Record
 from paraloom_core.tables.structured import cell_text
 
@@ -75,13 +76,15 @@ def _check_archive(path: Path, archive: zipfile.ZipFile) -> None:
     unpacked = sum(member.file_size for member in archive.infolist())
     packed = sum(member.compress_size for member in archive.infolist())
     check_size(path, unpacked)
-    if unpacked > max(limits.WORKBOOK_PACKING * packed, limits.MIB):
-        problem = f"it unpacks to {unpacked // limits.MIB:,} MB, nearly all of it empty or repeated cells."
-        raise file_error(path, None, f"{problem} Copy the table into a new workbook, or save it as CSV.")
-    for name in archive.namelist():
-        if name == "content.xml" or re.search(r"sheets/[^/]+\.xml$", name):
+    check_packing(path, unpacked, packed, harmless=limits.MIB)
+    shared = _SharedStrings()
+    extent = _Extent(path, packed, shared.lengths)
+    for reader, pattern in ((shared, r"sharedStrings\.xml$"), (extent, r"^content\.xml$|sheets/[^/]+\.xml$")):
+        for name in filter(re.compile(pattern, re.IGNORECASE).search, archive.namelist()):
             parser = expat.ParserCreate()
-            parser.StartElementHandler = _Extent(path).follow
+            parser.buffer_text = True
+            parser.StartElementHandler = reader.follow
+            parser.CharacterDataHandler = reader.count
             with archive.open(name) as part:
                 parser.ParseFile(part)
 
@@ -99,28 +102,68 @@ def _check_extent(path: Path, rows: int, columns: int, limit: int) -> None:
         raise file_error(path, None, f"{problem} Delete any stray cells beyond the table, or save it as CSV.")
 
 
-class _Extent:
-    """Follows the elements of an .xlsx or .ods sheet, and refuses it once its filled cells lie too far apart."""
+class _SharedStrings:
+    """Follows the list in which an .xlsx workbook keeps each text once, and notes their lengths."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self) -> None:
+        self.lengths: list[int] = []
+
+    def follow(self, tag: str, _attributes: dict[str, str]) -> None:
+        if tag.rpartition(":")[2] == "si":
+            self.lengths.append(0)
+
+    def count(self, text: str) -> None:
+        if self.lengths:
+            self.lengths[-1] += len(text)
+
+
+class _Extent:
+    """Follows .xlsx or .ods sheets, and refuses them once their filled cells lie too far apart, or repeat too much."""
+
+    def __init__(self, path: Path, packed: int, shared_lengths: list[int]) -> None:
         self._path = path
+        self._packed = packed
+        self._shared_lengths = shared_lengths
         self._row = self._column = self._width = 0
+        self._rows_alike = self._cells_alike = 1
+        self._is_shared = False  # then the cell holds the number of a shared string
+        self._characters = 0  # with each repeat
 
     def follow(self, tag: str, attributes: dict[str, str]) -> None:
         match tag.rpartition(":")[2]:
-            case "c" if "r" in attributes:
-                letters = attributes["r"].rstrip(digits)
-                self._row, self._column = int(attributes["r"][len(letters) :]), _column_number(letters)
+            case "c":
+                self._is_shared = attributes.get("t") == "s"
+                if address := attributes.get("r"):
+                    letters = address.rstrip(digits)
+                    self._row, self._column = int(address[len(letters) :]), _column_number(letters)
+                else:
+                    self._column += 1
             case "v" | "is" | "p":  # what a filled cell holds
                 self._width = max(self._width, self._column)
                 _check_extent(self._path, self._row, self._width, limits.SHEET_CELLS)
-            case "c" | "table-cell" | "covered-table-cell":
-                self._column += int(attributes.get("table:number-columns-repeated", 1))
+            case "table-cell" | "covered-table-cell":
+                self._cells_alike = int(attributes.get("table:number-columns-repeated", 1))
+                self._column += self._cells_alike
+                self._add(len(attributes.get("office:string-value", "")))
+            case "s":  # a run of spaces
+                self._add(int(attributes.get("text:c", 1)))
             case "row" | "table-row":
-                following = self._row + int(attributes.get("table:number-rows-repeated", 1))
-                self._row, self._column = int(attributes.get("r", following)), 0
-            case "table":
+                self._rows_alike = int(attributes.get("table:number-rows-repeated", 1))
+                self._row, self._column = int(attributes.get("r", self._row + self._rows_alike)), 0
+            case "table" | "worksheet":
                 self._row = self._width = 0
+
+    def count(self, text: str) -> None:
+        if not self._is_shared:
+            self._add(len(text.strip()))  # not the indentation of an empty cell, which may be repeated a million times
+        elif text.strip().isdecimal() and int(text) < len(self._shared_lengths):
+            self._add(self._shared_lengths[int(text)])
+
+    def _add(self, characters: int) -> None:
+        self._characters += characters * self._rows_alike * self._cells_alike
+        if self._characters > limits.HARMLESS_BYTES:
+            check_packing(self._path, self._characters, self._packed)
+            check_size(self._path, self._characters)
 
 
 @lru_cache(maxsize=1024)

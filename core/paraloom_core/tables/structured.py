@@ -6,13 +6,14 @@ import math
 import re
 from collections.abc import Iterable, Iterator
 from importlib.util import find_spec
-from itertools import repeat
+from itertools import accumulate, repeat
 from pathlib import Path
 from typing import Any
 
 from paraloom_core import limits
 from paraloom_core.errors import ParaloomError, file_error
 from paraloom_core.files import check_size, read_bytes
+from paraloom_core.packing import check_packing
 from paraloom_core.tables.delimited import Record
 from paraloom_core.tables.label_studio import flat_records
 
@@ -21,6 +22,7 @@ _GAP = re.compile(r"\s*")
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False)
 _PARQUET_ROWS = 1000
 _CELL_BYTES = 8  # what even an empty cell takes in a row
+_ROW_BYTES = 32
 _DEEPEST_LISTED = 4  # keys in a path
 
 
@@ -97,17 +99,56 @@ def read_parquet(path: Path) -> tuple[list[str], list[Record]]:
 
     records: list[Record] = []
     try:
-        file = pq.ParquetFile(pa.BufferReader(read_bytes(path)))
-        check_size(path, _CELL_BYTES * file.metadata.num_rows * file.metadata.num_columns)
+        data = read_bytes(path)
+        for size in accumulate(_unpacked_sizes(data)):
+            check_size(path, size)
+            check_packing(path, size, len(data))
+        file = pq.ParquetFile(pa.BufferReader(data))
         size = 0
         for done, batch in enumerate(file.iter_batches(_PARQUET_ROWS)):
             size += batch.nbytes
             check_size(path, size)
+            check_packing(path, size, len(data))
             rows = zip(*(map(cell_text, column.to_pylist()) for column in batch.columns), strict=True)
             records += [(line, list(row)) for line, row in enumerate(rows, done * _PARQUET_ROWS + 1) if any(row)]
+    except MemoryError:  # which Arrow counts among its own errors
+        raise
     except (pa.ArrowException, OSError, ValueError, OverflowError):
         raise file_error(path, None, "this is not a whole Parquet file. Copy or download it again.") from None
     return file.schema_arrow.names, records
+
+
+def _unpacked_sizes(data: bytes) -> Iterator[int]:
+    """Measure a Parquet file part by part, without unpacking it: its cells, and then the texts that it repeats."""
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    metadata = pq.read_metadata(pa.BufferReader(data))
+    groups = map(metadata.row_group, range(metadata.num_row_groups))
+    chunks = [group.column(index) for group in groups for index in range(group.num_columns)]
+    yield _ROW_BYTES * metadata.num_rows
+    yield sum(max(chunk.total_uncompressed_size, _CELL_BYTES * chunk.num_values) for chunk in chunks)
+    texts = {
+        chunk.path_in_schema for chunk in chunks if chunk.physical_type == "BYTE_ARRAY" and chunk.has_dictionary_page
+    }
+    if texts:
+        file = pq.ParquetFile(pa.BufferReader(data), read_dictionary=texts)
+        for group in range(metadata.num_row_groups):
+            columns = file.read_row_group(group, columns=sorted(texts)).columns
+            yield sum(_repeated_bytes(array) for column in columns for array in column.chunks)
+
+
+def _repeated_bytes(array: Any) -> int:
+    """The size that a dictionary's texts take again, when each is written out wherever it is used."""
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    if pa.types.is_dictionary(array.type):
+        lengths = pc.binary_length(array.dictionary)
+        return max(int(pc.sum(lengths.take(array.indices), min_count=0).as_py() - array.dictionary.nbytes), 0)
+    if pa.types.is_struct(array.type):
+        return sum(map(_repeated_bytes, array.flatten()))
+    return _repeated_bytes(array.values) if pa.types.is_nested(array.type) else 0
 
 
 def cell_text(value: Any) -> str:

@@ -43,18 +43,38 @@ def archived_responses(path: Path) -> Iterator[Any]:
     """The HTTP responses in a WARC file, as warcio's records. Each can be read only until the next is asked for."""
     # warcio could unpack it, but would take a file that is cut off for a shorter one.
     with _refusing_damage(path), open_bytes(path) as stream:
-        records = ArchiveIterator(stream)
+        guard = _HeaderGuard(stream)
+        records = ArchiveIterator(guard)
         end = 0
         for record in records:
+            guard.allowance = None
             if record.rec_type == "response" and record.http_headers:
                 yield record
             while record.raw_stream.read(limits.MIB):
                 pass
             if record.length is None or record.raw_stream.limit:
                 raise EOFError
+            guard.allowance = limits.WARC_HEADER_BYTES
             end = records.get_record_offset() + records.get_record_length()
         if stream.read(1) or stream.tell() > end + len(_BETWEEN_RECORDS):
             raise EOFError
+
+
+class _HeaderGuard:
+    """A stream that can end a search for the end of a record's headers, which warcio would gather without limit."""
+
+    def __init__(self, stream: io.BufferedIOBase) -> None:
+        self._stream = stream
+        self.tell = stream.tell
+        self.allowance: int | None = limits.WARC_HEADER_BYTES  # None within a record's body
+
+    def read(self, size: int = -1) -> bytes:
+        data = self._stream.read(size)
+        if self.allowance is not None:
+            self.allowance -= len(data)
+            if self.allowance < 0:
+                raise EOFError
+        return data
 
 
 @contextmanager

@@ -1,16 +1,13 @@
 """Reading versions of a text from plain text, subtitles, Word documents and tables."""
 
-import io
 import re
-import zipfile
-import zlib
 from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
 from paraloom_core import limits
 from paraloom_core.errors import file_error, quoted, within_memory
-from paraloom_core.files import check_size, extension, read_bytes, read_text
+from paraloom_core.files import extension, read_text
 from paraloom_core.remedies import ChooseColumns
 from paraloom_core.tables.delimited import lines_of
 from paraloom_core.tables.headers import ARTICLE_COLUMNS, Vocabulary
@@ -19,6 +16,7 @@ from paraloom_core.tables.reading import Table, read_table
 from paraloom_core.text.languages import Language
 from paraloom_core.text.normalizing import clean_line, clean_text
 from paraloom_crawler.ingest.dialogue import Cue, from_cues, from_lines
+from paraloom_crawler.ingest.word_files import word_paragraphs
 
 TEXT_EXTENSIONS = {".txt", ".text", ".srt", ".vtt", ".docx"}
 
@@ -33,8 +31,6 @@ _HEAD_CHARACTERS = 1000  # in which subtitles have their first cue
 
 _TIMES = re.compile(r"\s*(?:\d+ +)?(?:\d+:)?\d\d?:\d\d?[.,:]\d{1,3}\s*-+>\s*(?:\d+:)?\d\d?:\d\d?[.,:]\d{1,3}")
 _TIME_IN_CUE = re.compile(r"<[\d:.]+>")
-_WORD_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, LookupError, ValueError, SyntaxError, AttributeError)
-_IN_FLOW = "[not(ancestor::w:txbxContent or ancestor::w:moveFrom or ancestor::w:del or ancestor::w:rt)]"
 
 
 def read_version(path: Path, language: Language) -> str:
@@ -44,7 +40,7 @@ def read_version(path: Path, language: Language) -> str:
         raise file_error(path, None, "a version must be a .txt, .srt, .vtt or .docx file. Save it as one of those.")
     with within_memory(path):
         text = _word_text(path) if kind == ".docx" else read_text(path, language.code_page)
-        _check_length(path, text)
+        _check_length(path, len(text), text.count("\n"))
         if kind in (".srt", ".vtt") or any(map(_TIMES.match, text[:_HEAD_CHARACTERS].splitlines())):
             paragraphs = from_cues(_cues(path, text), language)
         else:
@@ -54,10 +50,11 @@ def read_version(path: Path, language: Language) -> str:
     return "\n\n".join(paragraphs)
 
 
-def _check_length(path: Path, text: str) -> None:
-    if len(text) > limits.VERSION_CHARACTERS:
-        problem = f"a version has over {limits.VERSION_CHARACTERS:,} characters. Make a set of each part of the text."
-        raise file_error(path, None, problem)
+def _check_length(path: Path, characters: int, lines: int) -> None:
+    sizes = ((characters, limits.VERSION_CHARACTERS, "characters"), (lines, limits.VERSION_LINES, "lines"))
+    for size, limit, unit in sizes:
+        if size > limit:
+            raise file_error(path, None, f"a version has over {limit:,} {unit}. Make a set of each part of the text.")
 
 
 def _cues(path: Path, text: str) -> list[Cue]:
@@ -89,19 +86,12 @@ def _cues(path: Path, text: str) -> list[Cue]:
 
 
 def _word_text(path: Path) -> str:
-    """Read a Word document's body with its tables, as if tracked changes were accepted.
-
-    Notes, headers and text boxes stay out.
-    """
-    import docx
-
-    data = io.BytesIO(read_bytes(path))
-    try:
-        check_size(path, sum(member.file_size for member in zipfile.ZipFile(data).infolist()), limits.DOCX_BYTES)
-        body = docx.Document(data).element.body
-        paragraphs = ["".join(run.text for run in each.xpath(f".//w:r{_IN_FLOW}")) for each in body.xpath(".//w:p")]
-    except _WORD_DAMAGE:
-        raise file_error(path, None, "this is not a whole .docx document. Save it again.") from None
+    paragraphs = []
+    characters = 0
+    for paragraph in word_paragraphs(path):
+        paragraphs.append(paragraph)
+        characters += len(paragraph)
+        _check_length(path, characters, len(paragraphs))
     return "\n\n".join(paragraphs)
 
 
@@ -130,7 +120,7 @@ def read_version_table(path: Path, language: Language, chosen: Columns) -> tuple
 
 def _column_text(path: Path, cells: Iterable[str], language: Language) -> str:
     text = "\n\n".join(map(clean_line, cells))
-    _check_length(path, text)
+    _check_length(path, len(text), text.count("\n"))
     return "\n\n".join(from_lines(text.split("\n"), language))
 
 
