@@ -63,6 +63,12 @@ def site_of(url: str) -> str:
     return host if parts.port in (None, 80, 443) else f"{host}:{parts.port}"
 
 
+def host_as_outlet(url: str | None) -> str | None:
+    """The outlet that an address suggests, if it is a whole one."""
+    address = absolute(url) if url else None
+    return site_of(address) if address else None
+
+
 def is_on(url: str, site: str) -> bool:
     """Whether the address is on the site's host or one of its subdomains."""
     return f".{site_of(url)}".endswith(f".{site}")

@@ -27,7 +27,7 @@ from paraloom_core.errors import ParaloomError
 from paraloom_core.files import AnyPath
 from paraloom_core.progress import silent
 from paraloom_core.remedies import Message, SettingName
-from paraloom_core.reports.parts import Report, counted
+from paraloom_core.reports.parts import Heading, Report, counted
 
 if TYPE_CHECKING:
     from paraloom_align.candidate_import import CandidateImport
@@ -58,6 +58,7 @@ class Preview(NamedTuple):
     header: list[str]
     rows: Sequence[Sequence[object]]
     notes: list[str]
+    warnings: Sequence[str] = ()  # of columns that may have been missed
 
 
 @dataclass(frozen=True)
@@ -108,7 +109,14 @@ def _texts_summary(read: ArticleImport | VersionImport, added: str) -> Report:
 
 def _articles_summary(done: Done[ArticleImport]) -> Report:
     read = done.result
-    return _texts_summary(read, f"New articles: {read.added:,}, of which copies of another: {read.copies:,}.")
+    corrected = f" Corrected: {read.corrected:,}." if read.corrected else ""
+    lines = _texts_summary(
+        read, f"New articles: {read.added:,}, of which copies of another: {read.copies:,}.{corrected}"
+    )
+    if read.missed:
+        again = "Importing the file again with the right columns corrects its articles."
+        lines += [Heading("Check the columns"), *read.missed[:_LINES_SHOWN], again]
+    return lines
 
 
 @action(
@@ -157,7 +165,8 @@ def _preview_articles(
         else [each.title, each.text, each.outlet, each.date, each.section]
         for each in articles
     ]
-    return Preview(["Title", "Text", "Outlet", "Date", "Section"], rows, [*_as_read(read.columns), *read.notes])
+    notes = [*_as_read(read.columns), *read.notes]
+    return Preview(["Title", "Text", "Outlet", "Date", "Section"], rows, notes, read.missed)
 
 
 # Versions of one text

@@ -37,6 +37,7 @@ class FirstRows:
     header: list[str] = field(default_factory=list)
     rows: list[list[str]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
     columns: dict[str, str] = field(default_factory=dict)  # of the first table: how to choose each, and its name
     as_written: list[list[str]] = field(default_factory=list)  # that table's first rows
 
@@ -63,6 +64,7 @@ def first_rows(workspace: Workspace, upload: Upload, kind: str = "", **options: 
             preview = chosen.preview(workspace, _paths_for(chosen, files, options), **reading)
             found.show(preview.header, preview.rows)
             found.notes = list(map(for_pages, preview.notes))
+            found.warnings = list(map(for_pages, preview.warnings))
         except ParaloomError as error:
             found.problem = for_pages(error)
     return found

@@ -95,6 +95,12 @@ def outdate_sources(connection: sa.Connection) -> None:
     remember(connection, _SOURCES, {})
 
 
+def outdate_stories(connection: sa.Connection) -> None:
+    """Have the next run find all stories anew, and the candidates that rest on them. Until then they stand."""
+    remember(connection, "stories", None)
+    outdate_sources(connection)
+
+
 def _run_from(stored: Mapping[str, Any], routes: list[str]) -> PairingRun:
     # Not validated: bounds that were scaled for a language may lie beyond what can be set.
     settings = PairingSettings.model_construct(**(_BEFORE_FORMAT_0003 | stored["settings"]))

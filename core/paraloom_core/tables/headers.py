@@ -12,8 +12,11 @@ ARTICLE_COLUMNS: Vocabulary = {
     "title": ["title", "headline", "heading"],
     "lead": ["lead", "standfirst", "summary", "description"],
     "url": ["url", "link", "address", "sourceurl"],
-    "outlet": ["outlet", "source", "publisher", "newspaper", "site", "domain"],
-    "date": ["date", "published", "publishedat", "publishdate", "pubdate", "datepublished", "datetime"],
+    "outlet": ["outlet", "source", "publisher", "newspaper", "site", "domain", "publication", "sourcename", "sitename"],
+    "date": [
+        *("date", "published", "publishedat", "publishdate", "pubdate", "datepublished", "datetime"),
+        *("publicationdate", "publisheddate", "datepublish"),
+    ],
     "section": ["section", "category"],
     "story": ["story", "storyid", "eventid", "clusterid"],
 }

@@ -37,8 +37,6 @@ def add_articles(connection: sa.Connection, batch: list[KeyedArticle]) -> list[O
     count_lines(connection, (keyed.article for id_, keyed in added.items() if id_ not in originals))
     visited = [(keyed.url_key, outcome) for keyed, outcome in zip(batch, outcomes, strict=True) if keyed.url_key]
     upsert(connection, visits, [visit(key, visit_outcome(outcome)) for key, outcome in visited])
-    repeats = [keyed for keyed, outcome in zip(batch, outcomes, strict=True) if outcome == "already stored"]
-    _rename_stories(connection, repeats)
     return outcomes
 
 
@@ -136,11 +134,3 @@ def _mark_copies(
         update = articles.update().where(articles.c.id == sa.bindparam("copy"))
         connection.execute(update, [{"copy": id_, "copy_of": original} for id_, original in originals.items()])
     return originals
-
-
-def _rename_stories(connection: sa.Connection, repeats: list[KeyedArticle]) -> None:
-    """Give stored articles the story names that they now come with. Importing a table again is how those change."""
-    named = {keyed.key: keyed.article.given_story for keyed in repeats if keyed.article.given_story}
-    if named:
-        update = articles.update().where(articles.c.key == sa.bindparam("repeat"))
-        connection.execute(update, [{"repeat": key, "given_story": name} for key, name in named.items()])

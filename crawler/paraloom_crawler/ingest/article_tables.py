@@ -1,6 +1,7 @@
 """Articles from tables: their columns, stories and dates."""
 
 import datetime
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
@@ -22,6 +23,12 @@ from paraloom_crawler.ingest.cleaning import RawArticle
 _MISSING = {"", "na", "n/a", "nan", "nat", "null", "none", "-", "unknown"}
 _NO_STORY = _MISSING | {"-1"}  # as clustering tools mark an article in no cluster
 _ROWS_SAMPLED = 200
+_DATES_SAMPLED = 10
+_DATE_LIKE = re.compile(r"(?=.{,40}$)(?!.*://).*(\d{4}\D{1,3}\d|\d\D{1,15}\d{4}|\d[./]\d\d?[./]\d)")
+_WITHOUT = {
+    "outlet": "an outlet's articles are paired with its own, and its boilerplate stays",
+    "date": "articles are paired however far apart they appeared",
+}
 
 
 def read_article_table(path: Path, language: Language, columns: Columns, only_headlines: bool) -> Table:
@@ -58,16 +65,49 @@ def story_name(table: Table, row: Record) -> str | None:
     return None if name.lower() in _NO_STORY else name
 
 
+def outlets_of(table: Table) -> list[str]:
+    """Each row's outlet; empty where it names none."""
+    cells = (table.cell(row, "outlet") for row in table.rows)
+    return ["" if cell.strip().lower() in _MISSING else cell for cell in cells]
+
+
+def missed_columns(table: Table) -> list[str]:
+    """Warn of an outlet or date column that may have been passed over, since pairing goes astray without them."""
+    unread = {index: list(filter(None, table.column(index, _ROWS_SAMPLED))) for index in table.unread()}
+    unread = {index: cells for index, cells in unread.items() if cells}
+    dates = [index for index, cells in unread.items() if all(map(_DATE_LIKE.match, cells[:_DATES_SAMPLED]))]
+    outlets = [index for index, cells in unread.items() if index not in dates and _are_like_outlets(cells)]
+    warnings: list[str] = []
+    for name, likely in (("outlet", outlets), ("date", dates)):
+        has_stand_in = name == "outlet" and "url" in table.columns
+        if name in table.columns or name in table.chosen or not (likely if has_stand_in else unread):
+            continue
+        effect = "each article's outlet is the host of its address" if has_stand_in else _WITHOUT[name]
+        guess = f"If it is {' or '.join(quoted(table.name(index)) for index in likely)}" if likely else "If it has one"
+        remedy = table.choose(**{name: likely[0]}) if len(likely) == 1 else ChooseColumns({name: None})
+        warnings.append(Message(f"{table.path.name}: no {name} column was found, so {effect}. {guess}, ", remedy))
+    return warnings
+
+
+def _are_like_outlets(cells: list[str]) -> bool:
+    """Whether these are short names, many of which come again."""
+    are_names = all(len(cell) <= limits.NAME_CHARACTERS and any(map(str.isalpha, cell)) for cell in cells)
+    return are_names and not any(isinstance(cell, Nested) for cell in cells) and len(set(cells)) <= len(cells) / 2
+
+
 def table_articles(
     table: Table, language: Language, order: DayOrder | None, only_headlines: bool, notes: list[str]
 ) -> Iterator[RawArticle]:
     file = str(table.path)
     needs_body = "text" in table.columns and not only_headlines
-    for row, date in zip(table.rows, _dates(table, language, order, notes), strict=True):
-        cells = {name: table.cell(row, name) for name in ("text", "title", "lead", "url", "outlet", "section")}
+    outlets = outlets_of(table)
+    # Among named outlets, an address's host may be one that they all share, and so would make one outlet of many.
+    no_outlet = "" if any(outlets) else None
+    for row, outlet, date in zip(table.rows, outlets, _dates(table, language, order, notes), strict=True):
+        cells = {name: table.cell(row, name) for name in ("text", "title", "lead", "url", "section")}
         if not needs_body:
             cells["text"] = cells["text"] or cells["lead"] or cells["title"]
-        yield RawArticle(file, row[0], **cells, date=date, story=story_name(table, row))
+        yield RawArticle(file, row[0], **cells, outlet=outlet or no_outlet, date=date, story=story_name(table, row))
 
 
 def _dates(table: Table, language: Language, order: DayOrder | None, notes: list[str]) -> list[datetime.date | None]:

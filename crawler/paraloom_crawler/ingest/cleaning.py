@@ -12,7 +12,7 @@ from paraloom_core.errors import file_error
 from paraloom_core.records import Article
 from paraloom_core.text.normalizing import clean_line, clean_text, is_lower
 from paraloom_crawler.ingest.deduplication import KeyedArticle, with_keys
-from paraloom_crawler.urls import absolute, site_of
+from paraloom_crawler.urls import host_as_outlet
 
 Batch = list[KeyedArticle | str]
 """Articles, and for what is none, the reason."""
@@ -29,7 +29,7 @@ class RawArticle(NamedTuple):
     text: str
     title: str = ""
     url: str = ""
-    outlet: str = ""
+    outlet: str | None = None  # None if its file names no outlets, so that the address must tell
     section: str = ""
     date: datetime.date | None = None
     story: str | None = None
@@ -59,14 +59,13 @@ def _lead_first(keyed: KeyedArticle) -> KeyedArticle:
         return keyed
     if article.lead.endswith(("...", "…", "…]")):  # a teaser, cut from the text
         return keyed._replace(article=replace(article, lead=None))
-    return keyed._replace(article=replace(article, text=f"{article.lead}\n{article.text}"))
+    lead = f"{article.lead}\n"
+    return keyed._replace(article=replace(article, text=lead + article.text), lead_length=len(lead))
 
 
 def _from_row(raw: RawArticle) -> Article:
     url = clean_line(raw.url)
-    outlet = clean_line(raw.outlet)
-    if url and not outlet and (address := absolute(url)):
-        outlet = site_of(address)
+    outlet = host_as_outlet(url) if raw.outlet is None else clean_line(raw.outlet)
     return Article(
         text=clean_text(unescaped(raw.text)),
         title=clean_text(unescaped(raw.title)).replace("\n\n", "\n") or None,

@@ -28,6 +28,7 @@ class KeyedArticle(NamedTuple):
     key: int
     url_key: int | None
     sketch: list[int]
+    lead_length: int = 0  # of what was put before the text after the keys were worked out
 
 
 def with_keys(article: Article, canonical: str | None = None) -> KeyedArticle:
@@ -35,16 +36,28 @@ def with_keys(article: Article, canonical: str | None = None) -> KeyedArticle:
 
     A page is known by its canonical address and title, which survive edits; other articles by their text.
     """
+    address_key = _address_key(article)
+    key = _key(article, address_key, canonical)
+    return KeyedArticle(article, key, address_key, sketch(article.text.replace(ZERO_WIDTH_SPACE, "")))
+
+
+def article_key(article: Article) -> int:
+    """The key of an article that is no page."""
+    return _key(article, _address_key(article), None)
+
+
+def _address_key(article: Article) -> int | None:
     address = absolute(article.url) if article.url else None
-    address_key = url_key(address) if address else None
+    return url_key(address) if address else None
+
+
+def _key(article: Article, address_key: int | None, canonical: str | None) -> int:
     # A title's line breaks and zero-width spaces make no other article of it.
     title = clean_line(article.title or "")
     text = article.text.replace(ZERO_WIDTH_SPACE, "")
     if canonical:
-        key = fingerprint(str(url_key(canonical)), title or text)
-    else:
-        key = fingerprint(str(address_key or article.url or article.outlet), title, text)
-    return KeyedArticle(article, key, address_key, sketch(text))
+        return fingerprint(str(url_key(canonical)), title or text)
+    return fingerprint(str(address_key or article.url or article.outlet), title, text)
 
 
 def sketch(text: str) -> list[int]:

@@ -30,8 +30,9 @@ from paraloom_core.workspace import Workspace
 from paraloom_crawler.dates import DayOrder, undated_note
 from paraloom_crawler.extract.page_reading import PAGES_FOR_PROCESSES, ReadingOptions, read_page, saved_page_options
 from paraloom_crawler.ingest.article_store import REMOVED, add_articles
-from paraloom_crawler.ingest.article_tables import read_article_table, story_name, table_articles
+from paraloom_crawler.ingest.article_tables import missed_columns, read_article_table, story_name, table_articles
 from paraloom_crawler.ingest.cleaning import Batch, RawArticle, check_length, clean_articles
+from paraloom_crawler.ingest.correcting import CORRECTED, Corrector, TableClaims, claims_of
 from paraloom_crawler.ingest.deduplication import KeyedArticle, with_keys
 from paraloom_crawler.ingest.saved_pages import SavedPage, saved_pages
 
@@ -57,8 +58,10 @@ class ArticleImport:
     files: int
     added: int = 0
     copies: int = 0  # of those added
+    corrected: int = 0  # that were stored with another outlet, date or the like
     skipped: Counter[str] = field(default_factory=Counter)
     columns: list[str] = field(default_factory=list)  # what was understood of each table
+    missed: list[str] = field(default_factory=list)  # warnings of outlet and date columns that were not found
     notes: list[str] = field(default_factory=list)
 
 
@@ -76,13 +79,15 @@ def import_articles(
     if unknown:
         report.skipped["file of another kind"] = unknown
     page_files, other_files = _pages_and_others(files)
+    tables: dict[str, TableClaims] = {}
     with tempfile.TemporaryFile(dir=workspace.folder) as spool:
-        sizes = _spool(_raw_articles(workspace, other_files, order, columns, report), spool, progress)
+        raws = _raw_articles(workspace, other_files, order, columns, report, tables)
+        sources = _spool(raws, spool, progress)
         pages = _count_pages(page_files, progress)
-        _import_spooled(workspace, spool, sizes, workers, report, progress)
+        _import_spooled(workspace, spool, sources, tables, workers, report, progress)
     if pages:
         _import_pages(workspace, page_files, pages, workers, report, progress)
-    if not report.added and report.skipped.keys().isdisjoint(_SEEN_BEFORE):
+    if not (report.added or report.corrected) and report.skipped.keys().isdisjoint(_SEEN_BEFORE):
         reasons = ", ".join(f"{reason}: {times}" for reason, times in report.skipped.most_common())
         advice = Message("Check that these are the right files.")
         if report.skipped["no text"] and not workspace.settings.pairing.only_headlines:
@@ -98,7 +103,7 @@ def first_articles(
     files, _ = _files(paths)
     report = ArticleImport(len(files))
     page_files, other_files = _pages_and_others(files)
-    raws = _raw_articles(workspace, other_files, order, columns, report)
+    raws = _raw_articles(workspace, other_files, order, columns, report, {})
     options = saved_page_options(workspace.language, workspace.settings.crawl.selectors)
     read = (_read(page, options)[0] for page in saved_pages(page_files))
     from_pages = (found if isinstance(found, str) else found.article for found in read)
@@ -149,9 +154,14 @@ def visible_files(folder: Path) -> Iterator[Path]:
 
 
 def _raw_articles(
-    workspace: Workspace, files: list[tuple[Path, str]], order: DayOrder | None, columns: Columns, report: ArticleImport
+    workspace: Workspace,
+    files: list[tuple[Path, str]],
+    order: DayOrder | None,
+    columns: Columns,
+    report: ArticleImport,
+    tables: dict[str, TableClaims],
 ) -> Iterator[RawArticle]:
-    """Read the articles of texts, feeds and tables, not yet cleaned."""
+    """Read the articles of texts, feeds and tables, not yet cleaned. `tables` is filled in, by the files' names."""
     language, only_headlines = workspace.language, workspace.settings.pairing.only_headlines
     with workspace.store.reading() as connection:
         stories = set(connection.scalars(sa.select(articles.c.given_story).distinct()))
@@ -164,11 +174,15 @@ def _raw_articles(
             continue
         table = read_article_table(path, language, columns, only_headlines)
         report.columns.append(f"{path.name}: {table.understood()}")
+        report.missed += missed_columns(table)
+        rows = list(table_articles(table, language, order, only_headlines, report.notes))
+        with workspace.store.reading() as connection:
+            tables[str(path)] = claims_of(connection, table, rows)
         named = {story_name(table, row) for row in table.rows} - {None}
         if shared := len(named & stories):
             report.notes.append(_SHARED_STORIES.format(file=path.name, count=shared))
         stories |= named
-        yield from table_articles(table, language, order, only_headlines, report.notes)
+        yield from rows
 
 
 def _feed_articles(path: Path, language: Language) -> Iterator[RawArticle]:
@@ -183,17 +197,17 @@ def _feed_articles(path: Path, language: Language) -> Iterator[RawArticle]:
         yield RawArticle(str(path), number, **cells, date=item.date)
 
 
-def _spool(raws: Iterable[RawArticle], spool: IO[bytes], progress: Progress) -> list[int]:
-    """Check the articles and set them aside on disk, in tasks. Returns the number of articles in each."""
-    sizes = []
+def _spool(raws: Iterable[RawArticle], spool: IO[bytes], progress: Progress) -> list[list[str]]:
+    """Check the articles and set them aside on disk, in tasks. Returns for each task the files of its articles."""
+    sources = []
     for task in _tasks(raws):
         for raw in task:
             check_length(raw)
         pickle.dump(task, spool)
-        sizes.append(len(task))
-        progress("Articles read", sum(sizes), None)
+        sources.append([raw.file for raw in task])
+        progress("Articles read", sum(map(len, sources)), None)
     spool.seek(0)
-    return sizes
+    return sources
 
 
 def _tasks(raws: Iterable[RawArticle]) -> Iterator[list[RawArticle]]:
@@ -217,18 +231,22 @@ def _tasks(raws: Iterable[RawArticle]) -> Iterator[list[RawArticle]]:
 def _import_spooled(
     workspace: Workspace,
     spool: IO[bytes],
-    sizes: list[int],
+    sources: list[list[str]],
+    tables: dict[str, TableClaims],
     workers: Workers,
     report: ArticleImport,
     progress: Progress,
 ) -> None:
     """Clean and store the spooled articles. Workers clean the next while this process stores."""
-    tasks = (pickle.load(spool) for _ in sizes)
+    tasks = (pickle.load(spool) for _ in sources)
+    corrector = Corrector(workspace, tables)
     done = 0
-    for batch in workers.map(clean_articles, tasks, len(sizes) >= _TASKS_FOR_PROCESSES):
-        progress("Storing articles", done, sum(sizes))
+    batches = workers.map(clean_articles, tasks, len(sources) >= _TASKS_FOR_PROCESSES)
+    for batch, files in zip(batches, sources, strict=True):
+        progress("Storing articles", done, sum(map(len, sources)))
+        with_outcomes = corrector.correct(batch, files)
         with workspace.store.writing() as connection:
-            _store(connection, batch, report)
+            _store(connection, with_outcomes, report)
         done += len(batch)
 
 
@@ -236,7 +254,9 @@ def _store(connection: sa.Connection, batch: Batch, report: ArticleImport) -> No
     outcomes = add_articles(connection, [keyed for keyed in batch if isinstance(keyed, KeyedArticle)])
     report.added += outcomes.count("new") + outcomes.count("copy")
     report.copies += outcomes.count("copy")
-    report.skipped.update(reason for reason in batch if isinstance(reason, str))
+    reasons = Counter(reason for reason in batch if isinstance(reason, str))
+    report.corrected += reasons.pop(CORRECTED, 0)
+    report.skipped.update(reasons)
     report.skipped.update(outcome for outcome in outcomes if outcome not in ("new", "copy"))
 
 

@@ -32,7 +32,7 @@ from paraloom_core.workspace import Workspace
 from paraloom_crawler import crawl_state
 from paraloom_crawler.ingest.article_store import REMOVED, visit
 from paraloom_crawler.ingest.deduplication import sketch
-from paraloom_crawler.urls import absolute, is_on, site_of, url_key
+from paraloom_crawler.urls import absolute, host_as_outlet, is_on, url_key
 
 _ARTICLES_A_WRITE = 100
 _OUTLETS_SHOWN = 10
@@ -152,14 +152,16 @@ def _named(stored: list[ChosenArticle], names: Sequence[int | str], what: str) -
 
 
 def _of_outlets(stored: list[ChosenArticle], outlets: Sequence[str], what: str) -> set[int]:
-    keys = {outlet: _outlet_key(outlet) for outlet in {article.outlet for article in stored} if outlet}
+    """The articles of these outlets. One whose outlet is unknown goes by its address."""
+    names = {article.id: name for article in stored if (name := article.outlet or host_as_outlet(article.url))}
+    keys = {name: _outlet_key(name) for name in set(names.values())}
     for outlet in outlets:
         if _outlet_key(outlet) not in keys.values():
             closest = difflib.get_close_matches(outlet, keys, _OUTLETS_SHOWN, cutoff=0)
             advice = f" The closest names are: {', '.join(closest)}." if closest else ""
             raise ParaloomError(f"No {what} is from {quoted(outlet)}.{advice}")
     wanted = set(map(_outlet_key, outlets))
-    return {article.id for article in stored if article.outlet and keys[article.outlet] in wanted}
+    return {id_ for id_, name in names.items() if keys[name] in wanted}
 
 
 def _plain(text: str) -> str:
@@ -167,8 +169,7 @@ def _plain(text: str) -> str:
 
 
 def _outlet_key(outlet: str) -> str:
-    address = absolute(outlet)
-    return _plain(site_of(address) if address else outlet).removeprefix("www.")
+    return _plain(host_as_outlet(outlet) or outlet).removeprefix("www.")
 
 
 def _address_key(url: str | None) -> int | None:
