@@ -374,4 +374,4 @@ def erase(
     if running := [job for job in jobs if job.state == "running"]:
         raise ParaloomError(f"“{running[0].order['title']}” is running, and its files may name them. Wait for it.")
     chosen = dict.fromkeys(blank, True) | dict.fromkeys(spare, False)
-    return erase_everywhere(project.workspace, names, with_ratings, chosen, dry_run, [job.folder for job in jobs])
+    return erase_everywhere(project.workspace, names, with_ratings, chosen, dry_run, jobs)

@@ -13,6 +13,7 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from paraloom_core.errors import ParaloomError, StoreError, file_error, system_error
+from paraloom_core.files import delete, move
 from paraloom_core.progress import Progress
 from paraloom_core.remedies import Run
 from paraloom_core.settings_file import read_settings, set_database
@@ -122,7 +123,7 @@ def copying_files(project: Path, folder: Path, progress: Progress) -> Iterator[t
             yield draft, left_out
             if target.exists():
                 target.rmdir()
-            draft.rename(target)
+            move(draft, target)
     except OSError as error:
         raise system_error(folder, "written", error) from None
 
@@ -137,7 +138,7 @@ def _draft_in(folder: Path, project: Path) -> Iterator[Path]:
         try:
             yield Path(temporary)
         finally:
-            pointer.unlink(missing_ok=True)
+            delete(pointer)
 
 
 def _contents(project: Path, target: Path) -> tuple[list[Path], dict[str, str]]:

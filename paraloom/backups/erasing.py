@@ -1,20 +1,25 @@
 """Erasing people from all of a project's folder: the store, the backups, the jobs' files and any leftovers."""
 
 import os
-import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
+from typing import Protocol
 
 from paraloom.backups.copying import BACKUPS_FOLDER, DRAFT_PREFIX, POINTER, backups_of, is_one_project
 from paraloom_annotate.assignment.slots import follow_settings
 from paraloom_annotate.study.erasure import Erasure, erase, finish_erasing, repeat_erasures
 from paraloom_core.errors import ParaloomError, system_faults
+from paraloom_core.files import delete
 from paraloom_core.store.database import Store
 from paraloom_core.store.participants import is_scrub_due
 from paraloom_core.workspace import STORE_FILE, Workspace
 
 _UPLOADS_FOLDER = ".uploads"
+
+
+class StoredJob(Protocol):
+    def delete(self) -> None: ...
 
 
 def erase_everywhere(
@@ -23,7 +28,7 @@ def erase_everywhere(
     with_ratings: bool,
     chosen: Mapping[str, bool],
     dry_run: bool,
-    job_folders: Sequence[Path],
+    jobs: Sequence[StoredJob],
 ) -> Erasure:
     """Erase people from the store, and then from every copy. If that is cut short, a call with no names ends it."""
     notes = _reach_of_erasure(workspace)
@@ -31,7 +36,11 @@ def erase_everywhere(
         return Erasure(erase(workspace, names, with_ratings, chosen, dry_run), dry_run, notes)
     with workspace.alone("backup", wait=True):  # or a backup that is under way would still have them
         people = erase(workspace, names, with_ratings, chosen, dry_run)
-        _delete([*job_folders, *_leftovers(workspace.folder)])
+        with system_faults():
+            for job in jobs:
+                job.delete()
+            for path in list(_leftovers(workspace.folder)):
+                delete(path)
         notes += _erase_from_backups(workspace)
     finish_erasing(workspace.store)
     return Erasure(people, dry_run, notes)
@@ -72,15 +81,6 @@ def _erase_from(store: Store, workspace: Workspace) -> None:
         must_scrub = is_scrub_due(earlier)
     if must_scrub:
         finish_erasing(store)
-
-
-def _delete(paths: Sequence[Path]) -> None:
-    with system_faults():
-        for path in paths:
-            if path.is_dir():
-                shutil.rmtree(path)
-            else:
-                path.unlink(missing_ok=True)
 
 
 def _leftovers(project: Path) -> Iterator[Path]:

@@ -72,7 +72,22 @@ def _carry_ratings(matching: Matching, standing: list[Values]) -> None:
         if row is None:
             backup.execute(ratings.delete().filter_by(pair_id=pair, rater_id=rater))
     upsert(backup, ratings, list(filter(None, later.values())))
-    after_ratings(backup, {pair for pair, _ in later})
+    changed = {pair for pair, _ in later}
+    _carry_sample(matching, changed)
+    after_ratings(backup, changed)
+
+
+def _carry_sample(matching: Matching, changed: set[int]) -> None:
+    """Keep out of the sample for agreement those pairs whose later ratings may have stopped early."""
+    ids = matching.ids[pairs]
+    now = matching.present.execute(sa.select(*pairs.c["id", "in_sample", "given_in_sample"]))
+    rows = [
+        {"pair": ids[pair], "in_sample": in_sample, "given_in_sample": given}
+        for pair, in_sample, given in now
+        if ids.get(pair) in changed
+    ]
+    if rows:
+        matching.backup.execute(pairs.update().where(pairs.c.id == sa.bindparam("pair")), rows)
 
 
 def _carry_skips_and_flags(matching: Matching) -> None:

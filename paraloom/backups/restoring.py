@@ -8,7 +8,7 @@ import shutil
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -30,7 +30,7 @@ from paraloom.backups.copying import (
 from paraloom_annotate.assignment.slots import follow_settings
 from paraloom_annotate.study.erasure import finish_erasing
 from paraloom_core.errors import ParaloomError, file_error, system_faults
-from paraloom_core.files import replacing, write_text
+from paraloom_core.files import delete, move, replacing, write_text
 from paraloom_core.policy import RatingPolicy
 from paraloom_core.progress import Progress
 from paraloom_core.remedies import Run
@@ -41,7 +41,7 @@ from paraloom_core.store.database import Store, migrate
 from paraloom_core.store.participants import is_scrub_due
 from paraloom_core.store.queries import count, recall
 from paraloom_core.store.salvage import is_damaged, salvage
-from paraloom_core.store.schema import links, metadata, ratings
+from paraloom_core.store.schema import links, metadata, ratings, state
 from paraloom_core.store.stored_policy import check_change
 from paraloom_core.workspace import GUIDELINES_FILE, SETTINGS_FILE, STORE_FILE, Workspace, alone, require_project
 
@@ -95,8 +95,6 @@ class _Restorer:
         self._has_settings_of_backup = True
 
     def restore(self) -> Restoration:
-        if self.draft.settings.language != self._settings.language and not backups_of(self._project):
-            raise _of_another_project(self._result.backup)
         if self._settings.database:
             with closing(Store.connect(self._settings.database)) as store:
                 is_lost = not store.bring_up_to_date()
@@ -166,38 +164,38 @@ class _Restorer:
             )
         if lost_tables is not None:
             with closing(Store.open(self._scratch / "rescued")) as store, store.reading() as present:
-                self._carry_from(present, has_all_links=links.name not in lost_tables, is_whole=not lost_tables)
+                self._carry_from(present, lost_tables)
 
     def _carry_from_newest_backup(self) -> None:
         """Let the newest sound backup stand in for what the damage has taken, if it is later than the chosen one."""
-        for number, folder in enumerate(backups_of(self._project)):
+        sound = (folder for folder in backups_of(self._project) if not is_damaged(folder / STORE_FILE))
+        is_foreign = self.draft.settings.language != self._settings.language
+        for number, folder in enumerate(sound):
             if folder.resolve() == self._files.resolve():
                 return
-            if not is_damaged(folder / STORE_FILE):
-                with closing(_draft_of(folder, self._scratch / str(number), folder).store) as store:
-                    with store.reading() as newest, self.draft.store.reading() as chosen:
-                        self._require_one_project(newest, chosen)
-                        is_later = (recall(newest, BACKED_UP_AT) or 0) >= (recall(chosen, BACKED_UP_AT) or 0)
+            store = _draft_of(folder, self._scratch / str(number), folder).store
+            with closing(store), store.reading() as newest:
+                with self.draft.store.reading() as chosen:
+                    is_foreign = not is_one_project(newest, chosen)
+                    is_later = (recall(newest, BACKED_UP_AT) or 0) >= (recall(chosen, BACKED_UP_AT) or 0)
+                if not is_foreign:
                     if is_later:
-                        with store.reading() as newest:
-                            self._carry_from(newest)
-                return
+                        self._carry_from(newest)
+                    return
+        if is_foreign:
+            raise _of_another_project(self._result.backup)
 
-    def _carry_from(self, present: sa.Connection, has_all_links: bool = True, is_whole: bool = True) -> None:
+    def _carry_from(self, present: sa.Connection, lost_tables: Collection[str] = ()) -> None:
         self._progress("Carrying over what has happened since", 0, None)
         with self.draft.store.reading() as chosen:
-            if is_whole:
-                self._require_one_project(present, chosen)
+            if state.name not in lost_tables and not is_one_project(present, chosen):
+                raise _of_another_project(self._result.backup)
         self._choose_settings(present)
         follow_settings(self.draft)
+        keep, counted = self._result.kept_later_ratings, self._result.later_ratings
         with self.draft.store.writing() as chosen:
-            keep = self._result.kept_later_ratings
-            later = carry_over(present, chosen, self.draft.settings.rating, keep, has_all_links)
-        self._result.later_ratings += later
-
-    def _require_one_project(self, present: sa.Connection, chosen: sa.Connection) -> None:
-        if not is_one_project(present, chosen):
-            raise _of_another_project(self._result.backup)
+            later = carry_over(present, chosen, self.draft.settings.rating, keep, links.name not in lost_tables)
+        self._result.later_ratings = counted + later if keep else max(counted, later)  # a second source may repeat them
 
     def _choose_settings(self, present: sa.Connection) -> None:
         """Keep the present settings whole if the backup's would give later answers another meaning."""
@@ -219,7 +217,7 @@ class _Restorer:
             return
         translations = [f"translations/{file.name}" for file in self._files.glob("translations/*")]
         warm_up = self.draft.settings.rating.warm_up
-        (self._project / _STOP_LIST_FILE).unlink(missing_ok=True)
+        delete(self._project / _STOP_LIST_FILE)
         for name in (GUIDELINES_FILE, _STOP_LIST_FILE, *translations, warm_up):
             source, target = self._files / name, self._project / name
             if source.is_file() and target.resolve().is_relative_to(self._project.resolve()):
@@ -282,11 +280,21 @@ def _moved_away(project: Path, folder: Path) -> Iterator[None]:
     try:
         for name in _STORE_FILES:
             if (project / name).exists():
-                moved.append((project / name).rename(folder / name))
-        (project / f"{STORE_FILE}-shm").unlink(missing_ok=True)
+                _move_unless_open(project / name, folder / name)
+                moved.append(name)
+        delete(project / f"{STORE_FILE}-shm")
         yield
     except BaseException:
-        for file in moved:
-            file.rename(project / file.name)
-        shutil.rmtree(folder)
+        for name in moved:
+            move(folder / name, project / name)
+        delete(folder)
         raise
+
+
+def _move_unless_open(file: Path, target: Path) -> None:
+    try:
+        move(file, target)
+    except PermissionError:  # as Windows says of a file that is open
+        raise file_error(
+            file, None, "this is damaged, and cannot be moved away. Stop Paraloom, and try again."
+        ) from None

@@ -43,8 +43,8 @@ def test_no_copy_that_paraloom_made_keeps_the_name(project, tmp_path, monkeypatc
     (upload := project.folder / ".uploads/1/upload").mkdir(parents=True)
     (upload / "sheet.csv").write_text("Zebulon", "utf-8")
     with monkeypatch.context() as killed:  # the backup ends with its draft in place
-        killed.setattr(copying.Path, "rename", lambda *paths: None)
-        killed.setattr(copying.Path, "unlink", lambda *path, **options: None)
+        killed.setattr(copying, "move", lambda *paths: None)
+        killed.setattr(copying, "delete", lambda path: None)
         killed.setattr(shutil, "rmtree", lambda *path, **options: None)
         project.backup(tmp_path / "disk/copy")
     assert files_naming(tmp_path / "disk", "Zebulon")

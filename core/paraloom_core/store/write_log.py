@@ -17,7 +17,7 @@ from contextlib import closing
 from pathlib import Path
 from urllib.parse import quote
 
-from paraloom_core.files import replacing
+from paraloom_core.files import delete, move, replacing
 
 # As in sqlite.org/fileformat.html. The serial number is kept in the header's application_id.
 _LOG_HEADER = struct.Struct(">8xI4x8s8x")  # page size, salt
@@ -65,8 +65,8 @@ def set_aside_foreign_log(path: Path) -> None:
     # As a new file, the store is out of reach of any process that still has the old log open.
     with replacing(path) as draft:
         shutil.copy(path, draft)
-        log.replace(kept)
-        path.with_name(f"{path.name}-shm").unlink(missing_ok=True)
+        move(log, kept)
+        delete(path.with_name(f"{path.name}-shm"))
     logging.getLogger(__name__).warning(
         "%s has been replaced. The last changes to the earlier file are set aside as %s.", path, kept.name
     )
