@@ -114,11 +114,8 @@ def test_p_values_are_corrected_by_holms_steps_for_every_two_systems(tmp_path):
     baseline, lowest, middle = scored.results  # the third test is between the two files
     assert baseline.holm_p_value is None
     assert [lowest.holm_p_value, middle.holm_p_value] == pytest.approx([3 * lowest.p_value, 2 * middle.p_value])
-    for narrow, columns in ((False, ["p", "Holm's p"]), (True, ["MCC", "Holm's p"])):
-        table = next(
-            part for part in benchmark_report(scored, narrow) if isinstance(part, Grid) and "F1" in part.header
-        )
-        assert table.header[-2:] == columns and table.rows[2][-1] == f"{middle.holm_p_value:.3f}"
+    table = next(part for part in benchmark_report(scored) if isinstance(part, Grid) and "Accuracy" in part.header)
+    assert table.header[-1] == "Holm's p" and table.rows[2][-1] == f"{middle.holm_p_value:.3f}"
 
 
 @pytest.mark.parametrize(

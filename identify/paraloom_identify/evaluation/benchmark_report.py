@@ -93,14 +93,13 @@ def _grids(benchmark: Benchmark, narrow: bool) -> Report:
     main = _grid(benchmark, ("accuracy", "f1", "macro_f1", "mcc"), cell, caption)
     if benchmark.best_baseline and len(benchmark.results) > 1:
         baseline = short_names(benchmark)[benchmark.best_baseline]
-        meaning = f"p tests the difference in accuracy from the most accurate baseline, {baseline}."
-        holm = f"Holm's p is corrected for comparing every two of the {len(benchmark.results)} systems."
-        if narrow and _has_several_tests(benchmark):  # there is room only for the one to quote
-            holm = f"{meaning} {holm}"
-        else:
-            main = _with_p_values(main, "p", [each.p_value for each in _rows_of(benchmark)], meaning)
+        title, meaning = "p", f"p tests the difference in accuracy from the most accurate baseline, {baseline}."
         if _has_several_tests(benchmark):
-            main = _with_p_values(main, "Holm's p", [each.holm_p_value for each in _rows_of(benchmark)], holm)
+            title = "Holm's p"
+            meaning = (
+                f"Holm's {meaning} It is corrected for comparing every two of the {len(benchmark.results)} systems."
+            )
+        main = _with_p_values(main, title, [each.holm_p_value for each in _rows_of(benchmark)], meaning)
     further: tuple[str, ...] = ("precision", "recall")
     caption = f"{units} Precision and recall are those of the paraphrases."
     if any(result.pearson is not None for result in _rows_of(benchmark)):
@@ -195,8 +194,8 @@ def _verdict(benchmark: Benchmark) -> str:
     if _result_of(benchmark, benchmark.best.system).accuracy > by_constant:
         sentences.append(f"{constant.capitalize()} would be right on {percent(by_constant)}%.")
     else:
-        subject = "They are" if benchmark.best.runner_up else "That is"
-        sentences.append(f"{subject} no better than {constant} ({percent(by_constant)}%).")
+        subject = "None is" if benchmark.best.runner_up else "That is no"
+        sentences.append(f"{subject} better than {constant} ({percent(by_constant)}%).")
     if benchmark.people:
         rater = "simulated rater" if benchmark.people.are_simulated else "rater"
         sentences.append(f"One {rater} agrees with the others on {percent(benchmark.people.result.accuracy)}%.")

@@ -16,7 +16,7 @@ from pydantic import BaseModel, ConfigDict, NonNegativeInt, PositiveInt
 
 from paraloom_core import __version__, limits
 from paraloom_core.errors import ParaloomError, file_error
-from paraloom_core.files import read_bytes, replacing
+from paraloom_core.files import read_bytes, replacing, write_zip
 from paraloom_core.remedies import Run
 from paraloom_core.text.languages import Language, normal_tag
 from paraloom_identify.models.predictions import Model
@@ -98,9 +98,8 @@ def write_model(path: Path, model: Model) -> None:
     )
     members = {_HEADER: header.model_dump_json(indent=1, exclude_defaults=True).encode()}
     members.update((name, values.tobytes()) for name, values in arrays.items())
-    with replacing(path) as draft, zipfile.ZipFile(draft, "w") as archive:
-        for name, data in members.items():
-            archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED)  # a bare ZipInfo has a fixed date
+    with replacing(path) as draft:
+        write_zip(draft, members.items())
 
 
 def read_model(path: Path) -> Model:
