@@ -40,6 +40,7 @@ PAIR_COLUMNS: Vocabulary = {
     "split": ["split", "datasplit"],
     "seconds": ["seconds", "leadtime"],
     "simulated": ["simulated"],
+    "in_sample": ["insample"],
     "votes_yes": ["votesyes", "yesvotes", "yes"],
     "votes_no": ["votesno", "novotes", "no"],
     "pairs": ["pairs", "count", "frequency"],
