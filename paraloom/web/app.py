@@ -4,10 +4,10 @@ import secrets
 import time
 
 from flask import Blueprint, Flask, Response, g, jsonify, make_response, render_template, request
-from markupsafe import Markup
-from werkzeug.exceptions import HTTPException
+from werkzeug.exceptions import HTTPException, InternalServerError
 
 from paraloom.web import navigation, view_helpers
+from paraloom.web.apology import apologise
 from paraloom.web.job_process import plain_part
 from paraloom.web.pages import (
     collecting,
@@ -42,9 +42,13 @@ _PAGES = (
     settings_page,
     project_pages,
 )
-_NO_LINK = (
-    "These pages need the owner's link. For a new one, start Paraloom again as you did before, even while it runs."
-)
+# In place of the raters' lines with these keys.
+_OWNERS_WORDS = {
+    "no_link": (
+        "These pages need the owner's link. For a new one, start Paraloom again as you did before, even while it runs."
+    ),
+    "stale_page": "That page is out of date, or belongs to another project, such as the demo. Nothing was changed.",
+}
 
 
 def create_app(workspace: Workspace) -> Flask:
@@ -56,6 +60,7 @@ def create_app(workspace: Workspace) -> Flask:
     owner.register_error_handler(ParaloomError, _refusal)
     owner.register_error_handler(HTTPException, _bad_request)
     app.register_blueprint(owner)
+    app.register_error_handler(InternalServerError, apologise)
     app.jinja_env.filters.update(_FILTERS)
     app.jinja_env.globals.update(
         campaign=app.extensions["paraloom"],
@@ -78,9 +83,8 @@ def _refusal(error: ParaloomError) -> Response:
 
 def _bad_request(error: HTTPException) -> Response:
     key = error.description or ""
-    response = _problem(
-        _NO_LINK if key == "no_link" else campaign().translations["en"].words.get(key, key), error.code or 500
-    )
+    words = campaign().translations["en"].words | _OWNERS_WORDS
+    response = _problem(words.get(key, key), error.code or 500)
     response.headers.update([header for header in error.get_headers() if header[0] != "Content-Type"])
     return response
 
@@ -89,15 +93,8 @@ def _problem(message: str, status: int) -> Response:
     """Show a problem in English, with a way back. Whoever is not the owner sees nothing of the project."""
     if "/api/" in request.path:
         return make_response(jsonify(error=message), status)
-    template = "owner/problem.html" if "visitor" in g and status != 500 else "owner/outside.html"
+    template = "owner/problem.html" if "visitor" in g else "owner/outside.html"
     return make_response(render_template(template, message=message), status)
-
-
-def qr_code(url: str) -> Markup:
-    """Draw a QR code, dark on light in either colour scheme, since not every camera reads the reverse."""
-    import segno
-
-    return Markup(segno.make_qr(url, error="m").svg_inline(omitsize=True, light="#fff", svgclass=None, lineclass=None))
 
 
 def moment(seconds: float) -> str:
@@ -116,4 +113,4 @@ def file_size(size: int) -> str:
     return f"{max(size / 1024, 1):,.0f} kB" if size < 1024**2 else f"{size / 1024**2:,.1f} MB"
 
 
-_FILTERS = {each.__name__: each for each in (for_pages, plain_part, qr_code, moment, duration, file_size)}
+_FILTERS = {each.__name__: each for each in (for_pages, plain_part, moment, duration, file_size)}

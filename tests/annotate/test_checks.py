@@ -2,7 +2,17 @@
 
 import pytest
 
-from support.projects import add_pairs, add_ratings, configure, on_both_stores
+from support.projects import (
+    CLOSED,
+    SHUT,
+    WORRY,
+    add_articles,
+    add_gold,
+    add_pairs,
+    add_ratings,
+    configure,
+    on_both_stores,
+)
 from support.raters import callers, owner_of
 
 
@@ -62,3 +72,22 @@ def test_nobody_practises_on_a_dropped_pair(project):
     decide(owner, "drop")
     after = in_hand(ada)
     assert (before, after) == ([], [1])
+
+
+def test_context_does_not_tell_a_check_from_a_file_from_a_pair(new_project):
+    project = new_project(name="news")
+    configure(project, "rating", check_every=1)
+    add_articles(project, SHUT, f"{CLOSED} {WORRY}")
+    project.pair()
+    project.select(1)
+
+    def contexts(name):
+        (rater,) = callers(project, name)
+        queue = rater.client.get("/api/next?page=active").json["queue"]
+        return [rater.client.get(f"/api/context/{pair}").text for pair in queue]
+
+    (without_checks,) = contexts("Ada")
+    add_gold(project, "checks", [5])
+    of_check, of_pair = contexts("Bo")
+    assert WORRY in without_checks
+    assert of_check == of_pair

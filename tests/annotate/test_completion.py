@@ -32,6 +32,15 @@ def test_a_task_that_another_holds_keeps_nobody_from_their_code(project, tmp_pat
     assert ["DONE42" in page for page in (while_free, while_held, for_its_holder)] == [False, True, False]
 
 
+def test_nobody_joins_for_pay_while_others_hold_all_the_tasks(project, tmp_path):
+    (tmp_path / "sentences.txt").write_text(SHUT, "utf-8")
+    project.rewrite(tmp_path / "sentences.txt", same=1, changed=0)
+    (ada,) = joined(project, "ada")
+    ada.client.get("/api/rewrites")
+    Guest(ada.client.application, project.sign_up().url, "bo").join()
+    assert [payment.participant_id for payment in project.payments()] == ["ada"]
+
+
 @pytest.mark.parametrize(
     ("cap", "work", "completion", "status"),
     [(2, "keep", "completed", "withdrawn"), (5, "remove", "ran out of pairs", "to erase")],

@@ -33,7 +33,7 @@ _IS_ORIGINAL = articles.c.stage.concat("").in_(["split", "paired"]) & (articles.
 
 def find_stories(store: Store, window_days: int, workers: Workers, progress: Progress) -> None:
     """Give each split article a story. One that is done has its story, so a run that is cut short can go on."""
-    _forget_earlier_format(store)
+    _forget_outdated(store)
     _follow_given_stories(store)
     days = max(window_days, _LEAST_DAYS)
     has_story = (articles.c.story + 0).is_not(None)
@@ -60,8 +60,8 @@ def count_stories(connection: sa.Connection) -> tuple[int, int]:
     return len(found), sum(found)
 
 
-def _forget_earlier_format(store: Store) -> None:
-    """Clear the stories of format 0002, which knew them only by the candidates between their articles."""
+def _forget_outdated(store: Store) -> None:
+    """Clear the stories that rest on articles corrected since, or that format 0002 knew only by their candidates."""
     with store.writing() as connection:
         if recall(connection, "stories") is None:
             estimated = (articles.c.story.is_not(None), IS_ARTICLE, ~articles.c.is_version)
