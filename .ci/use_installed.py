@@ -1,6 +1,7 @@
 """Use an installed Paraloom in the ways that need its data files and its libraries."""
 
 import importlib
+import os
 import pkgutil
 import subprocess
 import sys
@@ -10,8 +11,9 @@ import paraloom
 
 folder = Path(sys.argv[1])
 assert Path(paraloom.__file__).is_relative_to(sys.prefix), "this is the checkout, not the installed package"
-command = Path(sys.executable).with_name("paraloom")
-subprocess.run([command, "demo", folder, "--no-serve"], check=True, stdout=subprocess.DEVNULL)
+# Under Wine, the wheel was unpacked from Linux, which made no paraloom.exe.
+command = [sys.executable, "-I", "-m", "paraloom"] if os.name == "nt" else [Path(sys.executable).with_name("paraloom")]
+subprocess.run([*command, "demo", folder, "--no-serve"], check=True, stdout=subprocess.DEVNULL)
 assert all((folder / name).stat().st_size for name in ("release/corpus.jsonl", "agreement.html"))
 
 for package in Path(paraloom.__file__).parents[1].glob("paraloom*/__init__.py"):

@@ -1,9 +1,12 @@
+import inspect
 import os
+import re
 import shutil
 import signal
 import sys
 import tarfile
 from contextlib import ExitStack
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -21,6 +24,11 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+# How the text of a test shows that it deals with files, processes, dates or the store.
+OF_THE_SYSTEM = re.compile(
+    r"tmp_path|\.folder|subprocess|serv(ing|ed)\(|started\(|Job|(\b|_)(date|dates|datetime|stores?|Store|jobs?)(\b|_)"
+)
+
 
 def pytest_addoption(parser):
     parser.addoption("--backend", choices=["sqlite", "postgresql"], default="sqlite", help="the store of test projects")
@@ -31,6 +39,9 @@ def pytest_configure():
     signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+source_of = cache(inspect.getsource)
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     elsewhere = "posix" if sys.platform == "win32" else "windows"
@@ -39,6 +50,8 @@ def pytest_collection_modifyitems(items):
         parameters = item.callspec.params if hasattr(item, "callspec") else {}
         if {"browser", "new_database"} & set(item.fixturenames) or parameters.get("backend") == "postgresql":
             item.add_marker(pytest.mark.slow)
+        if item.get_closest_marker("windows") or OF_THE_SYSTEM.search(source_of(item.function)):
+            item.add_marker(pytest.mark.system)
 
 
 @pytest.hookimpl(wrapper=True)

@@ -15,6 +15,7 @@ from typing import BinaryIO, TypeVar
 
 from paraloom_core import limits
 from paraloom_core.errors import file_error, system_error, within_memory
+from paraloom_core.packing import check_packing
 
 AnyPath = str | os.PathLike[str]
 _Result = TypeVar("_Result")
@@ -80,6 +81,7 @@ def read_bytes(path: Path, limit: int = limits.FILE_BYTES) -> bytes:
             is_packed = path.suffix.lower() == ".gz"
             size = sum(map(len, _chunks(path, limit))) if is_packed else path.stat().st_size
             check_size(path, size, limit)
+            check_packing(path, size, path.stat().st_size)
         with within_memory(path):
             data.writelines(_chunks(path, limit))
             return data.getvalue()
