@@ -70,7 +70,7 @@ def test_flags_cross_each_other_but_not_a_score(project, pages):
     phone.send("flags/0", reason="other", comment="Two.")
     tablet.send("skips/0")
     assert phone.choices("comment") == [["One.", "Two."]]
-    phone.send("skips/0")
+    phone.send("flags/0", reason="other", comment="One.")
     assert phone.choices("comment") == []
 
 

@@ -1,4 +1,7 @@
-"""Tabs, devices, lost replies and the owner, in a seeded random order, against a model of what the rater meant."""
+"""Tabs, devices, lost replies, clocks, a shared computer, the owner and restores, in a seeded random order.
+
+What is stored in the end is checked against a model of what the raters meant.
+"""
 
 import random
 import re
@@ -8,25 +11,26 @@ from collections import Counter, defaultdict
 import pytest
 from playwright.sync_api import expect
 
+from paraloom.actions.maintain import restore
 from support.projects import add_pairs, configure, exported
 from support.raters import callers, owner_of
 from support.visits import pause
 
-STEPS = 45
+STEPS = 55
 MOVES = {"rate": 9, "skip": 1, "flag": 2, "undo": 4, "revise": 3, "line": 4, "reload": 1, "other": 2, "owner": 3}
+MOVES |= {"clock": 3, "share": 2, "restore": 2}
+STEP_OF_CLOCK_MS = (-86_400_000, -90_000, 90_000, 86_400_000)
 
 # One script, so that no reply can change the pair between reading it and the press. None if the press was dropped.
 PRESS = """(selector) => {
     const button = document.querySelector(selector), before = sentence1.textContent;
     let isTaken = false;
     button.addEventListener("click", () => { isTaken = true; }, {once: true});
-    if (!button.closest("[hidden]")) button.click();
+    const isChoice = selector === "#skip" && notice.textContent.includes("on two devices:");
+    if (!button.closest("[hidden]") && !isChoice) button.click();
     return isTaken ? before : null;
 }"""
-# A page's reckoning of the server's time lags by the time that a reply took.
-CLOCK_HAS_PASSED = (
-    """(time) => Date.now() * 1000 + JSON.parse(localStorage[`${desk.dataset.key}-clock`]).offset > time"""
-)
+WRONG_CLOCK = "{ const now = Date.now; Date.now = () => now() + Number(localStorage.wrongBy ?? 0); }"
 
 
 def number_in(sentence):
@@ -34,10 +38,10 @@ def number_in(sentence):
 
 
 class Device:
-    def __init__(self, visit, clock_ahead):
+    def __init__(self, visit):
         self.line = "up"
         self.context = visit.stack.enter_context(visit.browser.new_context())
-        self.context.add_init_script(f"{{ const now = Date.now; Date.now = () => now() + {clock_ahead}; }}")
+        self.context.add_init_script(WRONG_CLOCK)
         self.context.route("**/api/**", self._carry)
 
     def _carry(self, route):
@@ -57,13 +61,18 @@ class Scene:
         add_pairs(project, self.pairs)
         visit.serve_here()
         self.others, self.the_owner = callers(project, "Bo", "Cy"), owner_of(project)
-        self.devices = [Device(visit, 0), Device(visit, -3_600_000)]
+        self.devices = [Device(visit), Device(visit)]
         self.tabs = [visit("Ada", self.devices[number].context) for number in (0, 0, 1)]
         self.meant, self.undoable = defaultdict(list), defaultdict(list)
+        self.visit, self.meant_by_di = visit, {}
+        self.back_up()
+
+    def back_up(self):
+        self.backup = self.project.folder.parent / f"backup-of-{self.pairs}"
+        self.project.backup(self.backup)
 
     def answer(self, tab, selector, **answer):
         pause(tab)
-        tab.wait_for_function(CLOCK_HAS_PASSED, arg=time.time() * 1e6 - 400_000)
         if sentence := tab.evaluate(PRESS, selector):
             self.meant[number_in(sentence)].append(answer)
             self.undoable[tab].append((number_in(sentence), answer))
@@ -72,7 +81,7 @@ class Scene:
         score = self.rng.randrange(6)
         self.answer(tab, f"[data-score='{score}']", score=score)
 
-    def skip(self, tab):
+    def skip(self, tab):  # where two answers are on offer, a skip would be a choice, so PRESS leaves it out
         self.answer(tab, "#skip")
 
     def flag(self, tab):
@@ -103,6 +112,31 @@ class Scene:
         tab.reload()
         self.undoable[tab].clear()
 
+    def clock(self, tab):
+        tab.evaluate("(ms) => { localStorage.wrongBy = ms; }", self.rng.choice(STEP_OF_CLOCK_MS))
+
+    def share(self, tab):
+        """Di rates a pair in Ada's browser, and tries Ada's tab too. Then Ada comes back."""
+        di, ada = self.project.invite("Di", "Ada", base_url=self.visit.url)
+        turn = self.visit.open(di.url, tab.context)
+        if turn.locator("[value=guidelines]").count():
+            turn.click("[value=guidelines]")
+        expect(turn.locator("#loading")).to_be_hidden()
+        turn.wait_for_selector("#desk")
+        pause(turn)
+        if sentence := turn.evaluate(PRESS, "[data-score='1']"):
+            self.meant_by_di[number_in(sentence)] = 1
+        in_adas_tab = tab.evaluate(PRESS, "[data-score='1']")
+        assert in_adas_tab is None
+        turn.close()
+        tab.goto(ada.url)
+        self.undoable[tab].clear()
+        for each in self.tabs:
+            expect(each.locator("#locked")).to_be_hidden()
+
+    def restore(self, tab):
+        restore(self.project.folder, self.backup)
+
     def other(self, tab):
         if pair := (rater := self.rng.choice(self.others)).next():
             rater.put(pair, 3)
@@ -114,6 +148,7 @@ class Scene:
             case 1:
                 self.pairs += 2
                 add_pairs(self.project, self.pairs)
+                self.back_up()
             case 2:
                 configure(self.project, "rating", stop_early=self.rng.random() < 0.5)
             case 3:
@@ -123,6 +158,24 @@ class Scene:
 
     def latest(self, what):
         return {pair: each[what] for pair, answers in self.meant.items() for each in answers if what in each}
+
+    def choose_the_latest(self, ada):
+        """Settle what crossed. The answer that Ada really gave last must be among those on offer."""
+        for crossing in ada.client.get("/api/next?page=idle").json["crossings"]:
+            pair, offered = crossing["pair"]["id"], [crossing["standing"], *crossing["others"]]
+            if len({each["score"] for each in offered}) > 1:
+                score = self.latest("score")[pair]
+                assert score in [each["score"] for each in offered]
+                ada.put(pair, score)
+            if len({each["comment"] for each in offered}) > 1:
+                comment = self.latest("comment")[pair]
+                assert comment in [each["comment"] for each in offered]
+                ada.client.put(f"/api/flags/{pair}", json={"reason": "broken", "comment": comment})
+
+
+def scores_of(rater):
+    history = rater.client.get("/api/history").json["answers"]
+    return {each["pair"]["id"]: each["score"] for each in history if each["score"] is not None}
 
 
 @pytest.mark.parametrize("seed", [0, 1])
@@ -138,8 +191,10 @@ def test_every_page_ends_up_agreeing_with_the_store_and_the_store_with_the_rater
         device.line = "up"
     for tab in scene.tabs:
         tab.wait_for_function("() => !Object.keys(localStorage).some((key) => key.includes(':'))")
-    history = callers(project, "Ada")[0].client.get("/api/history").json["answers"]
-    scores = {each["pair"]["id"]: each["score"] for each in history if each["score"] is not None}
+    ada, di = callers(project, "Ada", "Di")
+    scene.choose_the_latest(ada)
+    scores = scores_of(ada)
+    assert scores_of(di) == scene.meant_by_di
     assert scores == scene.latest("score") and len(scores) >= 4
     flags = [row for row in exported(project, "flags") if row["reason"] != "skip"]
     assert {row["id"]: row["comment"] for row in flags} == scene.latest("comment")

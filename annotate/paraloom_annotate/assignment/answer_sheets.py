@@ -155,13 +155,14 @@ class AnswerSheet:
         standing, crossed = add_up(kept)
         if not crossed:
             return None
+        others = [kept[revision].answer for revision in crossed]
         seed = self.policy.shuffle_seed
         is_reversed = is_swapped(seed, self.rater.id, self.name)
         text = sa.select(*pairs.c["name", "sentence1", "sentence2"]).where(pairs.c.name == _NAME)
         return {
             "pair": pair_as_shown(seed, self.rater.id, self._run(text).one() if item.id else item),
             "standing": standing.as_shown(is_reversed),
-            "others": [standing.after(kept[revision].answer).as_shown(is_reversed) for revision in crossed],
+            "others": [standing.after(other).as_shown(is_reversed) | {"kind": other.kind} for other in others],
             "version": max(kept),
         }
 

@@ -122,9 +122,7 @@ def add_up(kept: Mapping[int, KeptAnswer]) -> tuple[Standing, list[int]]:
         if new.is_undone:
             continue
         kind = new.answer.kind
-        if kind == "skip":  # it replaces nothing, but is how a rater says that what stands may stay
-            for each in latest.values():
-                each[1:] = [other for other in each[1:] if not (new.origin and other <= new.origin.earliest)]
+        if kind == "skip":  # it replaces nothing
             standing = standing.after(new.answer)
             continue
         unordered = [other for other in latest[kind] if not new.follows(other, kept[other])]

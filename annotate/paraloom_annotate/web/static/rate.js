@@ -77,16 +77,16 @@ function onReply(reply, { id, answer, isIdle }) {
 }
 
 const crossingOf = ({ id }) => crossings.find(({ pair }) => pair.id === id);
+const scoresOf = ({ standing, others }) => [standing, ...others.filter(({ kind }) => kind === "rating")];
 
 // What the notice says of crossed answers: those to the pair on the screen, or else how many pairs have some.
 function crossingNotice() {
   const crossing = shown && crossingOf(shown.pair);
   if (!crossing) return crossings.length > 0 && say("crossed_next", { number: crossings.length });
-  const all = [crossing.standing, ...crossing.others];
-  const scored = all.filter(({ reason, comment }) => reason === all[0].reason && comment === all[0].comment);
+  const scored = scoresOf(crossing);
   const withChoices = ({ score, choices }) => (choices ? `${inText(score)} (${labelsOf(choices).join(", ")})` : inText(score));
   if (scored.length > 1) return say("crossed_scores", { answers: scored.map(withChoices).join(" / ") });
-  const flags = all.map((each) => (isFlagged(each) ? `${say(`flag_${each.reason}`)} ${each.comment}`.trim() : "–"));
+  const flags = [crossing.standing, ...crossing.others].map((each) => (isFlagged(each) ? `${say(`flag_${each.reason}`)} ${each.comment}`.trim() : "–"));
   return say("crossed_flags", { answers: flags.join(" / ") });
 }
 
@@ -232,8 +232,13 @@ function rate(score, choices) {
   give("PUT", "ratings", { score, choices, seconds, scheme: desk.scheme }, after);
 }
 
+// On a pair whose answers crossed, it confirms the one that stands.
 function skip() {
-  give("PUT", "skips", {}, isAnswered(shown.standing) ? shown.standing : { ...UNANSWERED, reason: "skip" });
+  const { score, choices, reason, comment } = shown.standing;
+  const crossing = crossingOf(shown.pair);
+  if (crossing && scoresOf(crossing).length === 1) return flag(isFlagged(shown.standing) && { reason, comment });
+  if (crossing && score !== null) return rate(score, choices);
+  return give("PUT", "skips", {}, isAnswered(shown.standing) ? shown.standing : { ...UNANSWERED, reason: "skip" });
 }
 
 function flag(form) {
