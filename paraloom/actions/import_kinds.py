@@ -156,13 +156,14 @@ def import_articles(
 def _preview_articles(
     workspace: Workspace, paths: list[Path], date_order: Literal["dmy", "mdy"] | None = None, columns: Columns = None
 ) -> Preview:
+    from paraloom_crawler.ingest.cleaning import unescaped
     from paraloom_crawler.ingest.importing import first_articles
 
     articles, read = first_articles(workspace, paths, date_order, columns, PREVIEW_ROWS)
     rows = [
         ["", f"Left out: {each}", "", "", ""]
         if isinstance(each, str)
-        else [each.title, each.text, each.outlet, each.date, each.section]
+        else [unescaped(each.title or ""), unescaped(each.text), each.outlet, each.date, each.section]
         for each in articles
     ]
     notes = [*_as_read(read.columns), *read.notes]

@@ -11,7 +11,7 @@ import shutil
 import tempfile
 import unicodedata
 from collections.abc import Iterable, Iterator
-from contextlib import chdir, contextmanager
+from contextlib import chdir, contextmanager, suppress
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -20,6 +20,7 @@ from typing import IO, Self
 import regex
 
 from paraloom_core.errors import ParaloomError, system_faults
+from paraloom_core.files import delete, move
 from paraloom_core.text.normalizing import name_key
 
 UPLOADS_FOLDER = ".uploads"
@@ -62,7 +63,7 @@ class Upload:
                 raise ParaloomError("No file came. Choose one or more files, or a folder that has some.")
             upload = cls(project / UPLOADS_FOLDER / digest.hexdigest()[:16])
             if not upload.folder.exists():
-                draft.rename(upload.folder)
+                move(draft, upload.folder)
         return upload
 
     @property
@@ -87,7 +88,8 @@ class Upload:
             yield
 
     def discard(self) -> None:
-        shutil.rmtree(self.folder, ignore_errors=True)
+        with suppress(OSError):
+            delete(self.folder)
 
 
 def _placed(top: Path, files: Iterable[tuple[str, IO[bytes]]]) -> Iterator[tuple[Path, str, IO[bytes]]]:

@@ -48,6 +48,7 @@ def test_importing_again_corrects_the_articles(project, tmp_path, further, first
     assert sources(project) == [report[:2] for report in REPORTS]
 
 
+@pytest.mark.parametrize("backend", ["sqlite", "postgresql"])
 def test_the_next_pairing_is_that_of_a_right_import_and_the_queue_stays(new_project, table):
     def outcome(project):
         project.pair()

@@ -16,7 +16,8 @@ from paraloom.actions.import_kinds import COLUMN_LABELS, IMPORT_KINDS
 from paraloom.job_records import Job
 from paraloom.web import job_process, tasks
 from paraloom.web.action_forms import ActionForm, sent_options
-from paraloom.web.serving import next_daily_crawl, serving
+from paraloom.web.daily_crawl import next_daily_crawl
+from paraloom.web.serving import serving
 from paraloom.web.upload_storing import Upload
 from paraloom.web.view_helpers import done, jobs, last_options, project, save_settings, show_job, workspace
 from paraloom.web.wording import NO_COLUMN
