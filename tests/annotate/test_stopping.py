@@ -125,7 +125,8 @@ def test_excluding_and_including_loses_no_rating_that_an_earlier_setting_asked_f
     for name, excluded in product("ae", (True, False)):
         project.change_raters(name, excluded=excluded)
         assert project.status().ratings == (12 if excluded else 15)
-    assert exported(project, "ratings") == before
+    after = exported(project, "ratings")
+    assert [{column: row[column] for column in before[0]} for row in after] == before  # stopping early adds in_sample
 
 
 @pytest.mark.parametrize("opening", ["import", "setting"])
