@@ -16,6 +16,7 @@ NAME_CHARACTERS = 100
 ID_CHARACTERS = 200
 HEADER_SEARCH_ROWS = 30
 COLUMNS = 2000
+CSV_COLUMNS = 50_000  # a row for each rater may have a column for each pair
 SHEET_CELLS = 12_000_000  # from A1 to the last filled row and column
 PACKING = 200  # unpacked size over packed; real files stay far below
 HARMLESS_BYTES = 64 * MIB  # unpacked, however tightly they were packed

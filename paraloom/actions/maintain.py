@@ -120,7 +120,7 @@ def _restore_summary(done: Done[Restoration]) -> Report:
     fate = "kept" if result.kept_later_ratings else "left out"
     saved = "The damaged store is kept in" if result.was_damaged else "To undo this, go back to the backup"
     return [
-        f"{'Went' if is_done else 'This would go'} back to {result.backup}. Ratings then: {result.ratings:,}.",
+        f"{'Went' if is_done else 'This would go'} back to {result.backup}. Ratings after that: {result.ratings:,}.",
         f"Ratings given or changed since that backup, which {'are' if is_done else 'would be'} {fate}: "
         f"{result.later_ratings:,}.",
         "The raters and their links, withdrawals and erasures, the splits and the release number stay as they are.",

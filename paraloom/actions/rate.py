@@ -327,7 +327,8 @@ def _erasure_summary(done: Done[Erasure]) -> Report:
     if done.result.dry_run and (mentions := [mention for person in people for mention in person.mentions]):
         rows = [[each.key, each.note, each.blanked if each.is_blanked else "(stays)"] for each in mentions]
         report.append(Grid(["Key", "A note that may name them", "Becomes"], rows))
-        report.append(Message("To choose otherwise for a note, ", Add(blank="KEY"), " Or ", Add(spare="KEY")))
+        report.append(Message("To blank the name in a note that stays, ", Add(blank="KEY")))
+        report.append(Message("To leave a note as it is, ", Add(spare="KEY")))
     return [*report, *done.result.notes]
 
 

@@ -1,5 +1,7 @@
 """Who the raters of an imported file are."""
 
+import json
+
 import pytest
 
 from paraloom import ParaloomError
@@ -47,3 +49,17 @@ def test_more_raters_than_a_project_takes_are_refused_before_anything_is_stored(
     with pytest.raises(ParaloomError, match="over 4 raters"):
         add_ratings(project, [[1, 2, 3]])
     assert (project.status().pairs, len(project.raters())) == (0, 2)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("wide.csv", "sentence1,sentence2" + ",r" * 100_000 + "\nOne.,Two." + ",1" * 100_000),
+        ("lists.jsonl", json.dumps({"sentence1": "One.", "sentence2": "Two.", "scores": [1] * 10_001})),
+    ],
+    ids=["columns", "list"],
+)
+def test_a_row_with_too_many_ratings_is_refused_by_its_line(project, name, text):
+    (file := project.folder / name).write_text(text, "utf-8")
+    with pytest.raises(ParaloomError, match=r"line 1.* over \d0,000"):
+        project.import_ratings(file)

@@ -21,6 +21,7 @@ from support.jobs import until
 from support.owning import form_on
 from support.projects import add_pairs, add_ratings, numbered_pairs, on_both_stores
 from support.raters import callers, owner_of
+from support.stores import quick_stores  # noqa: F401
 
 
 def files_naming(folder, name):

@@ -11,6 +11,7 @@ import sqlalchemy as sa
 
 from keep_format import FIXTURES, contents_of
 from paraloom import ParaloomError, Project
+from paraloom_core.settings_file import set_database
 from paraloom_core.store.database import FORMAT_VERSIONS
 from paraloom_core.store.schema import articles, pairs, sentences
 from support.commands import run_in
@@ -30,6 +31,7 @@ from support.projects import (
     read_jsonl,
 )
 from support.raters import Caller, callers, owner_of
+from support.stores import quick_stores  # noqa: F401
 
 
 def scores(project):
@@ -203,3 +205,15 @@ def test_the_button_goes_back_once_and_leaves_the_owner_signed_in(project):
         page = finished(owner, owner.post("/owner/backups/restore", data=form))
     assert "Went back to" in page and project.status().articles == 0
     assert len(list(backup.parent.glob("*-before-restoring"))) == 1
+
+
+@pytest.mark.parametrize("backend", ["postgresql"])
+def test_a_lost_database_is_filled_from_a_downloaded_backup(project, new_database, tmp_path):
+    add_ratings(project, [[1, 2]])
+    download = shutil.make_archive(tmp_path / "backup", "zip", project.backup().folder)
+    project.close()
+    set_database(project.folder / "paraloom.toml", empty := new_database())
+    run_in(project, "restore", download)
+    with Project(project.folder) as restored:
+        add_ratings(restored, [[1, 2], [3, 4]])
+        assert restored.status().ratings == 4 and restored._opened.settings.database == empty

@@ -33,6 +33,9 @@ def read_delimited(path: Path, text: str, vocabulary: Vocabulary) -> list[Record
     """Split a text into its rows that are not empty. The vocabulary helps to find the separator."""
     csv.field_size_limit(limits.FILE_BYTES)
     separator = _separator(path, text, vocabulary)
+    for number, line in enumerate(islice(lines_of(text), limits.HEADER_SEARCH_ROWS), 1):
+        if line.count(separator) >= limits.CSV_COLUMNS and _QUOTED.sub("", line).count(separator) >= limits.CSV_COLUMNS:
+            raise file_error(path, number, f"there are over {limits.CSV_COLUMNS:,} columns. Give each rating a row.")
     records = _tab_separated(path, text) if separator == "\t" else _parse(path, text, separator)
     if extension(path) not in (".csv", ".tsv") or not _GUARDED.search(text):
         return list(records)

@@ -62,6 +62,8 @@ def spread_lists(table: Table) -> None:
         if isinstance(scores, dict):
             raters, scores = list(scores), list(scores.values())
         scores = scores if isinstance(scores, list) else [scores]
+        if len(scores) > limits.RATERS:
+            raise table.error(line, f"this pair has over {limits.RATERS:,} raters. Check which list has the scores.")
         if not isinstance(raters, list):
             is_by_position |= not raters and len(scores) > 1
             raters = [raters or f"rater{count}" for count in range(1, len(scores) + 1)]
