@@ -122,7 +122,9 @@ def test_with_many_raters_cohens_intervals_are_those_of_statsmodels():
 
 def test_the_vote_counts_of_tupc_give_its_kappa(tmp_path):
     counts = {4: 376, 3: 187, 2: 154, 1: 151, 0: 134}
-    (tmp_path / "votes.csv").write_text("Yes,No,Pairs\n" + "".join(f"{y},{4 - y},{n}\n" for y, n in counts.items()))
+    (tmp_path / "votes.csv").write_text(
+        "Yes,No,Pairs\n" + "".join(f"{y},{4 - y},{n}\n" for y, n in counts.items()), "utf-8"
+    )
     rows = [[5] * yes + [0] * (4 - yes) for yes, pairs in counts.items() for _ in range(pairs)]
     from_counts = paraloom.agreement(tmp_path / "votes.csv")
     for result in (measured(rows), from_counts):
@@ -313,7 +315,7 @@ def test_one_category_is_undefined_and_says_why(project, tmp_path):
     result = json.loads(run_in(project, "agreement", "--json", "--output", tmp_path / "a.md").stdout)
     assert result["graded"]["fleiss"] == {"value": None, "low": None, "high": None}
     assert result["cohen"][0]["kappa"] is None
-    assert "undefined: all scores are the same" in (tmp_path / "a.md").read_text()
+    assert "undefined: all scores are the same" in (tmp_path / "a.md").read_text("utf-8")
 
 
 def test_a_file_of_simulated_ratings_says_so(tmp_path):

@@ -114,7 +114,7 @@ def test_a_body_that_is_unknown_or_empty_is_passed_over_only_for_headlines(proje
 
 def test_a_saved_feed_gives_its_items(project):
     file = project.folder / "news.xml"
-    file.write_text(FEED.format(home="https://news.example"))
+    file.write_text(FEED.format(home="https://news.example"), "utf-8")
     project.import_articles(file)
     assert {article["title"]: article["text"] for article in exported(project, "articles")} == ITEMS
     file.write_text("<corpus/>")

@@ -118,7 +118,7 @@ def test_daily_runs_with_keep_all_equal_brute_force(new_project, monkeypatch, tm
     monkeypatch.setattr(date_windows, "WINDOW_SENTENCES", 3)
     project = new_project(name=f"project{len(list(tmp_path.iterdir()))}")
     configure(project, "pairing", **rules.model_dump())
-    (project.folder / "stopwords.txt").write_text("\n".join(stop))
+    (project.folder / "stopwords.txt").write_text("\n".join(stop), "utf-8")
     for articles in days:
         rows = [
             {
@@ -263,7 +263,7 @@ def test_the_stop_list_is_derived_and_then_the_owners(project):
     add_articles(project, SHUT, CLOSED, *(f"{story(n, 1)[0]} It is not 7 in Upton." for n in range(30)))
     project.pair()
     file = project.folder / "stopwords.txt"
-    derived = file.read_text().split()
+    derived = file.read_text("utf-8").split()
     assert "the" in derived
     assert {"not", "7", "upton", "cracks"}.isdisjoint(derived)
     assert pairs((SHUT, CLOSED)) <= candidates(project)

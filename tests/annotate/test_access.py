@@ -163,7 +163,7 @@ def test_a_bad_file_of_gold_items_keeps_the_earlier_ones(project, tmp_path):
     add_pairs(project, 1)
     add_gold(project, "checks", [5])
     for row, message in [("a,b,7", "line 2"), ("a,b,", "empty"), ("First of pair 0.,Second of pair 0.,3", "twice")]:
-        (tmp_path / "gold.csv").write_text(f"sentence1,sentence2,score\n{row}\n")
+        (tmp_path / "gold.csv").write_text(f"sentence1,sentence2,score\n{row}\n", "utf-8")
         result = run_in(project, "import", "checks", tmp_path / "gold.csv", status=1)
         assert message in result.stderr
     configure(project, "rating", check_every=1)

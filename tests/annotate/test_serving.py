@@ -115,7 +115,7 @@ def test_rating_goes_on_beside_other_commands(project, site, tmp_path):
         assert before <= stored(copy) <= set(answers)
         assert sum(copy.status().raters.values()) + copy.status().ratings_needed == 4 * copy.status().pairs
         assert exported(copy, "sentences") == exported(project, "sentences")
-    assert "postgresql://tester" not in (tmp_path / "copy/paraloom.toml").read_text()
+    assert "postgresql://tester" not in (tmp_path / "copy/paraloom.toml").read_text("utf-8")
     result = run_in(project, "backup", tmp_path / "copy", status=1)
     assert "in use" in result.stderr
 

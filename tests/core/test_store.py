@@ -71,7 +71,7 @@ def test_a_newer_project_is_refused_untouched(project):
 def test_a_damaged_or_missing_store_is_not_replaced(project):
     project.close()
     file = project.folder / "paraloom.sqlite"
-    file.write_text("This is a letter, not a database. " * 20)
+    file.write_text("This is a letter, not a database. " * 20, "utf-8")
     refusal = run_in(project, "status", status=1)
     assert "paraloom.sqlite" in refusal.stderr
     file.unlink()

@@ -188,7 +188,7 @@ def test_a_failed_write_keeps_the_earlier_file(tmp_path):
     file = saved(tmp_path, "t.jsonl", "earlier")
     with pytest.raises(KeyError):
         write_table(file, ["text"], [{"text": "fine"}, {}])
-    assert list(tmp_path.iterdir()) == [file] and file.read_text() == "earlier"
+    assert list(tmp_path.iterdir()) == [file] and file.read_text("utf-8") == "earlier"
 
 
 @pytest.mark.parametrize(

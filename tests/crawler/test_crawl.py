@@ -194,7 +194,7 @@ def test_sites_from_a_file(project, site, new_site, tmp_path):
     file.write_text(f"My sites\n\nName;Address\nA;{site.url}\n# {other.url}/old\nB;{other.url}/\n", "utf-16")
     result = run_in(project, "crawl", "--sites", file, "--delay", 0, "--json")
     assert json.loads(result.stdout)["stored"] == 3
-    file.write_text(f"{site.url}/more\nno address\n")
+    file.write_text(f"{site.url}/more\nno address\n", "utf-8")
     refusal = run_in(project, "crawl", "--sites", file, status=1)
     assert "line 2" in refusal.stderr
     left = project.sites(forget=[other.url])

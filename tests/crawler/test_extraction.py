@@ -196,7 +196,9 @@ def test_reading_again_leaves_a_selected_sentence_alone(project, site):
 def test_saved_pages_and_warc_files(project, tmp_path):
     folder = tmp_path / "saved"
     folder.mkdir()
-    (folder / "a.HTML").write_text(page("Saved", head='<link rel="canonical" href="https://a.example/news/1">'))
+    (folder / "a.HTML").write_text(
+        page("Saved", head='<link rel="canonical" href="https://a.example/news/1">'), "utf-8"
+    )
     archive = warc({URL: ("200 OK", page("Köprü", TURKISH)), f"{URL}6": ("404 Not Found", page("Gone"))})
     (folder / "b.warc.gz").write_bytes(archive)
     imported = project.import_articles(folder)

@@ -214,7 +214,7 @@ def test_a_rebuilt_corpus_still_says_that_its_ratings_are_simulated(released, tm
 def test_a_damaged_release_or_a_wrong_folder_is_refused_by_name(released, sites, tmp_path):
     rows, manifest = (
         read_jsonl(tmp_path / "links/corpus.jsonl"),
-        json.loads((tmp_path / "links/links.json").read_text()),
+        json.loads((tmp_path / "links/links.json").read_text("utf-8")),
     )
     for change, message in [
         ({"length1": -1}, "line 2: 'length1' is not valid"),
@@ -253,7 +253,7 @@ def test_no_file_has_a_sentence_and_pairs_that_cannot_be_rebuilt_are_named(new_p
     for both, rated in zip(texts, [SHUT, first(0).removeprefix("On day 0 "), "It was mended by hand."], strict=True):
         Curator(workspace).keep([ids[text] for text in both], [rated, both[1]])
     workspace.store.close()
-    (project.folder / "guidelines.md").write_text(f"An example: {SHUT}")
+    (project.folder / "guidelines.md").write_text(f"An example: {SHUT}", "utf-8")
     callers(project, "Ada")[0].rate_all()
     imported = {"id": "own", "sentence1": "Nobody knows the source of this.", "sentence2": "Nor of that."}
     add_ratings(project, [[2]], [imported | {"notes": CLOSED, "story": SHUT}])
@@ -269,7 +269,7 @@ def test_no_file_has_a_sentence_and_pairs_that_cannot_be_rebuilt_are_named(new_p
     assert [row["unlinked1"] for row in read_jsonl(folder / "corpus.jsonl")] == [None, None, "mended", "no address"]
     assert "Pairs that cannot be rebuilt: 2 of 4" in everything
 
-    (edited / "tupc/train.txt").write_text(SHUT)
+    (edited / "tupc/train.txt").write_text(SHUT, "utf-8")
     with pytest.raises(ParaloomError, match=r"tupc/train.txt has an edited version"):
         project.export_corpus(edited, links_only=True)
     refusal = run_in(project, "export", "corpus", folder, "--links-only", "--format=sts", status=1)

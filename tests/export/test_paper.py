@@ -80,7 +80,7 @@ def test_the_methods_give_each_source_its_own_account(new_project, tmp_path):
         ("x", "The fox ran into the dark wood at night."),
         ("y", "At night the fox fled into the wood."),
     ):
-        (tmp_path / f"{name}.txt").write_text(text)
+        (tmp_path / f"{name}.txt").write_text(text, "utf-8")
     project.import_versions(tmp_path / "x.txt", tmp_path / "y.txt")
     project.pair()
     project.select(1, strategy="best", keep_junk=True)
@@ -189,7 +189,7 @@ def test_the_card_the_columns_and_the_layouts_follow_the_scale(new_project):
     )
     assert card.count("0 to 5") == 1 and "sts/, the scores are mapped linearly from -1 to 1 onto 0 to 5" in card
     for files, column, expected in (("sts/*", 4, [0, 1.25, 3.75, 5]), ("pit/*.label", 1, [0, 0.25, 0.75, 1])):
-        lines = [line for file in (project.folder / "r").glob(files) for line in file.read_text().splitlines()]
+        lines = [line for file in (project.folder / "r").glob(files) for line in file.read_text("utf-8").splitlines()]
         assert sorted(float(line.split("\t")[column]) for line in lines) == expected
     assert paraloom.agreement(project.folder / "r/ratings.jsonl", scale="ternary").graded == project.agreement().graded
 
@@ -256,7 +256,7 @@ def test_a_reports_tables_compile_in_a_paper(tmp_path, layout, sentences):
     write_report(tmp_path / "tables.tex", "50% done", [wide, Grid(["Id", "Text"], [["[1]", TURKISH]] * sentences)])
     packages = re.search(r"\\usepackage\{.*?\}", (tmp_path / "tables.tex").read_text("utf-8"))[0]
     paper = rf"\documentclass[{layout}]{{article}}\usepackage[T1]{{fontenc}}\usepackage{{lmodern}}{packages}"
-    (tmp_path / "paper.tex").write_text(paper + r"\begin{document}\input{tables}\end{document}")
+    (tmp_path / "paper.tex").write_text(paper + r"\begin{document}\input{tables}\end{document}", "utf-8")
     command = ["pdflatex", "-interaction=nonstopmode", "-no-shell-escape", "paper"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
     assert done.returncode == 0 and "Overfull" not in done.stdout, done.stdout[-2000:]

@@ -35,7 +35,7 @@ def add_more(project, start, stop):
 def write_files(folder, contents):
     for name, text in contents.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text)
+        (folder / name).write_text(text, "utf-8")
     return folder
 
 
@@ -99,7 +99,7 @@ def test_a_swap_that_is_killed_at_any_step_loses_nothing(release, tmp_path):
             assert old.items() <= (left | files(copy / ".draft-release/old")).items(), copy
         publish(copy, NEW)
         assert files(copy) == new and not list(copy.glob(".*")), copy
-        assert (copy / "README.md.kept-1").read_text() == "Edited"
+        assert (copy / "README.md.kept-1").read_text("utf-8") == "Edited"
 
     # The next export first puts the last release back, and may be killed while it does.
     for copy in mixed[:-1] + killed_copies(mixed[-1], tmp_path / "again")[:10]:
@@ -118,7 +118,7 @@ def test_a_swap_that_fails_at_any_step_leaves_the_last_release_whole(release, mo
         assert files(release) == before
     fail_renames(monkeypatch, [renames])
     publish(release, NEW)
-    assert (release / "README.md").read_text() == NEW["README.md"]
+    assert (release / "README.md").read_text("utf-8") == NEW["README.md"]
 
 
 def test_an_export_that_is_cut_off_in_its_swap_moves_no_split_that_was_seen(outdated, monkeypatch):
@@ -138,7 +138,7 @@ def test_an_export_that_is_cut_off_in_its_swap_moves_no_split_that_was_seen(outd
         add_more(project, 20, 40)
         project.export_corpus(release)
     assert len(seen) == 20 and seen.items() <= splits_in(release / "corpus.jsonl").items()
-    assert (release / "README.md.kept-1").read_text() == "Edited" and not list(release.glob(".*"))
+    assert (release / "README.md.kept-1").read_text("utf-8") == "Edited" and not list(release.glob(".*"))
 
 
 def test_an_export_that_fails_while_it_writes_or_swaps_leaves_the_last_one_whole(outdated, monkeypatch):
@@ -184,4 +184,4 @@ def test_someone_elses_file_is_not_overwritten(project, tmp_path, name):
     (tmp_path / name).write_text("Mine")
     with pytest.raises(ParaloomError, match="of its own"):
         project.export_corpus(tmp_path)
-    assert (tmp_path / name).read_text() == "Mine" and project.status().exported_pairs == 0
+    assert (tmp_path / name).read_text("utf-8") == "Mine" and project.status().exported_pairs == 0

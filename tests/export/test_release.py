@@ -211,13 +211,13 @@ def test_checksums_cover_every_file_and_formats_no_longer_asked_for_go(project, 
     release = project.export_corpus(released)
     assert "README.md.kept-1" in release.notes[-1]
     files = {path.as_posix(): hashlib.sha256(data).hexdigest() for path, data in contents(released).items()}
-    listed = dict(line.split("  ")[::-1] for line in (released / "SHA256SUMS").read_text().splitlines())
+    listed = dict(line.split("  ")[::-1] for line in (released / "SHA256SUMS").read_text("utf-8").splitlines())
     assert listed.items() <= files.items() and set(files) - set(listed) == {
         "SHA256SUMS",
         "notes.txt",
         "README.md.kept-1",
     }
-    assert (released / "README.md.kept-1").read_text() == "Edited" and not (released / "pit").exists()
+    assert (released / "README.md.kept-1").read_text("utf-8") == "Edited" and not (released / "pit").exists()
 
 
 def test_the_card_and_the_rows_tell_where_the_pairs_came_from(project, tmp_path, load_dataset):

@@ -39,7 +39,7 @@ def changed(model, folder, header=None, **members):
 @pytest.mark.parametrize("name", FAMILIES)
 def test_a_saved_model_answers_as_its_estimator_and_has_the_same_bytes_each_time(tmp_path, name, nltk_data):
     file, text = corpus(tmp_path, LABELS), tmp_path / "text.txt"
-    text.write_text("\n".join(first for first, _ in NEW * 5))
+    text.write_text("\n".join(first for first, _ in NEW * 5), "utf-8")
     for model in ("one", "two"):
         train(file, tmp_path / model, system=name, language="en", text=text)
     assert (tmp_path / "one").read_bytes() == (tmp_path / "two").read_bytes()

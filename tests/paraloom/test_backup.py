@@ -3,6 +3,8 @@
 import json
 import os
 
+import pytest
+
 from paraloom import Project
 from support.commands import run_in
 from support.projects import add_ratings
@@ -41,6 +43,7 @@ def test_every_file_but_other_backups_and_releases(project):
         assert restored.status().ratings == 12
 
 
+@pytest.mark.posix
 def test_a_backup_does_not_depend_on_links(project, tmp_path):
     make(tmp_path, "elsewhere/stop.txt")
     links = {"stopwords.txt": "../elsewhere/stop.txt", "up": "..", "gone": "x", "loop": "loop", "db": "paraloom.sqlite"}

@@ -278,7 +278,9 @@ def test_a_renamed_rater_keeps_their_link_ratings_and_pseudonym(project, tmp_pat
     project.export_corpus(tmp_path / "before")
     run_in(project, "raters", "R0", "--rename", "Zoë")
     project.export_corpus(tmp_path / "after")
-    assert (tmp_path / "before/ratings.jsonl").read_text() == (tmp_path / "after/ratings.jsonl").read_text()
+    assert (tmp_path / "before/ratings.jsonl").read_text("utf-8") == (tmp_path / "after/ratings.jsonl").read_text(
+        "utf-8"
+    )
     rater_rated = rater.rate_all()
     assert (rater_rated, project.status().raters) == (["1"], {"Zoë": 2, "r1": 1, "r2": 1, "r3": 1})
     for words, cause in [

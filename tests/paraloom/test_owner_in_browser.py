@@ -135,7 +135,7 @@ def test_all_works_on_postgresql_behind_https_and_a_sub_path_as_documented(proje
     assert (len(labels), labels["21"], failed) == (22, 0, [])
     for visitor in (owner, page):
         assert [(cookie["path"], cookie["secure"]) for cookie in visitor.context.cookies()] == [("/rate", True)]
-    assert "/r/" not in (tmp_path / "access.log").read_text()
+    assert "/r/" not in (tmp_path / "access.log").read_text("utf-8")
 
 
 @pytest.mark.parametrize("device", [{}, PHONE], ids=["desktop", "phone"])

@@ -88,7 +88,7 @@ def test_thousands_of_files_arrive_whole(project, no_jobs):
     files = [(io.BytesIO(f"text {number}".encode()), f"news/{number}.txt") for number in range(1200)]
     owner_of(project).post("/owner/collect", data={"files": files})
     stored = list((project.folder / ".uploads").rglob("*.txt"))
-    assert len(stored) == 1200 and all(file.read_text() == f"text {file.stem}" for file in stored)
+    assert len(stored) == 1200 and all(file.read_text("utf-8") == f"text {file.stem}" for file in stored)
 
 
 PIECES = st.sampled_from(["..", ".", "/", "\\", "C:", "~", "\0", "\n", " ", "a", "A", "2 a", "nul", "ş" * 200, ".txt"])
@@ -114,7 +114,7 @@ def test_no_form_names_a_path_or_sets_the_database(project, tmp_path, jobs_here)
     """Every form is sent a place of ours, in its own fields and in those of the commands."""
     owner, place = owner_of(project), tmp_path / "outside"
     place.mkdir()
-    (place / "secret.txt").write_text(SHUT)
+    (place / "secret.txt").write_text(SHUT, "utf-8")
     fields = {"file", "folder", "path", "output", "sites_file", "model", "text", "database", "rating.warm_up"}
     for method, path, _ in (table := list(routes(owner.application))):
         if method == "GET" and path.startswith("/owner") and (page := owner.get(path)).mimetype == "text/html":

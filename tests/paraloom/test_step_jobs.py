@@ -41,7 +41,7 @@ def test_pairing_goes_on_as_last_run_and_keeps_its_funnel(project):
     owner = owner_of(project)
     said = run(owner, "pair", rules="msrpc", parts="all")
     assert re.search(r"too short <small>−1<.*?<b>2</b>", said, re.DOTALL)
-    assert 'rules = "msrpc"' in (project.folder / "paraloom.toml").read_text()
+    assert 'rules = "msrpc"' in (project.folder / "paraloom.toml").read_text("utf-8")
     said = run(owner, "pair")
     assert "No article is new" in said and project.status().candidates == 1
     assert "too short" in owner.get("/owner/pair").text
@@ -68,7 +68,7 @@ def test_the_rules_go_by_the_stop_list_as_it_was_saved(project):
 
 def test_a_sample_queues_nothing_and_shows_what_the_same_draw_queues(project):
     rows = [f"{first}\t{second}" for seed in range(30) for first, second in [story(seed, 1)[0].split(". ")[1:]]]
-    (file := project.folder / "made.tsv").write_text("sentence1\tsentence2\n" + "\n".join(rows))
+    (file := project.folder / "made.tsv").write_text("sentence1\tsentence2\n" + "\n".join(rows), "utf-8")
     project.import_candidates(file)
     owner, form = owner_of(project), {"count": 4, "strategy": "random", "seed": 7, "keep_junk": "on", "once": "a"}
     shown = re.findall(r'class="sentence">(.*?)<', run(owner, "pair/queue", **form, sample=""))

@@ -65,7 +65,8 @@ def nginx(folder, locations):
     temporary = " ".join(f"{kind}_temp_path {kind};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
     (folder / "nginx.conf").write_text(
         "daemon off; master_process off; pid nginx.pid; error_log stderr; events {} "
-        f"http {{ access_log access.log; {temporary} server {{ {server} {locations} }} }}"
+        f"http {{ access_log access.log; {temporary} server {{ {server} {locations} }} }}",
+        "utf-8",
     )
     command = [program("nginx", "/usr/sbin"), "-p", folder, "-e", "stderr", "-c", folder / "nginx.conf"]
     with subprocess.Popen(command) as process:
@@ -113,7 +114,7 @@ def caddy(folder, routes):
     port = free_port()
     options = "admin off\nskip_install_trust\nauto_https disable_redirects\ndefault_sni 127.0.0.1"
     site = f"https://127.0.0.1:{port} {{\nbind 127.0.0.1\ntls internal\n{routes}\n}}"
-    (folder / "Caddyfile").write_text(f"{{\n{options}\n}}\n{site}\n")
+    (folder / "Caddyfile").write_text(f"{{\n{options}\n}}\n{site}\n", "utf-8")
     homes = dict.fromkeys(("HOME", "XDG_DATA_HOME", "XDG_CONFIG_HOME"), str(folder))
     with subprocess.Popen(
         [program("caddy"), "run"], cwd=folder, env=homes, stderr=subprocess.PIPE, text=True
