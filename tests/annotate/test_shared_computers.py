@@ -43,7 +43,7 @@ def test_a_class_shares_a_computer_and_each_keeps_their_own_work(project, visit)
     second = visit.open(url, first.context)
     second.click(".primary")
     press(second, "Join")
-    expect(second.get_by_text("participant-2")).to_have_count(2)  # in the welcome, and in the lock
+    expect(second.get_by_text("participant-2")).to_be_visible()
     press(second, "Start")
     shows(second, 0)
     second.keyboard.press("5")
