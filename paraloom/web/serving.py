@@ -13,7 +13,6 @@ from flask import Flask, current_app
 
 from paraloom.web.apology import note_fault
 from paraloom.web.daily_crawl import crawl_if_due
-from paraloom.web.daily_crawl import next_daily_crawl as next_daily_crawl
 from paraloom_annotate.raters import local_network
 from paraloom_annotate.web.campaign import Campaign
 from paraloom_annotate.web.server import Server, address_of

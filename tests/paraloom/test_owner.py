@@ -314,12 +314,12 @@ def test_inviting_a_known_or_excluded_name_says_so(project):
     ],
 )
 def test_serve_prints_dashboard_links_that_a_browser_can_open(project, public_url, expected, monkeypatch):
-    def serve_everywhere(self, on_ready, **options):
+    def serve_everywhere(workspace, host, port, on_ready):
         monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
         on_ready("http://0.0.0.0:8123")
 
     configure(project, "rating", public_url=public_url)
-    monkeypatch.setattr(Project, "serve", serve_everywhere)
+    monkeypatch.setattr("paraloom.web.starting.serve", serve_everywhere)
     output = run_in(project, "serve", "--host", "0.0.0.0").stdout
     addresses, tokens = zip(*re.findall(r"(http\S+)/r/(\w+)", output), strict=True)
     assert list(addresses) == expected and "0.0.0.0" not in output
