@@ -10,6 +10,7 @@ import sys
 from pathlib import Path
 
 from paraloom import Project
+from paraloom_core.store.pair_queue import rated_pairs
 from paraloom_export.formats import FORMATS
 from paraloom_export.publishing import pack
 
@@ -21,11 +22,12 @@ def make_release(folder):
         project.import_articles(NEWS)
         project.pair()
         project.select(60, seed=1)
-        project.export("pairs", queue := folder / "queue.jsonl")
+        with project._workspace.store.reading() as connection:
+            queue = rated_pairs(connection)
         chance, rows = random.Random(1), []
-        for pair in map(json.loads, queue.read_bytes().splitlines()):
+        for pair in queue:
             lowest = chance.randrange(5)
-            rows += [{"id": pair["id"], "annotator": rater, "score": lowest + chance.randrange(2)} for rater in "abc"]
+            rows += [{"id": pair.id, "annotator": rater, "score": lowest + chance.randrange(2)} for rater in "abc"]
         (ratings := folder / "ratings.json").write_text(json.dumps(rows), "utf-8")
         project.import_ratings(ratings, simulated=True)
         project.export_corpus(folder / "made/release", formats=list(FORMATS))
