@@ -7,6 +7,7 @@ import threading
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from types import SimpleNamespace
 
 import pytest
 import requests
@@ -14,13 +15,14 @@ import requests
 from paraloom import Project
 from paraloom.demo.sites import stories
 from paraloom.job_records import Jobs
-from paraloom.web.tasks import TASKS
 from support.commands import run_in, serving
 from support.jobs import until
 from support.owning import form_on, text_of
 from support.projects import add_pairs, add_ratings, numbered_pairs
 
 pytestmark = pytest.mark.windows
+
+TASK = SimpleNamespace(name="pair")
 
 
 class Visitor(requests.Session):
@@ -122,7 +124,7 @@ def test_settings_and_texts_are_saved_while_three_people_rate(project, stack):
 
 
 def test_a_jobs_record_is_written_while_pages_read_it(tmp_path):
-    job = Jobs(tmp_path).new(TASKS["pair"])
+    job = Jobs(tmp_path).new(TASK)
     job.write("progress", done=0)
 
     def watch(job, stop):
@@ -139,7 +141,7 @@ def test_a_jobs_record_is_written_while_pages_read_it(tmp_path):
 
 def test_a_job_with_an_open_file_is_still_found_until_it_can_be_deleted(tmp_path, monkeypatch):
     monkeypatch.setattr("paraloom_core.files._PATIENCE_SECONDS", 0)
-    job = Jobs(tmp_path).new(TASKS["pair"])
+    job = Jobs(tmp_path).new(TASK)
     job.write("order", title="Pairing")
     with (job.output / "names.csv").open("wb"), pytest.raises(PermissionError):
         job.delete()
