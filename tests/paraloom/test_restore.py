@@ -123,6 +123,14 @@ def test_a_later_pair_keeps_its_sources_and_a_reused_id_keeps_its_scores(new_pro
         assert connection.scalar(source) in ("a.example", "b.example")
 
 
+def test_a_copy_that_took_the_place_of_a_removed_article_is_backed_up(project):
+    text = " ".join(f"The council met on day {day} to talk of bridge number {7 * day}." for day in range(30))
+    add_articles(project, {"text": text, "outlet": "a"}, {"text": f"{text} More follows.", "outlet": "b"})
+    project.remove(1)
+    with Project(project.backup().folder) as backup, backup._opened.store.reading() as connection:
+        assert connection.scalar(sa.select(articles.c.copy_of).filter_by(id=1)) == 2
+
+
 def overwrite_table(file, table):
     with closing(sqlite3.connect(file)) as store:
         (page,) = store.execute("SELECT rootpage FROM sqlite_master WHERE name = ?", [table]).fetchone()
