@@ -64,13 +64,16 @@ def may_rate(connection: sa.Connection, rater: Row) -> bool:
     """Whether the rater is not paused, and is through any practice."""
     if rater.stopped == PAUSED:
         return False
-    practice = (gold_items.c.kind == "practice", ~is_of_dropped_pair(gold_items))
-    return rater.admitted or not count(connection, gold_items, *practice)
+    return rater.admitted or not connection.scalar(_HAS_PRACTICE)
 
 
 def is_of_dropped_pair(items: sa.Table) -> sa.ColumnElement[bool]:
     """Whether a gold or control item was made from a pair that the owner has dropped."""
     return sa.exists().where(pairs.c.id == items.c.pair_id, ~NOT_DROPPED).correlate(items)
+
+
+# Made once, since every rating asks it.
+_HAS_PRACTICE = sa.select(sa.exists().where(gold_items.c.kind == "practice", ~is_of_dropped_pair(gold_items)))
 
 
 def cap_of(rater: Row, settings: RatingSettings) -> int | None:
