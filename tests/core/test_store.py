@@ -92,8 +92,9 @@ def write_note(store, note):
 
 @pytest.fixture
 def file(tmp_path):
-    Store.create(tmp_path / "a ?#%20 ş/store")
-    return tmp_path / "a ?#%20 ş/store"
+    folder = "a #%20 ş" if sys.platform == "win32" else "a ?#%20 ş"
+    Store.create(tmp_path / folder / "store")
+    return tmp_path / folder / "store"
 
 
 def test_a_write_fails_if_the_file_is_replaced_before_it_ends(file, tmp_path):
@@ -167,7 +168,7 @@ from paraloom_core.store.queries import remember
 store = Store.open(pathlib.Path(sys.argv[2]))
 with store.writing() as connection:
     remember(connection, "note", 1)
-subprocess.run(["cp", *sys.argv[1:]], check=True)
+subprocess.run([sys.executable, "-c", "import shutil, sys; shutil.copyfile(*sys.argv[1:])", *sys.argv[1:]], check=True)
 """
     subprocess.run([sys.executable, "-c", script, tmp_path / "backup", file], check=True)
     assert note_in(file) is None
