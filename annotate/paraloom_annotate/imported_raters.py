@@ -6,6 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 import sqlalchemy as sa
 
 from paraloom_annotate.study.erasure import erased_as, has_scores
+from paraloom_annotate.study.imported_cells import Columns, erased_columns, without_personal_cells
 from paraloom_core import limits
 from paraloom_core.errors import file_error, quoted
 from paraloom_core.store.pair_queue import known_raters
@@ -26,6 +27,7 @@ def recognize_raters(connection: sa.Connection, files: Sequence[PairFile]) -> No
     known = known_raters(connection)
     room = limits.RATERS - count(connection, raters)
     erased = connection.execute(sa.select(raters.c.id, raters.c.name).where(raters.c.stopped == ERASED)).all()
+    erased_keys = {name_key(name) for _, name in erased}
     without_ratings = {name_key(name) for id_, name in erased if not has_scores(connection, id_)}
     new: set[str] = set()
     for file in files:
@@ -43,7 +45,9 @@ def recognize_raters(connection: sa.Connection, files: Sequence[PairFile]) -> No
         if len(new) > max(room, 0):
             problem = f"the project would have over {limits.RATERS:,} raters. Check which columns are the raters."
             raise file_error(file.path, None, problem)
-        _leave_out(file, {name for name in names if name_key(stored_names.get(name, name)) in without_ratings})
+        keys = {name: name_key(stored_names.get(name, name)) for name in names}
+        _drop_cells(file, {name for name in names if keys[name] in erased_keys}, erased_columns(connection))
+        _leave_out(file, {name for name in names if keys[name] in without_ratings})
         _rename(file, stored_names)
 
 
@@ -70,6 +74,13 @@ def _behind_pseudonyms(connection: sa.Connection, file: PairFile, names: Collect
     is_comparable = found["compared"] >= min(found["all"] / 2, _ENOUGH_COMPARED)
     is_alike = found["alike"] >= _SHARE_ALIKE * found["compared"] and found["alike"] > found["alike_by_name"]
     return behind if is_comparable and is_alike else {}
+
+
+def _drop_cells(file: PairFile, erased: set[str], columns: Columns) -> None:
+    """Drop the further cells that may be an erased rater's."""
+    for pair in file.pairs:
+        if pair.further and not erased.isdisjoint(pair.scores):
+            pair.further = without_personal_cells(pair.further, columns) or None
 
 
 def _leave_out(file: PairFile, names: set[str]) -> None:

@@ -8,12 +8,15 @@ from typing import Protocol
 
 from paraloom.backups.copying import BACKUPS_FOLDER, DRAFT_PREFIX, POINTER, backups_of, is_one_project
 from paraloom_annotate.assignment.slots import follow_settings
-from paraloom_annotate.study.erasure import Erasure, erase, finish_erasing, repeat_erasures
+from paraloom_annotate.study.erasure import ErasedPerson, Erasure, erase, finish_erasing, repeat_erasures
 from paraloom_core.errors import ParaloomError, system_faults
 from paraloom_core.files import delete
+from paraloom_core.remedies import Message, Set
 from paraloom_core.store.database import Store
 from paraloom_core.store.participants import is_scrub_due
+from paraloom_core.text.normalizing import name_key
 from paraloom_core.workspace import STORE_FILE, Workspace
+from paraloom_export.imported_columns import columns_to_choose
 
 _UPLOADS_FOLDER = ".uploads"
 
@@ -31,11 +34,15 @@ def erase_everywhere(
     jobs: Sequence[StoredJob],
 ) -> Erasure:
     """Erase people from the store, and then from every copy. If that is cut short, a call with no names ends it."""
-    notes = _reach_of_erasure(workspace)
+    released = set(map(name_key, workspace.settings.export.imported_columns))
+    with workspace.store.reading() as connection:
+        columns = {key: key not in released for key in map(name_key, columns_to_choose(connection))}
     if dry_run:
-        return Erasure(erase(workspace, names, with_ratings, chosen, dry_run), dry_run, notes)
+        people = erase(workspace, names, with_ratings, chosen, columns, dry_run)
+        return Erasure(people, dry_run, _reach_of_erasure(workspace, people))
     with workspace.alone("backup", wait=True):  # or a backup that is under way would still have them
-        people = erase(workspace, names, with_ratings, chosen, dry_run)
+        people = erase(workspace, names, with_ratings, chosen, columns, dry_run)
+        notes = _reach_of_erasure(workspace, people)
         with system_faults():
             for job in jobs:
                 job.delete()
@@ -46,12 +53,15 @@ def erase_everywhere(
     return Erasure(people, dry_run, notes)
 
 
-def _reach_of_erasure(workspace: Workspace) -> list[str]:
+def _reach_of_erasure(workspace: Workspace, people: Sequence[ErasedPerson]) -> list[str]:
     notes = [
         "This covers the project's own backups too. Stored downloads and waiting uploads are deleted.",
         "Backups that you keep elsewhere, earlier releases and exports, and the files that you imported are untouched. "
         "See to those.",
     ]
+    if headers := sorted({header for person in people for header in person.columns}):
+        listing = f"Imported columns that lose the cells which may be theirs: {', '.join(headers)}. "
+        notes.append(Message(listing, "To keep any that tell of no person, first ", Set("export.imported_columns")))
     if workspace.settings.database:
         notes.append("PostgreSQL's own log and backups hold the text until they are recycled: ask its administrator.")
     return notes

@@ -7,7 +7,7 @@ import pytest
 from paraloom import ParaloomError
 from paraloom_core import limits
 from support.crowds import all_rows
-from support.projects import add_ratings, numbered_pairs, read_jsonl, write_jsonl
+from support.projects import add_ratings, configure, numbered_pairs, read_jsonl, write_jsonl
 
 
 def import_sheet(project, size):
@@ -23,6 +23,29 @@ def test_an_erased_rater_does_not_return_with_the_grown_sheet(project, with_rati
     report = import_sheet(project, 5)
     assert project.status().raters == {"erased-1": theirs, "Ada": 5}
     assert "has been erased" in str(report.notes) and "zebulon" not in all_rows(project)
+
+
+def test_an_erased_raters_further_cells_go_and_do_not_return(project):
+    cells = {
+        "annotator": "Zebulon",
+        "score": 1,
+        "PROLIFIC_PID": "5eedbeef",
+        "method": "by Zebulon",
+        "outlet1": "a.example",
+    }
+    sheet = write_jsonl(project.folder / "sheet.jsonl", [pair | cells for pair in numbered_pairs(2)])
+    project.import_ratings(sheet)
+    backup = project.backup(project.folder.parent / "elsewhere").folder
+    configure(project, "export", imported_columns=["method"])
+    shown = project.erase("Zebulon", dry_run=True)
+    assert shown.people[0].columns == ["PROLIFIC_PID", "method"] and "5eedbeef" in all_rows(project)
+
+    project.erase("Zebulon")
+    project.restore(backup)
+    left = all_rows(project)
+    assert "5eedbeef" not in left and "zebulon" not in left and "by [erased]" in left and "a.example" in left
+    project.import_ratings(sheet)
+    assert "5eedbeef" not in all_rows(project)
 
 
 def test_the_projects_own_release_adds_nothing_but_another_teams_does(new_project, tmp_path):

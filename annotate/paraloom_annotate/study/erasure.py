@@ -11,6 +11,7 @@ import sqlalchemy as sa
 
 from paraloom_annotate.assignment.slots import end_leases
 from paraloom_annotate.raters.roster import change_rater, rater_named, unused_name
+from paraloom_annotate.study.imported_cells import ERASED_COLUMNS, Columns, erase_cells, erased_columns
 from paraloom_annotate.study.mentions import BLANK, RATERS_COMMENTS, Mention, blank_mentions, find_mentions
 from paraloom_annotate.study.sign_up import participant_id_of
 from paraloom_core.errors import ParaloomError, quoted
@@ -54,6 +55,7 @@ class ErasedPerson:
     rewrites: int  # whose pairs are dropped
     new_name: str | None  # none in a dry run
     mentions: list[Mention]
+    columns: list[str]  # of imported files, in which cells change
 
 
 @dataclass(frozen=True)
@@ -64,7 +66,12 @@ class Erasure:
 
 
 def erase(
-    workspace: Workspace, names: Sequence[str], with_ratings: bool, chosen: Mapping[str, bool], dry_run: bool
+    workspace: Workspace,
+    names: Sequence[str],
+    with_ratings: bool,
+    chosen: Mapping[str, bool],
+    columns: Columns,
+    dry_run: bool,
 ) -> list[ErasedPerson]:
     """Erase all these people from the store's rows, or none of them. `finish_erasing` must follow.
 
@@ -76,7 +83,7 @@ def erase(
         if not (found or is_scrub_due(connection)):
             raise ParaloomError("Name the people to erase.")
         people = [
-            _erase(connection, rater, with_ratings or rater.stopped == TO_ERASE, chosen, settings, dry_run)
+            _erase(connection, rater, with_ratings or rater.stopped == TO_ERASE, chosen, columns, settings, dry_run)
             for rater in found.values()
         ]
         unknown = chosen.keys() - {mention.key for person in people for mention in person.mentions}
@@ -84,20 +91,22 @@ def erase(
             raise ParaloomError(f"No note with their name has the key {quoted(min(unknown))}. Look at the notes again.")
         if not dry_run:
             remember(connection, _CHOSEN_NOTES, {**(recall(connection, _CHOSEN_NOTES) or {}), **chosen})
+            remember(connection, ERASED_COLUMNS, {**erased_columns(connection), **columns})
             remember(connection, SCRUB_DUE, True)
     return people
 
 
 def repeat_erasures(present: sa.Connection, earlier: sa.Connection, settings: RatingSettings) -> None:
     """Erase from an earlier state of the project those who have been erased since."""
-    chosen = recall(present, _CHOSEN_NOTES) or {}
+    chosen, columns = recall(present, _CHOSEN_NOTES) or {}, erased_columns(present)
+    remember(earlier, ERASED_COLUMNS, {**erased_columns(earlier), **columns})
     for erased in present.execute(sa.select(raters).where(raters.c.stopped == ERASED)).all():
         rater = earlier.execute(sa.select(raters).where(raters.c.identity == erased.identity)).first()
         if rater is None:
             continue
         with_ratings = erased.excluded and not has_scores(present, erased.id)
         if rater.stopped != ERASED or (with_ratings and has_scores(earlier, rater.id)):
-            _erase(earlier, rater, with_ratings, chosen, settings, dry_run=False)
+            _erase(earlier, rater, with_ratings, chosen, columns, settings, dry_run=False)
             earlier.execute(raters.update().where(raters.c.id == rater.id).values(stopped_at=erased.stopped_at))
             remember(earlier, _CHOSEN_NOTES, chosen)
             remember(earlier, SCRUB_DUE, True)
@@ -123,6 +132,7 @@ def _erase(
     rater: Row,
     with_ratings: bool,
     chosen: Mapping[str, bool],
+    columns: Columns,
     settings: RatingSettings,
     dry_run: bool,
 ) -> ErasedPerson:
@@ -133,8 +143,9 @@ def _erase(
     former = connection.scalars(sa.select(former_names.c.name).where(former_names.c.rater_id == rater.id)).all()
     names = [] if rater.stopped == ERASED else list(filter(None, [rater.name, participant_id, *former]))
     mentions = find_mentions(connection, rater.id, names, chosen)
+    headers = erase_cells(connection, rater.id, names, columns, dry_run)
     if dry_run:
-        return ErasedPerson(rater.name, participant_id, rated, with_ratings, len(written), None, mentions)
+        return ErasedPerson(rater.name, participant_id, rated, with_ratings, len(written), None, mentions, headers)
 
     blank_mentions(connection, mentions)
     hashes = [_hash_of(name, rater) for name in names] or former
@@ -152,7 +163,7 @@ def _erase(
         connection.execute(table.update().where(table.c.rater_id == rater.id, table.c.comment != "").values(comment=""))
     for pair in written:
         _blank_rewrite(connection, pair)
-    return ErasedPerson(rater.name, participant_id, rated, with_ratings, len(written), new_name, mentions)
+    return ErasedPerson(rater.name, participant_id, rated, with_ratings, len(written), new_name, mentions, headers)
 
 
 def _blank_rewrite(connection: sa.Connection, pair: Row) -> None:

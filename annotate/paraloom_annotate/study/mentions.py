@@ -46,10 +46,8 @@ def find_mentions(
 ) -> list[Mention]:
     """Find the notes that have one of a rater's names. `chosen` says, by key, whether the owner wants one blanked."""
     words = {word for name in names for word in regex.split(r"[\s,]+", name)}
-    sought = [name for name in {*names, *words} if cell_len(name) >= _SHORTEST_NAME_SOUGHT]
-    if not sought:
+    if not (pattern := pattern_for({*names, *words})):
         return []
-    pattern = _whole_words(sought)
     found = {note: matches for note in _notes(connection, rater) if (matches := pattern.findall(note))}
     harmless = _harmless(connection, rater, {match for matches in found.values() for match in matches})
 
@@ -69,6 +67,12 @@ def blank_mentions(connection: sa.Connection, mentions: Collection[Mention]) -> 
     for mention in mentions:
         for table in _NOTES if mention.is_blanked else ():
             connection.execute(table.update().where(table.c.comment == mention.note).values(comment=mention.blanked))
+
+
+def pattern_for(names: Collection[str]) -> regex.Pattern[str] | None:
+    """A pattern that finds these names. None if all are too short to be sought."""
+    sought = [name for name in names if cell_len(name) >= _SHORTEST_NAME_SOUGHT]
+    return _whole_words(sought) if sought else None
 
 
 def _whole_words(names: Collection[str]) -> regex.Pattern[str]:
