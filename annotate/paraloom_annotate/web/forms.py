@@ -103,7 +103,7 @@ def stamp_sent() -> Origin | int | None:
     """What the query says of an answer's place among others: a page's origin, or the revision that a program states."""
     if not request.args.get("version"):
         return None
-    sent = parsed(_StampQuery, request.args)
+    sent = parsed(_StampQuery, request.args.to_dict())
     return Origin(sent.device, sent.version, sent.earliest) if sent.device else sent.version
 
 
