@@ -173,7 +173,7 @@ def shell_quoted(argument: str | Path, windows: bool = os.name == "nt") -> str:
     text = str(argument)
     if not windows:
         return shlex.quote(text)
-    if re.fullmatch(r"[\w.:/\\-]+", text):
+    if re.fullmatch(r"[\w.:/\\=-]+", text):
         return text
     # Backslashes are escapes only before a quote. A doubled quote keeps cmd.exe inside the quoted text.
     return '"' + re.sub(r'(\\*)("|\Z)', r"\1\1\2\2", text) + '"'

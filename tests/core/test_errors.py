@@ -11,6 +11,7 @@ from paraloom_core.remedies import shell_quoted
     ("argument", "typed"),
     [
         (r"C:\Users\Ayşe\corpus", r"C:\Users\Ayşe\corpus"),
+        ("score=sim", "score=sim"),
         (r"C:\My corpus", r'"C:\My corpus"'),
         (r"R&D\O'Neil", '"R&D\\O\'Neil"'),
         ("\\\\lab\\our share\\", '"\\\\lab\\our share\\\\"'),
