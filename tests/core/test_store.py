@@ -97,6 +97,7 @@ def file(tmp_path):
     return tmp_path / folder / "store"
 
 
+@pytest.mark.posix
 def test_a_write_fails_if_the_file_is_replaced_before_it_ends(file, tmp_path):
     Store.create(tmp_path / "other")
     with closing(Store.open(file)) as store, pytest.raises(StoreError, match="replaced"), store.writing() as connection:
@@ -159,6 +160,7 @@ def test_an_old_sqlite_is_named_before_anything_is_changed(project, tmp_path, mo
     assert not (tmp_path / "new").exists()
 
 
+@pytest.mark.posix
 def test_a_program_that_never_closes_the_store_spares_a_backup_put_in_its_place(file, tmp_path):
     Store.create(tmp_path / "backup")
     script = """

@@ -8,6 +8,7 @@ import sys
 import pytest
 
 from paraloom import ParaloomError, Project
+from paraloom_core.remedies import shell_quoted
 from support.commands import run, run_in
 from support.projects import add_articles, add_pairs, add_ratings, exported, numbered_pairs
 from support.raters import callers
@@ -95,7 +96,7 @@ def test_status_leads_the_way(new_project, tmp_path):
     assert "export corpus" in project.status().next
     project.export_corpus(tmp_path / "release")
     done = run_in(project, "status")
-    assert f"Next: paraloom -C {project.folder} benchmark" in done.stdout
+    assert f"Next: paraloom -C {shell_quoted(project.folder)} benchmark" in done.stdout
 
 
 def test_a_flagged_pair_calls_for_the_owner_and_not_for_more_raters(new_project, tmp_path):
