@@ -1,7 +1,6 @@
 """Invitations, which are personal links, and the address that they begin with. Only a token's hash is stored."""
 
 import hashlib
-import hmac
 import re
 import secrets
 from collections.abc import Sequence
@@ -123,19 +122,33 @@ def visitor_with(store: Store, token: str) -> Visitor | None:
     return Visitor(*row) if row else None
 
 
-def delivery_key(token_hash: str) -> str:
-    """A secret that a page keeps with each unsent answer. It lets the browser send that on once its rater has left."""
-    return hmac.new(token_hash.encode(), b"delivery", "sha256").digest()[:TOKEN_BYTES].hex()
+def delivery_key(token: str) -> str:
+    """A secret that a page keeps with each unsent answer. It lets the browser send that on once its rater has left.
+
+    It is the token, masked by its hash. So the key alone does not give the link, nor does a backup give the key.
+    """
+    return _masked(token.encode(), hashed(token)).hex()
 
 
 def sender_with(store: Store, identity: str, key: str) -> tuple[Visitor, str] | None:
     """The rater with this identity and the hash of their link, if this is its `delivery_key`."""
+    try:
+        masked = bytes.fromhex(key)
+    except ValueError:
+        return None
     own = sa.select(*raters.c["id", "name"], links.c.token_hash).join(links).where(raters.c.identity == identity)
     with store.reading() as connection:
         for row in connection.execute(own).all():
-            if hmac.compare_digest(delivery_key(row.token_hash).encode(), key.encode(errors="replace")):
+            token = _masked(masked, row.token_hash).decode(errors="replace")
+            if hashed(token) == row.token_hash:
                 return Visitor(row.id, row.name, identity), row.token_hash
     return None
+
+
+def _masked(secret: bytes, token_hash: str) -> bytes:
+    """Hide a secret from whoever lacks this hash. Masking it again brings it back."""
+    mask = hashlib.shake_256(f"delivery {token_hash}".encode()).digest(len(secret))
+    return bytes(own ^ other for own, other in zip(secret, mask, strict=True))
 
 
 def new_token() -> str:

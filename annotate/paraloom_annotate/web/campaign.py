@@ -4,6 +4,7 @@ import secrets
 import threading
 import zlib
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import cast
 from urllib.parse import urlencode
@@ -55,8 +56,12 @@ class Campaign:
         return (shared or request.form.get("base_url") or request.url_root).rstrip("/")
 
     def guidelines_key(self) -> str:
-        """A short text that changes with the guidelines."""
-        return f"{zlib.crc32(_bytes_of(self.workspace.guidelines_file)):x}"
+        """A short text that changes with the guidelines. Every reply has it, so they are read only once saved anew."""
+        try:
+            saved = self.workspace.guidelines_file.stat()
+        except OSError:
+            return ""
+        return _key_of(self.workspace.guidelines_file, (saved.st_mtime_ns, saved.st_size))
 
     def guidelines(self) -> dict[str, str]:
         """The guidelines as they are now: their `key` and their `html`."""
@@ -107,6 +112,11 @@ def _bytes_of(file: Path) -> bytes:
     with suppress(OSError):
         return file.read_bytes()
     return b""
+
+
+@lru_cache(maxsize=8)
+def _key_of(file: Path, _time_and_size: tuple[int, int]) -> str:
+    return f"{zlib.crc32(_bytes_of(file)):x}"
 
 
 def campaign() -> Campaign:
