@@ -24,7 +24,7 @@ from paraloom_core.store.stored_policy import update_needs
 from paraloom_core.text.normalizing import name_key
 
 _RELEASE = "release_version"
-_STATE_CARRIED = (PROJECT_ID, "cookie_name", "sign_up", _RELEASE)
+_STATE_CARRIED = (PROJECT_ID, "cookie_name", "sign_up", "selection_runs", _RELEASE)
 _PERSONAL = [table for table in schema.metadata.sorted_tables if "rater_id" in table.c and table not in (*WORK, links)]
 _BY_ID = pairs.update().where(pairs.c.id == sa.bindparam("pair"))
 
@@ -119,9 +119,12 @@ def _carry_pairs(matching: Matching, with_work: bool) -> None:
     worked_on = set(matching.present.scalars(sa.union(*of_work))) if with_work else set()
     later = []
     for pair in all_rows(matching.present, pairs):
-        name = pair["name"]
+        name, ending = pair["name"], f"-{pair['text_key']:x}"
+        given = name.removesuffix(ending)  # an earlier restore may have renamed it
         if name in earlier and earlier[name]["text_key"] != pair["text_key"]:
-            pair["name"] = matching.pair_names[name] = f"{name}-{pair['text_key']:x}"
+            pair["name"] = matching.pair_names[name] = name + ending
+        elif name not in earlier and given in earlier and earlier[given]["text_key"] == pair["text_key"]:
+            pair["name"] = matching.pair_names[name] = given
         if before := earlier.get(pair["name"]):
             matching.ids[pairs][pair["id"]] = before["id"]
         elif pair["split"] or (with_work and pair["rated"]) or pair["id"] in worked_on:

@@ -98,6 +98,6 @@ def _leftovers(project: Path) -> Iterator[Path]:
     yield from (project / _UPLOADS_FOLDER).glob("*")
     for pointer in project.glob(f"{DRAFT_PREFIX}*{POINTER}"):
         yield Path(os.fsdecode(pointer.read_bytes())) / pointer.name.removesuffix(POINTER)
-    for folder in (project, project / BACKUPS_FOLDER):
+    for folder in (project, project / BACKUPS_FOLDER, *backups_of(project)):
         for pattern in (f"{DRAFT_PREFIX}*", ".*.draft", f"{STORE_FILE}-wal.earlier-*"):
             yield from folder.glob(pattern)

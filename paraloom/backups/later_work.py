@@ -18,6 +18,7 @@ from paraloom_core.store.schema import (
     rewrites,
     skips_and_flags,
 )
+from paraloom_core.store.stored_policy import carry_questions
 
 WORK = (rating_log, answers, control_items, skips_and_flags, ratings, rewrites, leases)
 
@@ -32,6 +33,7 @@ def carry_work(matching: Matching) -> None:
     log, standing = _later_log(matching)
     insert_rows(matching.backup, rating_log, without_ids(log))
     _carry_ratings(matching, standing)
+    carry_questions(matching.present, matching.backup)
     _carry_skips_and_flags(matching)
     _carry_rewrites(matching)
     upsert(matching.backup, answers, matching.moved(answers))

@@ -93,6 +93,16 @@ def test_a_rewrite_that_crossed_another_is_kept_until_the_writer_chooses(project
     assert shown() == (WORRY, CLOSED, None)
 
 
+def test_a_reply_tells_of_changed_guidelines_only(project):
+    (ada,) = callers(project, "Ada")
+    keys = []
+    for text in ("Be kind.", "Be kind.", "Numbers matter."):
+        (project.folder / "guidelines.md").write_text(text, "utf-8")
+        keys.append(ada.client.get("/api/next?page=idle").json["guidelines"])
+    assert keys[0] == keys[1] != keys[2]
+    assert ada.client.get("/api/guidelines").json["key"] == keys[2]
+
+
 def test_a_delivery_key_sends_its_raters_answers_and_opens_nothing(project):
     add_pairs(project, 2)
     ada, bo = callers(project, "Ada", "Bo")
@@ -104,9 +114,10 @@ def test_a_delivery_key_sends_its_raters_answers_and_opens_nothing(project):
         bo.client.get("/api/history", headers=headers),
         bo.client.post("/withdraw", data={"work": "remove"}, headers=headers),
         bo.client.put("/api/ratings/1", json={"score": 1}, headers=headers | {"X-Delivery-Key": "wrong"}),
+        bo.client.put("/api/ratings/1", json={"score": 1}, headers=headers | {"X-Delivery-Key": key[::-1]}),
         bo.client.put("/api/ratings/1", json={"score": 1}, headers={"X-Rater": "2"}),  # his row, once another's
     ]
     project.change_raters("Ada", revoke=True)
     refused.append(bo.client.put("/api/ratings/1", json={"score": 1}, headers=headers))
-    assert [reply.status_code for reply in refused] == [401] * 5
+    assert [reply.status_code for reply in refused] == [401] * 6
     assert project.status().raters == {"Ada": 1, "Bo": 0}

@@ -33,6 +33,7 @@ def files_naming(folder, name):
 def test_no_copy_that_paraloom_made_keeps_the_name(project, tmp_path, monkeypatch):
     add_ratings(project, [[1, 2, 3, 4]] * 3)
     callers(project, "Zebulon")[0].put("0", 3)
+    (project.folder / "paraloom.sqlite-wal.earlier-2026-12-26-110147").write_text("Zebulon", "utf-8")
     backup, damaged = project.backup().folder, project.backup(project.folder / "backups/damaged").folder
     os.truncate(damaged / "paraloom.sqlite", 50)
     jobs = Jobs(project.folder)

@@ -29,6 +29,7 @@ from support.projects import (
     numbered_pairs,
     on_both_stores,
     read_jsonl,
+    write_jsonl,
 )
 from support.raters import Caller, callers, owner_of
 from support.stores import quick_stores  # noqa: F401
@@ -121,6 +122,39 @@ def test_a_later_pair_keeps_its_sources_and_a_reused_id_keeps_its_scores(new_pro
     source = sa.select(articles.c.outlet).join(sentences).join(pairs, pairs.c.sentence1_id == sentences.c.id)
     with project._opened.store.reading() as connection:
         assert connection.scalar(source) in ("a.example", "b.example")
+
+
+def test_undoing_a_restore_that_renamed_a_pair_counts_its_rating_once(new_project):
+    project = new_project(raters=1)
+    empty = project.backup().folder
+    add_ratings(project, [[1]])
+    backup = project.restore(empty, drop_later_ratings=True).saved
+    add_ratings(project, [[5]], [{"id": "0", "sentence1": "Other words.", "sentence2": "Other terms."}])
+
+    project.restore(project.restore(backup).saved)
+    assert sorted(scores(project).values()) == [1, 5]
+
+
+def test_later_work_keeps_the_record_of_how_it_was_drawn_and_asked(new_project, tmp_path):
+    project = new_project(raters=1)
+    backup = project.backup().folder
+
+    def ask(text):
+        with (project.folder / "paraloom.toml").open("a", encoding="utf-8") as file:
+            file.write(f'\n[questions.tone]\ntext = "{text}"\nchoices = ["Yes", "No"]\n')
+
+    ask("Is the tone alike?")
+    project.import_candidates(write_jsonl(tmp_path / "made.jsonl", [{"sentence1": SHUT, "sentence2": CLOSED}]))
+    project.select(1, keep_junk=True)
+    (ada,) = callers(project, "ada")
+    ada.client.put(f"/api/ratings/{ada.next()}", json={"score": 4, "choices": {"tone": ["Yes"]}})
+
+    project.restore(backup)
+    project.export_corpus(tmp_path / "release")
+    assert "junk filters turned off" in (tmp_path / "release/README.md").read_text("utf-8")
+    ask("Does the tone differ?")
+    with pytest.raises(ParaloomError, match="tone cannot be changed"):
+        exported(project, "ratings")
 
 
 def test_a_copy_that_took_the_place_of_a_removed_article_is_backed_up(project):

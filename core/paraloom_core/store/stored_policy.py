@@ -220,6 +220,13 @@ def note_questions(connection: sa.Connection, policy: RatingPolicy) -> None:
         remember(connection, _ASKED, (recall(connection, _ASKED) or {}) | keys)
 
 
+def carry_questions(source: sa.Connection, target: sa.Connection) -> None:
+    """Record, in a store that takes over another's answers, the form in which their questions were asked."""
+    if asked := recall(source, _ASKED):
+        remember(target, _ASKED, (recall(target, _ASKED) or {}) | asked)
+        note_questions(target, stored_policy(target))
+
+
 def scale_notes(policy: RatingPolicy, is_rated: bool) -> list[str]:
     """Point out an unusual cut, which may be left over from another scale.
 
