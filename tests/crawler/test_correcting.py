@@ -120,3 +120,16 @@ def test_missed_columns_are_named_with_their_remedy(project, table):
 
     assert "--column outlet=gazete" in missed[0] and "--column date=tarih" in missed[1]
     assert not chosen
+
+
+def test_each_copy_of_a_wire_story_is_corrected_by_its_own_row_in_any_order(project, tmp_path):
+    wire = [
+        {"gazete": name, "title": f"{name} on the bridge", "text": REPORTS[0][2]} for name in ("Post", "Mail", "Star")
+    ]
+    project.import_articles(write_jsonl(tmp_path / "news.jsonl", [*wire[:2], *rows()[1:]]))
+
+    grown = write_jsonl(tmp_path / "news.jsonl", [*reversed(wire), *rows()[1:]])
+    project.import_articles(grown, columns={"outlet": "gazete"})
+
+    titled = [(each["outlet"], each["title"]) for each in exported(project, "articles") if each["title"]]
+    assert titled == [(each["gazete"], each["title"]) for each in wire]

@@ -105,9 +105,17 @@ class Corrector:
         keys = [row.keyed.key for row in rows]
         by_key = {stored.key: [stored] for stored in rows_with(connection, _STORED, articles.c.key, keys)}
         by_text = _families(connection, [row.keyed.sketch[0] for row in rows if row.keyed.key not in by_key])
-        for row in sorted(rows, key=lambda row: row.keyed.key not in by_key):  # the sure ones first
+
+        def known_as(keyed: KeyedArticle) -> list[Row]:
+            found = by_key.get(keyed.key) or by_text.get(keyed.sketch[0], [])
+            return sorted(found, key=lambda stored: _likeness(stored, keyed), reverse=True)
+
+        def sureness(row: _TableRow) -> tuple[bool, int]:
+            return max((_likeness(stored, row.keyed) for stored in known_as(row.keyed)), default=(False, 0))
+
+        for row in sorted(rows, key=sureness, reverse=True):
             _, keyed, claims = row
-            for stored in by_key.get(keyed.key) or by_text.get(keyed.sketch[0], []):
+            for stored in known_as(keyed):
                 if self._matched.get(keyed.key) == stored.id:  # the table has this row twice
                     yield _Match(row, stored, {})
                     break
@@ -128,6 +136,12 @@ def _families(connection: sa.Connection, text_keys: list[int]) -> dict[int, list
         for stored in rows_with(connection, _STORED.order_by(articles.c.id), column, set(originals.values())):
             members[stored.copy_of or stored.id].append(stored)
     return {key: members[id_] for key, id_ in originals.items()}
+
+
+def _likeness(stored: Row, keyed: KeyedArticle) -> tuple[bool, int]:
+    """Whether a row has this article's key, and how many of its fields. They tell the copies of one text apart."""
+    values = ((getattr(stored, name), getattr(keyed.article, name)) for name in _FIELDS)
+    return stored.key == keyed.key, sum(old is not None and old == value for old, value in values)
 
 
 def _is_same(stored: Row, keyed: KeyedArticle, claims: TableClaims) -> bool:
