@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import struct
 import zipfile
 
 import docx
@@ -14,6 +15,7 @@ from paraloom import ParaloomError
 from paraloom_core import limits
 from paraloom_core.tables.spreadsheets import read_workbook
 from paraloom_core.tables.structured import read_parquet
+from paraloom_core.tables.xls_strings import shared_characters
 from paraloom_crawler.ingest.saved_pages import saved_pages
 from paraloom_crawler.ingest.word_files import word_paragraphs
 
@@ -65,6 +67,23 @@ def test_a_workbook_that_repeats_a_long_text_is_refused(tmp_path):
     }
     with pytest.raises(ParaloomError, match=REFUSAL):
         read_workbook(saved_with(openpyxl.Workbook(), tmp_path / "a.xlsx", parts))
+
+
+def test_an_old_workbook_that_repeats_a_long_text_is_refused(tmp_path):
+    def record(kind, body):
+        return struct.pack("<HH", kind, len(body)) + body
+
+    start = record(0x809, struct.pack("<HH12x", 0x600, 5))
+    formatted = struct.pack("<HBH", 2, 8, 1) + b"no" + bytes(4)
+    strings = record(0xFC, bytes(8) + formatted + struct.pack("<HB", 12_000, 0) + b"a" * 8000)
+    strings += record(0x3C, b"\x01" + ("ş" * 4000).encode("utf-16-le"))
+    cells = b"".join(record(0xFD, struct.pack("<HHHI", row, 0, 0, min(row, 1))) for row in range(6001))
+    data = b"\xd0\xcf\x11\xe0" + start + strings + cells
+    (tmp_path / "a.xls").write_bytes(data)
+
+    assert shared_characters(data) == 2 + 6000 * 12_000
+    with pytest.raises(ParaloomError, match=REFUSAL):
+        read_workbook(tmp_path / "a.xls")
 
 
 def test_an_open_document_sheet_that_repeats_a_long_text_is_refused(tmp_path):

@@ -22,6 +22,7 @@ from paraloom_core.files import check_size, extension, read_bytes, replacing, wr
 from paraloom_core.packing import check_packing
 from paraloom_core.tables.delimited import Record
 from paraloom_core.tables.structured import cell_text
+from paraloom_core.tables.xls_strings import shared_characters
 
 WORKBOOK_EXTENSIONS = {".xlsx", ".xls", ".ods"}
 
@@ -45,6 +46,9 @@ def read_workbook(path: Path) -> list[list[Record]]:
             _check_archive(path, zipfile.ZipFile(io.BytesIO(data)))
         else:
             _check_stated_extents(path, data)
+            characters = shared_characters(data)
+            check_packing(path, characters, len(data))
+            check_size(path, characters)
         book = load_workbook(io.BytesIO(data))
         names = [sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         sheets = [list(_records(book.get_sheet_by_name(name, load_merged_cells=False))) for name in names]
