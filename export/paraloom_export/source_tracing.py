@@ -14,7 +14,8 @@ import sqlalchemy as sa
 
 from paraloom_core.errors import ParaloomError, quoted
 from paraloom_core.remedies import Run
-from paraloom_core.store.left_out_sources import quoted_from, texts_of
+from paraloom_core.settings import ExportSettings
+from paraloom_core.store.left_out_sources import quoted_from, reserved_articles, texts_of
 from paraloom_core.store.queries import Row, rows_with
 from paraloom_core.store.schema import IMPORTED, articles, pages
 from paraloom_core.tables.headers import plain_name
@@ -34,8 +35,7 @@ def pairs_of_outlets(connection: sa.Connection, stored: Collection[Row], outlets
     if not outlets:
         return set()
     of_sentences = {(pair.id, side): _outlets_of(pair, side) for pair in stored for side in SIDES}
-    query = sa.select(*articles.c["id", "outlet", "url"]).where(articles.c.stage != IMPORTED)
-    of_articles = {id_: _names([outlet], [url]) for id_, outlet, url in connection.execute(query)}
+    of_articles = _outlets_of_articles(connection)
     unwanted = _meant(outlets, set[str]().union(*of_sentences.values(), *of_articles.values()))
 
     named = {place for place, names in of_sentences.items() if names & unwanted}
@@ -45,6 +45,16 @@ def pairs_of_outlets(connection: sa.Connection, stored: Collection[Row], outlets
     from_files = _from_files(stored)
     quoting = quoted_from(from_files.values(), chain(their_sentences, texts_of(connection, their_articles)))
     return {pair for pair, _ in named} | {pair for (pair, _), text in from_files.items() if text in quoting}
+
+
+def articles_left_out(connection: sa.Connection, settings: ExportSettings) -> set[int]:
+    """The ids of the articles whose outlet, or whose reserved rights, the settings leave out."""
+    left_out = set(reserved_articles(connection, settings))
+    if outlets := settings.leave_out_outlets:
+        for id_, names in _outlets_of_articles(connection).items():
+            if any(is_of(name, outlet) for name in names for outlet in outlets):
+                left_out.add(id_)
+    return left_out
 
 
 def reservations_of(connection: sa.Connection, stored: Collection[Row], is_strict: bool) -> dict[Place, str]:
@@ -102,6 +112,11 @@ def _no_such_outlet(outlet: str, known: Collection[str]) -> ParaloomError:
     if close := difflib.get_close_matches(outlet, sorted(known), n=1):
         return ParaloomError(problem, f"Did you mean {quoted(close[0])}?")
     return ParaloomError(problem, "To see the outlets, ", Run("export articles", "FILE"))
+
+
+def _outlets_of_articles(connection: sa.Connection) -> dict[int, set[str]]:
+    query = sa.select(*articles.c["id", "outlet", "url"]).where(articles.c.stage != IMPORTED)
+    return {id_: _names([outlet], [url]) for id_, outlet, url in connection.execute(query)}
 
 
 def _outlets_of(pair: Row, side: str) -> set[str]:

@@ -316,11 +316,14 @@ def _project_text(workspace: Workspace, text: AnyPath | None, from_articles: boo
     import sqlalchemy as sa
 
     from paraloom_core.store.schema import IS_ARTICLE, articles
+    from paraloom_export.source_tracing import articles_left_out
 
     if not from_articles:
         return _text(text, workspace.language)
     if text:
         raise ParaloomError("Learn from the project's articles or from a text file, not from both.")
-    query = sa.select(articles.c.text).where(articles.c.copy_of.is_(None), IS_ARTICLE).order_by(articles.c.id)
+    query = sa.select(*articles.c["id", "text"]).where(articles.c.copy_of.is_(None), IS_ARTICLE).order_by(articles.c.id)
     with workspace.store.reading() as connection:
-        return _text(connection.scalars(query.execution_options(yield_per=1000)), workspace.language)
+        left_out = articles_left_out(connection, workspace.settings.export)
+        rows = connection.execute(query.execution_options(yield_per=1000))
+        return _text((row.text for row in rows if row.id not in left_out), workspace.language)

@@ -9,6 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from paraloom import ParaloomError
+from paraloom.actions.classify import _project_text
+from paraloom.actions.declaring import open_project
 from paraloom_align.sampling.curator import Curator
 from paraloom_core.store.left_out_sources import quoted_from
 from paraloom_core.store.schema import articles, sentences
@@ -158,3 +160,12 @@ def test_reserved_text_is_queued_only_if_the_owner_says_so(project):
     configure(project, "export", leave_out_reserved=False)
     report = project.select(5, strategy="random", keep_junk=True)
     assert report.selected == 2
+
+
+@pytest.mark.parametrize("by_outlet", [True, False])
+def test_no_system_learns_from_articles_that_are_left_out(project, by_outlet):
+    add_news(project, is_reserved=not by_outlet)
+    configure(project, "export", leave_out_outlets=["daily.example"] if by_outlet else [])
+    with open_project(project.folder) as opened:
+        text = _project_text(opened.workspace, None, from_articles=True)
+    assert text.lines == [CLOSED]
