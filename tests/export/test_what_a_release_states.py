@@ -3,6 +3,7 @@
 import pytest
 
 from paraloom_align.sampling.curator import Curator
+from paraloom_core.store.schema import pairs
 from paraloom_core.text.languages import TextSettings, language_for
 from paraloom_export.documents.units import unit_of
 from support.jobs import finished
@@ -98,3 +99,16 @@ def test_files_of_ratings_mark_the_sample_if_pairs_could_stop_early(new_project)
     assert set(of_pairs.values()) == {True, False}
     for ratings in (read_jsonl(done.folder / "ratings.jsonl"), exported(project, "ratings")):
         assert {row["id"]: row["in_sample"] for row in ratings} == of_pairs
+
+
+def test_the_methods_say_when_the_ratings_guided_the_selection(new_project):
+    project = new_project(raters=1)
+    project.import_candidates(write_jsonl(project.folder / "made.jsonl", [{"sentence1": SHUT, "sentence2": CLOSED}]))
+    project.select(1)
+    callers(project, "ada")[0].rate_all()
+    _, unguided = released(project)
+    with project._opened.store.writing() as connection:
+        connection.execute(pairs.update().values(drawn_by="learned-balance"))
+    _, guided = released(project)
+    blended = "blended with a classifier trained on the ratings so far"
+    assert blended in guided and blended not in unguided

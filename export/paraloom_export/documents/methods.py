@@ -196,8 +196,10 @@ def _selection(facts: Facts) -> Iterator[str]:
     if any(how.startswith(_BY_THE_ESTIMATE) for how in sampled):
         yield (
             "Candidates were ranked for this by Paraloom's estimate of their score, whose weights come from pairs "
-            "that a language model labelled, and not from human ratings."
+            "that a language model labelled."
         )
+    if any(how.startswith("learned") for how in sampled):
+        yield "In some batches, that estimate was blended with a classifier trained on the ratings so far."
 
 
 def _junk_filters(facts: Facts, selected: Sequence[Row]) -> Iterator[str]:
