@@ -15,7 +15,7 @@ from paraloom_core.errors import RESUME, ParaloomError, file_error, quoted
 from paraloom_core.progress import Progress, batched
 from paraloom_core.questions import Question, swapped
 from paraloom_core.records import Pair
-from paraloom_core.remedies import Add, ChooseColumns
+from paraloom_core.remedies import Add, ChooseColumns, Message
 from paraloom_core.scale import ONLY_BINARY, looks_binary
 from paraloom_core.simulation import is_simulated
 from paraloom_core.store.database import Store
@@ -90,7 +90,9 @@ def import_pairs(
     report.pairs_added = len(finder.new)
     report.pairs_known = len(named) - len(finder.new)
     report.notes += [
-        f"{file.path.name}: {ONLY_BINARY}" for file in files if policy.yes_from > 1 and looks_binary(file.pairs)
+        Message(f"{file.path.name}: ", ONLY_BINARY)
+        for file in files
+        if policy.yes_from > 1 and looks_binary(file.pairs)
     ]
     report.notes += [note for file in files for note in file.notes]
     if conflicts:

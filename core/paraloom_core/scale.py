@@ -14,12 +14,9 @@ from paraloom_core.remedies import Add, Message, Set, SettingName
 from paraloom_core.text.normalizing import clean_line
 
 YES_FROM = 3  # on the default scale
-ONLY_BINARY = Message(
-    "Every rating is 0 or 1, so all count as no. If they mean no and yes, ",
-    Set("export.yes_from", 1),
-    " For a file outside a project, ",
-    Add(scale="binary"),
-)
+_ONLY_BINARY = "Every rating is 0 or 1, so all count as no. If they mean no and yes, "
+ONLY_BINARY = Message(_ONLY_BINARY, Set("export.yes_from", 1))
+ONLY_BINARY_IN_A_FILE = Message(_ONLY_BINARY, Add(scale="binary"))  # with no project, and so no settings
 
 _LABEL_CHARACTERS = 40
 _FEWEST_TO_LOOK_BINARY = 10  # ratings

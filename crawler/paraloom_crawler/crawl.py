@@ -59,9 +59,7 @@ def crawl(
     with workspace.alone("crawl"):
         crawl_state.list_sites(workspace.store, given)
         if not (listed := crawl_state.listed_sites(workspace.store)):
-            raise ParaloomError(
-                "There is no site to crawl yet. Give its address, and ", Run("crawl", "https://news.example/")
-            )
+            raise ParaloomError("There is no site to crawl yet. To add one, ", Run("crawl", "https://news.example/"))
         if any_language:
             crawl_state.keep_any_language(workspace.store, given or listed)
         in_any_language = crawl_state.sites_in_any_language(workspace.store)

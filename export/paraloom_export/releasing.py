@@ -37,9 +37,6 @@ from paraloom_export.release_summary import Release
 from paraloom_export.splits import Splits, split_corpus
 
 _SPLITS_A_TRANSACTION = 5000
-# The card names the settings file. The owner's note does not, since it may be read on a page.
-_SHARES_FOR_READERS = "the shares in paraloom.toml"
-_SHARES_FOR_OWNER = "the shares that you set"
 
 
 def export_corpus(
@@ -73,9 +70,9 @@ def export_corpus(
             facts = Facts(workspace, connection, corpus, tables, withheld, number, progress)
             of_addresses = address_notes(tables) if links_only else []
             of_layouts = layout_notes(formats, tables.scale)
-            for_readers = [*corpus.notes, *_split_notes(splits, _SHARES_FOR_READERS), *of_addresses]
-            documents = _documents(facts, for_readers, of_layouts)
-        notes = [*corpus.notes, *_split_notes(splits, _SHARES_FOR_OWNER), *_fresh_start_notes(splits, is_restart)]
+            of_pairs = [*corpus.notes, *_split_notes(splits)]
+            documents = _documents(facts, [*of_pairs, *of_addresses], of_layouts)
+        notes = [*of_pairs, *_fresh_start_notes(splits, is_restart)]
         notes += [*of_addresses, *of_layouts, *of_number, *licence_notes(settings.export.licence)]
         with drafting(folder) as draft:
             for name, text in documents.items():
@@ -92,11 +89,10 @@ def export_corpus(
     return _summary(folder, facts, [*notes, *_imported_column_notes(tables, unchosen, links_only)])
 
 
-def _split_notes(splits: Splits, shares: str) -> list[str]:
-    """The notes on the splits. `shares` says where the shares were set."""
+def _split_notes(splits: Splits) -> list[str]:
     if not splits.why_shares_missed:
         return splits.notes
-    return [*splits.notes, f"The splits miss {shares}. {splits.why_shares_missed}"]
+    return [*splits.notes, f"The splits miss the shares that were set for them. {splits.why_shares_missed}"]
 
 
 def _loses_a_split(connection: sa.Connection, corpus: Corpus, splits: Splits) -> bool:
@@ -144,7 +140,7 @@ def _summary(folder: Path, facts: Facts, notes: list[str]) -> Release:
             Message(
                 f"Pairs from pages that reserve text-mining rights: {reserved:,}. To keep them out of every release, ",
                 Set("export.leave_out_reserved", True),
-                " For a single export, ",
+                " Or export again, and ",
                 Add(leave_out_reserved=True),
             )
         )

@@ -24,7 +24,7 @@ from paraloom_core.errors import ParaloomError
 from paraloom_core.files import AnyPath
 from paraloom_core.progress import Progress, silent
 from paraloom_core.reports.parts import Report
-from paraloom_core.scale import DEFAULT_SCALE, RatingScale, parse_scale
+from paraloom_core.scale import DEFAULT_SCALE, ONLY_BINARY, ONLY_BINARY_IN_A_FILE, RatingScale, parse_scale
 from paraloom_export.formats import FORMATS, StageTableName
 
 if TYPE_CHECKING:
@@ -108,7 +108,8 @@ def file_agreement(
     if isinstance(found, RatingScale):
         cut = found.cut(cut)
     measured = measure_agreement(read.pairs, cut, seed, found, RaterRecords(read.seconds), progress)
-    notes = [*simulation_notes(simulated_by_rater(read.pairs)), *read.notes, *measured.notes]
+    of_figures = [ONLY_BINARY_IN_A_FILE if note == ONLY_BINARY else note for note in measured.notes]
+    notes = [*simulation_notes(simulated_by_rater(read.pairs)), *read.notes, *of_figures]
     return replace(
         measured, notes=notes, columns=f"{read.path.name}: {read.understood}", questions=questions_in(read, seed)
     )

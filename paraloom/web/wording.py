@@ -35,6 +35,7 @@ _PLACES = {
     "pair": "press “Find pairs” under Pairing",
     "explain": "give two sentences under “Try the rules”",
     "select": "press “Fill the queue” under Queue",
+    "rewrite --count": "fill in “Sentences to add” under Rewriting",
     "rewrite --stop": "press “Ask for no more rewrites” under Rewriting",
     "invite": "invite people under Raters",
     "raters": "open Raters",
@@ -54,7 +55,7 @@ _PLACES = {
 }
 # Options that the pages have in another form than a field of their own.
 _IN_OTHER_FORM = {
-    "leave_out_reserved": "tick that under “Leave sources out”",
+    "leave_out_reserved": "tick “Leave out reserved” under “Leave sources out”",
     "output": "download the whole report",
     "system": "choose it under “Systems”",
     "split": "choose cross-validation under “Scored on”",

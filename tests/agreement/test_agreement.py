@@ -13,6 +13,7 @@ from sklearn.metrics import cohen_kappa_score
 from statsmodels.stats.inter_rater import aggregate_raters, cohens_kappa, fleiss_kappa
 
 import paraloom
+from paraloom.web.wording import for_pages
 from paraloom_agreement import coefficients
 from paraloom_agreement.measure import measure_agreement
 from paraloom_agreement.report import agreement_report, band
@@ -272,6 +273,7 @@ def test_the_same_fifty_judgements_in_other_shapes(tmp_path, text):
 def test_ratings_of_only_0_and_1_get_a_warning(project):
     imported = add_ratings(project, [[0, 1], [1, 1], [0, 0]] * 2)
     assert "yes_from = 1" in imported.notes[0]
+    assert for_pages(imported.notes[0]).endswith("no and yes, set “Yes from” to 1 in Settings.")
     assert "yes_from = 1" in project.agreement().notes[-1]
 
 

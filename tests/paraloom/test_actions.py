@@ -83,6 +83,7 @@ def test_a_new_option_reaches_the_command_the_form_and_the_job(with_candidate, m
             "Press “Include again” under Raters.",
         ),
         (Run("move", "URL"), "Run: paraloom move URL", "Run: paraloom move URL."),
+        (Run("rewrite", count="N"), "Run: paraloom rewrite --count N", "Fill in “Sentences to add” under Rewriting."),
         (Add(folds=3), "Add: --folds 3", "Set “Folds” to 3."),
         (Add(keep_junk=True), "Add: --keep-junk", "Tick “Keep junk”."),
         (Add(raters_in_columns=True), "Add: --raters-in-columns", "Set “Layout” to “A column for each rater”."),

@@ -15,7 +15,7 @@ from paraloom_annotate.rewriting.writing_tasks import wording_key
 from paraloom_core import limits
 from paraloom_core.errors import ParaloomError, file_error
 from paraloom_core.files import extension, read_text
-from paraloom_core.remedies import Add, Run
+from paraloom_core.remedies import Run
 from paraloom_core.store.left_out_sources import TO_USE_RESERVED, quoted_from, reserved_articles, texts_of
 from paraloom_core.store.queries import Row, insert_rows
 from paraloom_core.store.schema import IS_ARTICLE, articles, sentences, writing_tasks
@@ -72,7 +72,9 @@ def ask_for_rewrites(
     if not any(wanted.values()) or not all(0 <= size <= limits.REWRITES_OF_A_KIND for size in wanted.values()):
         raise ParaloomError(f"Ask for 0 to {limits.REWRITES_OF_A_KIND} rewrites of each kind, and at least one in all.")
     if count is None and file is None:
-        raise ParaloomError("Name a file of sentences, or take some from the project. For that, ", Add(count="N"))
+        raise ParaloomError(
+            "Give sentences of your own. Or, to take some from the project, ", Run("rewrite", count="N")
+        )
     if count is not None and not 1 <= count <= limits.SENTENCES_TO_REWRITE:
         raise ParaloomError(f"Take 1 to {limits.SENTENCES_TO_REWRITE:,} sentences.")
     report = RewriteReport(same=wanted["same"], changed=wanted["changed"])
@@ -218,7 +220,8 @@ def _store(
     known = set(connection.scalars(sa.select(writing_tasks.c.key)))
     if len(known | chosen.keys()) > limits.SENTENCES_TO_REWRITE:
         raise ParaloomError(
-            f"A project can have {limits.SENTENCES_TO_REWRITE:,} sentences to rewrite. To take fewer, ", Add(count="N")
+            f"A project can have {limits.SENTENCES_TO_REWRITE:,} sentences to rewrite. To take fewer, ",
+            Run("rewrite", "[FILE]", count="N"),
         )
     tasks = [(key, kind) for key in chosen for kind in wanted]
     rng.shuffle(tasks)  # pairs are rated in the order of writing, which must not tell their kind
