@@ -32,7 +32,7 @@ def recognize_raters(connection: sa.Connection, files: Sequence[PairFile]) -> No
     new: set[str] = set()
     for file in files:
         names = list(dict.fromkeys(name for pair in file.pairs for name in pair.scores))
-        if stored_names := _behind_pseudonyms(connection, file, names):
+        if stored_names := _behind_pseudonyms(connection, file, names, without_ratings):
             file.notes.append(f"{file.path.name}: its pseudonyms are those of this project's own raters.")
         strangers = [name for name in names if name not in stored_names and name_key(name) not in known]
         for name, rater in erased_as(connection, strangers).items():
@@ -51,8 +51,13 @@ def recognize_raters(connection: sa.Connection, files: Sequence[PairFile]) -> No
         _rename(file, stored_names)
 
 
-def _behind_pseudonyms(connection: sa.Connection, file: PairFile, names: Collection[str]) -> dict[str, str]:
-    """The raters' names by their pseudonyms, if the file's ratings come from a release of this project."""
+def _behind_pseudonyms(
+    connection: sa.Connection, file: PairFile, names: Collection[str], without_ratings: Collection[str]
+) -> dict[str, str]:
+    """The raters' names by their pseudonyms, if the file's ratings come from a release of this project.
+
+    `without_ratings` are those whose ratings were erased. They leave nothing to compare, so they count neither way.
+    """
     behind = {pseudonym: name for name, pseudonym in pseudonyms(connection).items() if pseudonym in names}
     if not behind:
         return {}
@@ -68,7 +73,8 @@ def _behind_pseudonyms(connection: sa.Connection, file: PairFile, names: Collect
         key = pair.text_key if pair.sentence1 else pair.id or ""
         for pseudonym in pair.scores.keys() & behind.keys():
             own, score = given.get((behind[pseudonym], key), ()), pair.scores[pseudonym]
-            found.update(all=1, compared=bool(own), alike=score in own)
+            is_erased = name_key(behind[pseudonym]) in without_ratings
+            found.update(all=not is_erased, compared=bool(own), alike=score in own)
             # The project's raters may really have such names, from another project's release.
             found.update(alike_by_name=score in given.get((pseudonym, key), ()))
     is_comparable = found["compared"] >= min(found["all"] / 2, _ENOUGH_COMPARED)

@@ -66,6 +66,15 @@ def test_the_projects_own_release_adds_nothing_but_another_teams_does(new_projec
     assert added == [9, 0]
 
 
+def test_the_projects_own_release_is_known_when_most_of_its_raters_are_erased(new_project, tmp_path):
+    project = new_project(raters=3)
+    add_ratings(project, [[1, 2, 0], [4, 5, 4]])
+    project.export_corpus(tmp_path / "own")
+    project.erase("r0", "r1", with_ratings=True)
+    project.import_ratings(tmp_path / "own/ratings.jsonl")
+    assert project.status().raters == {"erased-1": 0, "erased-2": 0, "r2": 2}
+
+
 def test_more_raters_than_a_project_takes_are_refused_before_anything_is_stored(project, monkeypatch):
     monkeypatch.setattr(limits, "RATERS", 4)
     project.invite("a", "b")
