@@ -22,7 +22,7 @@ from typing import Any, TypeVar
 import loky
 
 from paraloom_core import __version__, limits
-from paraloom_core.errors import RESUME, ParaloomError, quoted
+from paraloom_core.errors import RESUME, ParaloomError, how_to_install, quoted
 from paraloom_core.progress import Progress, silent
 from paraloom_core.remedies import OptionName
 
@@ -169,9 +169,7 @@ def _cluster_executor(client: Any) -> Iterator[tuple[Executor, int]]:
 def _connect(address: str, progress: Progress) -> Iterator[Any]:
     """Connect to a Dask scheduler, and check its workers."""
     if not find_spec("distributed"):
-        raise ParaloomError(
-            OptionName("scheduler"), " needs Dask. In Paraloom's own folder, run: pip install '.[cluster]'"
-        )
+        raise ParaloomError(OptionName("scheduler"), " needs Dask. ", how_to_install("cluster"))
     from distributed import Client
 
     logging.getLogger("distributed").setLevel(logging.CRITICAL)  # it would print tracebacks of what is reported here

@@ -76,6 +76,14 @@ def system_faults() -> Iterator[None]:
         raise ParaloomError(f"The computer ran out of memory. Close other programs. {RESUME}") from None
 
 
+def how_to_install(extra: str) -> str:
+    """Say how to add an extra, with either of the tools that Paraloom may have been installed by."""
+    return (
+        f"In Paraloom's own folder, run: uv sync --inexact --extra {extra} "
+        f'(or, if you do not use uv: pip install ".[{extra}]")'
+    )
+
+
 def quoted(value: str, width: int = 50) -> str:
     """Show a user's value in a message: short, and with control characters spelled out."""
     return repr(value if len(value) <= width else value[:width] + "…")

@@ -246,6 +246,8 @@ def select(
 
 
 def _check_rewriting(options: Values) -> None:
+    if options["count"] is not None and options["count"] < 1:
+        raise OptionError("Ask for at least one sentence.")
     if options["columns"] and not options["file"]:
         raise OptionError(OptionName("column"), " goes with FILE; a project has no use for it.")
 
@@ -266,7 +268,7 @@ def _rewriting_summary(done: Done[RewriteReport]) -> Report:
     _rewriting_summary,
     {
         "file": argument("[FILE]", Path),
-        "count": Option("How many more sentences. Default: all of FILE.", int, "Sentences to add", least=1),
+        "count": Option("How many more sentences. Default: all of FILE.", int, "Sentences to add"),
         "same": Option("Rewrites of each sentence that keep its meaning.", int, "With the same meaning"),
         "changed": Option("Rewrites of each sentence that change it.", int, "With a changed meaning"),
         "seed": Option(SEED.help, int),

@@ -180,6 +180,7 @@ def test_clustering_is_average_linkage(seed):
     assert set(map(frozenset, clustered(range(12), links, {}).values())) == expected
 
 
+@pytest.mark.slow
 def test_the_floor_of_agreement_with_known_stories(shared, project):
     with gzip.open(shared / "news/en-basil.jsonl.gz") as file:
         rows = [json.loads(line) for line in file][:150]

@@ -1,5 +1,6 @@
 """Consent, the questionnaire and withdrawal."""
 
+import re
 import time
 from collections import Counter
 
@@ -51,7 +52,7 @@ def test_no_route_of_the_raters_works_before_consent(project):
         is_exempt = rule.rule in ("/", "/worker.js")
         if rule.endpoint.split(".")[0] in ("pages", "api", "writing") and not is_exempt:
             (method,) = rule.methods - {"HEAD", "OPTIONS"}
-            path = rule.build(dict.fromkeys(rule.arguments, "0"))[1]
+            path = re.sub("<.*?>", "0", rule.rule)
             body = {"data": form} if method == "POST" else {"json": {"score": 3, "reason": "other", "text": "Hm."}}
             reply = ada.client.open(f"{path}?version=1", method=method, **body)
             assert reply.status_code == (403 if "/api/" in path else 303), path

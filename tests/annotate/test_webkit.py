@@ -65,6 +65,7 @@ def webkit(tmp_path):
             os.killpg(process.pid, signal.SIGTERM)
 
 
+@pytest.mark.slow
 def test_rating_undo_flag_history_and_a_reload_with_no_server(project, stack, webkit):
     add_pairs(project, 8)
     site = Visits(None, project, stack)

@@ -132,6 +132,7 @@ def test_published_pages_that_declare_no_charset(shared):
         assert shingles(found.text if found else "") == shingles(expected.text if expected else ""), file.name
 
 
+@pytest.mark.slow
 def test_the_floor_of_quality_on_published_pages(shared):
     scores = []
     for gold in map(json.loads, (shared / "web/gold.jsonl").read_bytes().splitlines()):

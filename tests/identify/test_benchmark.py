@@ -231,7 +231,7 @@ def test_ablation_adds_a_row_for_each_feature(tmp_path):
     ("language", "pairs", "name", "reason"),
     [
         ("en", 50, "paradetect", "python -m nltk.downloader wordnet"),
-        ("en", 50, "w2v", "pip install gensim"),
+        ("en", 50, "w2v", "--extra vectors"),
         ("tr", 50, "dice-w1-lemma", "for English, not Turkish"),
         ("zh", 50, "dice-w1-stem", "no stemmer for Chinese"),
         ("und", 50, "uribe-bag", "--language"),

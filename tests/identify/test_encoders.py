@@ -120,7 +120,7 @@ def test_without_the_extra_an_encoder_says_how_to_get_it(tmp_path, monkeypatch):
     monkeypatch.setattr(encoders, "find_spec", lambda name: None)
     for command in ("benchmark", "--folds=2", "--system=encoder"), ("train", "--system=lean+encoder:a/b"):
         refused = run(*command, corpus(tmp_path, [0, 1] * 4), status=1)
-        assert "pip install 'sentence-transformers" in refused.stderr
+        assert "--extra neural" in refused.stderr
 
 
 def test_a_run_loads_no_library_that_it_does_not_need(tmp_path):

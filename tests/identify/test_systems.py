@@ -170,11 +170,11 @@ def test_a_new_system_is_one_class_and_one_entry(tmp_path, monkeypatch):
         pattern="shared",
         build=lambda spec: pipeline(SharedWords(spec.language), BestThreshold()),
         explain=lambda name: "Shared words, cut at a threshold.",
-        defaults=["shared"],
+        members=["shared"],
     )
     monkeypatch.setattr(catalogue, "FAMILIES", [family])
     file = corpus(tmp_path, [0, 1] * 10)
-    scored = benchmark(file)
+    scored = benchmark(file, systems=["all"])
     assert [(result.system, result.accuracy) for result in scored.results] == [("shared", 1)]
     assert scored.explanations == {"shared": "Shared words, cut at a threshold."}
     model = train(file, tmp_path / "model", system="shared").file

@@ -2,6 +2,7 @@
 
 import gzip
 import os
+import random
 import subprocess
 
 import pytest
@@ -49,6 +50,7 @@ def test_a_folder_that_may_not_be_written(project, stack):
 
 @pytest.mark.parametrize(("megabytes", "message"), [(600, "memory"), (1100, "over 1024 MB")])
 def test_a_gzip_that_outgrows_memory(project, megabytes, message):
-    (project.folder / "big.csv.gz").write_bytes(gzip.compress(b"a" * 2**20) * megabytes)
+    megabyte = random.Random(0).randbytes(2**13).hex().encode().ljust(2**20, b"a")  # packs no tighter than is allowed
+    (project.folder / "big.csv.gz").write_bytes(gzip.compress(megabyte) * megabytes)
     said = refusal(project, "import", "pairs", "big.csv.gz", limit=("RLIMIT_AS", 500 * 2**20))
     assert "big.csv.gz" in said and message in said

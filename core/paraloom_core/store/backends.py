@@ -12,7 +12,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from paraloom_core import limits
-from paraloom_core.errors import RESUME, ParaloomError, StoreError
+from paraloom_core.errors import RESUME, ParaloomError, StoreError, how_to_install
 from paraloom_core.remedies import Message, Run, SettingName
 from paraloom_core.store import write_log
 
@@ -266,9 +266,7 @@ class PostgreSQL:
         except (sa.exc.ArgumentError, ValueError):
             raise ParaloomError("The database's address must look like postgresql://USER@HOST/NAME") from None
         except ImportError:
-            raise ParaloomError(
-                'PostgreSQL needs a driver. In Paraloom\'s folder, run: pip install ".[postgres]"'
-            ) from None
+            raise ParaloomError("PostgreSQL needs a driver. ", how_to_install("postgres")) from None
 
     def begin_reading(self, connection: sa.Connection) -> None:
         connection.execution_options(isolation_level="REPEATABLE READ")

@@ -170,6 +170,8 @@ def _changes(stored: Row, keyed: KeyedArticle, claims: TableClaims) -> dict[str,
         values["outlet"] = given["outlet"] if claims.has_outlets else given["outlet"] or stored.outlet
     elif not claims.has_outlets and "outlet" not in claims.cleared:
         values.pop("outlet", None)
+    if stored.title and stored.title.split() == (values.get("title") or "").split():
+        del values["title"]  # a spreadsheet may have joined its lines
     changes = {name: value for name, value in values.items() if value != getattr(stored, name)}
     if changes:
         changes["key"] = article_key(replace(_with_text(stored, keyed), **changes))

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from paraloom_core.errors import quoted
+from paraloom_core.errors import how_to_install, quoted
 from paraloom_core.progress import Progress, batched, silent
 from paraloom_core.remedies import Add, Message
 from paraloom_core.text.languages import Language
@@ -51,9 +51,7 @@ class Encoder:
 
 def _need_extra() -> None:
     if not find_spec("sentence_transformers"):
-        raise Unavailable(
-            "The extra `neural` is not installed. Get it with: python -m pip install 'sentence-transformers>=6'"
-        )
+        raise Unavailable("The extra `neural` is not installed. " + how_to_install("neural"))
 
 
 @lru_cache(maxsize=1)

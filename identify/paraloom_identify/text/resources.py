@@ -8,7 +8,7 @@ from functools import cache, lru_cache
 from threading import Lock
 from typing import Any
 
-from paraloom_core.errors import ParaloomError
+from paraloom_core.errors import ParaloomError, how_to_install
 from paraloom_core.text.languages import Language, language_name
 
 UNKNOWN_LANGUAGE = "und"
@@ -52,7 +52,7 @@ def word2vec() -> Any:
     try:
         return importlib.import_module("gensim.models").Word2Vec
     except ImportError:
-        raise Unavailable("gensim is not installed. Get it with: python -m pip install gensim") from None
+        raise Unavailable("gensim is not installed. " + how_to_install("vectors")) from None
 
 
 @cache
