@@ -66,7 +66,7 @@ def test_exported_ratings_move_to_another_project(project, new_project, tmp_path
     assert exported(other, "ratings") == exported(project, "ratings")
 
 
-@pytest.mark.parametrize("shares_the_lock", [True, False])
+@pytest.mark.parametrize("shares_the_lock", [True, pytest.param(False, marks=pytest.mark.posix)])
 def test_of_two_imports_at_once_with_one_id_for_other_sentences_one_is_refused(project, tmp_path, shares_the_lock):
     """The second starts when the first has checked its file. On another computer, it would not meet the lock."""
     first = write_jsonl(tmp_path / "a.jsonl", [{"id": "1", "sentence1": "A.", "sentence2": "B.", "Ada": 5}])

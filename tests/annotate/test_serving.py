@@ -189,6 +189,7 @@ def put_back(how, backup, folder):
 @pytest.mark.parametrize("backend", ["sqlite"])
 @pytest.mark.parametrize("stopped_first", [True, False])
 @pytest.mark.parametrize("how", ["folder deleted", "folder renamed", "store deleted", "store overwritten"])
+@pytest.mark.posix
 def test_no_rating_is_acknowledged_once_a_backup_has_taken_the_stores_place(project, tmp_path, how, stopped_first):
     add_pairs(project, 4)
     (ada,) = callers(project, "Ada")

@@ -4,6 +4,7 @@ import datetime
 import gzip
 import json
 import subprocess
+import sys
 import threading
 
 import pytest
@@ -239,7 +240,7 @@ def test_an_interrupted_crawl_loses_and_repeats_nothing(project, site, stop):
     with subprocess.Popen([*COMMAND, "-C", project.folder, "crawl", site.url, "--delay", "0"]) as process:
         assert reached.wait(60)
         process.send_signal(stop)
-    assert process.returncode in (130, -KILL, KILL)  # Windows has no sign
+    assert process.returncode in ((1,) if sys.platform == "win32" else (130, -KILL))
     release.set()
     before = stored_paths(project, site)
     site.requests.clear()

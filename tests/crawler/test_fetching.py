@@ -310,6 +310,7 @@ def test_a_robots_file_cannot_lead_to_a_private_address(project, site, new_site)
     assert (site.paths, private.paths) == (["/robots.txt"], [])
 
 
+@pytest.mark.posix
 def test_a_certificate_is_good_if_the_system_trusts_it(project, new_site, tmp_path, monkeypatch):
     certificate, key = tmp_path / "certificate.pem", tmp_path / "key.pem"
     make = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=Test -addext subjectAltName=IP:127.0.0.1"

@@ -15,7 +15,7 @@ from support.raters import Caller
 
 
 @on_both_stores
-@pytest.mark.parametrize("version", FORMAT_VERSIONS[:-1])
+@pytest.mark.parametrize("version", FORMAT_VERSIONS)
 def test_a_kept_project_opens_whole_and_its_campaign_goes_on(tmp_path, version, backend, request):
     shutil.unpack_archive(FIXTURES / f"format-{version}.zip", tmp_path)
     expected = json.loads((tmp_path / "expected.json").read_text("utf-8"))

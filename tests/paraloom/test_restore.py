@@ -203,7 +203,7 @@ def test_a_damaged_store_gives_up_what_it_can(project, damage, rescued):
     assert answers == [200, 401]
 
 
-@pytest.mark.parametrize("version", FORMAT_VERSIONS[:-1])
+@pytest.mark.parametrize("version", FORMAT_VERSIONS)
 def test_a_backup_of_each_released_format_is_restored_and_only_read(tmp_path, version):
     shutil.unpack_archive(FIXTURES / f"format-{version}.zip", tmp_path / "project")
     backup = shutil.copytree(tmp_path / "project", tmp_path / "backup")

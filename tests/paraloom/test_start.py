@@ -173,6 +173,7 @@ def test_a_pasted_address_begins_the_links(project, pasted, address):
     ],
     ids=["caddy", "caddy-sub-path", "nginx-sub-path"],
 )
+@pytest.mark.posix
 def test_the_documented_proxies_carry_the_owner_an_upload_and_a_rater(project, tmp_path, no_jobs, proxy, lines, path):
     add_pairs(project, 1)
     with started(project.folder) as link:
