@@ -57,7 +57,6 @@ _PLACES = {
 _IN_OTHER_FORM = {
     "leave_out_reserved": "tick “Leave out reserved” under “Leave sources out”",
     "output": "download the whole report",
-    "system": "choose it under “Systems”",
     "split": "choose cross-validation under “Scored on”",
 }
 _OTHER_NAMES = {"column": "“Correct the columns”", "outlet": "“Outlet”", "containing": "“Words”"}

@@ -103,6 +103,15 @@ def test_the_owners_choice_of_notes_holds_in_a_backup_too(noted, tmp_path):
     assert notes_of(noted) == expected
 
 
+def test_the_choice_of_a_note_holds_for_each_person_in_it(noted):
+    noted.invite("Rain")
+    with noted._opened.store.writing() as connection:
+        decide(connection, 1, "no", "ask will and rain")
+    (mention,) = noted.erase("Rain", dry_run=True).people[0].mentions
+    noted.erase("Will Turner", "Rain", blank=[mention.key])
+    assert not mention.is_blanked and notes_of(noted)[0] == "ask [erased] and [erased]"
+
+
 def test_the_date_of_a_withdrawal_stays(project):
     project.invite("Zebulon")
     store = project._opened.store

@@ -12,7 +12,7 @@ import sqlalchemy as sa
 from paraloom_annotate.assignment.slots import end_leases
 from paraloom_annotate.raters.roster import change_rater, rater_named, unused_name
 from paraloom_annotate.study.imported_cells import ERASED_COLUMNS, Columns, erase_cells, erased_columns
-from paraloom_annotate.study.mentions import BLANK, RATERS_COMMENTS, Mention, blank_mentions, find_mentions
+from paraloom_annotate.study.mentions import BLANK, RATERS_COMMENTS, Mention, blank_mentions, find_mentions, key_of
 from paraloom_annotate.study.sign_up import participant_id_of
 from paraloom_core.errors import ParaloomError, quoted
 from paraloom_core.records import Pair
@@ -82,11 +82,14 @@ def erase(
         found = {rater.id: rater for rater in (rater_named(connection, name) for name in names)}
         if not (found or is_scrub_due(connection)):
             raise ParaloomError("Name the people to erase.")
-        people = [
-            _erase(connection, rater, with_ratings or rater.stopped == TO_ERASE, chosen, columns, settings, dry_run)
-            for rater in found.values()
-        ]
-        unknown = chosen.keys() - {mention.key for person in people for mention in person.mentions}
+        people, unknown, chosen = [], set(chosen), dict(chosen)
+        for rater in found.values():
+            ratings_too = with_ratings or rater.stopped == TO_ERASE
+            people.append(_erase(connection, rater, ratings_too, chosen, columns, settings, dry_run))
+            mentions = people[-1].mentions
+            unknown -= {mention.key for mention in mentions}
+            # Blanking changes a note's key, and the owner's choice holds for the next person in it too.
+            chosen |= {key_of(mention.blanked): True for mention in mentions if chosen.get(mention.key)}
         if unknown and any(rater.stopped != ERASED for rater in found.values()):
             raise ParaloomError(f"No note with their name has the key {quoted(min(unknown))}. Look at the notes again.")
         if not dry_run:

@@ -56,11 +56,15 @@ def find_mentions(
 
     mentions = []
     for note, matches in found.items():
-        key = f"{fingerprint(note):016x}"[-_KEY_DIGITS:]
+        key = key_of(note)
         is_certain = not harmless.issuperset(matches)
         blanked = pattern.sub(but_for_harmless if is_certain else BLANK, note)
         mentions.append(Mention(key, note, blanked, chosen.get(key, is_certain)))
     return mentions
+
+
+def key_of(note: str) -> str:
+    return f"{fingerprint(note):016x}"[-_KEY_DIGITS:]
 
 
 def blank_mentions(connection: sa.Connection, mentions: Collection[Mention]) -> None:

@@ -28,7 +28,7 @@ Step = Callable[[sa.Connection], bool]
 START_AGAIN = "Stop Paraloom and start it again. Raters' answers wait on their devices until then."
 RESTORE = Message(
     "Go back to your latest backup, which also rescues the newer ratings that can still be read. Backups are in "
-    "backups/ in the project's folder: ",
+    "backups/ in the project's folder. ",
     Run("restore", "BACKUP"),
 )
 _DAMAGED = Message("It seems to be damaged. ", RESTORE)
