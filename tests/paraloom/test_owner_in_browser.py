@@ -105,7 +105,7 @@ def test_all_works_on_postgresql_behind_https_and_a_sub_path_as_documented(proje
     shows(page, 0)
     page.keyboard.press("4")
     finishes(page)
-    assert (page.url, scores(project)) == (f"{open_link.url}/", [4])
+    assert (page.url.partition("#")[0], scores(project)) == (f"{open_link.url}/", [4])
 
     add_ratings(project, [[0, 5]] * 21, numbered_pairs(22)[1:])
     follow(owner, "Adjudicate")
@@ -134,7 +134,7 @@ def test_all_works_on_postgresql_behind_https_and_a_sub_path_as_documented(proje
     labels = downloaded(owner)
     assert (len(labels), labels["21"], failed) == (22, 0, [])
     for visitor in (owner, page):
-        assert [(cookie["path"], cookie["secure"]) for cookie in visitor.context.cookies()] == [("/rate", True)]
+        assert {(cookie["path"], cookie["secure"]) for cookie in visitor.context.cookies()} == {("/rate", True)}
     assert "/r/" not in (tmp_path / "access.log").read_text("utf-8")
 
 

@@ -127,7 +127,7 @@ def test_the_whole_road(browser, stack, tmp_path):
 
     page.goto(f"{home}/owner/collect")
     page.locator("[multiple]").set_input_files(tmp_path / "news.csv")
-    page.get_by_text("Correct the columns").click(timeout=JOB)
+    page.get_by_text("no date column was found").wait_for(timeout=JOB)  # which opens the choice of columns
     page.get_by_label("Title").select_option("Rubrik")
     expect(page.get_by_role("button", name="Import")).to_have_count(0)
     owner.press("Read again")
