@@ -23,6 +23,8 @@ from paraloom_core.text.languages import language_for, normal_tag, usual_code
 SETTINGS_FILE = "paraloom.toml"
 STORE_FILE = "paraloom.sqlite"
 GUIDELINES_FILE = "guidelines.md"
+STOP_LIST_FILE = "stopwords.txt"
+UPLOADS_FOLDER = ".uploads"
 
 
 class Workspace:
@@ -32,7 +34,7 @@ class Workspace:
         require_project(folder)
         self.folder = folder.absolute()
         self.settings_file = self.folder / SETTINGS_FILE
-        self.stop_list_file = self.folder / "stopwords.txt"
+        self.stop_list_file = self.folder / STOP_LIST_FILE
         self.guidelines_file = self.folder / GUIDELINES_FILE
         self.consent_file = self.folder / "consent.md"  # missing or empty if no consent is asked for
         self.translations_folder = self.folder / "translations"

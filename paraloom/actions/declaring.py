@@ -156,14 +156,15 @@ class Action(Generic[P, R]):
 
     def __post_init__(self) -> None:
         update_wrapper(self, self.work)
-        self.parameters = inspect.signature(self.work).parameters
+        self._signature = inspect.signature(self.work)
+        self.parameters = self._signature.parameters
 
     @property
     def needs_project(self) -> bool:
         return "project" in self.parameters
 
     def __call__(self, *arguments: P.args, **keywords: P.kwargs) -> R:
-        self.checked(inspect.signature(self.work).bind(*arguments, **keywords).arguments)
+        self.checked(self._signature.bind(*arguments, **keywords).arguments)
         return self.work(*arguments, **keywords)
 
     def checked(self, given: Values) -> dict[str, Any]:
@@ -194,7 +195,7 @@ class Action(Generic[P, R]):
         """Do the work with options that a front has gathered by name."""
         values = self.checked(given)
         arguments = {**values, "project": project} if self.needs_project else values
-        call = inspect.BoundArguments(inspect.signature(self.work), arguments)
+        call = inspect.BoundArguments(self._signature, arguments)
         return Done(self, self.work(*call.args, **call.kwargs), values, project)
 
 

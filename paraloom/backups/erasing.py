@@ -15,10 +15,8 @@ from paraloom_core.remedies import Message, Set
 from paraloom_core.store.database import Store
 from paraloom_core.store.participants import is_scrub_due
 from paraloom_core.text.normalizing import name_key
-from paraloom_core.workspace import STORE_FILE, Workspace
+from paraloom_core.workspace import STORE_FILE, UPLOADS_FOLDER, Workspace
 from paraloom_export.imported_columns import columns_to_choose
-
-_UPLOADS_FOLDER = ".uploads"
 
 
 class StoredJob(Protocol):
@@ -95,7 +93,7 @@ def _erase_from(store: Store, workspace: Workspace) -> None:
 
 def _leftovers(project: Path) -> Iterator[Path]:
     """The uploads that wait, and what killed commands have left. Nobody can tell whom these name."""
-    yield from (project / _UPLOADS_FOLDER).glob("*")
+    yield from (project / UPLOADS_FOLDER).glob("*")
     for pointer in project.glob(f"{DRAFT_PREFIX}*{POINTER}"):
         yield Path(os.fsdecode(pointer.read_bytes())) / pointer.name.removesuffix(POINTER)
     for folder in (project, project / BACKUPS_FOLDER, *backups_of(project)):

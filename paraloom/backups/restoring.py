@@ -43,10 +43,17 @@ from paraloom_core.store.queries import count, recall
 from paraloom_core.store.salvage import is_damaged, salvage
 from paraloom_core.store.schema import links, metadata, ratings, state
 from paraloom_core.store.stored_policy import check_change
-from paraloom_core.workspace import GUIDELINES_FILE, SETTINGS_FILE, STORE_FILE, Workspace, alone, require_project
+from paraloom_core.workspace import (
+    GUIDELINES_FILE,
+    SETTINGS_FILE,
+    STOP_LIST_FILE,
+    STORE_FILE,
+    Workspace,
+    alone,
+    require_project,
+)
 
 _STORE_FILES = (STORE_FILE, f"{STORE_FILE}-wal")
-_STOP_LIST_FILE = "stopwords.txt"
 _SAVED = "-before-restoring"
 # They keep row numbers from one transaction to the next.
 _OTHER_RUNS = ("backup", "crawl", "import", "pairing", "export")
@@ -217,8 +224,8 @@ class _Restorer:
             return
         translations = [f"translations/{file.name}" for file in self._files.glob("translations/*")]
         warm_up = self.draft.settings.rating.warm_up
-        delete(self._project / _STOP_LIST_FILE)
-        for name in (GUIDELINES_FILE, _STOP_LIST_FILE, *translations, warm_up):
+        delete(self._project / STOP_LIST_FILE)
+        for name in (GUIDELINES_FILE, STOP_LIST_FILE, *translations, warm_up):
             source, target = self._files / name, self._project / name
             if source.is_file() and target.resolve().is_relative_to(self._project.resolve()):
                 with replacing(target) as draft:

@@ -169,7 +169,7 @@ def measure_agreement(work: Work) -> Report:
 
 @task("results.make_release", "Make the release", "owner/results/release", kept=10)
 def make_release(work: Work, **options: Any) -> Report:
-    from paraloom_export.publishing import pack
+    from paraloom_export import publishing
     from paraloom_export.release_summary import zip_name
 
     _note_cache_key(work)
@@ -177,8 +177,8 @@ def make_release(work: Work, **options: Any) -> Report:
     work.callback(shutil.rmtree, folder, ignore_errors=True)
     done = work.perform(results.export_corpus, **options, folder=folder)
     work.progress("Packing the files", 0, None)
-    pack(folder, work.folder / zip_name(done.options["links_only"]))
-    shutil.copy(folder / "README.md", work.folder / CARD)
+    publishing.pack(folder, work.folder / zip_name(done.options["links_only"]))
+    shutil.copy(folder / publishing.CARD, work.folder / CARD)
     return done.summary
 
 

@@ -22,8 +22,7 @@ import regex
 from paraloom_core.errors import ParaloomError, system_faults
 from paraloom_core.files import delete, move
 from paraloom_core.text.normalizing import name_key
-
-UPLOADS_FOLDER = ".uploads"
+from paraloom_core.workspace import UPLOADS_FOLDER
 
 _FILES = "upload"  # a set of versions with no better name takes this one
 _LABEL_BYTES = 80
