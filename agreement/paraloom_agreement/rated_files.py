@@ -32,7 +32,6 @@ _TOTALS = {"", "total", "totals", "sum", "all"}
 
 def read_any_ratings(
     path: Path,
-    code_page: str,
     columns: Columns = None,
     scale: RatingScale | None = None,
     any_scale: bool = False,
@@ -42,7 +41,7 @@ def read_any_ratings(
 
     With no scale given, ratings of sentence pairs are 0-5 scores. A bare grid of ratings may be of anything.
     """
-    table = open_ratings(path, code_page, columns, raters_in_rows)
+    table = open_ratings(path, columns, raters_in_rows)
     declared = scale or DEFAULT_SCALE
     is_plain = not (columns or table.pair_columns or "annotator" in table.columns or raters_in_rows is not None)
     if is_plain and (counted := count_table(table, scale)):

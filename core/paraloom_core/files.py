@@ -2,13 +2,15 @@
 
 import gzip
 import os
+import re
 import shutil
 import sys
 import time
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from io import BufferedIOBase, BytesIO
 from pathlib import Path
 from typing import BinaryIO, TypeVar
@@ -23,6 +25,13 @@ _Result = TypeVar("_Result")
 _PATIENCE_SECONDS = 3 if sys.platform == "win32" else 0
 _PAUSE_SECONDS = 0.005
 _MADE_ON_UNIX = 3  # a zip entry's code for its system
+
+_UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+_UNIT = 4  # bytes that are left out together, so that UTF-16 and UTF-32 stay in step
+_NOT_PLAIN = re.compile(rb"[^\t-~]")
+_PLAIN_RUN = re.compile(rb"(?<=[\t-~]{4})(?:[\t-~]{4}){4,}(?=[\t-~]{4})")
+_EVIDENCE_BYTES = 200_000
+_expected: ContextVar[Sequence[str]] = ContextVar("code_pages", default=("cp1252",))
 
 
 def patiently(step: Callable[[], _Result]) -> _Result:
@@ -102,15 +111,39 @@ def _chunks(path: Path, limit: int) -> Iterator[bytes]:
             yield chunk
 
 
-def read_text(path: Path, code_page: str) -> str:
-    """Read a whole text file: as Unicode, or else in the code page."""
-    from bs4 import UnicodeDammit
+@contextmanager
+def expecting(code_pages: Sequence[str]) -> Iterator[None]:
+    """Within this, a text file that is not Unicode is in one of these code pages. Every action runs within it."""
+    token = _expected.set(code_pages)
+    try:
+        yield
+    finally:
+        _expected.reset(token)
+
+
+def read_text(path: Path, code_pages: Sequence[str] = ()) -> str:
+    """Read a whole text file: as Unicode, or else in the code page that fits best, of those given or expected."""
+    import chardet
 
     data = read_bytes(path)
-    text = UnicodeDammit(data, user_encodings=["utf-8", code_page]).unicode_markup if data else ""
-    if text is None or 100 * text.count("\0") > len(text):
+    usual, *others = code_pages or _expected.get()
+    choices = [*_UNICODE, usual, *others] if others else _UNICODE  # an owner may set one that chardet does not know
+    found = chardet.detect(_evidence(data), include_encodings=choices, no_match_encoding=None, compat_names=False)
+    try:
+        text = data.decode(found["encoding"] or usual)
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise file_error(path, line, f"this is not text in {error.encoding}. Save the file as UTF-8 text.") from None
+    if 100 * text.count("\0") > len(text):
         raise file_error(path, None, "this is not a text file. Save it as UTF-8 text.")
     return text
+
+
+def _evidence(data: bytes) -> bytes:
+    """The part of a file that tells its encoding. chardet weighs only the start, which in a table may be all ASCII."""
+    first = _NOT_PLAIN.search(data)
+    start = max(first.start() // _UNIT - 1, 0) * _UNIT if first else len(data)
+    return _PLAIN_RUN.sub(b"", data[start : start + _EVIDENCE_BYTES])
 
 
 @contextmanager

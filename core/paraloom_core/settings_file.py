@@ -74,7 +74,7 @@ def _inline(value: Any) -> Any:
 
 def read_settings(path: Path) -> Settings:
     """Read the file. A fault in it is refused with its line."""
-    text = read_text(path, "cp1252")
+    text = read_text(path)
     try:
         return Settings.model_validate(tomllib.loads(text))
     except tomllib.TOMLDecodeError as error:
@@ -88,13 +88,13 @@ def read_settings(path: Path) -> Settings:
 
 
 def set_database(path: Path, url: str) -> None:
-    write_text(path, _with_setting(read_text(path, "cp1252"), "database", url))
+    write_text(path, _with_setting(read_text(path), "database", url))
 
 
 def changed_settings(path: Path, changes: Mapping[str, object]) -> tuple[str, Settings]:
     """The file's text with new values, such as {"rating.cap": 5}, and all else as it is. None unsets one."""
     read_settings(path)
-    text = read_text(path, "cp1252")
+    text = read_text(path)
     for name, value in changes.items():
         text = _with_setting(text, name, value)
     try:

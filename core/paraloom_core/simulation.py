@@ -38,7 +38,7 @@ def simulated_in_table(table: Table) -> int:
     if ratings is None or not table.has_text:
         return 0
     held = {pair_in(table, row).text_key for row in table.rows}
-    return simulated_by_rater(pair for pair in read_ratings(ratings, "utf-8").pairs if pair.text_key in held)
+    return simulated_by_rater(pair for pair in read_ratings(ratings).pairs if pair.text_key in held)
 
 
 def _ratings_of_release(file: Path) -> Path | None:

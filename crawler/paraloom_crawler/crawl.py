@@ -39,7 +39,6 @@ class CrawlReport:
 
 
 def given_sites(
-    workspace: Workspace,
     urls: Sequence[str],
     file: Path | None,
     directory: str | None,
@@ -47,7 +46,7 @@ def given_sites(
     allow_private: bool = True,
 ) -> dict[str, bool]:
     """Each start address, with whether it may be on a private network: only the user's own may."""
-    typed = [*map(site_address, urls), *(sites_in_file(file, workspace.language.code_page) if file else ())]
+    typed = [*map(site_address, urls), *(sites_in_file(file) if file else ())]
     linked = sites_in_directory(site_address(directory), settings, allow_private) if directory else {}
     return linked | dict.fromkeys(typed, allow_private)
 

@@ -12,7 +12,7 @@ from paraloom.actions.declaring import COLUMNS, Choice, Done, OpenProject, Optio
 from paraloom.actions.import_kinds import Columns
 from paraloom.actions.results import FILE_OPTIONS
 from paraloom_core.errors import ParaloomError
-from paraloom_core.files import AnyPath, read_text
+from paraloom_core.files import AnyPath, expecting, read_text
 from paraloom_core.progress import Progress, silent
 from paraloom_core.remedies import Add, Message, Run
 from paraloom_core.reports.parts import Grid, Report
@@ -234,13 +234,15 @@ def predict(
     """Ask a saved model about a file of pairs, or a list of (sentence1, sentence2). The answers keep their order."""
     from paraloom_core.records import Pair
     from paraloom_core.tables.pair_files import read_pairs
+    from paraloom_core.text.languages import language_for
     from paraloom_identify.models.model_file import read_model
     from paraloom_identify.models.predictions import predictions
     from paraloom_identify.text.sentence_pairs import as_pairs
 
     loaded = read_model(Path(model))
     if isinstance(pairs, str | os.PathLike):
-        return predictions(loaded, read_pairs(Path(pairs), loaded.language.code_page, columns).pairs, progress)
+        with expecting(language_for(loaded.language.tag).code_pages):
+            return predictions(loaded, read_pairs(Path(pairs), columns).pairs, progress)
     given = [Pair(None, *pair) for pair in as_pairs(pairs, loaded.language)]
     for number, pair in enumerate(given, 1):
         if not (pair.sentence1.strip() and pair.sentence2.strip()):
@@ -273,7 +275,8 @@ def labelled_pairs(
     from paraloom_identify.evaluation.corpus_files import read_corpus
 
     declared = None if scale is None else parse_scale(scale)
-    corpus = read_corpus(Path(file), language_for(language).code_page, RatingPolicy(), columns, declared, yes_from)
+    with expecting(language_for(language).code_pages):
+        corpus = read_corpus(Path(file), RatingPolicy(), columns, declared, yes_from)
     return corpus._replace(understood=f"{Path(file).name}: {corpus.understood}")
 
 
@@ -309,7 +312,9 @@ def _text(text: AnyPath | Iterable[str] | None, language: Language) -> Unlabelle
 
     if text is None:
         return None
-    return UnlabelledText([read_text(Path(text), language.code_page)] if isinstance(text, str | os.PathLike) else text)
+    if isinstance(text, str | os.PathLike):
+        return UnlabelledText([read_text(Path(text), language.code_pages)])
+    return UnlabelledText(text)
 
 
 def _project_text(workspace: Workspace, text: AnyPath | None, from_articles: bool) -> UnlabelledText | None:

@@ -79,7 +79,7 @@ def crawl(
     settings = overridden(
         workspace.settings.crawl, delay=delay, max_pages=max_pages, sections=sections, since=since, until=until
     )
-    given = given_sites(workspace, urls, Path(sites_file) if sites_file else None, directory, settings, allow_private)
+    given = given_sites(urls, Path(sites_file) if sites_file else None, directory, settings, allow_private)
     return crawl(workspace, given, settings, any_language, project.progress)
 
 

@@ -20,6 +20,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, ParamSpec, TypeVar
 
 from paraloom_core.errors import ParaloomError, quoted
+from paraloom_core.files import expecting
 from paraloom_core.progress import Progress, silent
 from paraloom_core.remedies import OptionName, Run
 from paraloom_core.reports.parts import Report
@@ -164,8 +165,9 @@ class Action(Generic[P, R]):
         return "project" in self.parameters
 
     def __call__(self, *arguments: P.args, **keywords: P.kwargs) -> R:
-        self.checked(self._signature.bind(*arguments, **keywords).arguments)
-        return self.work(*arguments, **keywords)
+        values = self.checked(self._signature.bind(*arguments, **keywords).arguments)
+        with expecting(_code_pages(values)):
+            return self.work(*arguments, **keywords)
 
     def checked(self, given: Values) -> dict[str, Any]:
         """Check the given options, and return them with the defaults of the others."""
@@ -196,7 +198,17 @@ class Action(Generic[P, R]):
         values = self.checked(given)
         arguments = {**values, "project": project} if self.needs_project else values
         call = inspect.BoundArguments(self._signature, arguments)
-        return Done(self, self.work(*call.args, **call.kwargs), values, project)
+        with expecting(_code_pages(arguments)):
+            return Done(self, self.work(*call.args, **call.kwargs), values, project)
+
+
+def _code_pages(arguments: Values) -> tuple[str, ...]:
+    """Those in which an action's files may be: the project's, or else those of the language that it is given."""
+    if project := arguments.get("project"):
+        return tuple(project.workspace.language.code_pages)
+    from paraloom_core.text.languages import language_for
+
+    return language_for(arguments.get("language") or "und").code_pages
 
 
 def action(

@@ -254,19 +254,16 @@ def import_candidates(
     A table has sentence1 and sentence2, and optionally id, story, split and further columns for the release.
     """
     from paraloom_align.candidate_import import import_candidates
+    from paraloom_core.tables.imported_files import read_candidates
 
-    files = [_read_candidates(project.workspace, path, columns) for path in _files(paths)]
+    files = [read_candidates(path, columns) for path in _files(paths)]
     return import_candidates(project.workspace, files, replace, project.progress)
 
 
-def _read_candidates(workspace: Workspace, path: Path, columns: Columns) -> PairFile:
+def _preview_candidates(workspace: Workspace, paths: list[Path], columns: Columns = None) -> Preview:
     from paraloom_core.tables.imported_files import read_candidates
 
-    return read_candidates(path, workspace.language.code_page, columns)
-
-
-def _preview_candidates(workspace: Workspace, paths: list[Path], columns: Columns = None) -> Preview:
-    return _previewing_pairs(_read_candidates(workspace, paths[0], columns))
+    return _previewing_pairs(read_candidates(paths[0], columns))
 
 
 def _pairs_summary(done: Done[PairImport]) -> Report:
@@ -290,7 +287,7 @@ def import_pairs(project: OpenProject, *paths: AnyPath, columns: Columns = None)
 def _read_pairs(workspace: Workspace, path: Path, columns: Columns) -> PairFile:
     from paraloom_core.tables.imported_files import read_pairs_to_rate
 
-    return read_pairs_to_rate(path, workspace.language.code_page, columns, workspace.settings.rating.rating_scale)
+    return read_pairs_to_rate(path, columns, workspace.settings.rating.rating_scale)
 
 
 def _preview_pairs(workspace: Workspace, paths: list[Path], columns: Columns = None) -> Preview:
@@ -335,7 +332,7 @@ def _read_ratings(workspace: Workspace, path: Path, columns: Columns, raters_in_
     from paraloom_core.tables.imported_files import read_rated_pairs
 
     scale = workspace.settings.rating.rating_scale
-    return read_rated_pairs(path, workspace.language.code_page, columns, scale, raters_in_rows)
+    return read_rated_pairs(path, columns, scale, raters_in_rows)
 
 
 def _preview_ratings(
@@ -385,7 +382,7 @@ def _replace_gold(workspace: Workspace, kind: Literal["practice", "check"], file
 def _read_gold(workspace: Workspace, path: Path, columns: Columns) -> list[tuple[Pair, int, str]]:
     from paraloom_core.tables.rating_files import read_gold_items
 
-    return read_gold_items(path, workspace.language.code_page, columns, workspace.settings.rating.rating_scale)
+    return read_gold_items(path, columns, workspace.settings.rating.rating_scale)
 
 
 def _preview_gold(workspace: Workspace, paths: list[Path], columns: Columns = None) -> Preview:

@@ -91,19 +91,17 @@ def file_agreement(
     seed: int = 0,
     progress: Progress = silent,
 ) -> Agreement:
-    """Measure how far the raters in a file of ratings agree. The language only gives the file's legacy code page."""
+    """Measure how far the raters in a file of ratings agree. The language only helps to read its encoding."""
     from paraloom_agreement.measure import measure_agreement
     from paraloom_agreement.rated_files import questions_in, read_any_ratings
     from paraloom_agreement.raters import RaterRecords
     from paraloom_core.simulation import simulated_by_rater, simulation_notes
-    from paraloom_core.text.languages import language_for
 
     if any_scale and scale is not None:
         raise ParaloomError("Give either --scale or --any-scale, not both.")
     declared = None if scale is None else parse_scale(scale)
     progress("Reading", 0, None)
-    code_page = language_for(language).code_page
-    read, found = read_any_ratings(Path(file), code_page, columns, declared, any_scale, raters_in_rows)
+    read, found = read_any_ratings(Path(file), columns, declared, any_scale, raters_in_rows)
     cut = None if yes_from is _USUAL_CUT else yes_from
     if isinstance(found, RatingScale):
         cut = found.cut(cut)

@@ -32,7 +32,7 @@ class TextFile:
     path: Path
 
     def opened(self) -> Edit:
-        text = _tidy(read_text(self.path, campaign().workspace.language.code_page)) if self.path.is_file() else ""
+        text = _tidy(read_text(self.path, campaign().workspace.language.code_pages)) if self.path.is_file() else ""
         return Edit(text, f"{fingerprint(text):x}")
 
     def save(self, form: Mapping[str, str], remove: bool = False) -> Edit | None:

@@ -13,7 +13,7 @@ from paraloom.web.upload_storing import Upload
 from paraloom.web.wording import for_pages
 from paraloom_core import limits
 from paraloom_core.errors import ParaloomError
-from paraloom_core.files import extension
+from paraloom_core.files import expecting, extension
 from paraloom_core.reports.parts import Report
 from paraloom_core.scale import RatingScale
 from paraloom_core.tables.headers import ARTICLE_COLUMNS
@@ -52,9 +52,9 @@ class FirstRows:
 def first_rows(workspace: Workspace, upload: Upload, kind: str = "", **options: Any) -> FirstRows:
     """Preview an upload, and store nothing. With no `kind`, the likeliest is taken."""
     files = upload.files
-    with upload.entered():
+    with upload.entered(), expecting(workspace.language.code_pages):
         tables = [file for file in files if extension(file) in TABLE_EXTENSIONS]
-        table = _opened(tables[0] if tables else files[0], workspace, kind)
+        table = _opened(tables[0] if tables else files[0], kind)
         found = FirstRows(kind or _likeliest_kind(files, table, workspace.settings.rating.rating_scale))
         if table:
             _describe(table, found)
@@ -89,17 +89,17 @@ def _paths_for(kind: ImportKind, files: list[Path], options: dict[str, Any]) -> 
     return files
 
 
-def _opened(file: Path, workspace: Workspace, kind: str) -> Table | None:
+def _opened(file: Path, kind: str) -> Table | None:
     """Open the file as a table, if it is one. Unless its name says so, it must hold pairs."""
-    code_page, ending, plain = workspace.language.code_page, extension(file), None
+    ending, plain = extension(file), None
     if ending in TABLE_EXTENSIONS:
         with suppress(ParaloomError):
-            plain = read_table(file, ARTICLE_COLUMNS, code_page)
+            plain = read_table(file, ARTICLE_COLUMNS)
     is_text = ending in _PAGES | _ONLY_VERSIONS or (ending in _PLAIN_TEXT and not _is_tabbed(file))
     if kind in ("articles", "versions") or (not kind and (is_text or (plain and "text" in plain.columns))):
         return plain
     with suppress(ParaloomError):
-        pairs = open_pairs(file, code_page, None)
+        pairs = open_pairs(file, None)
         if kind or pairs.has_text or (plain and "annotator" in pairs.columns):
             return pairs
     return plain

@@ -64,7 +64,7 @@ def save_settings(changes: Mapping[str, object]) -> None:
     file = running.workspace.settings_file
     with running.workspace.alone("settings", wait=True):
         text, _ = changed_settings(file, changes)
-        before = read_text(file, "cp1252")
+        before = read_text(file)
         write_text(file, text)
         try:
             running.take_up_settings()

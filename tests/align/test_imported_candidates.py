@@ -160,7 +160,7 @@ def test_further_columns_are_text_in_every_table_and_on_the_card(project):
     _, card = release(project, formats=formats)
     names = ["=name|<b>", "n", "given_given_Label", "given_Label", "given_Date 1"]
     for kind in formats:
-        read = read_table(project.folder / f"release/graded/train.{kind}", PAIR_COLUMNS, "cp1252")
+        read = read_table(project.folder / f"release/graded/train.{kind}", PAIR_COLUMNS)
         assert read.header == [*PAIR_TYPES, *names]
         further = [[read.cell(each, index) for index in range(len(PAIR_TYPES), read.width)] for each in read.rows]
         assert further == [list(cells.values()), ["", "1.50", "", "", ""]]

@@ -148,7 +148,7 @@ def saved(folder, rows):
 def scores_in(file, *options):
     columns = dict(option.split("=") for option in options if "=" in option)
     in_rows = True if "--raters-in-rows" in options else False if "--raters-in-columns" in options else None
-    read, _ = read_any_ratings(file, "cp1252", columns, raters_in_rows=in_rows)
+    read, _ = read_any_ratings(file, columns, raters_in_rows=in_rows)
     return sorted(sorted(pair.scores.values()) for pair in read.pairs)
 
 
@@ -223,7 +223,7 @@ def test_a_bare_grid_is_never_read_the_wrong_way_round(tmp_path, pairs, raters, 
 
 def test_rows_that_were_left_out_are_counted(tmp_path):
     for name, note in {"mechanical turk": "as rejected: 2", "qualtrics": "tests or spam: 1"}.items():
-        assert note in read_any_ratings(saved(tmp_path, KNOWN[name]), "cp1252")[0].notes[0]
+        assert note in read_any_ratings(saved(tmp_path, KNOWN[name]))[0].notes[0]
 
 
 def test_a_survey_is_imported_by_the_sentences_in_its_questions(project, tmp_path):
@@ -302,7 +302,7 @@ def test_a_cut_replaces_the_labels_of_a_file_that_has_scores_too(tmp_path):
 
 def test_two_sentences_in_one_cell(tmp_path):
     file = saved(tmp_path, [["PairID", "Text", "Score"], *([p, "\n".join(sentences(p)), 0.5] for p in PAIRS)])
-    assert [[pair.sentence1, pair.sentence2] for pair in read_pairs(file, "cp1252").pairs] == [*map(sentences, PAIRS)]
+    assert [[pair.sentence1, pair.sentence2] for pair in read_pairs(file).pairs] == [*map(sentences, PAIRS)]
 
 
 @pytest.mark.parametrize(
@@ -317,4 +317,4 @@ def test_two_sentences_in_one_cell(tmp_path):
 def test_a_format_that_is_not_read_is_named(tmp_path, name, text, message):
     Path(tmp_path, name).write_text(text, "utf-8")
     with pytest.raises(ParaloomError, match=message):
-        read_pairs(tmp_path / name, "cp1252")
+        read_pairs(tmp_path / name)

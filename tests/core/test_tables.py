@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
 
 from paraloom import ParaloomError
-from paraloom_core.files import read_bytes
+from paraloom_core.files import expecting, read_bytes
 from paraloom_core.policy import RatingPolicy
 from paraloom_core.remedies import ChooseColumns, Set
 from paraloom_core.tables.pair_files import read_pairs
@@ -59,7 +59,8 @@ def saved(folder, name, content):
 
 
 def ratings_in(path):
-    return [(p.id, p.sentence1, p.sentence2, p.scores) for p in read_ratings(path, "cp1254").pairs]
+    with expecting(["cp1254"]):
+        return [(p.id, p.sentence1, p.sentence2, p.scores) for p in read_ratings(path).pairs]
 
 
 @pytest.mark.parametrize("name", SPELLINGS)
@@ -86,7 +87,7 @@ def test_a_workbook_with_a_cover_sheet(tmp_path):
 def test_a_stray_quote_in_a_tsv_swallows_no_row(tmp_path):
     rows = [('"Not yet, he said.', "One."), ("Two.", "Three."), ('That is all."', '"Quoted," she said.')]
     file = saved(tmp_path, "p.tsv", "sentence1\tsentence2\n" + "".join(f"{a}\t{b}\n" for a, b in rows))
-    assert [(pair.sentence1, pair.sentence2) for pair in read_pairs(file, "cp1252").pairs] == rows
+    assert [(pair.sentence1, pair.sentence2) for pair in read_pairs(file).pairs] == rows
 
 
 def test_a_file_with_no_header_and_a_mean_column(tmp_path):
@@ -122,7 +123,7 @@ def test_a_name_that_may_head_numbers_or_a_rater(tmp_path, name, cells, is_rater
 )
 def test_labels_of_a_corpus(tmp_path, column, cells):
     text = f"sentence1;sentence2;{column}\n" + "".join(f"a {n};b {n};{cell}\n" for n, cell in enumerate(cells))
-    assert [pair.label for pair in read_corpus(saved(tmp_path, "c.csv", text), "cp1252", RatingPolicy())[0]] == [
+    assert [pair.label for pair in read_corpus(saved(tmp_path, "c.csv", text), RatingPolicy())[0]] == [
         1,
         0,
         None,
@@ -174,7 +175,7 @@ sentence = st.text("aç ,;|\"'=+-@1", min_size=1, max_size=12).map(clean_line).f
 def test_what_is_written_reads_back(tmp_path, kind, rows):
     columns = ["sentence1", "sentence2"]
     write_table(tmp_path / f"t.{kind}", columns, [dict(zip(columns, row, strict=True)) for row in rows])
-    assert [(pair.sentence1, pair.sentence2) for pair in read_pairs(tmp_path / f"t.{kind}", "cp1252").pairs] == rows
+    assert [(pair.sentence1, pair.sentence2) for pair in read_pairs(tmp_path / f"t.{kind}").pairs] == rows
 
 
 def test_a_formula_stays_text_in_spreadsheets(tmp_path):
@@ -224,7 +225,7 @@ def test_a_doubtful_date_is_not_guessed(text):
     ],
 )
 def test_published_corpora_read_whole(shared, name, rows, positive, debatable):
-    labels = [pair.label for pair in read_corpus(shared / "corpora" / name, "cp1252", RatingPolicy())[0]]
+    labels = [pair.label for pair in read_corpus(shared / "corpora" / name, RatingPolicy())[0]]
     assert (len(labels), labels.count(1), labels.count(None)) == (rows, positive, debatable)
 
 
@@ -232,12 +233,14 @@ def test_line_aligned_files_must_have_one_length(tmp_path):
     for name, text in {"x_s1.txt": "a\x85a\nb\n", "x_s2.txt": "c\nd\n", "x.labels": "1\n"}.items():
         saved(tmp_path, name, text)
     with pytest.raises(ParaloomError, match=r"x\.labels: it has 1 lines, but x_s1\.txt has 2"):
-        read_corpus(tmp_path / "x_s2.txt", "cp1252", RatingPolicy())
+        read_corpus(tmp_path / "x_s2.txt", RatingPolicy())
 
 
 def test_the_layout_of_tupc(tmp_path):
     file = saved(tmp_path, "tupc.txt", f"Sentence\tSentence\tLabel\n{A}\t{B}\t1\n".encode("iso-8859-9"))
-    assert [(p.sentence1, p.sentence2, p.label) for p in read_corpus(file, "cp1254", RatingPolicy())[0]] == [(A, B, 1)]
+    with expecting(["cp1254"]):
+        pairs = read_corpus(file, RatingPolicy())[0]
+    assert [(p.sentence1, p.sentence2, p.label) for p in pairs] == [(A, B, 1)]
 
 
 def test_parquet_with_gaps(tmp_path):
@@ -262,7 +265,7 @@ def test_parquet_with_gaps(tmp_path):
 )
 def test_other_headers_can_be_mapped(tmp_path, header, columns):
     file = saved(tmp_path, "r.csv", f"{header}007;{A};{QUOTED_B};3;0;1\n8;{C};{A};;5;2\n")
-    read = read_ratings(file, "cp1254", columns)
+    read = read_ratings(file, columns)
     assert [(p.id, p.sentence1, p.sentence2, p.scores) for p in read.pairs] == EXPECTED
     assert read.understood.endswith("raters: Ayşe, Bora; not used: Zorluk")
     for wrong, message in (
@@ -271,7 +274,7 @@ def test_other_headers_can_be_mapped(tmp_path, header, columns):
         ({"colour": "1"}, "cannot set 'colour'"),
     ):
         with pytest.raises(ParaloomError, match=message):
-            read_ratings(file, "cp1254", wrong)
+            read_ratings(file, wrong)
 
 
 def annotation(who, value, **more):
@@ -318,7 +321,7 @@ def test_a_score_of_the_pair_is_not_taken_for_the_raters(tmp_path):
     with pytest.raises(ParaloomError, match="'score' is the same for all raters of a pair, and 'answer' is not"):
         ratings_in(file)
     for column, scores in {"answer": {"Ada": 4, "Bo": 2}, "score": {"Ada": 3, "Bo": 3}}.items():
-        assert read_ratings(file, "cp1252", {"score": column}).pairs[0].scores == scores
+        assert read_ratings(file, {"score": column}).pairs[0].scores == scores
     assert ratings_in(saved(tmp_path, "r.csv", text.replace("Bo,3", "Bo,1")))[0][3] == {"Ada": 3, "Bo": 1}
     assert ratings_in(saved(tmp_path, "r.csv", text.replace(",4", ",40")))[0][3] == {"Ada": 3, "Bo": 3}
 

@@ -7,6 +7,7 @@ from docx.oxml.ns import nsdecls
 
 from paraloom import ParaloomError
 from paraloom_core import limits
+from paraloom_core.files import expecting
 from paraloom_core.text.languages import Language
 from paraloom_crawler.ingest.version_files import read_version, read_version_table
 from support.commands import run_in
@@ -106,7 +107,9 @@ def test_webvtt_loses_its_notes_names_and_repeated_lines(tmp_path):
 
 def test_a_legacy_encoding_is_that_of_the_language(tmp_path):
     track = srt("- Где ты был?", "- Я ждал тебя", "у реки.").encode("cp1251")
-    assert read(tmp_path, "a.srt", track, Language(tag="ru", code_page="cp1251")) == [
+    with expecting(["cp1251"]):
+        lines = read(tmp_path, "a.srt", track, Language(tag="ru"))
+    assert lines == [
         "Где ты был?",
         "Я ждал тебя у реки.",
     ]

@@ -46,7 +46,7 @@ def read_stop_list(workspace: Workspace) -> frozenset[str]:
     """The folded words of the project's stop list, or none if it has no such file."""
     if not workspace.stop_list_file.exists():
         return frozenset()
-    text = read_text(workspace.stop_list_file, workspace.language.code_page)
+    text = read_text(workspace.stop_list_file, workspace.language.code_pages)
     without_comments = re.sub("#.*", "", text)
     words = re.findall(r"[^\s,;]+", without_comments)
     return frozenset(map(Tokenizer(workspace.language).fold, words))

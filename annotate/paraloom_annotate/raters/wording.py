@@ -70,13 +70,13 @@ def start_translation(own_folder: Path, tag: str) -> Path:
     path, shipped = own_folder / f"{normal_tag(tag)}.toml", _SHIPPED / f"{normal_tag(tag)}.toml"
     if path.exists():
         raise file_error(path, None, "it is there already. Edit it.")
-    write_text(path, read_text(shipped if shipped.exists() else _SHIPPED / "en.toml", "utf-8"))
+    write_text(path, read_text(shipped if shipped.exists() else _SHIPPED / "en.toml"))
     return path
 
 
 def _read(path: Path) -> dict[str, str]:
     try:
-        return tomllib.loads(read_text(path, "cp1252"))
+        return tomllib.loads(read_text(path))
     except tomllib.TOMLDecodeError as error:
         raise file_error(path, None, f'{error}. Write each line as name = "text", with straight quotes.') from None
 
@@ -111,7 +111,7 @@ def choice_label(question: Question, choice: str, words: Translation) -> str:
 
 
 def guidelines_html(workspace: Workspace) -> str:
-    return markdown_html(read_text(workspace.guidelines_file, workspace.language.code_page))
+    return markdown_html(read_text(workspace.guidelines_file, workspace.language.code_pages))
 
 
 def markdown_html(text: str) -> str:

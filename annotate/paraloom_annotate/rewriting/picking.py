@@ -84,7 +84,7 @@ def ask_for_rewrites(
         with workspace.store.reading() as connection:
             reserved = reserved_articles(connection, workspace.settings.export)
             if file:
-                given = _from_file(file, workspace.language.code_page, columns, report.notes)
+                given = _from_file(file, columns, report.notes)
                 quoting = quoted_from((each.sentence for each in given), texts_of(connection, reserved))
                 found = [each for each in given if each.sentence not in quoting]
                 originals = iter(rng.sample(found, len(found)) if count else found)
@@ -114,15 +114,15 @@ def stop_rewriting(workspace: Workspace) -> RewriteReport:
         return RewriteReport(known=len(set(connection.scalars(sa.select(writing_tasks.c.key)))))
 
 
-def _from_file(path: Path, code_page: str, columns: Columns, notes: list[str]) -> list[Original]:
+def _from_file(path: Path, columns: Columns, notes: list[str]) -> list[Original]:
     """Read the sentences of a text file, one on each line, or of a table."""
     if extension(path) in ("", ".txt") and not columns:
-        lines = read_text(path, code_page).replace("\r\n", "\n").replace("\r", "\n").split("\n")
+        lines = read_text(path).replace("\r\n", "\n").replace("\r", "\n").split("\n")
         rows = [(line, text, "") for line, text in enumerate(lines, 1)]
     elif extension(path) not in {".txt", *TABLE_EXTENSIONS}:
         raise file_error(path, None, "give a .txt file with a sentence on each line, or a table such as .xlsx or .csv.")
     else:
-        table = read_table(path, _COLUMNS, code_page, columns)
+        table = read_table(path, _COLUMNS, columns)
         if table.width == 1:
             table.columns["sentence"] = 0
         table.require("sentence")

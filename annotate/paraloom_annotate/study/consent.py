@@ -46,12 +46,12 @@ def consent_of(workspace: Workspace) -> Consent | None:
     file = workspace.consent_file
     if not file.exists():
         return None
-    return _decoded(file, workspace.language.code_page, read_bytes(file, limits.MIB))
+    return _decoded(file, workspace.language.code_pages, read_bytes(file, limits.MIB))
 
 
 @lru_cache(maxsize=8)
-def _decoded(file: Path, code_page: str, content: bytes) -> Consent | None:
-    text = clean_text(read_text(file, code_page))
+def _decoded(file: Path, code_pages: tuple[str, ...], content: bytes) -> Consent | None:
+    text = clean_text(read_text(file, code_pages))
     if len(text) > limits.CONSENT_CHARACTERS:
         raise file_error(file, None, f"it has over {limits.CONSENT_CHARACTERS:,} characters. Shorten it.")
     wording = normalized("NFC", " ".join(text.split()))

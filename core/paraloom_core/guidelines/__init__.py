@@ -30,7 +30,7 @@ def shipped_guidelines(language: str, scale: RatingScale) -> str:
 def follow_scale(file: Path, old: RatingScale, new: RatingScale) -> None:
     """Rewrite the guidelines for a new scale, unless the owner has edited them."""
     if old != new and file.is_file():
-        text = read_text(file, "cp1252").splitlines()
+        text = read_text(file).splitlines()
         for shipped in _SHIPPED.glob("*.md"):
             if text == shipped_guidelines(shipped.stem, old).splitlines():
                 write_text(file, shipped_guidelines(shipped.stem, new))

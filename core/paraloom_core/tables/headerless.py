@@ -22,7 +22,7 @@ _ROUNDING = 0.051  # a mean may be given to one decimal
 _FEW = 6  # rows or numbers that could all be ratings
 
 
-def read_line_aligned(path: Path, code_page: str) -> Table | None:
+def read_line_aligned(path: Path) -> Table | None:
     """Read a corpus that keeps each column in a file of its own, as PAN does. Any of its files names them all."""
     if not (named := _PAN.fullmatch(path.name)) or not path.is_file():
         return None
@@ -30,7 +30,7 @@ def read_line_aligned(path: Path, code_page: str) -> Table | None:
     if not labels.is_file() and not (first.is_file() and second.is_file()):
         return None
     files = [first, second, labels] if labels.is_file() else [first, second]
-    columns = [_lines(file, code_page) for file in files]
+    columns = [_lines(file) for file in files]
     for file, column in zip(files, columns, strict=True):
         _check_length(file, column, first, len(columns[0]))
     rows = [(line, list(cells)) for line, cells in enumerate(zip(*columns, strict=True), 1) if any(cells)]
@@ -39,11 +39,11 @@ def read_line_aligned(path: Path, code_page: str) -> Table | None:
     return _named(Table(path, None, {}, rows), ["sentence1", "sentence2", "label"][: len(columns)])
 
 
-def name_published_columns(table: Table, code_page: str) -> None:
+def name_published_columns(table: Table) -> None:
     """Give the table a header if it has the shape of PIT-2015 or the STS Benchmark."""
     rows = [cells for _, cells in table.rows[:_ROWS_SAMPLED]]
     if 2 * sum(map(_is_pit, rows)) > len(rows):
-        _name_pit(table, code_page)
+        _name_pit(table)
     elif all(map(_is_sts, rows)):
         _named(table, ["genre", "dataset", "year", "sid", "score", "sentence1", "sentence2"])
 
@@ -76,12 +76,12 @@ def _is_sts(cells: list[str]) -> bool:
     return genre is None and dataset is None and pair_number is not None and score is not None
 
 
-def _name_pit(table: Table, code_page: str) -> None:
+def _name_pit(table: Table) -> None:
     """Name the columns of PIT-2015. A label file beside the data overrules its labels and scores."""
     table.rows = [(row[0], row[1][:4] + _pit_judgement(table, row)) for row in table.rows]
     label_file = table.path.with_suffix(".label")
     if label_file.is_file():
-        lines = _lines(label_file, code_page)
+        lines = _lines(label_file)
         _check_length(label_file, lines, table.path, len(table.rows))
         for line, (text, (_, cells)) in enumerate(zip(lines, table.rows, strict=True), 1):
             words = text.lower().split()
@@ -113,8 +113,8 @@ def _named(table: Table, header: list[str]) -> Table:
     return table
 
 
-def _lines(path: Path, code_page: str) -> list[str]:
-    return [line.strip() for line in lines_of(read_text(path, code_page).rstrip())]
+def _lines(path: Path) -> list[str]:
+    return [line.strip() for line in lines_of(read_text(path).rstrip())]
 
 
 def _check_length(path: Path, lines: list[str], other: Path, wanted: int) -> None:

@@ -48,20 +48,18 @@ _ABOUT_RATING = re.compile(
 )
 
 
-def read_candidates(path: Path, code_page: str, columns: Columns = None) -> PairFile:
+def read_candidates(path: Path, columns: Columns = None) -> PairFile:
     """Read candidate pairs. A further column that cannot be kept is an error."""
-    table = open_pairs(path, code_page, columns)
+    table = open_pairs(path, columns)
     further = _FurtherColumns(table, is_strict=True)
     file = pairs_in(table)
     further.add_to(file, list(zip(table.rows, file.pairs, strict=True)), further.columns())
     return file
 
 
-def read_pairs_to_rate(
-    path: Path, code_page: str, columns: Columns = None, scale: RatingScale = DEFAULT_SCALE
-) -> PairFile:
+def read_pairs_to_rate(path: Path, columns: Columns = None, scale: RatingScale = DEFAULT_SCALE) -> PairFile:
     """Read pairs for the queue, without any columns that tell of earlier raters."""
-    table = open_pairs(path, code_page, columns)
+    table = open_pairs(path, columns)
     further = _FurtherColumns(table, scale)
     file = pairs_in(table)
     rows = list(zip(table.rows, file.pairs, strict=True))
@@ -74,13 +72,12 @@ def read_pairs_to_rate(
 
 def read_rated_pairs(
     path: Path,
-    code_page: str,
     columns: Columns = None,
     scale: RatingScale = DEFAULT_SCALE,
     raters_in_rows: bool | None = None,
 ) -> PairFile:
     """Read pairs with their ratings, and the further columns that tell of the pairs alone."""
-    table = open_ratings(path, code_page, columns, raters_in_rows)
+    table = open_ratings(path, columns, raters_in_rows)
     layout = layout_of(table, scale)
     further = _FurtherColumns(table, scale)
     file = ratings_in(table, layout, partial(rating_in, table, scale))

@@ -55,8 +55,8 @@ class PairFile:
     answers: list[Answer] = field(default_factory=list)
 
 
-def read_pairs(path: Path, code_page: str, columns: Columns = None) -> PairFile:
-    return pairs_in(open_pairs(path, code_page, columns))
+def read_pairs(path: Path, columns: Columns = None) -> PairFile:
+    return pairs_in(open_pairs(path, columns))
 
 
 def pairs_in(table: Table) -> PairFile:
@@ -67,13 +67,13 @@ def pairs_in(table: Table) -> PairFile:
     )
 
 
-def open_pairs(path: Path, code_page: str, columns: Columns) -> Table:
+def open_pairs(path: Path, columns: Columns) -> Table:
     """Read a file as a table of pairs, and name its columns by its header or its known layout."""
     if path.suffix == ".label" and path.with_suffix(".data").is_file():  # the two files of PIT-2015
         path = path.with_suffix(".data")
-    table = read_line_aligned(path, code_page) or read_table(path, PAIR_COLUMNS, code_page, columns)
+    table = read_line_aligned(path) or read_table(path, PAIR_COLUMNS, columns)
     if table.header is None and not columns:
-        name_published_columns(table, code_page)
+        name_published_columns(table)
     if table.header is None:
         name_columns(table)
     elif tool := tool_of(table.header):

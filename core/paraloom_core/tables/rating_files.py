@@ -32,14 +32,14 @@ _LONGEST_SCALE_OF_LABELS = 4  # on longer ones, a label is only a yes or no
 _STEM_CHARACTERS = 80  # of a file's name, in that of a nameless rater
 
 
-def read_ratings(path: Path, code_page: str, columns: Columns = None, scale: RatingScale = DEFAULT_SCALE) -> PairFile:
-    table = open_ratings(path, code_page, columns)
+def read_ratings(path: Path, columns: Columns = None, scale: RatingScale = DEFAULT_SCALE) -> PairFile:
+    table = open_ratings(path, columns)
     return ratings_in(table, layout_of(table, scale), partial(rating_in, table, scale))
 
 
-def open_ratings(path: Path, code_page: str, columns: Columns, raters_in_rows: bool | None = None) -> Table:
+def open_ratings(path: Path, columns: Columns, raters_in_rows: bool | None = None) -> Table:
     """Read a file as a table of ratings, with any lists of them spread over rows."""
-    table = open_pairs(path, code_page, columns)
+    table = open_pairs(path, columns)
     if raters_in_rows is not None:
         table.raters_in_rows = raters_in_rows
     spread_lists(table)
@@ -98,10 +98,10 @@ def _name_lists(table: Table) -> None:
 
 
 def read_gold_items(
-    path: Path, code_page: str, columns: Columns = None, scale: RatingScale = DEFAULT_SCALE
+    path: Path, columns: Columns = None, scale: RatingScale = DEFAULT_SCALE
 ) -> list[tuple[Pair, int, str]]:
     """Each pair with its right score, and any comment on it."""
-    table = open_pairs(path, code_page, columns)
+    table = open_pairs(path, columns)
     if "label" in table.columns and len(scale.scores) <= _LONGEST_SCALE_OF_LABELS:
         table.columns.setdefault("score", table.columns["label"])
     table.require("sentence1", "sentence2", "score")

@@ -32,18 +32,18 @@ _ROWS_UNDER_HEADER = 50  # that show what a column holds
 _RATINGS_A_CATEGORY = 4  # at the least, or the words are not categories
 
 
-def read_table(path: Path, vocabulary: Vocabulary, code_page: str, chosen: Mapping[str, str] | None = None) -> Table:
+def read_table(path: Path, vocabulary: Vocabulary, chosen: Mapping[str, str] | None = None) -> Table:
     """Read a file as a table. `chosen` has the user's columns: for a name, a header or a column's number."""
     chosen = chosen or {}
     with within_memory(path):
-        table = _read(path, _with_chosen(vocabulary, chosen), code_page)
+        table = _read(path, _with_chosen(vocabulary, chosen))
     if not table.rows:
         raise file_error(path, None, "it has no rows of data. Check that it is the right file.")
     _apply_chosen(table, chosen)
     return table
 
 
-def _read(path: Path, vocabulary: Vocabulary, code_page: str) -> Table:
+def _read(path: Path, vocabulary: Vocabulary) -> Table:
     kind = extension(path)
     if kind in _UNREADABLE:
         raise file_error(path, None, f"{kind} files cannot be read. {_READABLE}")
@@ -51,7 +51,7 @@ def _read(path: Path, vocabulary: Vocabulary, code_page: str) -> Table:
         return _from_sheets(path, vocabulary)
     if kind == ".parquet":
         return _from_objects(path, *read_parquet(path), vocabulary)
-    text = read_text(path, code_page)
+    text = read_text(path)
     if kind in (".xml", ".tmx", ".html", ".htm") or _MARKUP.match(text):
         markup = "HTML" if ".htm" in kind or "<html" in text[:200].lower() else "XML"
         raise file_error(path, None, f"this is {markup}, and {markup} is not read as a table. {_READABLE}")

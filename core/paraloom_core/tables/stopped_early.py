@@ -63,7 +63,7 @@ def _marks_in_release(table: Table) -> dict[str | None, bool | None]:
     path = table.path.with_name("corpus.jsonl")
     if not (table.path.name.startswith("ratings") and path.is_file()):
         return {}
-    corpus = read_table(path, PAIR_COLUMNS, "utf-8")
+    corpus = read_table(path, PAIR_COLUMNS)
     if "in_sample" not in corpus.columns:
         return {}
     return {corpus.cell(row, "id"): in_sample_of(corpus, row) for row in corpus.rows}

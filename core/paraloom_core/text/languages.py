@@ -27,7 +27,7 @@ class TextSettings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     direction: Literal["ltr", "rtl"] = Field("ltr", description='"ltr" or "rtl".')
-    code_page: str = Field("cp1252", description="The encoding of imported files that are not Unicode.")
+    code_page: str = Field("cp1252", description="The encoding of files that are not Unicode. Unset, it is detected.")
     fold: dict[str, str] = Field({}, description="Letters that are replaced, to compare words.")
     ignore: str = Field("", description="Marks that do not count when words are compared.")
     abbreviations: str = Field("", description="A full stop after these words ends no sentence.")
@@ -70,6 +70,7 @@ class Language(TextSettings):
     """A language's tag with its text settings: the shipped ones, under the project's own."""
 
     tag: str
+    code_pages: tuple[str, ...] = Field(("cp1252",), exclude=True)  # the owner's alone, or those to choose from
 
     @property
     def code(self) -> str:
@@ -103,7 +104,16 @@ def language_for(tag: str, overrides: TextSettings | None = None) -> Language:
     own = overrides.model_dump(exclude_unset=True) if overrides else {}
     code = _SAME_DATA.get(code, code)
     shipped = _shipped().get(code, {}) | _shipped().get(f"{code}-{script}", {})
-    return Language(tag=tag, **{"direction": direction, **shipped, **own})
+    code_pages = (own["code_page"],) if "code_page" in own else _code_pages(code, script)
+    assumed = {"direction": direction, "code_page": code_pages[0], **shipped}
+    return Language(tag=tag, code_pages=code_pages, **(assumed | own))
+
+
+def _code_pages(code: str, script: str) -> tuple[str, ...]:
+    """The encodings in which a language's files are saved, besides Unicode. The usual one is first."""
+    table = _shipped()["code-pages"]
+    used = [names for names, tags in table.items() if {code, f"{code}-{script}"} & set(tags.split())]
+    return tuple(dict.fromkeys(" ".join(used or ["cp1252", *table]).split()))
 
 
 def look_alikes() -> dict[str, list[str]]:

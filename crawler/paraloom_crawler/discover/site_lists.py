@@ -27,12 +27,12 @@ _PLATFORMS = frozenset(
 )
 
 
-def sites_in_file(path: Path, code_page: str) -> list[str]:
+def sites_in_file(path: Path) -> list[str]:
     """Read the start addresses in a text file or a workbook."""
     if extension(path) in WORKBOOK_EXTENSIONS:
         lines = [(line, "\t".join(cells)) for sheet in read_workbook(path) for line, cells in sheet]
     else:
-        lines = list(enumerate(read_text(path, code_page).splitlines(), 1))
+        lines = list(enumerate(read_text(path).splitlines(), 1))
     return sites_in_lines(path, lines)
 
 

@@ -31,9 +31,9 @@ _WITHOUT = {
 }
 
 
-def read_article_table(path: Path, language: Language, columns: Columns, only_headlines: bool) -> Table:
+def read_article_table(path: Path, columns: Columns, only_headlines: bool) -> Table:
     """Read a table, and settle which of its columns are used."""
-    table = read_table(path, ARTICLE_COLUMNS, language.code_page, columns)
+    table = read_table(path, ARTICLE_COLUMNS, columns)
     if "title" not in table.columns or not (only_headlines or _has_no_body(table)):
         table.require("text")
     if "text" in table.columns and not (only_headlines or "lead" in table.chosen):

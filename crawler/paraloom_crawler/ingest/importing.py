@@ -167,12 +167,12 @@ def _raw_articles(
         stories = set(connection.scalars(sa.select(articles.c.given_story).distinct()))
     for path, kind in files:
         if kind in _TEXT and not columns:
-            yield RawArticle(str(path), None, read_text(path, language.code_page))
+            yield RawArticle(str(path), None, read_text(path))
             continue
         if kind in _FEEDS:
             yield from _feed_articles(path, language)
             continue
-        table = read_article_table(path, language, columns, only_headlines)
+        table = read_article_table(path, columns, only_headlines)
         report.columns.append(f"{path.name}: {table.understood()}")
         report.missed += missed_columns(table)
         rows = list(table_articles(table, language, order, only_headlines, report.notes))

@@ -39,7 +39,7 @@ def read_version(path: Path, language: Language) -> str:
     if kind not in TEXT_EXTENSIONS and path.exists():
         raise file_error(path, None, "a version must be a .txt, .srt, .vtt or .docx file. Save it as one of those.")
     with within_memory(path):
-        text = _word_text(path) if kind == ".docx" else read_text(path, language.code_page)
+        text = _word_text(path) if kind == ".docx" else read_text(path)
         _check_length(path, len(text), text.count("\n"))
         if kind in (".srt", ".vtt") or any(map(_TIMES.match, text[:_HEAD_CHARACTERS].splitlines())):
             paragraphs = from_cues(_cues(path, text), language)
@@ -97,7 +97,7 @@ def _word_text(path: Path) -> str:
 
 def read_version_table(path: Path, language: Language, chosen: Columns) -> tuple[dict[str, dict[str, str]], str]:
     """The versions by their set and their header, and what was understood. Without a column of sets there is one."""
-    table = read_table(path, _COLUMNS, language.code_page, chosen)
+    table = read_table(path, _COLUMNS, chosen)
     columns = _version_columns(table)
     table.columns = {name: index for name, index in table.columns.items() if name == "set"}
     table.columns |= dict(zip(_VERSION_COLUMNS, columns, strict=False))

@@ -167,7 +167,7 @@ def _guidelines(facts: Facts) -> str:
 def _quoted_guidelines(workspace: Workspace) -> str:
     """The project's guidelines as a Markdown quotation, in which no HTML takes effect."""
     file = workspace.guidelines_file
-    text = read_text(file, workspace.language.code_page).strip() if file.is_file() else ""
+    text = read_text(file, workspace.language.code_pages).strip() if file.is_file() else ""
     if not text:
         return ""
     lines = text.replace("<", "&lt;").splitlines()

@@ -50,9 +50,9 @@ def system_name(path: Path) -> str:
     return Path(path.stem).stem if path.suffix.lower() != extension(path) else path.stem
 
 
-def write_folds(path: Path, pairs: Sequence[LabelledPair], folds: Sequence[Fold], code_page: str) -> None:
+def write_folds(path: Path, pairs: Sequence[LabelledPair], folds: Sequence[Fold]) -> None:
     """Write each pair with the number of the fold that tests it, or with train or test for a fixed split."""
-    if path.is_file() and path.stat().st_size and not _holds_only_folds(path, pairs, code_page):
+    if path.is_file() and path.stat().st_size and not _holds_only_folds(path, pairs):
         raise file_error(
             path, None, "the folds would replace this file, which may hold answers. Give them another name."
         )
@@ -65,10 +65,10 @@ def write_folds(path: Path, pairs: Sequence[LabelledPair], folds: Sequence[Fold]
     write_table(path, [*_OF_A_PAIR, "fold"], rows)
 
 
-def _holds_only_folds(path: Path, pairs: Sequence[LabelledPair], code_page: str) -> bool:
+def _holds_only_folds(path: Path, pairs: Sequence[LabelledPair]) -> bool:
     """Whether a file has folds of these pairs, with no sheet or column added and no label or score changed."""
     try:
-        table = read_table(path, _COLUMNS, code_page)
+        table = read_table(path, _COLUMNS)
     except ParaloomError:
         return False
     if table.header != [*_OF_A_PAIR, "fold"] or (extension(path) == ".xlsx" and len(read_workbook(path)) > 1):
@@ -85,13 +85,13 @@ def _holds_only_folds(path: Path, pairs: Sequence[LabelledPair], code_page: str)
 
 
 def read_answers(
-    path: Path, code_page: str, pairs: Sequence[LabelledPair], folds: Sequence[Fold], other_ids: Collection[str | None]
+    path: Path, pairs: Sequence[LabelledPair], folds: Sequence[Fold], other_ids: Collection[str | None]
 ) -> AnswerFile:
     """Read an outside system's answers. Every tested pair with a label must have one.
 
     `other_ids` are those that the corpus has beyond these pairs. Answers to them are passed over.
     """
-    table = _opened(path, code_page)
+    table = _opened(path)
     fold_of = _fold_names(folds)
     tested = {pairs[index].id: index for index in sorted(fold_of)}
     rows = _rows_by_id(table, {*other_ids, *(pair.id for pair in pairs)})
@@ -135,9 +135,9 @@ def _fold_names(folds: Sequence[Fold]) -> dict[int, int | str]:
     }
 
 
-def _opened(path: Path, code_page: str) -> Table:
+def _opened(path: Path) -> Table:
     """Open the table, with `label` standing for the column of predictions if there is one."""
-    table = read_table(path, _COLUMNS, code_page)
+    table = read_table(path, _COLUMNS)
     columns = table.columns
     if "prediction" in columns:
         if "label" in columns:  # answers were added to a copy of the corpus, whose own label and score these are

@@ -91,7 +91,7 @@ def run_benchmark(corpus: Corpus, language: Language, plan: Plan, progress: Prog
         fold_count = None
         folds, notes = [_fixed_split(dataset, len(corpus.pairs))], []
     notes += notes_on(systems, language, max(len(fold.train) for fold in folds), plan.text)
-    files = _exchange_files(plan, systems, corpus, folds, language)  # before anything that takes long
+    files = _exchange_files(plan, systems, corpus, folds)  # before anything that takes long
     encoders = encode_for(systems, dataset, progress)
     outputs = held_out_outputs(systems, dataset, folds, "Scoring systems", progress)
     outputs |= {name: file.outputs for name, file in files.items()}
@@ -136,20 +136,20 @@ def run_benchmark(corpus: Corpus, language: Language, plan: Plan, progress: Prog
 
 
 def _exchange_files(
-    plan: Plan, systems: Mapping[str, Any], corpus: Corpus, folds: Sequence[Fold], language: Language
+    plan: Plan, systems: Mapping[str, Any], corpus: Corpus, folds: Sequence[Fold]
 ) -> dict[str, AnswerFile]:
     """Write the folds for outside systems, and read their answers."""
     given = [plan.predictions] if isinstance(plan.predictions, str | PathLike) else plan.predictions
     paths = [Path(each) for each in given]
     if plan.export_folds:
-        write_folds(Path(plan.export_folds), corpus.all_pairs, folds, language.code_page)
+        write_folds(Path(plan.export_folds), corpus.all_pairs, folds)
     files: dict[str, AnswerFile] = {}
     other_ids = {pair.id for pair in corpus.left_out}
     for path in paths:
         name = system_name(path)
         if name in systems or name in files:
             raise file_error(path, None, f"another system is named {quoted(name)}. Rename the file.")
-        files[name] = read_answers(path, language.code_page, corpus.all_pairs, folds, other_ids)
+        files[name] = read_answers(path, corpus.all_pairs, folds, other_ids)
     return files
 
 

@@ -47,14 +47,13 @@ class _Judged(NamedTuple):
 
 def read_corpus(
     path: Path,
-    code_page: str,
     policy: RatingPolicy,
     columns: Columns = None,
     scale: RatingScale | None = None,
     yes_from: float | None = None,
 ) -> CorpusFile:
     """Read a file of labelled pairs. `scale` and `yes_from` are the user's, and replace the policy's."""
-    table = open_pairs(path, code_page, columns)
+    table = open_pairs(path, columns)
     table.require("sentence1", "sentence2")
     named = [table.columns[name] for name in ("label", "score") if name in table.columns]
     if all(map(table.is_nested, named)):
