@@ -48,13 +48,13 @@ def connected_groups(links: Iterable[Iterable[T]]) -> list[set[T]]:
 def related_pairs(pairs: Sequence[LabelledPair]) -> list[list[int]]:
     """The indexes of pairs that share a sentence or a story, directly or through others."""
     links = (
-        [index, _letters(pair.sentence1), _letters(pair.sentence2), *(("story", story) for story in pair.stories)]
+        [index, *map(sentence_key, (pair.sentence1, pair.sentence2)), *(("story", story) for story in pair.stories)]
         for index, pair in enumerate(pairs)
     )
     return [sorted(member for member in group if isinstance(member, int)) for group in connected_groups(links)]
 
 
-def _letters(sentence: str) -> str:
+def sentence_key(sentence: str) -> str:
     """A key that is the same for copies of a sentence that differ in case, spacing or punctuation."""
     return _NOT_LETTERS.sub("", name_key(sentence)) or sentence
 

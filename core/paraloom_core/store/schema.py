@@ -161,6 +161,18 @@ rejected = sa.Table(
     sa.Column("at", sa.Double, nullable=False, server_default="0"),
 )
 
+# The mined pairs, with those that were drawn for their audit. A pair goes when one of its sentences does.
+silver_pairs = sa.Table(
+    "silver_pairs",
+    metadata,
+    sa.Column("text_key", sa.BigInteger, primary_key=True, autoincrement=False),
+    sa.Column("sentence1_id", sa.ForeignKey("sentences.id", ondelete="CASCADE"), nullable=False, index=True),
+    sa.Column("sentence2_id", sa.ForeignKey("sentences.id", ondelete="CASCADE"), nullable=False, index=True),
+    sa.Column("probability", sa.Double, nullable=False),
+    sa.Column("turn", sa.Integer, nullable=False),  # from 0, in a random order; the audit sample is the first so many
+)
+AUDIT = "audit"  # the `drawn_by` of that sample in the queue
+
 # A pair holds its own copy of the text, so that nothing upstream can change what was rated.
 pairs = sa.Table(
     "pairs",

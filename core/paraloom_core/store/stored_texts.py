@@ -28,6 +28,7 @@ from paraloom_core.store.schema import (
     outlet_lines,
     pairs,
     sentences,
+    silver_pairs,
     writing_tasks,
 )
 from paraloom_core.text.normalizing import fingerprint
@@ -42,6 +43,8 @@ NOT_JOINED = ~sa.exists().where(joined_sentences.c.sentence_id == sentences.c.id
 
 _QUEUED = (pairs.c.sentence1_id, pairs.c.sentence2_id, writing_tasks.c.sentence_id)
 IN_QUEUE = sa.or_(*(sa.exists().where(queued == sentences.c.id) for queued in _QUEUED))
+_MINED = (silver_pairs.c.sentence1_id, silver_pairs.c.sentence2_id)
+_IS_SILVER = sa.or_(*(sa.exists().where(mined == sentences.c.id) for mined in _MINED))
 
 CONTEXT_SENTENCES = 2  # before a sentence, and after it
 _SHORTEST_LEAD = 5  # words; a shorter first line is a date or a byline
@@ -128,8 +131,8 @@ def surroundings(connection: sa.Connection, sentence: int | None) -> Surrounding
 
 
 def split_again(connection: sa.Connection, which: sa.ColumnElement[bool]) -> int:
-    """Remove the articles' sentences and candidates, and count the articles. One with a selected sentence stays."""
-    free = which & IS_ARTICLE & ~sa.exists().where(sentences.c.article_id == articles.c.id, IN_QUEUE)
+    """Remove the articles' sentences and candidates, and count the articles. Queued and mined ones keep theirs."""
+    free = which & IS_ARTICLE & ~sa.exists().where(sentences.c.article_id == articles.c.id, IN_QUEUE | _IS_SILVER)
     theirs = sa.select(sentences.c.id).where(sentences.c.article_id.in_(sa.select(articles.c.id).where(free)))
     for side in (candidates.c.sentence1_id, candidates.c.sentence2_id):
         connection.execute(candidates.delete().where(side.in_(theirs)))

@@ -1,4 +1,4 @@
-"""A lease has a kind, and a workbook's has a day on which it is due. A rater has an identity."""
+"""Leases get a kind and a due day, raters an identity, and mined pairs a table."""
 
 import time
 
@@ -17,6 +17,7 @@ def upgrade() -> None:
     _give_raters_an_identity()
     _give_answers_an_origin()
     _record_completions()
+    _add_silver_pairs()
 
 
 def _give_leases_a_kind() -> None:
@@ -52,6 +53,24 @@ def _record_completions() -> None:
     op.add_column("raters", sa.Column("has_completed", sa.Boolean(), nullable=False, server_default=sa.false()))
     raters = sa.table("raters", sa.column("stopped"), sa.column("has_completed", sa.Boolean()))
     op.execute(raters.update().where(raters.c.stopped == "completed").values(has_completed=True))
+
+
+def _add_silver_pairs() -> None:
+    sides = ("sentence1_id", "sentence2_id")
+    op.create_table(
+        "silver_pairs",
+        sa.Column("text_key", sa.BigInteger(), autoincrement=False, nullable=False),
+        *(sa.Column(side, sa.Integer(), nullable=False) for side in sides),
+        sa.Column("probability", sa.Double(), nullable=False),
+        sa.Column("turn", sa.Integer(), nullable=False),
+        *(
+            sa.ForeignKeyConstraint([side], ["sentences.id"], name=op.f(f"fk_silver_pairs_{side}"), ondelete="CASCADE")
+            for side in sides
+        ),
+        sa.PrimaryKeyConstraint("text_key", name=op.f("pk_silver_pairs")),
+    )
+    for side in sides:
+        op.create_index(op.f(f"ix_silver_pairs_{side}"), "silver_pairs", [side])
 
 
 def _keep_imported_samples() -> None:
