@@ -3,6 +3,7 @@
 import html
 import re
 import time
+from urllib.parse import urljoin
 
 import pytest
 
@@ -165,3 +166,22 @@ def test_a_keen_rater_who_is_through_does_not_speed_up_the_forecast(new_project)
     ada.rate_all()
     bo.put(bo.next(), 3)
     assert "who have pairs left: 1." in owner_of(project).get("/owner/rate/progress").text
+
+
+@pytest.mark.parametrize("path", ["/owner", "/owner/rate"])
+def test_a_crowd_is_listed_a_page_at_a_time_and_a_change_leads_back_to_its_page(new_project, path):
+    project = new_project()
+    project.invite(*(f"Rater {number:02}" for number in range(45)))
+    owner = owner_of(project)
+
+    def listed(address):
+        return re.findall(r'aria-label="Change Rater (\d+)"', owner.get(address).text)
+
+    form = {"name": "Rater 41", "cap": 7, "q": "", "start": 40, "back": "rate" if path != "/owner" else ""}
+    back = urljoin("/owner/rater", owner.post("/owner/rater", data=form).location)
+
+    assert len(listed(path)) == 20
+    assert back == f"{path}?start=40#raters"
+    assert listed(back) == ["40", "41", "42", "43", "44"]
+    assert listed(f"{path}?q=rater+33") == ["33"]
+    assert "No rater has that name" in owner.get(f"{path}?q=nobody").text

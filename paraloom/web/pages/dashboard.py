@@ -1,7 +1,9 @@
 """Where the project stands: the owner's first page, and the progress of the rating over time."""
 
 import time
+from dataclasses import replace
 from datetime import datetime, timedelta
+from typing import Any
 
 from flask import Blueprint, render_template
 
@@ -9,6 +11,7 @@ from paraloom import browsing
 from paraloom.actions import pair
 from paraloom.web.apology import latest_fault
 from paraloom.web.daily_crawl import missed_days
+from paraloom.web.pages.raters import RaterList
 from paraloom.web.pages.results_pages import expected_contents
 from paraloom.web.shared_runs import shared, shared_status
 from paraloom.web.view_helpers import jobs, workspace
@@ -25,14 +28,25 @@ _FORESEEABLE_SECONDS = 2 * 365 * _DAY
 @blueprint.get("")
 def page() -> str:
     missed = missed_days(jobs()) if campaign().settings.crawl.daily else []
-    return render_template("owner/dashboard.html", missed_days=missed, fault=latest_fault(), **shared(_figures))
+    figures = shared(_figures)
+    raters = RaterList.asked_for(figures["overview"].raters)
+    if writing := figures["status"].writing:
+        names = {rater.name for rater in raters.shown}
+        writing = replace(writing, writers={name: tally for name, tally in writing.writers.items() if name in names})
+    return render_template(
+        "owner/dashboard.html",
+        missed_days=missed,
+        fault=latest_fault(),
+        raters=raters,
+        writing=pair.writing_grids(writing),
+        **figures,
+    )
 
 
-def _figures() -> dict[str, object]:
+def _figures() -> dict[str, Any]:
     status, sizes = shared_status(), browsing.expected_release(workspace())
     return {
         "status": status,
-        "writing": pair.writing_grids(status.writing),
         "overview": browsing.overview(workspace()),
         "can_release": sizes["included"] > 0 and sizes.total() <= _PAIRS_TO_RELEASE_AT_ONCE,
         "release_contents": expected_contents(sizes),

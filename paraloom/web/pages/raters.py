@@ -1,7 +1,8 @@
 """The raters: inviting and changing them, their workbooks, how they reach the app, and what they read first."""
 
+from dataclasses import dataclass
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import urlencode, urlsplit
 
 from flask import Blueprint, abort, jsonify, render_template, request
 from flask.typing import ResponseReturnValue
@@ -14,13 +15,14 @@ from paraloom.web.action_forms import ActionForm, sent_options
 from paraloom.web.editing import Edit, TextFile
 from paraloom.web.serving import serving
 from paraloom.web.shared_runs import shared, shared_status
-from paraloom.web.view_helpers import done, project, save_settings, show_job, workspace
+from paraloom.web.view_helpers import Page, asked_page, done, project, save_settings, show_job, workspace
 from paraloom_annotate.raters import local_network
 from paraloom_annotate.raters.roster import RaterReport
 from paraloom_annotate.raters.wording import markdown_html
 from paraloom_annotate.web.campaign import campaign, go_to
 from paraloom_annotate.web.forms import takes_upload
 from paraloom_core.errors import ParaloomError, quoted
+from paraloom_core.text.normalizing import clean_line, name_key
 
 blueprint = Blueprint("raters", __name__)
 
@@ -33,14 +35,31 @@ _BUTTONS: dict[str, dict[str, Any]] = {
 }
 
 
+@dataclass(frozen=True)
+class RaterList:
+    """The raters that a table shows: one page of those whose names were sought."""
+
+    shown: list[RaterReport]
+    everyone: int
+    sought: str
+    page: Page
+
+    @classmethod
+    def asked_for(cls, reports: list[RaterReport]) -> "RaterList":
+        sought = clean_line(request.args.get("q", ""))
+        found = [rater for rater in reports if name_key(sought) in name_key(rater.name)]
+        part = asked_page(len(found))
+        return cls(found[part.start : part.stop], len(reports), sought, part)
+
+
 @blueprint.get("/rate")
 def page() -> str:
-    reports = shared(_rater_reports)
+    raters = RaterList.asked_for(shared(_rater_reports))
     return render_template(
         "rate/raters.html",
         status=shared_status(),
-        raters=reports,
-        names=[rater.name for rater in reports if not rater.excluded],
+        raters=raters,
+        names=[rater.name for rater in raters.shown if not rater.excluded],
         workbook=ActionForm(rate.export_workbook),
     )
 
@@ -71,7 +90,9 @@ def change() -> ResponseReturnValue:
     typed = sent_options(rate.change_raters, names=names)
     button = _BUTTONS.get(form.get("action", ""))
     rate.change_raters.perform(project(), {"names": names, **button} if button else typed)
-    return go_to("owner/rate#raters" if form.get("back") == "rate" else "owner#raters")
+    path = "owner/rate" if form.get("back") == "rate" else "owner"
+    place = urlencode({name: form[name] for name in ("q", "start") if form.get(name)})
+    return go_to(f"{path}?{place}#raters" if place else f"{path}#raters")
 
 
 @blueprint.get("/rate/reach")
