@@ -11,6 +11,7 @@ from warcio import StatusAndHeaders, WARCWriter
 
 from paraloom import ParaloomError, Project
 from paraloom_core import limits
+from paraloom_core.text.photo_credits import has_credit
 from paraloom_crawler.discover.listings import page_links
 from paraloom_crawler.extract.page_reading import ReadingOptions, read_page
 from support.commands import run_in
@@ -100,6 +101,88 @@ def test_the_day_of_publication(head, url, shown):
 )
 def test_kinds_of_page(html, url, kind):
     assert read(html, url).kind == kind
+
+
+def paragraphs(texts, attributes=""):
+    return "".join(f"<p {attributes}>{text}</p>" for text in texts)
+
+
+@pytest.mark.parametrize(
+    ("head", "name", "post"),
+    [
+        ("<title>Notes of a Long Walk: Rain</title>", "Notes of a Long Walk", '<h3 class="post-title">Rain</h3>'),
+        ('<title>Notes: Rain</title><meta property="og:title" content="Rain">', "Notes", "<h2>Rain</h2>"),
+        ("<title>Notes: Rain</title>", '<a href="https://notes.example">Notes</a>', "<b>Rain</b>"),
+        ("<title>Rain</title>", "Notes", '<h3 class="entry-title"><a href="/2020/rain.html">Rain</a></h3>'),
+        ("<title>Rain | Notes</title>", '<a href="#top">Rain</a>', "<h2>Notes</h2>"),
+    ],
+)
+def test_a_post_does_not_take_the_name_of_its_blog(head, name, post):
+    html = f"<head>{head}</head><h1>{name}</h1><div>{post}{paragraphs(story(1))}</div>"
+    assert read(html).article.title == "Rain"
+
+
+def test_the_rows_of_a_grid_with_a_sidebar_are_read_and_the_sidebar_is_not():
+    text = story(1, 9)
+    row = '<div class="row-sidebar"><div class="text text--{}">{}</div><div class="sidebar"><p>{}</p></div></div>'
+    rows = [row.format(start, paragraphs(text[start : start + 3]), f"{LEAD} {LEAD}") for start in (0, 3, 6)]
+    html = page("Bridge", []).replace("</h1>", "</h1>" + "".join(rows))
+    assert read(html).article.text.split("\n") == text
+
+
+def linked_data(body, **more):
+    thing = {"@type": "NewsArticle", "articleBody": body, **more}
+    return f'<script type="application/ld+json">{json.dumps({"@graph": [thing]})}</script>'
+
+
+@pytest.mark.parametrize("shown", [[], story(1, 1), [COOKIES] * 3])
+@pytest.mark.parametrize("join", ["\n\n".join, paragraphs, list, lambda texts: paragraphs(texts).replace("<", "&lt;")])
+def test_a_body_that_a_script_draws_is_read_from_json_ld(shown, join):
+    html = page("Bridge", shown, head=linked_data(join(story(1, 6))))
+    assert read(html).article.text.split("\n") == story(1, 6)
+
+
+def test_json_ld_is_no_way_round_a_paywall():
+    html = page("Bridge", story(1, 2), head=linked_data(" ".join(story(1, 9)), isAccessibleForFree="False"))
+    assert read(html).article.text.split("\n") == story(1, 2)
+
+
+@pytest.mark.parametrize(
+    ("last", "offer"),
+    [
+        (LEAD, '<div class="paywall"><p>Dieser Artikel ist nur für Abonnenten. Lesen Sie jetzt weiter.</p></div>'),
+        (LEAD, '<div id="regWall"><p>Soma habari zote kwa shilingi mia kwa wiki.</p><button>Lipa</button></div>'),
+        ("The bridge will stay shut unt…", "<h2>Read on</h2><p>Subscribe today, and read all our stories.</p>"),
+    ],
+)
+def test_a_paywall_s_offer_is_left_out(last, offer):
+    text = [*story(1, 2), last]
+    html = page("Bridge", text).replace("</article>", f"{offer}</article>")
+    assert read(html).article.text.split("\n") == text
+
+
+def test_paid_text_is_no_offer():
+    text = [*story(1, 8), "The town's only newspaper has lost half of its subscribers since then."]
+    html = page("Bridge", []).replace("</h1>", "</h1>" + paragraphs(text, 'class="paywall"'))
+    assert read(html).article.text.split("\n") == text
+
+
+@pytest.mark.parametrize(
+    "credit",
+    ["Ảnh: Lê Văn Tâm", "(Ảnh minh họa)", "Фото: Анна Ким", "تصوير: سامي نور", "Ana Ruiz/AFP", "Irudia: Reuters"],
+)
+def test_a_photo_credit_is_taken_from_a_page_and_told_in_plain_text(credit):
+    first, *rest = story(1)
+    html = page("Bridge", [f"<em>{credit}</em>{first}", *rest])
+    assert read(html).article.text.split("\n") == story(1)
+    assert has_credit(f"{credit} {first}")
+
+
+@pytest.mark.parametrize(
+    "sentence", ["Picture this: a town with no bridge.", "Reuters/Ipsos polls say so.", "Okafor: Reuters was wrong."]
+)
+def test_what_only_looks_like_a_photo_credit(sentence):
+    assert not has_credit(sentence)
 
 
 def test_published_home_pages_are_no_articles(shared):

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import regex
 
 from paraloom_core.text.normalizing import is_lower
+from paraloom_core.text.photo_credits import has_credit
 from paraloom_core.text.sentences import ends_sentence
 
 NO_FINAL_STOP = "no final stop"
@@ -116,6 +117,7 @@ SENTENCE_FILTERS = (
         ),
         shortest_title=_NEVER,  # as in "UN CHIEF: Talks will go on"
     ),
+    SentenceFilter("dateline or credit", lambda text, length: has_credit(text), shortest_title=_NEVER),
     SentenceFilter("section label", _matches(r"^\p{L}+(?: \p{L}+)? / ")),
     SentenceFilter(
         "sentences run together",

@@ -5,12 +5,14 @@ lines under it, repeated down a page.
 """
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from functools import lru_cache
 
 from lxml import etree
 from lxml.html import HtmlElement
 
+from paraloom_core.text.normalizing import is_lower
+from paraloom_core.text.photo_credits import is_credit
 from paraloom_crawler.extract.parsing import UNSEEN, Block
 
 _TAGS = frozenset("nav aside footer figcaption dialog menu label".split())
@@ -18,7 +20,7 @@ _ROLES = frozenset("navigation complementary contentinfo dialog alertdialog sear
 _WORDS = frozenset(
     "ad ads advert advertisement advertising sponsored promo banner outbrain taboola "
     "share sharing social newsletter subscribe subscription signup cta donate "
-    "related recommended recommendations popular trending readmore sidebar breadcrumb breadcrumbs tags pagination "
+    "related recommended recommendations popular trending readmore breadcrumb breadcrumbs tags pagination "
     "nav navigation menu footer modal popup tooltip rollover cookie cookies consent gdpr cmp onetrust "
     "caption credit credits copyright byline author bio dateline timestamp disclaimer "
     "factbox infobox poll comment comments disqus".split()
@@ -33,7 +35,13 @@ _HIDDEN = re.compile(
 )
 _SHORTEST_PROSE = 60
 _LONG_TEXTS = etree.XPath(f"descendant::text()[string-length() > {_SHORTEST_PROSE}]", smart_strings=False)
-_SURELY_ARTICLE = etree.XPath(".//h1 | .//*[@itemprop='articleBody']")
+SURELY_ARTICLE = etree.XPath(".//h1 | .//*[@itemprop='articleBody']")
+
+_TEXTS = etree.XPath("descendant::text()[normalize-space()]")
+_TEXTS_AFTER_HEADING = etree.XPath("(.//h1)[last()]/following::text()[normalize-space()]")
+_LONGEST_OPENING = 600  # characters of lead and byline, between the heading and the body
+_SET_APART = ("p", "span", "em", "i", "small", "cite", "strong", "b", "font")
+_VARIANT = re.compile(r"\d+|--.*")  # of a class
 
 _FEWEST_TEASERS = 3
 _TEASER_SHARE = 0.7  # of the linked headlines in one series
@@ -45,7 +53,7 @@ def remove_clutter(body: HtmlElement, protected: list[HtmlElement]) -> None:
     """Take menus, adverts, captions and the like out of the tree, but nothing that holds a protected element."""
     etree.strip_elements(body, *UNSEEN, with_tail=False)
     holders = {
-        ancestor for element in [*_SURELY_ARTICLE(body), *protected] for ancestor in (element, *element.iterancestors())
+        ancestor for element in [*SURELY_ARTICLE(body), *protected] for ancestor in (element, *element.iterancestors())
     }
     prose = _prose(body)
     walk = etree.iterwalk(body, events=("start",))
@@ -59,6 +67,46 @@ def remove_clutter(body: HtmlElement, protected: list[HtmlElement]) -> None:
             walk.skip_subtree()
     for element in clutter:
         element.drop_tree()
+    for element in {*_sidebars(body, prose), *filter(_is_credit, body.iter(*_SET_APART))} - holders:
+        element.drop_tree()
+
+
+def _sidebars(body: HtmlElement, prose: int) -> list[HtmlElement]:
+    """The elements that are named for a sidebar and are one, and no wrapper or row of a grid that has one."""
+    named = [element for element in body.iterdescendants() if element.attrib and "sidebar" in names_of(element)]
+    holders = _around_main_text(body) if named else set()
+    return [element for element in named if element not in holders and 2 * _prose(element) <= prose]
+
+
+def _around_main_text(body: HtmlElement) -> set[HtmlElement]:
+    """The elements around the paragraphs in the commonest kind of box, of the kinds that begin near the heading."""
+    sizes = Counter[str]()
+    boxes = defaultdict(set)
+    passed = 0
+    for text in _TEXTS_AFTER_HEADING(body) or _TEXTS(body):
+        size = len(text.strip())
+        if size > _SHORTEST_PROSE:
+            box = _classed_box(text)
+            kind = _VARIANT.sub("", box.get("class", "").strip().partition(" ")[0])
+            if kind in sizes or passed <= _LONGEST_OPENING:
+                sizes[kind] += size
+                boxes[kind].add(box)
+        passed += size
+    main = [box for kind, _ in sizes.most_common(1) for box in boxes[kind]]
+    return {element for box in main for element in (box, *box.iterancestors())}
+
+
+def _classed_box(text: etree._ElementUnicodeResult) -> HtmlElement:
+    """The nearest element around a text that has a class, and is more than one paragraph."""
+    box = text.getparent().getparent() if text.is_tail else text.getparent()
+    while (box.tag in _SET_APART or not box.get("class")) and box.getparent() is not None:
+        box = box.getparent()
+    return box
+
+
+def _is_credit(element: HtmlElement) -> bool:
+    """Whether it is a photo credit that no class names, and no sentence runs on from it."""
+    return is_credit(element.text_content().strip()) and not is_lower((element.tail or "").lstrip(" ,")[:1])
 
 
 def names_of(element: HtmlElement) -> frozenset[str]:

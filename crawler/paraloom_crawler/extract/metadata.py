@@ -11,12 +11,14 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 from typing import Any
+from urllib.parse import urlsplit
 
 from lxml.html import HtmlElement
 
-from paraloom_core.text.normalizing import clean_line
+from paraloom_core.text.normalizing import clean_line, clean_text
 from paraloom_crawler.dates import DateReader
-from paraloom_crawler.extract.parsing import UNSEEN, parse_html
+from paraloom_crawler.extract.clutter import remove_clutter
+from paraloom_crawler.extract.parsing import UNSEEN, NestedTooDeeply, parse_html, text_blocks
 from paraloom_crawler.urls import absolute, date_in
 
 _ARTICLE_TYPE = re.compile("Article|BlogPosting|Report")
@@ -33,6 +35,9 @@ _DATE_FOLDERS = re.compile(r"(?<=/)\d{4}/\d\d/\d\d(?=/)")  # of any calendar
 _LONGEST_SECTION, _SHORT_LINE, _SHORTEST_DATE = 100, 80, 8  # characters
 _UNSET_YEAR = 1970  # programs write this for a date that they lack
 _SITE_NAME = re.compile(r"\s+[-|–—•»]\s+[^-|–—•»]{2,40}$")
+_SEPARATORS = " :-|–—•»·~"
+_POST_TITLE = re.compile(r"(?:entry|post)-title")  # as blogs mark it, by the hAtom microformat
+_MARKUP = re.compile(r"</[a-z]+\d?>|<br ?/?>", re.IGNORECASE)
 
 Fields = Iterable[tuple[str, str]]
 """Names and values, of HTTP headers or of meta tags."""
@@ -58,7 +63,8 @@ class PageFacts:
                     self._meta.setdefault(name.lower(), content)
         things = list(_linked_data(tree))
         self._types = " ".join(str(thing.get("@type")) for thing in things)
-        self._article = next((t for t in things if _ARTICLE_TYPE.search(str(t.get("@type")))), {})
+        self._articles = [thing for thing in things if _ARTICLE_TYPE.search(str(thing.get("@type")))]
+        self._article = next(iter(self._articles), {})
         self._things = [self._article, *(t for t in things if "Page" in str(t.get("@type")))]
         self.canonical = absolute(tree.xpath("string(.//link[@rel='canonical']/@href)"), url) or url
         self.title = self._title()
@@ -79,15 +85,34 @@ class PageFacts:
         """The heading that readers see, where the tags vouch for it; they often add the site's name."""
         tagged = [self._linked("headline"), self._meta.get("og:title"), self._tree.findtext(".//title")]
         titles = [clean_line(html.unescape(title)) for title in tagged if title and title.strip()]
-        headings = [text for h1 in self._tree.iter("h1") if (text := clean_line(h1.text_content()))]
-        site = self._meta.get("og:site_name")
-        headings = [heading for heading in headings if heading != site]
+        shown = [
+            (each, text) for each in self._tree.iter("h1", "h2", "h3") if (text := clean_line(each.text_content()))
+        ]
+        site_names = {self._meta.get("og:site_name", ""), *(text for each, text in shown if _links_home(each))}
+        shown = [(each, text) for each, text in shown if text not in site_names]
+        # A blog puts its own name in the first heading, and the post's in a lower one.
+        post = _post_title([(each, text) for each, text in shown if each.tag != "h1"], titles)
+        site_names |= {title.replace(post, "").strip(_SEPARATORS) for title in titles if post and post in title}
+        headings = [text for each, text in shown if each.tag == "h1" and text not in site_names]
         vouched = [heading for heading in headings if any(_vouches_for(title, heading) for title in titles)]
         if vouched:
             return max(vouched, key=len)
+        if post:
+            return post
         if headings and (not titles or (len(headings) == 1 and 2 * len(headings[0]) > len(titles[0]))):
             return headings[0]
-        return _SITE_NAME.sub("", titles[0]) if titles else None
+        if not titles:
+            return None
+        before, colon, after = titles[0].partition(": ")
+        return after if colon and before in site_names else _SITE_NAME.sub("", titles[0])
+
+    def declared_body(self) -> list[str]:
+        """The paragraphs that the page's JSON-LD gives. None if it has several articles, or is for subscribers only."""
+        if any(str(thing.get("isAccessibleForFree")).lower() == "false" for thing in self._things):
+            return []
+        given = (thing.get("articleBody") for thing in self._articles)
+        texts = {"\n".join(map(str, text)) if isinstance(text, list) else str(text) for text in given if text}
+        return _paragraphs(html.unescape(texts.pop())) if len(texts) == 1 else []
 
     @property
     def descriptions(self) -> list[str]:
@@ -139,6 +164,31 @@ class PageFacts:
             if isinstance(value, str) and value.strip():
                 return value
         return None
+
+
+def _links_home(heading: HtmlElement) -> bool:
+    """Whether a heading is a link to a home page, as a site's name is."""
+    links = heading.xpath("ancestor::a/@href | .//a/@href")
+    addresses = (urlsplit(absolute(link, "https://site.example/page") or "") for link in links)
+    return any(address.path == "/" and not address.query for address in addresses)
+
+
+def _post_title(headings: list[tuple[HtmlElement, str]], titles: list[str]) -> str | None:
+    """The heading that is a whole title, or that is marked as a post's and is at either end of one."""
+    marked = [text for heading, text in headings if _POST_TITLE.search(heading.get("class", ""))]
+    fitting = [text for text in marked if any(title.startswith(text) or title.endswith(text) for title in titles)]
+    return max(fitting + [text for _, text in headings if text in titles], key=len, default=None)
+
+
+def _paragraphs(text: str) -> list[str]:
+    """The paragraphs of a text that may be plain or HTML."""
+    if not _MARKUP.search(text):
+        return [line for line in clean_text(text).split("\n") if line]
+    with suppress(NestedTooDeeply):
+        if (tree := parse_html(text.encode(errors="replace"))) is not None:
+            remove_clutter(tree, [])
+            return [block.text for block in text_blocks(tree) if not block.is_pointer]
+    return []
 
 
 def _vouches_for(title: str, heading: str) -> bool:

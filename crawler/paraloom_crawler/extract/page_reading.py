@@ -24,6 +24,7 @@ from paraloom_crawler.dates import DateReader
 from paraloom_crawler.extract.body import Body, find_body
 from paraloom_crawler.extract.metadata import Fields, PageFacts, reservations
 from paraloom_crawler.extract.parsing import NestedTooDeeply, decoded, is_binary, parse_html, text_blocks
+from paraloom_crawler.extract.paywalls import remove_offers, without_offer
 from paraloom_crawler.urls import folders, is_on, looks_like_article, site_of
 
 PAGES_FOR_PROCESSES = 200  # fewer are read sooner than workers start
@@ -155,12 +156,25 @@ def _body(
     _remove(tree, selectors.remove)
     if chosen := _selected(tree, selectors.body):
         return Body([paragraph for paragraph in chosen if paragraph != title])
-    body = find_body(tree, title, facts.descriptions)
+    remove_offers(tree)
+    body = _with_declared(find_body(tree, title, facts.descriptions), facts, title)
     if body.doubtful and (facts.says_article or looks_like_article(url or "") or not body.passed_over):
         unpruned = parse_html(source)
         _remove(unpruned, selectors.remove)
-        return _with_fallback(body, unpruned, title)
-    return body
+        remove_offers(unpruned)
+        body = _with_fallback(body, unpruned, title)
+    return replace(body, paragraphs=without_offer(body.paragraphs))
+
+
+def _with_declared(body: Body, facts: PageFacts, title: str | None) -> Body:
+    """Take the text in the page's JSON-LD if that is far more, as where a script draws the article."""
+    declared = [paragraph for paragraph in facts.declared_body() if paragraph != title]
+    shown = [paragraph for paragraph in body.paragraphs if not _CONSENT.search(paragraph)]
+    if sum(map(len, declared)) <= _FAR_MORE * sum(map(len, shown)):
+        return body
+    lead = body.lead if body.lead in facts.descriptions else None  # any other may be a notice
+    missing = [lead] if lead and lead.rstrip(". …") not in " ".join(declared) else []
+    return Body(missing + declared, lead)
 
 
 def _with_fallback(body: Body, tree: HtmlElement, title: str | None) -> Body:
