@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
 
 if TYPE_CHECKING:  # the command line lists the formats, which must not load the store
@@ -82,13 +83,15 @@ class ReleasedRating:
 
 @dataclass(frozen=True)
 class Tables:
-    """The two tables of a release: its pairs, and the ratings behind them."""
+    """The tables of a release: its pairs, the ratings behind them, and any silver pairs."""
 
     pairs: Sequence[Row]
     ratings: Sequence[Row]
     pair_columns: Sequence[Column[Any]]
     rating_columns: Sequence[Column[Any]]
     scale: RatingScale
+    silver: Sequence[Row] = ()
+    silver_columns: Sequence[Column[Any]] = ()
 
 
 def _stored(name: str, type: ArrowType, meaning: str, **traits: Any) -> Column[Any]:
@@ -168,6 +171,12 @@ RATING_COLUMNS: list[Column[ReleasedRating]] = [
     *ID_AND_SENTENCES,
     Column("annotator", "string", "The rater's pseudonym.", lambda rating: rating.rater, personal="pseudonym"),
     Column("score", "int64", "The rating.", lambda rating: rating.score),
+]
+
+SILVER_COLUMNS: list[Column[Any]] = [
+    Column("sentence1", "string", "", itemgetter("sentence1"), "freely"),
+    Column("sentence2", "string", "", itemgetter("sentence2"), "freely"),
+    Column("probability", "float64", "", itemgetter("probability")),
 ]
 
 

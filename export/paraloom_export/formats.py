@@ -27,6 +27,7 @@ Layout = Callable[[Sequence["Row"], "RatingScale"], Lines]
 StageTableName = Literal["articles", "sentences", "candidates", "ratings", "history", "flags"]
 STAGE_TABLES: tuple[StageTableName, ...] = get_args(StageTableName)  # stage_tables.py writes them
 TABLE_FORMATS = ("jsonl", "tsv", "csv", "xlsx", "parquet")  # the others are layouts, and need the sentences
+SILVER_FILE = "silver/train.jsonl"
 
 _MSRPC_ID_DIGITS = 15  # as many as a spreadsheet keeps of a number
 _STS_HIGHEST = 5
@@ -37,7 +38,7 @@ class File:
     """One file of a format, or one for each split."""
 
     name: str  # with {split} in it, there is one for each split
-    holds: Literal["graded", "binary", "ratings"]  # every pair, the pairs that have a label, or each rating
+    holds: Literal["graded", "binary", "ratings", "silver"]  # every pair, those with a label, each rating, mined pairs
     write: Writer
 
 
@@ -56,12 +57,17 @@ def _write_ratings(path: Path, rows: Sequence[Row], tables: Tables) -> None:
     _write_columns(path, rows, tables.rating_columns)
 
 
+def _write_silver(path: Path, rows: Sequence[Row], tables: Tables) -> None:
+    _write_columns(path, rows, tables.silver_columns)
+
+
 def _tables(extension: str) -> list[File]:
     """The files of a table format."""
     return [
         File("graded/{split}." + extension, "graded", _write_pairs),
         File("binary/{split}." + extension, "binary", _write_pairs),
         File("ratings." + extension, "ratings", _write_ratings),
+        File("silver/train." + extension, "silver", _write_silver),
     ]
 
 
@@ -162,10 +168,11 @@ def layout_notes(formats: Sequence[str], scale: RatingScale) -> list[str]:
 def write_format(name: str, folder: Path, tables: Tables) -> None:
     """Write the files of one format. A split with no pairs gets no file."""
     binary = [row for row in tables.pairs if row["label"] is not None]
-    held = {"graded": tables.pairs, "binary": binary, "ratings": tables.ratings}
+    held = {"graded": tables.pairs, "binary": binary, "ratings": tables.ratings, "silver": tables.silver}
     for file in FORMATS[name]:
         if "{split}" not in file.name:
-            file.write(folder / file.name, held[file.holds], tables)
+            if file.holds != "silver" or tables.silver:
+                file.write(folder / file.name, held[file.holds], tables)
             continue
         for split in SPLITS:
             if rows := [row for row in held[file.holds] if row["split"] == split]:

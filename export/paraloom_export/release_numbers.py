@@ -43,6 +43,7 @@ class NumberedRelease:
     unrecorded: int = 0  # pairs that were exported before the project numbered its releases
     fresh_splits: str | None = None  # the last release that started the splits afresh
     links_only: bool | None = None  # the form in which it was last exported, if that was recorded
+    silver: int | None = None  # a hash of its silver pairs, if it has any
 
     def changes(self) -> list[str]:
         """Say what changed since the release before."""
@@ -85,7 +86,7 @@ def number_release(
     release, notes = _numbered(last, corpus, tables, chosen)
     earlier_start = last.fresh_splits if last else None
     fresh_splits = release.name if has_fresh_splits else earlier_start
-    return replace(release, fresh_splits=fresh_splits, links_only=links_only), notes
+    return replace(release, fresh_splits=fresh_splits, links_only=links_only, silver=_silver_digest(tables)), notes
 
 
 def was_links_only(connection: sa.Connection) -> bool | None:
@@ -103,7 +104,7 @@ def _numbered(
     if not last:
         unrecorded = sum(bool(queued.stored.split) for queued in corpus.included)
         return NumberedRelease(name or "1", year, pairs, unrecorded=unrecorded), []
-    if last.pairs == pairs and name in ("", last.name):
+    if last.pairs == pairs and last.silver == _silver_digest(tables) and name in ("", last.name):
         return last, []
     if name != last.name:
         return NumberedRelease(name or _following(last.name), year, pairs, last.name, last.pairs), []
@@ -129,6 +130,10 @@ def _digests(tables: Tables) -> Digests:
     for rating in tables.ratings:
         ratings[rating["id"]].append(_digest({**rating, "in_sample": None}))  # which is the pair's, and no rating
     return {row["id"]: [row["label"], fingerprint(*ratings[row["id"]]), _digest(row)] for row in tables.pairs}
+
+
+def _silver_digest(tables: Tables) -> int | None:
+    return fingerprint(*(f"{row['id']}={row['probability']}" for row in tables.silver)) if tables.silver else None
 
 
 def _digest(row: Row) -> str:

@@ -35,6 +35,7 @@ class Release:
     reserved_left_out: int = 0
     reserved: int = 0  # released pairs from a page that reserves text-mining rights
     unlinked: dict[str, int] = field(default_factory=dict)  # links only: pairs that cannot be rebuilt, by the reason
+    silver: int = 0  # mined pairs, which count in none of the above
 
 
 def zip_name(links_only: bool) -> str:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import sqlalchemy as sa
@@ -16,7 +17,7 @@ from paraloom_core.store.left_out_sources import TO_USE_RESERVED
 from paraloom_core.store.queries import count
 from paraloom_core.store.schema import pairs
 from paraloom_core.workspace import Workspace
-from paraloom_export.columns import SPLITS, Tables
+from paraloom_export.columns import SILVER_COLUMNS, SPLITS, Tables
 from paraloom_export.documents.dataset_card import dataset_card
 from paraloom_export.documents.facts import Facts, label_counts
 from paraloom_export.documents.front_matter import licence_notes
@@ -34,6 +35,7 @@ from paraloom_export.publishing import CARD, MANIFEST, drafting
 from paraloom_export.release_numbers import NumberedRelease, number_release, store_release_number
 from paraloom_export.release_rows import tables_of
 from paraloom_export.release_summary import Release
+from paraloom_export.silver import Silver, StoredSilver, store_released
 from paraloom_export.splits import Splits, split_corpus
 
 _SPLITS_A_TRANSACTION = 5000
@@ -57,23 +59,32 @@ def export_corpus(
     """
     formats = chosen_formats(formats, links_only)
     settings = workspace.settings
+    exclusions = exclusions or Exclusions.of(settings.export)
     with workspace.alone("export", wait=True):  # or two exports could give one pair two splits
         link_imported_pairs(workspace.store)
         with workspace.store.reading() as connection:
-            corpus = corpus_of(connection, flagged, unfinished, exclusions or Exclusions.of(settings.export))
-            splits = split_corpus(corpus, settings, given_splits(connection), fresh_splits)
+            corpus = corpus_of(connection, flagged, unfinished, exclusions)
+            mined = StoredSilver.read(connection)
+            is_for_training = mined.training_links(fresh_splits).touch
+            splits = split_corpus(corpus, settings, given_splits(connection), fresh_splits, is_for_training)
+            silver = mined.releasable(corpus, splits, exclusions)
+            silver_rows = silver.stored if silver else []
             is_restart = fresh_splits and _loses_a_split(connection, corpus, splits)
             tables, unchosen = tables_of(connection, corpus, splits, settings.export)
+            tables = replace(tables, silver=[row._asdict() for row in silver_rows], silver_columns=SILVER_COLUMNS)
             withheld = without_sentences(connection, corpus, tables) if links_only else None
+            if links_only:
+                check_unquoted(settings, [*tables.pairs, *tables.silver])
             version = settings.export.version
             number, of_number = number_release(connection, corpus, tables, version, links_only, is_restart)
             facts = Facts(workspace, connection, corpus, tables, withheld, number, progress)
             of_addresses = address_notes(tables) if links_only else []
             of_layouts = layout_notes(formats, tables.scale)
             of_pairs = [*corpus.notes, *_split_notes(splits)]
-            documents = _documents(facts, [*of_pairs, *of_addresses], of_layouts)
+            documents = _documents(facts, [*of_pairs, *of_addresses], of_layouts, silver)
         notes = [*of_pairs, *_fresh_start_notes(splits, is_restart)]
         notes += [*of_addresses, *of_layouts, *of_number, *licence_notes(settings.export.licence)]
+        notes += silver.summary() if silver else []
         with drafting(folder) as draft:
             for name, text in documents.items():
                 write_text(draft.new / name, text)
@@ -85,6 +96,8 @@ def export_corpus(
                 notes += stray_notes(folder, draft.strays())
             # First, so that no split that anyone has seen can move.
             _store(workspace.store, corpus, splits, number, is_restart)
+            with workspace.store.writing() as connection:
+                store_released(connection, silver_rows, is_restart)
             draft.publish()
     return _summary(folder, facts, [*notes, *_imported_column_notes(tables, unchosen, links_only)])
 
@@ -122,12 +135,11 @@ def _imported_column_notes(tables: Tables, unchosen: list[str], links_only: bool
     return notes
 
 
-def _documents(facts: Facts, notes: list[str], of_layouts: list[str]) -> dict[str, str]:
+def _documents(facts: Facts, notes: list[str], of_layouts: list[str], silver: Silver | None) -> dict[str, str]:
     """The text of each file that is no table, by its name."""
     sections = Sections(facts)
-    documents = {CARD: dataset_card(facts, sections, notes, of_layouts), **paper_files(facts, sections, notes)}
+    documents = {CARD: dataset_card(facts, sections, notes, of_layouts, silver), **paper_files(facts, sections, notes)}
     if facts.links_only:
-        check_unquoted(facts.settings, facts.rows)
         documents[MANIFEST] = manifest_text(facts.title, facts.number.name, facts.settings, facts.written)
     return documents
 
@@ -170,6 +182,7 @@ def _summary(folder: Path, facts: Facts, notes: list[str]) -> Release:
         reserved_left_out=corpus.sizes["reserved"],
         reserved=reserved,
         unlinked=dict(unlinked),
+        silver=len(facts.written.silver),
     )
 
 

@@ -1,15 +1,18 @@
 """Train, dev and test: no sentence or story in two of them, and no pair moved unless the owner starts afresh."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from paraloom_core.grouping import partition, related_pairs
 from paraloom_core.records import LabelledPair
 from paraloom_core.settings import Settings
+from paraloom_core.store.schema import AUDIT
 from paraloom_core.tables.writing import Row
 from paraloom_export.columns import SPLITS
 from paraloom_export.included_pairs import Corpus, QueuedPair
+
+TRAIN = "train"
 
 # A split misses its share when it is off by more than both of these.
 _SHARE_TOLERANCE = 0.05
@@ -25,45 +28,70 @@ class Splits:
     notes: list[str]
     why_shares_missed: str  # empty if the splits have their shares
     are_bound: bool  # by an earlier release
+    held_out: list[LabelledPair]  # the queued pairs that are in dev or test, or will be
 
 
-def split_corpus(corpus: Corpus, settings: Settings, foreseen: Mapping[str, str], afresh: bool) -> Splits:
+def split_corpus(
+    corpus: Corpus,
+    settings: Settings,
+    foreseen: Mapping[str, str],
+    afresh: bool,
+    is_for_training: Callable[[LabelledPair], bool] = lambda pair: False,
+    whole_queue: bool = False,
+) -> Splits:
     """Give each included pair a split, stratified by label, with linked pairs kept together.
 
     Pairs that are not released yet count as links, or they would join two splits once they are. For the same reason,
     `foreseen` has the splits that files gave to the sentences of candidates. With `afresh`, earlier releases bind none.
+    A group that nothing else has settled goes to train if one of its pairs `is_for_training`. With `whole_queue`, the
+    pairs that are not included count towards the shares too.
     """
     queue = corpus.queue
     texts = [LabelledPair(each.pair.sentence1, each.pair.sentence2, None, each.pair.stories) for each in queue]
     groups = related_pairs(texts)
     settled = _settled_splits(_own_splits(queue, afresh), texts, groups, foreseen)
+    unsettled = (group for group in groups if settled.keys().isdisjoint(group))
+    with_silver = [index for group in unsettled if any(is_for_training(texts[at]) for at in group) for index in group]
+    settled |= dict.fromkeys(with_silver, TRAIN)
 
     included = [index for index, queued in enumerate(queue) if queued.is_included]
-    row_of = {index: row for row, index in enumerate(included)}
-    rows_by_group = ([row_of[index] for index in group if index in row_of] for group in groups)
-    row_groups = sorted(rows for rows in rows_by_group if rows)
-    settled_rows = {row_of[index]: split for index, split in settled.items() if index in row_of}
-    labels = [corpus.policy.labelled(queued.pair).label for queued in corpus.included]
+    dealt = range(len(queue)) if whole_queue else included
+    labels = [corpus.policy.labelled(queue[index].pair).label if queue[index].pair.scores else None for index in dealt]
     shares = {split: getattr(settings.export, split) for split in SPLITS}
-    splits = partition(row_groups, labels, shares, settings.seed, settled_rows)
+    settled_rows = {row: settled[index] for row, index in enumerate(dealt) if index in settled}
+    parts = partition(_rows_by_group(groups, dealt), labels, shares, settings.seed, settled_rows)
+    settled |= zip(dealt, parts, strict=True)
+    splits, row_groups = [settled[index] for index in included], _rows_by_group(groups, included)
 
     group_of = {index: queue[group[0]].stored.id for group in groups for index in group}
     given = [queued.stored.given_split for queued in corpus.included]
+    why_shares_missed = "" if any(given) else _why_shares_missed(splits, row_groups, shares)
+    if why_shares_missed and (with_silver or any(queued.stored.drawn_by == AUDIT for queued in queue)):
+        why_shares_missed += " The audit sample of the silver pairs is in train, with all that is linked with them."
     return Splits(
         split=splits,
         group=[group_of[index] for index in included],
         notes=_conflict_notes(splits, given, row_groups),
-        why_shares_missed="" if any(given) else _why_shares_missed(splits, row_groups, shares),
+        why_shares_missed=why_shares_missed,
         are_bound=not afresh and any(queued.stored.split for queued in queue),
+        held_out=[texts[index] for index, split in settled.items() if split != TRAIN],
     )
 
 
+def _rows_by_group(groups: list[list[int]], indexes: Sequence[int]) -> list[list[int]]:
+    """The groups as far as they are among these indexes, with each pair known by its place there."""
+    row_of = {index: row for row, index in enumerate(indexes)}
+    rows_by_group = ([row_of[index] for index in group if index in row_of] for group in groups)
+    return sorted(rows for rows in rows_by_group if rows)
+
+
 def _own_splits(queue: list[QueuedPair], afresh: bool) -> dict[int, str]:
-    """The split that a pair was released in, or else given, by its index in the queue."""
+    """The split that a pair was released in, or else given, by its index in the queue. An audit's pair is in train."""
     stored = [queued.stored for queued in queue]
+    own = {index: TRAIN for index, pair in enumerate(stored) if pair.drawn_by == AUDIT}
     if afresh:
-        return {index: pair.given_split for index, pair in enumerate(stored) if pair.given_split}
-    own = {index: split for index, pair in enumerate(stored) if (split := pair.split or pair.given_split)}
+        return own | {index: pair.given_split for index, pair in enumerate(stored) if pair.given_split}
+    own |= {index: split for index, pair in enumerate(stored) if (split := pair.split or pair.given_split)}
     for index, pair in enumerate(stored):
         if pair.split_of_rewrites:
             own.setdefault(index, pair.split_of_rewrites)

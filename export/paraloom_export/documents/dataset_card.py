@@ -1,9 +1,12 @@
 """The dataset card: README.md."""
 
+from statistics import fmean
+
 from paraloom_core import __version__
 from paraloom_core.files import read_text
-from paraloom_core.reports.parts import Grid, Heading, Report
+from paraloom_core.reports.parts import Grid, Heading, Report, counted
 from paraloom_core.reports.rendering import markdown
+from paraloom_core.text.words import Tokenizer
 from paraloom_core.workspace import Workspace
 from paraloom_export.documents.facts import SIMPLE_MAJORITY, Facts, span
 from paraloom_export.documents.front_matter import configurations, front_matter
@@ -11,13 +14,17 @@ from paraloom_export.documents.origins import made_up_note
 from paraloom_export.documents.paper import Sections, licence_line
 from paraloom_export.documents.provenance import choosing, rewriting, sources
 from paraloom_export.documents.references import citation, citation_in_words
-from paraloom_export.links_only.withholding import UNLINKED
+from paraloom_export.formats import SILVER_FILE
+from paraloom_export.links_only.withholding import UNLINKED, unlinked_pairs
+from paraloom_export.silver import Silver
 
 _AS_OF_NOW = "This is their text at the time of this export; earlier versions are not kept."
 _WITHHELD = "A links-only release leaves their text out, since its examples may quote the sources."
 
 
-def dataset_card(facts: Facts, sections: Sections, notes: list[str], of_layouts: list[str]) -> str:
+def dataset_card(
+    facts: Facts, sections: Sections, notes: list[str], of_layouts: list[str], silver: Silver | None
+) -> str:
     """The text of the card. `notes` go at its top, and `of_layouts` where it describes the files."""
     settings, connection, corpus, rows = facts.settings, facts.connection, facts.corpus, facts.rows
     report: Report = [
@@ -50,6 +57,7 @@ def dataset_card(facts: Facts, sections: Sections, notes: list[str], of_layouts:
         *facts.campaign.report(),
         *sections.agreement,
         *sections.overlap,
+        *_silver(facts, silver),
         *sections.limits,
         *sections.changes,
         *sections.references,
@@ -131,7 +139,7 @@ def _split_rule(facts: Facts) -> list[str]:
 
 def _files(facts: Facts, of_layouts: list[str]) -> Report:
     """Describe the files and their columns."""
-    opened = configurations(facts.rows)
+    opened = configurations(facts.written)
     binary = " binary/ holds those that are not debatable." if "binary" in opened else ""
     sample = " Measure agreement only on its rows where in_sample is true." if facts.corpus.is_sampling else ""
     names = ", ".join(f'"{name}"' for name in opened)
@@ -143,6 +151,34 @@ def _files(facts: Facts, of_layouts: list[str]) -> Report:
         f"The datasets library opens it with load_dataset(FOLDER, NAME), where NAME is one of {names}.",
         Grid(["Column", "Meaning"], [[column.name, column.meaning] for column in facts.written.pair_columns]),
     ]
+
+
+def _silver(facts: Facts, silver: Silver | None) -> Report:
+    """Describe the mined pairs: their number, their making, their word overlap and their precision."""
+    if not (silver and silver.stored):
+        return []
+    mining, tokenizer = silver.mining, Tokenizer(facts.workspace.language)
+    overlap = fmean(tokenizer.overlap(row.sentence1, row.sentence2) for row in silver.stored)
+    overlaps = [f"Their mean word overlap (Jaccard) is {overlap:.2f}."]
+    if of_rated := [own for own, row in zip(facts.overlaps, facts.rows, strict=True) if row["label"] == 1]:
+        overlaps.append(f"That of the rated paraphrases is {fmean(of_rated):.2f}.")
+    left_out = f" Mined pairs that were left out: {counted(silver.left_out)}." if silver.left_out else ""
+    earlier = f" Sets that were mined before this one: {mining.number - 1:,}." if mining.number > 1 else ""
+    report: Report = [
+        Heading("Silver pairs"),
+        f"{SILVER_FILE} holds {len(silver.stored):,} further pairs, for training. No one rated them, and no other "
+        "section's figures include them. They share no sentence or known story with dev or test.",
+        f"The classifier lean learnt from {len(mining.learnt_from):,} rated pairs outside dev and test. Its likeliest "
+        f"paraphrases were kept, less junk, copies and shared quotations, to aim at a precision of {mining.aim:.0%}. "
+        f"The column probability is its own estimate. A sentence may be in several pairs.{left_out}{earlier}",
+        *facts.unit.in_report([" ".join(overlaps)]),
+        *silver.audit.in_words(mining.aim),
+    ]
+    if silver.audit.drawn:
+        report.append("The drawn pairs are not in that file. Once rated they are in train, with drawn_by set to audit.")
+    if facts.links_only and (unlinked := unlinked_pairs(facts.written.silver)):
+        report.append(f"Silver pairs that cannot be rebuilt: {unlinked.total():,} ({counted(unlinked)}).")
+    return report
 
 
 def _guidelines(facts: Facts) -> str:

@@ -5,15 +5,14 @@ The Hub refuses a card whose licence is not on its list, so the owner's spelling
 
 import difflib
 import re
-from collections.abc import Sequence
 
 import yaml
 
 from paraloom_core.errors import quoted
 from paraloom_core.remedies import Message, Set
-from paraloom_core.tables.writing import Row
 from paraloom_core.text.normalizing import clean_line
 from paraloom_export.columns import SPLITS, Tables
+from paraloom_export.formats import SILVER_FILE
 
 OTHER = "other"
 SUGGESTED = ("cc-by-4.0", "cc-by-sa-4.0", "cc-by-nc-4.0", "cc-by-nc-sa-4.0", "cc0-1.0")
@@ -43,11 +42,11 @@ _ONE_VERSION = {"cc0": "cc0-1.0", "odbl10": "odbl", "odcby10": "odc-by", "pddl10
 def front_matter(title: str, language: str, licence: str, tables: Tables) -> str:
     """The YAML at the head of a card. It states the types, or a split with no addresses would be read wrongly."""
     configs, features = [], []
-    for name, files in configurations(tables.pairs).items():
+    for name, files in configurations(tables).items():
         data_files = [{"split": split, "path": path} for split, path in files.items()]
         default = {"default": True} if name == "graded" else {}
         configs.append({"config_name": name, **default, "data_files": data_files})
-        columns = tables.rating_columns if name == "ratings" else tables.pair_columns
+        columns = {"ratings": tables.rating_columns, "silver": tables.silver_columns}.get(name, tables.pair_columns)
         types = [{"name": column.name, "dtype": column.type} for column in columns]
         features.append({"config_name": name, "features": types})
     header: dict[str, object] = {"pretty_name": clean_line(title), "language": [language.partition("-")[0]]}
@@ -58,16 +57,17 @@ def front_matter(title: str, language: str, licence: str, tables: Tables) -> str
     return f"---\n{yaml.safe_dump(header, allow_unicode=True, sort_keys=False, default_flow_style=None)}---\n"
 
 
-def configurations(rows: Sequence[Row]) -> dict[str, dict[str, str]]:
+def configurations(tables: Tables) -> dict[str, dict[str, str]]:
     """What `load_dataset` can open, with the file of each split."""
-    graded = {row["split"] for row in rows}
-    binary = {row["split"] for row in rows if row["label"] is not None}
+    graded = {row["split"] for row in tables.pairs}
+    binary = {row["split"] for row in tables.pairs if row["label"] is not None}
     by_name = {
         name: {split: f"{name}/{split}.jsonl" for split in SPLITS if split in splits}
         for name, splits in (("graded", graded), ("binary", binary))
         if splits
     }
-    return by_name | {"ratings": {"train": "ratings.jsonl"}}
+    silver = {"silver": {"train": SILVER_FILE}} if tables.silver else {}
+    return by_name | {"ratings": {"train": "ratings.jsonl"}} | silver
 
 
 def licence_id(text: str) -> str | None:

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from paraloom_core.store.pairing_runs import PairingRun, PairingState, read_pairing_state
 from paraloom_core.store.queries import Row as StoredRow
 from paraloom_core.store.queries import recall, remember
-from paraloom_core.store.schema import IMPORTED, candidates, pairs
+from paraloom_core.store.schema import AUDIT, IMPORTED, candidates, pairs
 from paraloom_core.store.stored_texts import ROUTE
 from paraloom_core.tables.writing import Row
 from paraloom_export.columns import SIDES
@@ -50,6 +50,8 @@ def _origin(stored: StoredRow, route: str | None, pairing: PairingState) -> Orig
         return Origin(FROM_FILES, ELSEWHERE)
     if route == ROUTE:
         return Origin(VERSIONS, ALIGNED)
+    if stored.drawn_by == AUDIT and not route:
+        route = "story"  # a further partner, which is no stored candidate
     if route and (run := pairing.run_that_found(stored.id, route)):
         return Origin(ARTICLES if run.settings.parts == "all" else HEADLINES, route, run)
     way = BY_HAND if stored.drawn_by == "curated" and not route else UNRECORDED

@@ -23,12 +23,14 @@ from paraloom_export.columns import (
     RATING_COLUMNS,
     SENTENCES,
     SIDES,
+    SILVER_COLUMNS,
     SPLITS,
     ArrowType,
     Column,
     Tables,
     types_of,
 )
+from paraloom_export.formats import SILVER_FILE
 from paraloom_export.links_only.fingerprints import DIGITS
 from paraloom_export.links_only.withholding import LINK_COLUMNS
 from paraloom_export.publishing import MANIFEST
@@ -49,12 +51,10 @@ _NARROWER: dict[str, Any] = {
     **{f"fingerprint{side}": Annotated[str, Field(pattern=f"^[0-9a-f]{{{DIGITS}}}$")] for side in SIDES},
     **{f"length{side}": Annotated[int, Field(ge=1, le=limits.ARTICLE_CHARACTERS)] for side in SIDES},
 }
-_NEVER_EMPTY = ("id", "score", "votes_yes", "votes_no", "story", "annotator")
+_NEVER_EMPTY = ("id", "score", "votes_yes", "votes_no", "story", "annotator", "probability")
 # What a rebuild reads. A column that a later release adds is not asked of an earlier one.
-_NEEDED_OF_PAIRS = (
-    *("id", "score", "votes_yes", "votes_no", "story", "label", "split", "date1", "url1", "url2"),
-    *(name + side for side in SIDES for name in ("fingerprint", "length", "unlinked")),
-)
+_LINKS = tuple(name + side for side in SIDES for name in ("url", "fingerprint", "length", "unlinked"))
+_NEEDED_OF_PAIRS = ("id", "score", "votes_yes", "votes_no", "story", "label", "split", "date1", *_LINKS)
 _NEEDED_OF_RATINGS = ("id", "annotator", "score")
 _AGAIN = "Download the release again."
 
@@ -70,11 +70,12 @@ class Manifest(BaseModel):
     selectors: dict[str, Selectors]  # with which the project read these sites
     columns: dict[str, ArrowType]
     rating_columns: dict[str, ArrowType]
+    silver_columns: dict[str, ArrowType] = {}  # if it has silver pairs
 
 
 def manifest_text(title: str, number: str, settings: Settings, tables: Tables) -> str:
     """The text of links.json for these links-only tables."""
-    addresses = {absolute(row[f"url{side}"] or "") for row in tables.pairs for side in SIDES}
+    addresses = {absolute(row[f"url{side}"] or "") for row in (*tables.pairs, *tables.silver) for side in SIDES}
     sites = {site_of(url) for url in addresses if url}
     manifest = {
         "format": _FORMAT,
@@ -87,6 +88,7 @@ def manifest_text(title: str, number: str, settings: Settings, tables: Tables) -
         },
         "columns": types_of(tables.pair_columns),
         "rating_columns": types_of(tables.rating_columns),
+        "silver_columns": types_of(tables.silver_columns) if tables.silver else {},
     }
     return Manifest.model_validate(manifest).model_dump_json(indent=2) + "\n"
 
@@ -107,7 +109,9 @@ def read_links_only(folder: Path) -> tuple[Manifest, Tables]:
         raise file_error(folder / "corpus.jsonl", None, f"it holds no pair. {_AGAIN}")
     ratings = [row for _, row in _rows(folder / "ratings.jsonl", manifest.rating_columns)]
     of_pairs, of_ratings = _columns(manifest.columns), _columns(manifest.rating_columns)
-    return manifest, Tables(list(pairs.values()), ratings, of_pairs, of_ratings, scale)
+    mined = _rows(folder / SILVER_FILE, manifest.silver_columns) if manifest.silver_columns else ()
+    silver = [{**row, "id": f"line {line}", "split": "silver"} for line, row in mined]  # as missing.tsv names them
+    return manifest, Tables(list(pairs.values()), ratings, of_pairs, of_ratings, scale, silver)
 
 
 def _columns(types: Mapping[str, ArrowType]) -> list[Column[Row]]:
@@ -127,8 +131,10 @@ def _read_manifest(folder: Path) -> Manifest:
         raise file_error(file, None, f"{_problem(error)}. {_AGAIN}") from None
     if manifest.format > _FORMAT:
         raise file_error(file, None, "a newer Paraloom wrote it. Upgrade Paraloom.")
+    of_pairs = types_of([*PAIR_COLUMNS, *LINK_COLUMNS, *SILVER_COLUMNS])
     for given, ours, needed in (
-        (manifest.columns, types_of(PAIR_COLUMNS) | types_of(LINK_COLUMNS), _NEEDED_OF_PAIRS),
+        (manifest.columns, of_pairs, _NEEDED_OF_PAIRS),
+        (manifest.silver_columns, of_pairs, ("probability", *_LINKS) if manifest.silver_columns else ()),
         (manifest.rating_columns, types_of(RATING_COLUMNS), _NEEDED_OF_RATINGS),
     ):
         if wrong := [name for name in needed if given.get(name) != ours[name]]:

@@ -18,7 +18,7 @@ from paraloom_core.tables.writing import Row, write_table
 from paraloom_crawler.extract.page_reading import ReadingOptions
 from paraloom_crawler.fetch.downloads import PRIVATE
 from paraloom_crawler.urls import absolute
-from paraloom_export.columns import ID_AND_SENTENCES, SENTENCES, SIDES, SPLITS, Tables, types_of
+from paraloom_export.columns import ID_AND_SENTENCES, SENTENCES, SIDES, SILVER_COLUMNS, SPLITS, Tables, types_of
 from paraloom_export.documents.front_matter import front_matter
 from paraloom_export.formats import chosen_formats, layout_notes, write_format
 from paraloom_export.links_only.fingerprints import Fingerprint
@@ -72,7 +72,8 @@ def rebuild_release(
     formats = chosen_formats(formats)
     files = archive_files(archives)
     manifest, links_only = read_links_only(release)
-    linked = _linked_sentences(release, links_only.pairs)
+    rows = [*links_only.pairs, *links_only.silver]
+    linked = _linked_sentences(release, rows)
     options = _reading_options(release, manifest)
     _check_folder(folder, release)
     with drafting(folder) as draft:
@@ -84,7 +85,7 @@ def rebuild_release(
         else:
             fetch_pages(wanted, settings, allow_private, options, journal, progress)
         tables = _with_sentences(links_only, journal)
-        missing = _missing(links_only.pairs, journal)
+        missing = _missing(rows, journal)
         result = _result(folder, links_only, tables, missing, journal)
         result.notes.extend(layout_notes(formats, tables.scale))
         write_table(draft.new / MISSING, _MISSING_COLUMNS, missing)
@@ -165,11 +166,7 @@ def _check_folder(folder: Path, release: Path) -> None:
 
 def _with_sentences(links_only: Tables, journal: Journal) -> Tables:
     """The pairs that are whole, with the columns of a full release."""
-    texts = {}
-    for row in links_only.pairs:
-        found = [journal.sentences.get(_fingerprint(row, side)) for side in SIDES]
-        if all(found):
-            texts[row["id"]] = dict(zip(SENTENCES, found, strict=True))
+    texts = {row["id"]: found for row in links_only.pairs if (found := _texts(row, journal))}
     first = types_of(ID_AND_SENTENCES).keys()
     replaced = first | types_of(LINK_COLUMNS).keys()
     of_pairs = [column for column in links_only.pair_columns if column.name not in replaced]
@@ -180,7 +177,15 @@ def _with_sentences(links_only: Tables, journal: Journal) -> Tables:
         pair_columns=[*ID_AND_SENTENCES, *of_pairs],
         rating_columns=[*ID_AND_SENTENCES, *of_ratings],
         scale=links_only.scale,
+        silver=[{**row, **found} for row in links_only.silver if (found := _texts(row, journal))],
+        silver_columns=SILVER_COLUMNS,
     )
+
+
+def _texts(row: Row, journal: Journal) -> Row | None:
+    """A pair's two sentences by their columns, if both were found."""
+    found = [journal.sentences.get(_fingerprint(row, side)) for side in SIDES]
+    return dict(zip(SENTENCES, found, strict=True)) if all(found) else None
 
 
 def _missing(rows: Sequence[Row], journal: Journal) -> list[Row]:
@@ -201,8 +206,11 @@ def _missing(rows: Sequence[Row], journal: Journal) -> list[Row]:
 def _result(folder: Path, links_only: Tables, tables: Tables, missing: Sequence[Row], journal: Journal) -> Rebuild:
     outcomes = Counter(row["outcome"] for row in missing)
     rebuilt, sizes = (Counter(row["split"] for row in each.pairs) for each in (tables, links_only))
-    sides = [(row, side) for row in links_only.pairs for side in SIDES if _fingerprint(row, side) in journal.sentences]
+    rows = (*links_only.pairs, *links_only.silver)
+    sides = [(row, side) for row in rows for side in SIDES if _fingerprint(row, side) in journal.sentences]
     notes = simulation_notes(sum(is_simulated(rating["annotator"]) for rating in tables.ratings))
+    if links_only.silver:
+        notes.append(f"Silver pairs rebuilt: {len(tables.silver):,} of {len(links_only.silver):,}.")
     if reserved := sum(bool(row.get(f"reserved{side}")) for row, side in sides):
         notes.append(f"Sentences found whose page reserved text-mining rights when the corpus was made: {reserved:,}.")
     return Rebuild(

@@ -4,6 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import compress
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -22,6 +24,7 @@ from paraloom_export.columns import SENTENCES, SIDES, Column, Tables
 from paraloom_export.included_pairs import Corpus
 from paraloom_export.links_only.fingerprints import Fingerprint, fingerprint_of, stands_in
 from paraloom_export.publishing import is_of_a_release
+from paraloom_export.source_tracing import Place
 
 UNLINKED = {
     "written": "A rater wrote it, so no page has it.",
@@ -59,6 +62,9 @@ LINK_COLUMNS: list[Column[Sequence[_Link]]] = [
     Column("length2", "int64", "Likewise.", lambda links: links[1].fingerprint.length),
     Column("unlinked2", "string", "Likewise.", lambda links: links[1].unlinked),
 ]
+_ADDRESSES: list[Column[Row]] = [
+    Column(f"url{side}", "string", "", itemgetter(f"url{side}"), "as an address") for side in SIDES
+]
 
 
 def without_sentences(connection: sa.Connection, corpus: Corpus, tables: Tables) -> Tables:
@@ -69,15 +75,25 @@ def without_sentences(connection: sa.Connection, corpus: Corpus, tables: Tables)
     of_pairs = [column for column in tables.pair_columns if column.quotes != "freely"]
     of_ratings = [column for column in tables.rating_columns if column.quotes != "freely"]
     to_check = [column for column in of_pairs if column.quotes == "by accident"]
-    astray = _not_in_their_articles(connection, corpus)
+    stored = [queued.stored._asdict() for queued in corpus.included]
+    mended = {(each.stored.id, side) for each in corpus.included for side in compress(SIDES, each.mended)}
+    astray = _not_in_their_articles(connection, [*stored, *tables.silver], mended)
     pairs: list[Row] = []
     for queued, row in zip(corpus.included, tables.pairs, strict=True):
         _check_cells(row, to_check)
-        links = [_link(row, side, (queued.stored.id, side) in astray) for side in SIDES]
-        kept = {column.name: row[column.name] for column in of_pairs}
-        pairs.append(kept | {column.name: column.value(links) for column in LINK_COLUMNS})
+        pairs.append(_linked(row, queued.stored.id, of_pairs, astray))
     ratings = [{column.name: rating[column.name] for column in of_ratings} for rating in tables.ratings]
-    return Tables(pairs, ratings, [*of_pairs, *LINK_COLUMNS], of_ratings, tables.scale)
+    of_silver = [*(column for column in tables.silver_columns if column.quotes != "freely"), *_ADDRESSES]
+    silver = [_linked(row, row["id"], of_silver, astray) for row in tables.silver]
+    pair_columns, silver_columns = [*of_pairs, *LINK_COLUMNS], [*of_silver, *LINK_COLUMNS]
+    return Tables(pairs, ratings, pair_columns, of_ratings, tables.scale, silver, silver_columns)
+
+
+def _linked(row: Row, pair: int, kept: Sequence[Column[Any]], astray: set[Place]) -> Row:
+    """A pair's row with the kept columns, and with LINK_COLUMNS."""
+    links = [_link(row, side, (pair, side) in astray) for side in SIDES]
+    cells = {column.name: row[column.name] for column in kept}
+    return cells | {column.name: column.value(links) for column in LINK_COLUMNS}
 
 
 def unlinked_pairs(rows: Iterable[Row]) -> Counter[str]:
@@ -97,7 +113,7 @@ def check_unquoted(settings: Settings, rows: Sequence[Row]) -> None:
             raise ParaloomError(
                 "A setting, such as ",
                 SettingName("export.credit"),
-                f", quotes a sentence of the pair {quoted(row['id'])}. "
+                f", quotes a sentence of the pair {quoted(str(row['id']))}. "
                 "Take it out: a links-only release holds no sentence.",
             )
 
@@ -109,7 +125,7 @@ def address_notes(tables: Tables) -> list[str]:
         if column.quotes != "as an address":
             continue
         side = column.name[-1]
-        for row in tables.pairs:
+        for row in (*tables.pairs, *tables.silver):
             sentence, address = _letters(row[f"sentence{side}"]), _letters(unquote(row[column.name] or ""))
             spelt += len(sentence) >= _TELLING_LENGTH and sentence in address
     if not spelt:
@@ -156,29 +172,26 @@ def _link(row: Row, side: str, is_astray: bool) -> _Link:
 
 
 def _why_unlinked(row: Row, side: str, is_astray: bool) -> str | None:
-    if side == "2" and row["rewrite"]:
+    if side == "2" and row.get("rewrite"):
         return "written"
     if not (row[f"url{side}"] and absolute(row[f"url{side}"])):
         return "no address"
     if is_astray:
-        return "mended" if row[f"mended{side}"] else "not in its article"
+        return "mended" if row.get(f"mended{side}") else "not in its article"
     return None
 
 
-def _not_in_their_articles(connection: sa.Connection, corpus: Corpus) -> set[tuple[int, str]]:
-    """The sentences that their article does not have in one piece, each as its pair's id and its side.
+def _not_in_their_articles(connection: sa.Connection, stored: Sequence[Row], mended: set[Place]) -> set[Place]:
+    """The sentences that their article does not have in one piece.
 
-    A sentence that was only trimmed is still in its article.
+    A mended one that was only trimmed is still in its article. If that was removed since, it counts as not in it.
     """
     of_article: dict[int, list[tuple[int, str, str]]] = {}
-    astray = set()
-    for queued in corpus.included:
-        for side, is_mended in zip(SIDES, queued.mended, strict=True):
-            if article := queued.stored._mapping[f"article{side}"]:
-                sentence = getattr(queued.pair, f"sentence{side}")
-                of_article.setdefault(article, []).append((queued.stored.id, side, sentence))
-            if is_mended:  # which stands if its article was removed since
-                astray.add((queued.stored.id, side))
+    astray = set(mended)
+    for row in stored:
+        for side in SIDES:
+            if article := row[f"article{side}"]:
+                of_article.setdefault(article, []).append((row["id"], side, row[f"sentence{side}"]))
     query = sa.select(*articles.c["id", "title", "text"]).where(IS_ARTICLE, articles.c.url.is_not(None))
     for article, title, text in rows_with(connection, query, articles.c.id, of_article):
         line = " ".join(f"{title or ''} {text}".split())
