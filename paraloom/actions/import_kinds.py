@@ -27,7 +27,7 @@ from paraloom_core.errors import ParaloomError
 from paraloom_core.files import AnyPath
 from paraloom_core.progress import silent
 from paraloom_core.remedies import Message, SettingName
-from paraloom_core.reports.parts import Heading, Report, counted
+from paraloom_core.reports.parts import Grid, Heading, Report, counted
 
 if TYPE_CHECKING:
     from paraloom_align.candidate_import import CandidateImport
@@ -59,6 +59,7 @@ class Preview(NamedTuple):
     rows: Sequence[Sequence[object]]
     notes: list[str]
     warnings: Sequence[str] = ()  # of columns that may have been missed
+    left_out: Sequence[Sequence[str]] = ()  # by cleaning: each reason, its count and its examples
 
 
 @dataclass(frozen=True)
@@ -175,7 +176,9 @@ def _preview_articles(
 
 def _versions_summary(done: Done[VersionImport]) -> Report:
     read = done.result
-    return _texts_summary(read, f"New versions: {read.added:,}. Sets that they are in: {read.sets:,}.")
+    added = f"New versions: {read.added:,}. Sets that they are in: {read.sets:,}."
+    left_out = Grid(["Left out", "Times", "Examples"], read.left_out.rows(), figures=(1,))
+    return _texts_summary(read, added) + ([left_out] if left_out.rows else [])
 
 
 @action(
@@ -194,8 +197,8 @@ def import_versions(
 ) -> VersionImport:
     """Add translations, subtitle tracks or retellings of one text.
 
-    The .txt, .srt, .vtt and .docx files that you name are one set of versions. In a folder, the files of each
-    subfolder are a set. A table has a column for each version, and optionally one named set.
+    The subtitles, .txt and .docx files that you name are one set of versions, unless they tell different texts. In a
+    folder, the files of each subfolder are a set. A table has a column for each version, and optionally one named set.
     """
     from paraloom_crawler.ingest.version_sets import import_versions
 
@@ -208,10 +211,11 @@ def _preview_versions(
     from paraloom_crawler.ingest.version_sets import VersionImport, read_sets
 
     read = VersionImport()
-    sets = read_sets(workspace, paths, by_name, columns, read, silent)
+    sets = read_sets(workspace, paths, name, by_name, columns, read, silent)
     rows = [[name or each.name, *version] for each in sets for version in each.versions]
     sizes = f"Sets: {len(sets):,}. Versions: {len(rows):,}."
-    return Preview(["Set", "Version", "Text"], rows[: PREVIEW_ROWS + 1], [*_as_read(read.columns), sizes])
+    notes = [*_as_read(read.columns), sizes, *read.notes[:_LINES_SHOWN]]
+    return Preview(["Set", "Version", "Text"], rows[: PREVIEW_ROWS + 1], notes, left_out=read.left_out.rows())
 
 
 # Pairs: candidates, pairs to rate, and ratings
@@ -409,7 +413,7 @@ _KINDS = (
         import_versions,
         _preview_versions,
         "Versions of one text",
-        "Translations or subtitles: .txt, .srt, .vtt or .docx files, a folder for each set, or a table.",
+        "Translations or subtitles: .txt, .docx, .srt, .vtt or .ass files, a folder for each set, or a table.",
         {"set": "Set"} | {f"version{number}": f"Version {number}" for number in range(1, 7)},
         takes_folders=True,
     ),

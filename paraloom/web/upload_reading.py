@@ -22,10 +22,11 @@ from paraloom_core.tables.pair_files import open_pairs
 from paraloom_core.tables.reading import TABLE_EXTENSIONS, Table, read_table
 from paraloom_core.text.normalizing import clean_line
 from paraloom_core.workspace import Workspace
+from paraloom_crawler.ingest.subtitle_files import SUBTITLE_FORMATS
 
 _CELL_CHARACTERS = 160
 _COLUMNS_OFFERED = 200
-_ONLY_VERSIONS = {".srt", ".vtt", ".docx"}
+_ONLY_VERSIONS = {".docx", *SUBTITLE_FORMATS}
 _PAGES = {".html", ".htm", ".xhtml", ".warc", ".rss", ".atom"}
 _PLAIN_TEXT = {".txt", ".text"}
 
@@ -38,6 +39,7 @@ class FirstRows:
     rows: list[list[str]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    left_out: Sequence[Sequence[str]] = ()
     columns: dict[str, str] = field(default_factory=dict)  # of the first table: how to choose each, and its name
     as_written: list[list[str]] = field(default_factory=list)  # that table's first rows
 
@@ -65,6 +67,7 @@ def first_rows(workspace: Workspace, upload: Upload, kind: str = "", **options: 
             found.show(preview.header, preview.rows)
             found.notes = list(map(for_pages, preview.notes))
             found.warnings = list(map(for_pages, preview.warnings))
+            found.left_out = preview.left_out
         except ParaloomError as error:
             found.problem = for_pages(error)
     return found

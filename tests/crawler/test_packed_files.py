@@ -16,6 +16,7 @@ from paraloom_core import limits
 from paraloom_core.tables.spreadsheets import read_workbook
 from paraloom_core.tables.structured import read_parquet
 from paraloom_core.tables.xls_strings import shared_characters
+from paraloom_crawler.ingest.removals import Removals
 from paraloom_crawler.ingest.saved_pages import saved_pages
 from paraloom_crawler.ingest.word_files import word_paragraphs
 
@@ -54,7 +55,7 @@ def test_a_long_word_file_is_read_whole_without_its_text_boxes(tmp_path):
     paragraph = '<w:p>{}<w:r><w:t>Ün {}</w:t><w:br w:type="page"/></w:r>{}<w:r><w:br/><w:t>.</w:t></w:r></w:p>'
     body = "".join(paragraph.format(tab_stop, number, box) for number in range(6000))
 
-    paragraphs = list(word_paragraphs(word_file(tmp_path / "a.docx", body)))
+    paragraphs = list(word_paragraphs(word_file(tmp_path / "a.docx", body), Removals()))
 
     assert paragraphs == [f"Ün {number}\n." for number in range(6000)]
 

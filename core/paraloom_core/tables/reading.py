@@ -17,7 +17,7 @@ from paraloom_core.tables.structured import Nested, flat_rows, read_json, read_p
 from paraloom_core.tables.table import Table, number
 from paraloom_core.tables.tool_exports import tool_of
 
-__all__ = ["TABLE_EXTENSIONS", "Table", "number", "read_table"]
+__all__ = ["TABLE_EXTENSIONS", "Table", "number", "read_table", "table_of"]
 
 _JSON = {".json", ".jsonl", ".ndjson"}
 TABLE_EXTENSIONS = {".csv", ".tsv", ".parquet", *_JSON, *WORKBOOK_EXTENSIONS}
@@ -58,6 +58,13 @@ def _read(path: Path, vocabulary: Vocabulary) -> Table:
     if kind in _JSON or re.match(r'\s*(\[\s*)?\{\s*"', text):
         return _from_objects(path, *read_json(path, text), vocabulary)
     return _from_records(path, read_delimited(path, text, vocabulary), vocabulary)
+
+
+def table_of(path: Path, records: list[Record], vocabulary: Vocabulary, chosen: Mapping[str, str] | None) -> Table:
+    """Make a table of rows that were read from another kind of file."""
+    table = _from_records(path, records, _with_chosen(vocabulary, chosen or {}))
+    _apply_chosen(table, chosen or {})
+    return table
 
 
 def _with_chosen(vocabulary: Vocabulary, chosen: Mapping[str, str]) -> Vocabulary:

@@ -141,6 +141,11 @@ def usual_code(tag: str) -> str | None:
     return code if code in ("sr", "zh") or script == _code_and_script(code)[1] else None
 
 
+def script_of(tag: str) -> str:
+    """The script that a tag names or implies, such as Latn. Empty if it is unknown."""
+    return _code_and_script(tag)[1]
+
+
 def _code_and_script(tag: str) -> tuple[str, str]:
     """A tag's language and script. If it names no script, that is the one which CLDR finds most likely."""
     code, *subtags = tag.split("-")

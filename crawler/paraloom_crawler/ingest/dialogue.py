@@ -1,179 +1,289 @@
-"""From subtitle cues, or lines of any text, to paragraphs that hold whole sentences and nothing but speech.
+"""From subtitle cues to paragraphs of speech. Only what is certainly not speech is left out.
 
-Everything is told by its form, so no language needs a list of phrases.
+The same form may be either: FBI is a word inside a sentence, and DOG BARKING a sound between two. So most rules
+ask whether a piece stands between sentences.
 """
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from typing import NamedTuple
 
 import regex
 
-from paraloom_core.text.languages import Language
+from paraloom_core.text.languages import Language, script_of
 from paraloom_core.text.normalizing import clean_line, is_lower
 from paraloom_core.text.sentences import ends_sentence
-from paraloom_crawler.ingest.cleaning import unescaped
+from paraloom_crawler.ingest.paragraphs import COMMAS, DASH, TRAILS_OFF, WORD, is_punctuated, joined, opens, paragraphs
+from paraloom_crawler.ingest.removals import Removals, without_markup
+from paraloom_crawler.ingest.subtitle_files import Cue
+
+BRACKETS = r"\[[^][]{0,200}\]|\([^()]{0,200}\)|（[^（）]{0,200}）|【[^【】]{0,200}】"
 
 _EDGE_CUES = 3  # at the start and at the end, where credits stand
 _PAUSE_MS = 3000
-_STOPS_A_LINE = 0.3  # a text with fewer does not mark the ends of its sentences
-_LONGEST_CREDIT = 100
-_ROLE_WORDS = 3  # at most, before the name in a credit
-_CAPITAL_ONE_IN = 5  # lines that open with one, in a text that has capitals
+_TOUCHING_MS = 100  # between two cues that roll up
+_SOUND_WORDS = 3  # at most, in capitals or in round brackets
+_ACRONYM_LETTERS = 4
+# The least share of a track's cues that shows a habit:
+_ROLLING = 0.25
+_BILINGUAL = 0.3
+_NAMING_SPEAKERS = 0.05
 
-_TAG = regex.compile(r"<rt>[^<>]*</rt>|</?[a-zA-Z][^<>\n]{0,200}>|\{\\[^{}\n]{0,200}\}")
-_CAPTION = r"\[[^][]{0,200}\]|\([^()]{0,200}\)|（[^（）]{0,200}）|【[^【】]{0,200}】"
-_CAPTIONS = regex.compile(rf"(?:{_CAPTION}):?|^[-–— ]*\*[^*]{{1,200}}\*$|[♩-♬]|^#|#$", regex.MULTILINE)
-_ONLY_CAPTION = regex.compile(rf"[-–— ]*(?:{_CAPTION})")
-_SPEAKER = regex.compile(r"^(?:>>+ ?|[-‐–—] ?)?\p{Lu}{2}[\p{Lu}\d .'#-]{0,25}: ?(?!\d)|^>>+")
-_ADDRESS = regex.compile(r"https?://|www\.|\w\.(?:com|org|net)\b|\w@\w+\.\w|©", regex.IGNORECASE)
-_COLON = regex.compile(r"\D ?[:：]")
-_DASH = regex.compile(r"^(\p{Cf}*)[-‐–—－]+(?!\d) ?")
-_NEXT_SPEAKER = regex.compile(r"(?<=[\p{Sentence_Terminal}…][\"”»]?) (?=[-‐–—－] ?[\p{Lu}\p{Lo}¿¡])")
-_TRAILS_OFF = regex.compile(r"(?r) ?(?:\.\.\.?|…|[-–—])$")
-_TAKES_UP = regex.compile(r"(?:\.\.\.?|…|[-–—]) ?")
-_VERSE_NUMBER = regex.compile(r"^\[?\d{1,3}(?:[:.]\d{1,3})*[].)]? ")
-_STOP = regex.compile(r"[\p{Sentence_Terminal}།]+")
-_LETTER = regex.compile(r"\p{L}")
-_WORD = regex.compile(r"[\p{L}\p{M}]+")
-_LAST_WORD = regex.compile(r"(?r)(?<![\p{L}\p{M}'’])([\p{L}\p{M}.]{1,12})\.$")
-_UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}，、]{2}")
+_DRAWING = regex.compile(r"\{[^{}]*\\p[1-9][^{}]*\}(?:[^{]|\{(?![^{}]*\\p0)[^{}]*\})*")
+_COMMENT = regex.compile(r"\{[^{}]{0,1000}\}")
+_BRACKETS = regex.compile(rf"({BRACKETS}|(?<=^[-–— ]*)\*[^*\n]{{1,200}}\*)[:：]?", regex.MULTILINE)
+_BEFORE_OPENING = regex.compile(r"(?r)(?:^|[\p{Sentence_Terminal}…:♩-♬\])）】]|\n[-–—]|^[-–—>]+)[\s\"”»]*$")
+# Arabic subtitles put names in round brackets.
+_OPENING = regex.compile(r" *(?:$|\n(?!\p{Ll})|(?!\p{Arabic})[\p{Lu}\p{Lo}¿¡\"“«「(\[♩-♬-])")
+_NOTE = regex.compile(r"[♩-♬¶🎵🎶]+|^#+(?= |\p{L}.*#$)|(?<= |^#.*)#+$")
+_LABEL = regex.compile(
+    r"^(?:>>+ ?|[-‐–—] ?)?((?:[\p{Lu}\p{Lo}][\p{L}\p{M}\d.'’#-]{0,15} ?){1,3}+#?\d* ?)(?::(?![/\d\p{Ll}])|：) ?"
+)
+_CAPITALS = regex.compile(r"(?:Ma?c|D[ei]|Dr\.? |Mrs?\.? )?\p{Lu}[\p{Lu}.'’][\p{Lu}\p{M}\d .'’#-]*")
+_NEW_SPEAKER = regex.compile(r"^>>+ ?")
+_LINK = regex.compile(r"(?:https?://|www\.)[!-~]+|\b[\w.]{1,64}@\w+\.[\w.]+", regex.IGNORECASE)
+_DOMAIN = regex.compile(r"\w\.(?:com|org|net)\b|©", regex.IGNORECASE)
+_ROLE = regex.compile(
+    r"(?:\S+ ){0,2}?(?i:subtit|sub(?:s|bed)\b|caption|(?:re)?sync|transcri|translat|tradu|sous-titr|untertit|übersetz"
+    r"|sottotit|legenda[sd]|ondertit|vertal|undertext|översätt|overs[æe]tt|tekst|suomenn|napisy|tłumacz|titulky|překlad"
+    r"|prijevod|prevod|felirat|altyaz|çevir|субтитр|перевод|переклад)"
+    r"\p{L}*(?:(?: \S+){0,3}?(?: ?:| by )|(?: \S+)? \p{Lu})"
+    r"|.{0,6}(?:字幕|翻译|翻譯|校对|时间轴|翻訳|자막|번역)\S{0,3} ?[:：]|(?:ترجمة|زیرنویس|תרגום|תורגם)\b"
+)
+_ROLE_AND_NAME = regex.compile(r"(?:\p{L}+ ){0,2}\p{L}+ ?:\s(?:\p{Lu}[\p{Ll}-]+\s?){2,3}\.?")
+_RIGHT_TO_LEFT = regex.compile(r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}]")
+_DIRECTION_MARK = regex.compile(r"\p{Bidi_Control}")
+_TURNED_LINE = regex.compile(r"(- ?)?([.!?,:;…،؟\"]*) ?(.*?) ?((?:\.\.\.|…|\")? ?-?)")
+_LEADING_STOP = regex.compile(r"(?:- ?)?\"?(?:[!?,،؟]|\.(?!\.))")
+_LETTERS_OF = {"Hans": "Han", "Hant": "Han", "Jpan": "Han Hiragana Katakana", "Kore": "Hangul"}
 
 
-class Cue(NamedTuple):
-    start: int  # milliseconds
-    end: int
-    text: str
-
-
-def from_cues(cues: Sequence[Cue], language: Language) -> list[str]:
+def from_cues(cues: Sequence[Cue], language: Language, removals: Removals) -> list[str]:
     """The paragraphs of a subtitle track."""
-    spoken = [cue._replace(text=text) for cue in cues if (text := _speech(cue.text))]
-    is_punctuated = _is_punctuated([cue.text for cue in spoken], language)
-    has_lower_case = 2 * sum(cue.text.isupper() for cue in spoken) < len(spoken)
+    cues = _with_texts(cues, [_visible(cue.text, removals) for cue in cues])
+    cues = _with_texts(cues, _stops_at_the_end([cue.text for cue in cues]))
+    cues = _with_texts(cues, _without_repeats(cues, removals))
+    cues = _with_texts(cues, _in_one_language([cue.text for cue in cues], language, removals))
+    cues = _with_texts(cues, _without_sounds([cue.text for cue in cues], removals))
+    has_stops = is_punctuated([cue.text for cue in cues], language)
+    cues = _with_texts(cues, list(_without_asides(cues, has_stops, removals)))
+    cues = _with_texts(cues, _without_speakers([cue.text for cue in cues], removals))
     lines: list[str] = []
     last_end = 0
-    for index, cue in enumerate(spoken):
-        is_at_edge = min(index, len(spoken) - 1 - index) < _EDGE_CUES
-        if _ADDRESS.search(cue.text) or (is_at_edge and _is_credit(cue, spoken[index + 1 : index + 2], is_punctuated)):
-            continue
-        own = [line for line in cue.text.split("\n") if not (has_lower_case and _is_sign(line))]
-        if own[:1] == lines[-1:] and cue.start <= last_end:  # captions that roll up repeat their last line
-            del own[:1]
+    for cue in cues:
         if cue.start - last_end > _PAUSE_MS and not is_lower(cue.text[0]):
             lines.append("")
-        if not is_punctuated and not any(map(_DASH.match, own[1:])):
-            own = [_joined(own)] if own else []
+        own = cue.text.split("\n")
+        if any(map(_NOTE.search, own)):  # a song is text, but no part of the speech around it
+            own = [
+                part.strip() for line in own for part in removals.cut("music notes", _NOTE, line, "\n\n").split("\n")
+            ]
+        elif not has_stops and not any(map(DASH.match, own[1:])):
+            own = [joined(own, removals)]
         lines += own
         last_end = cue.end
-    return _paragraphs(lines, language, is_punctuated)
+    return paragraphs(lines, language, has_stops, removals)
 
 
-def from_lines(lines: Sequence[str], language: Language) -> list[str]:
-    """The paragraphs of a text. Its lines may be wrapped, and an empty one is a break."""
-    kept = [clean_line(_without_markup(line)) for line in lines]
-    filled = list(filter(None, kept))
-    if 2 * sum(bool(_VERSE_NUMBER.match(line)) for line in filled) > len(filled):
-        kept = [part for line in kept for part in _VERSE_NUMBER.sub("\n", line).split("\n")]
-    kept = ["" if _is_no_text(line) else line for line in kept]
-    return _paragraphs(kept, language, _is_punctuated(filled, language))
+def is_sound(brackets: str) -> bool:
+    """Whether what stands in brackets reads like a sound or a note. A whispered sentence does not."""
+    inner = brackets[1:-1].strip()
+    is_short = len(inner.split()) <= _SOUND_WORDS
+    if ends_sentence(inner):
+        return inner.endswith(".") and len(inner.split()) < _SOUND_WORDS
+    return is_short or inner.isupper() or brackets[0] != "("
 
 
-def _without_markup(text: str) -> str:
-    return unescaped(_TAG.sub("", text))
+def is_mostly_address(text: str) -> bool:
+    """Whether web or mail addresses are over half of a text."""
+    return 2 * sum(map(len, _LINK.findall(text))) > len(text)
 
 
-def _is_no_text(line: str) -> bool:
-    return bool(_ONLY_CAPTION.fullmatch(line) or (len(line) <= _LONGEST_CREDIT and _ADDRESS.search(line)))
+def _with_texts(cues: Sequence[Cue], texts: Sequence[str]) -> list[Cue]:
+    """Give cues their new texts, and drop the lines and cues that are left empty."""
+    kept = []
+    for cue, text in zip(cues, texts, strict=True):
+        if lines := [line for line in map(clean_line, text.split("\n")) if line.strip("-‐–—: ")]:
+            kept.append(Cue(cue.start, cue.end, "\n".join(lines)))
+    return kept
 
 
-def _speech(cue: str) -> str:
-    """A cue without its markup and captions. A speaker's name becomes a dash, which marks a new turn."""
-    lines = map(clean_line, _CAPTIONS.sub("", _without_markup(cue)).split("\n"))
-    return "\n".join(line for line in (_SPEAKER.sub("-", line) for line in lines) if any(map(str.isalnum, line)))
+def _visible(text: str, removals: Removals) -> str:
+    """A cue without what a player does not show."""
+    text = without_markup(removals.cut("drawings", _DRAWING, text), removals)
+    return _DIRECTION_MARK.sub("", removals.cut("comments", _COMMENT, text))
+
+
+def _stops_at_the_end(texts: list[str]) -> list[str]:
+    """Put the marks of right-to-left lines in reading order. For old players, they are typed at the wrong end."""
+    lines = [line for text in texts for line in text.split("\n") if _RIGHT_TO_LEFT.search(line)]
+    is_habit = sum(bool(_LEADING_STOP.match(line)) for line in lines) > sum(line.endswith(".") for line in lines)
+
+    def turned(line: str) -> str:
+        parts = _TURNED_LINE.fullmatch(line)
+        if not (parts and _RIGHT_TO_LEFT.search(line) and (is_habit or _LEADING_STOP.match(line))):
+            return line
+        dash, first, words, last = parts.groups("")
+        return dash + last[::-1] + words + first[::-1]
+
+    return ["\n".join(map(turned, text.split("\n"))) for text in texts] if lines else texts
+
+
+def _without_repeats(cues: Sequence[Cue], removals: Removals) -> list[str]:
+    """Take out what a cue only shows again: in captions that roll up, or in a second layer of the same words."""
+    repeats = [0, *(_repeated(before, cue) for before, cue in pairwise(cues))]
+    rolls = sum(map(bool, repeats)) >= _ROLLING * len(cues)
+    texts = []
+    for index, cue in enumerate(cues):
+        length = repeats[index] if rolls or cue.start < cues[index - 1].end else 0
+        removals.note("lines that are shown again", cue.text[:length])
+        texts.append(cue.text[length:])
+    return texts
+
+
+def _repeated(before: Cue, cue: Cue) -> int:
+    """How many characters at a cue's start are the last lines of the cue before."""
+    if cue.start > before.end + _TOUCHING_MS:
+        return 0
+    text = cue.text.replace("\n", " ") + " "
+    lines = before.text.split("\n")
+    tails = (" ".join(lines[-count:]) for count in range(min(len(lines), cue.text.count("\n") + 2), 0, -1))
+    return next((len(tail) for tail in tails if text.startswith(f"{tail} ")), 0)
+
+
+def _in_one_language(texts: list[str], language: Language, removals: Removals) -> list[str]:
+    """Take the second language out of a track that has two, if its script is another."""
+    script = script_of(language.tag)
+    try:
+        own = regex.compile("|".join(rf"\p{{Script={name}}}" for name in _LETTERS_OF.get(script, script).split()))
+    except regex.error:  # the language's script is unknown
+        return texts
+    # Any language borrows Latin letters, and Japanese has Chinese characters.
+    telltale = {"Latn": r"(?V1)[\p{L}--\p{Latin}--\p{Common}]{2}", "Hans": r"\p{Hiragana}", "Hant": r"\p{Hiragana}"}
+    other = regex.compile(telltale.get(script, "(?!)"))
+
+    def is_foreign(line: str) -> bool:
+        return bool(other.search(line) or (WORD.search(line) and not own.search(line)))
+
+    lines = [line for text in texts for line in text.split("\n")]
+    foreign = dict.fromkeys(filter(is_foreign, lines))
+    if not _BILINGUAL * len(lines) <= sum(line in foreign for line in lines) <= (1 - _BILINGUAL) * len(lines):
+        return texts
+    for line in filter(foreign.__contains__, lines):
+        removals.note("lines in a second language", line)
+    return ["\n".join(line for line in text.split("\n") if line not in foreign) for text in texts]
+
+
+def _without_sounds(texts: list[str], removals: Removals) -> list[str]:
+    """Take out the sounds in brackets. Inside a sentence, round brackets hold its words."""
+    alone = {found[1] for text in texts if (found := _BRACKETS.fullmatch(text)) and not _RIGHT_TO_LEFT.search(text)}
+
+    def kept(found: regex.Match[str]) -> str:
+        text, inner = found.string, found[1][1:-1].strip()
+        is_between = _BEFORE_OPENING.match(text, 0, found.start()) and _OPENING.match(text, found.end())
+        if is_between or found[0] != found[1]:
+            goes = is_sound(found[1]) or not ends_sentence(inner)
+        else:
+            is_marked = (
+                found[1][0] in "[【*" or found[1] in alone or (inner.isupper() and len(inner) > _ACRONYM_LETTERS)
+            )
+            goes = is_marked and is_sound(found[1])
+        if not goes:
+            return found[0]
+        removals.note("sounds and notes in brackets", found[1])
+        is_after_name = found[0] != found[1] and text[: found.start()].rstrip()[-1:].isalpha()
+        return ":" if is_after_name else ""
+
+    return [_BRACKETS.sub(kept, text) for text in texts]
+
+
+def _without_asides(cues: Sequence[Cue], has_stops: bool, removals: Removals) -> Iterator[str]:
+    """Take out the credits, advertisements and sounds in capitals that stand between sentences."""
+    marks_sounds = has_stops and 2 * sum(cue.text.isupper() for cue in cues) < len(cues)
+    is_open = False  # whether a sentence is under way
+    for index, cue in enumerate(cues):
+        is_open = is_open and cue.start - cues[index - 1].end <= _PAUSE_MS
+        following = "".join(after.text for after in cues[index + 1 : index + 2] if after.start - cue.end <= _PAUSE_MS)
+        is_at_edge = min(index, len(cues) - 1 - index) < _EDGE_CUES
+        runs_on = has_stops and not ends_sentence(cue.text) and (cue.text.endswith(COMMAS) or is_lower(following[:1]))
+        if not (is_open or runs_on) and (reason := _why_no_speech(cue.text, is_at_edge, has_stops, following)):
+            removals.note(reason, cue.text)
+            yield ""
+            continue
+        kept = []
+        for line, after in pairwise([*cue.text.split("\n"), following]):
+            if (
+                marks_sounds
+                and not is_open
+                and _is_sign(line)
+                and (opens(after) or not regex.match(r"\p{Ll}|\p{Lo}", after))
+            ):
+                removals.note("sounds and signs in capitals", line)
+                continue
+            kept.append(line)
+            is_open = has_stops and not (ends_sentence(line) or TRAILS_OFF.search(line) or _NOTE.search(line))
+        yield "\n".join(kept)
+
+
+def _why_no_speech(text: str, is_at_edge: bool, has_stops: bool, following: str) -> str | None:
+    """Why a cue between sentences is left out, if it is."""
+    is_sentence = ends_sentence(text)
+    has_address = _LINK.search(text) or _DOMAIN.search(text)
+    lacks_its_stop = has_stops and not is_sentence and (not following or opens(following))
+    if (
+        is_mostly_address(text)
+        or (has_address and lacks_its_stop)
+        or (is_at_edge and not is_sentence and _LINK.search(text))
+    ):
+        return "web addresses"
+    has_role = not is_sentence and any(_ROLE.match(line.lstrip("-=~* ")) for line in text.split("\n"))
+    is_named = _ROLE_AND_NAME.fullmatch(text) and (not is_sentence or _ROLE.match(text))
+    return "credits" if is_at_edge and (has_role or is_named) else None
 
 
 def _is_sign(line: str) -> bool:
-    """Whether a line tells of a sound or a sign. Those are written in capitals, and are no sentences."""
-    return line.isupper() and not ends_sentence(line) and not regex.search(r"\p{Lo}|,$", line)
+    """Whether a line may tell of a sound or a sign: a few words in capitals, with no mark of speech."""
+    words = DASH.sub("", line)
+    is_short = len(words) > _ACRONYM_LETTERS and len(words.split()) <= _SOUND_WORDS
+    return is_short and bool(regex.fullmatch(r"\p{Lu}[\p{Lu}\p{M} ]+", words))
 
 
-def _is_credit(cue: Cue, following: Sequence[Cue], is_punctuated: bool) -> bool:
-    """Whether a cue is a credit: it has the form "role: name", or is no sentence and leads into none."""
-    if ends_sentence(cue.text):
-        label, colon, name = cue.text.partition(": ")
-        return bool(colon) and name.istitle() and len(name.split()) > 1 and len(label.split()) <= _ROLE_WORDS
-    if is_punctuated and cue.text[-1] not in ",،，、-–—":
-        runs_on = any(after.start - cue.end < _PAUSE_MS and not _opens(after.text) for after in following)
-        if not runs_on:
-            return True
-    return bool(_COLON.search(cue.text)) and not any(is_lower(after.text[0]) for after in following)
+def _without_speakers(texts: list[str], removals: Removals) -> list[str]:
+    """Put a dash, which marks a new turn, in place of a speaker's name. That is in capitals, or a known one."""
+    names = _speakers([line for text in texts for line in text.split("\n")])
+    before = ""
+    kept = []
+    for text in texts:
+        own = []
+        for line in text.split("\n"):
+            found = _LABEL.match(line)
+            name = found[1].strip() if found else ""
+            if _label(line):
+                is_name = name in names or _CAPITALS.fullmatch(name)
+            else:
+                is_name = _CAPITALS.fullmatch(name) and not is_lower(before[-1:])
+            if found and is_name:
+                removals.note("speakers' names", name)
+                own.append(f"-{line[found.end() :]}")
+            else:
+                own.append(removals.cut("speakers' names", _NEW_SPEAKER, line, "-"))
+            before = line
+        kept.append("\n".join(own))
+    return kept
 
 
-def _opens(line: str) -> bool:
-    """Whether it begins with a capital, where not all its letters are."""
-    return _DASH.sub("", line).lstrip("¿¡\"'“«")[:1].isupper() and not line.isupper()
+def _speakers(lines: list[str]) -> set[str]:
+    """The names before a colon, in a track that has this habit: those that come again, there or in speech."""
+    labels = Counter(found[1].strip() for line in lines if (found := _label(line)))
+    recurring = sum(times for times in labels.values() if times > 1)
+    if len(labels) < 2 or recurring < _NAMING_SPEAKERS * len(lines):
+        return set()
+    inner = {word for line in lines for word in WORD.findall(line)[1:]}
+    common = {word.title() for word in inner if word.islower()}
+    return {name for name, times in labels.items() if times > 1 or (name in inner and name not in common)}
 
 
-def _is_punctuated(lines: Sequence[str], language: Language) -> bool:
-    stops = sum(len(_STOP.findall(line)) for line in lines)
-    return not language.split_by_line and stops >= _STOPS_A_LINE * len(lines)
-
-
-def _paragraphs(lines: Sequence[str], language: Language, is_punctuated: bool) -> list[str]:
-    turns = [turn for line in lines for turn in _NEXT_SPEAKER.split(line)]
-    breaks = _Breaks(turns, language, is_punctuated)
-    paragraphs = map(_joined, breaks.groups(turns))
-    return [paragraph for paragraph in paragraphs if _LETTER.search(paragraph)]
-
-
-class _Breaks:
-    """Tells a line break inside a sentence from one between two."""
-
-    def __init__(self, lines: Sequence[str], language: Language, is_punctuated: bool) -> None:
-        self._is_punctuated = is_punctuated
-        self._abbreviations = {word.rstrip(".") for word in language.abbreviations.lower().split()}
-        inner = {word for line in lines for word in _WORD.findall(line)[1:]}
-        self._common_words = {word for word in inner if word.islower()}  # whose capital shows a new sentence
-        self._has_capitals = _CAPITAL_ONE_IN * sum(map(_opens, lines)) >= sum(map(bool, lines))
-
-    def groups(self, lines: Sequence[str]) -> Iterator[list[str]]:
-        """Group the lines that run on into one another."""
-        group: list[str] = []
-        for line, following in pairwise([*lines, ""]):
-            if line:
-                group.append(line)
-            if group and not (following and self._runs_on(line, following)):
-                yield group
-                group = []
-
-    def _runs_on(self, line: str, following: str) -> bool:
-        word = _WORD.search(following)
-        first = word[0] if word else ""
-        starts_lower = self._has_capitals and is_lower(first[:1])
-        if _TRAILS_OFF.search(line):
-            return starts_lower or (following.startswith(("..", "…")) and not first[:1].isupper())
-        if _DASH.match(following):
-            return starts_lower and not ends_sentence(line)
-        if ends_sentence(line):
-            last = _LAST_WORD.match(line)
-            return bool(last and last[1].lower() in self._abbreviations and self._is_no_opening(first))
-        if starts_lower or not self._is_punctuated:
-            return starts_lower
-        is_heading = line.isupper() and not following.isupper()
-        return line[-1] in ",،，、" or (not is_heading and self._is_no_opening(first))
-
-    def _is_no_opening(self, word: str) -> bool:
-        return not (word[:1].isupper() and word.lower() in self._common_words)
-
-
-def _joined(lines: Sequence[str]) -> str:
-    """Join lines, without a speaker's dash, or the dots or dashes that carry a sentence over to the next cue."""
-    parts = [_DASH.sub(r"\1", lines[0])]
-    for line in lines[1:]:
-        if mark := _TAKES_UP.match(line):
-            parts[-1] = _TRAILS_OFF.sub("", parts[-1])
-        text = line[mark.end() :] if mark else line
-        is_hyphenated = parts[-1][-1:] == "-" and parts[-1][-2:-1].isalpha()
-        parts.append(text if is_hyphenated or _UNSPACED.match(parts[-1][-1:] + text[:1]) else f" {text}")
-    return "".join(parts).strip()
+def _label(line: str) -> regex.Match[str] | None:
+    """The word or name before a colon at a line's start, if a new sentence follows it."""
+    found = _LABEL.match(line)
+    return found if found and not is_lower(line[found.end() :][:1]) else None

@@ -9,7 +9,7 @@ from paraloom_core.text.normalizing import clean_line
 from paraloom_crawler.ingest.cleaning import unescaped
 
 _EXAMPLES = 3  # of each reason
-_EXAMPLE_CHARACTERS = 60
+_EXAMPLE_CHARACTERS = 40
 
 _ELEMENTS = "a|b|big|center|div|em|font|h[1-6]|i|li|p|rp|ruby|s|small|span|strong|sub|sup|u"
 _ATTRIBUTE = r"""\s+[\w:-]+ ?= ?(?:"[^"<>\n]{0,500}"|'[^'<>\n]{0,500}'|[^\s<>]{1,500})"""
@@ -55,11 +55,10 @@ class Removals:
 
         return pattern.sub(replaced, text)
 
-    def lines(self) -> list[str]:
-        """Describe each reason in a line, the commonest first."""
+    def rows(self) -> list[list[str]]:
+        """Each reason with its count and its examples, the commonest first."""
         return [
-            f"Left out, {reason}: {times:,}. Such as " + ", ".join(f"“{each}”" for each in self.examples[reason])
-            for reason, times in self.counts.most_common()
+            [reason, f"{times:,}", " · ".join(self.examples[reason])] for reason, times in self.counts.most_common()
         ]
 
 

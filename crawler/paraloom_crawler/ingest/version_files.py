@@ -1,24 +1,28 @@
 """Reading versions of a text from plain text, subtitles, Word documents and tables."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from paraloom_core import limits
-from paraloom_core.errors import file_error, quoted, within_memory
+from paraloom_core.errors import file_error, within_memory
 from paraloom_core.files import extension, read_text
 from paraloom_core.remedies import ChooseColumns
-from paraloom_core.tables.delimited import lines_of
 from paraloom_core.tables.headers import ARTICLE_COLUMNS, Vocabulary
 from paraloom_core.tables.pair_files import Columns
-from paraloom_core.tables.reading import Table, read_table
+from paraloom_core.tables.reading import TABLE_EXTENSIONS, Table, read_table, table_of
 from paraloom_core.text.languages import Language
 from paraloom_core.text.normalizing import clean_line, clean_text
-from paraloom_crawler.ingest.dialogue import Cue, from_cues, from_lines
-from paraloom_crawler.ingest.word_files import word_paragraphs
+from paraloom_crawler.ingest.dialogue import from_cues
+from paraloom_crawler.ingest.prose import from_lines
+from paraloom_crawler.ingest.removals import Removals
+from paraloom_crawler.ingest.subtitle_files import SUBTITLE_FORMATS, read_cues, subtitle_format
+from paraloom_crawler.ingest.word_files import word_paragraphs, word_table
 
-TEXT_EXTENSIONS = {".txt", ".text", ".srt", ".vtt", ".docx"}
+_TEXT_EXTENSIONS = {".txt", ".text", ".docx", *SUBTITLE_FORMATS}
+_MAYBE_SUBTITLES = {".json", ".xml"}
+_HEAD_BYTES = 4000  # in which those show it
 
 _VERSION_COLUMNS = [f"version{number}" for number in range(1, limits.VERSIONS_IN_A_SET + 1)]
 _COLUMNS: Vocabulary = {
@@ -27,24 +31,37 @@ _COLUMNS: Vocabulary = {
 }
 _LEAST_LETTERS = 0.4  # in a version's cells, as a share of those in the wordiest column
 
-_HEAD_CHARACTERS = 1000  # in which subtitles have their first cue
 
-_TIMES = re.compile(r"\s*(?:\d+ +)?(?:\d+:)?\d\d?:\d\d?[.,:]\d{1,3}\s*-+>\s*(?:\d+:)?\d\d?:\d\d?[.,:]\d{1,3}")
-_TIME_IN_CUE = re.compile(r"<[\d:.]+>")
-
-
-def read_version(path: Path, language: Language) -> str:
-    """Read a version's file as paragraphs, with an empty line between them."""
+def is_version_file(path: Path) -> bool:
+    """Whether a file is of a kind that holds text or subtitles."""
     kind = extension(path)
-    if kind not in TEXT_EXTENSIONS and path.exists():
-        raise file_error(path, None, "a version must be a .txt, .srt, .vtt or .docx file. Save it as one of those.")
+    if kind in _MAYBE_SUBTITLES:
+        with suppress(OSError), path.open("rb") as stream:
+            return subtitle_format(path, stream.read(_HEAD_BYTES).decode("utf-8-sig", "ignore")) is not None
+    has_pictures = kind == ".sub" and path.with_suffix(".idx").exists()  # VobSub
+    return kind in _TEXT_EXTENSIONS and not has_pictures
+
+
+def is_version_table(path: Path) -> bool:
+    """Whether a file is a table, or a Word document with a column for each version."""
+    if extension(path) == ".docx":
+        with within_memory(path):
+            return bool(word_table(path, Removals()))
+    return extension(path) in TABLE_EXTENSIONS and not is_version_file(path)
+
+
+def read_version(path: Path, language: Language, removals: Removals) -> str:
+    """Read a version's file as paragraphs, with an empty line between them."""
+    if not is_version_file(path) and path.exists():
+        problem = "a version must be a .txt or .docx file, or subtitles as text, such as .srt. Save it as one of those."
+        raise file_error(path, None, problem)
     with within_memory(path):
-        text = _word_text(path) if kind == ".docx" else read_text(path)
+        text = _word_text(path, removals) if extension(path) == ".docx" else read_text(path)
         _check_length(path, len(text), text.count("\n"))
-        if kind in (".srt", ".vtt") or any(map(_TIMES.match, text[:_HEAD_CHARACTERS].splitlines())):
-            paragraphs = from_cues(_cues(path, text), language)
+        if kind := subtitle_format(path, text):
+            paragraphs = from_cues(read_cues(path, text, kind, removals), language, removals)
         else:
-            paragraphs = from_lines(clean_text(text).split("\n"), language)
+            paragraphs = from_lines(clean_text(text).split("\n"), language, removals)
     if not paragraphs:
         raise file_error(path, None, "it has no text. Check that it is the right file.")
     return "\n\n".join(paragraphs)
@@ -57,47 +74,24 @@ def _check_length(path: Path, characters: int, lines: int) -> None:
             raise file_error(path, None, f"a version has over {limit:,} {unit}. Make a set of each part of the text.")
 
 
-def _cues(path: Path, text: str) -> list[Cue]:
-    """Read subtitle cues.
-
-    Their times are checked first: pysubs2 would take a line of times that it cannot read for part of the cue before.
-    """
-    from pysubs2 import SSAFile
-    from pysubs2.formats.subrip import SubripFormat
-    from pysubs2.formats.webvtt import WebVTTFormat
-
-    is_vtt = extension(path) == ".vtt" or text.lstrip().startswith("WEBVTT")
-    kind = "vtt" if is_vtt else "srt"
-    time = (WebVTTFormat if is_vtt else SubripFormat).TIMESTAMP
-    lines = [clean_line(_TIME_IN_CUE.sub("", line)) for line in lines_of(text)]
-    for number, line in enumerate(lines, 1):
-        if re.search(r"\d:\d.{0,20}-->|-->.{0,20}\d:\d", line) and len(time.findall(line)) != 2:
-            example = "00:01:02.500 --> 00:01:04.000" if is_vtt else "00:01:02,500 --> 00:01:04,000"
-            raise file_error(path, number, f"{quoted(line)} are no times of a cue. Write them like {example}.")
-    events = SSAFile.from_string("\n".join(lines), kind, keep_html_tags=True)
-    if not events:
-        raise file_error(path, None, "it has no subtitle cues. If it is plain text, give it a name that ends in .txt.")
-    # In WebVTT an empty line ends the cue. Notes, styles and the next cue's name may follow.
-    texts = (event.text.partition(r"\N\N")[0] if is_vtt else event.text for event in events)
-    return [
-        Cue(event.start, event.end, text.replace(r"\N", "\n").replace(r"\h", " "))
-        for event, text in zip(events, texts, strict=True)
-    ]
-
-
-def _word_text(path: Path) -> str:
+def _word_text(path: Path, removals: Removals) -> str:
     paragraphs = []
     characters = 0
-    for paragraph in word_paragraphs(path):
+    for paragraph in word_paragraphs(path, removals):
         paragraphs.append(paragraph)
         characters += len(paragraph)
         _check_length(path, characters, len(paragraphs))
     return "\n\n".join(paragraphs)
 
 
-def read_version_table(path: Path, language: Language, chosen: Columns) -> tuple[dict[str, dict[str, str]], str]:
+def read_version_table(
+    path: Path, language: Language, chosen: Columns, removals: Removals
+) -> tuple[dict[str, dict[str, str]], str]:
     """The versions by their set and their header, and what was understood. Without a column of sets there is one."""
-    table = read_table(path, _COLUMNS, chosen)
+    if extension(path) == ".docx":
+        table = table_of(path, word_table(path, removals), _COLUMNS, chosen)
+    else:
+        table = read_table(path, _COLUMNS, chosen)
     columns = _version_columns(table)
     table.columns = {name: index for name, index in table.columns.items() if name == "set"}
     table.columns |= dict(zip(_VERSION_COLUMNS, columns, strict=False))
@@ -112,16 +106,18 @@ def read_version_table(path: Path, language: Language, chosen: Columns) -> tuple
             raise table.error(row[0], f"the name of a set has over {limits.ID_CHARACTERS} characters.")
         rows[name].append([table.cell(row, index) for index in columns])
     sets = {
-        name: {header: _column_text(path, cells, language) for header, *cells in zip(names, *own, strict=True)}
+        name: {
+            header: _column_text(path, cells, language, removals) for header, *cells in zip(names, *own, strict=True)
+        }
         for name, own in rows.items()
     }
     return sets, table.understood()
 
 
-def _column_text(path: Path, cells: Iterable[str], language: Language) -> str:
+def _column_text(path: Path, cells: Iterable[str], language: Language, removals: Removals) -> str:
     text = "\n\n".join(map(clean_line, cells))
     _check_length(path, len(text), text.count("\n"))
-    return "\n\n".join(from_lines(text.split("\n"), language))
+    return "\n\n".join(from_lines(text.split("\n"), language, removals))
 
 
 def _version_columns(table: Table) -> list[int]:

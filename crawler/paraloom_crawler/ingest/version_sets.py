@@ -12,21 +12,24 @@ import sqlalchemy as sa
 
 from paraloom_core import limits
 from paraloom_core.errors import ParaloomError, file_error, quoted
-from paraloom_core.files import extension
 from paraloom_core.progress import Progress
 from paraloom_core.remedies import Add, LeaveOut, Message, OptionName, Run
 from paraloom_core.store.queries import rows_with
 from paraloom_core.store.schema import IS_ARTICLE, articles
 from paraloom_core.tables.pair_files import Columns
-from paraloom_core.tables.reading import TABLE_EXTENSIONS
 from paraloom_core.text.normalizing import clean_line, fingerprint
+from paraloom_core.text.words import Tokenizer
 from paraloom_core.workspace import Workspace
 from paraloom_crawler.ingest.article_store import REMOVED
 from paraloom_crawler.ingest.importing import visible_files
-from paraloom_crawler.ingest.version_files import TEXT_EXTENSIONS, read_version, read_version_table
+from paraloom_crawler.ingest.removals import Removals
+from paraloom_crawler.ingest.version_files import is_version_file, is_version_table, read_version, read_version_table
+from paraloom_crawler.ingest.version_groups import same_texts
 
 _ALONE = "no other version of its text"
 _TWICE = "same text as another version"
+_ABOUT_THE_FOLDER = re.compile(r"[\W_]*(read[\W_]?me|licen[cs]e|copying)(?![a-z])", re.IGNORECASE)
+_FILES_NAMED = 4  # in a note
 
 
 @dataclass
@@ -36,6 +39,7 @@ class VersionImport:
     skipped: Counter[str] = field(default_factory=Counter)
     columns: list[str] = field(default_factory=list)  # what was understood of each table
     notes: list[str] = field(default_factory=list)
+    left_out: Removals = field(default_factory=Removals)
 
 
 class _Version(NamedTuple):
@@ -56,7 +60,7 @@ def import_versions(
     if name is not None and not 0 < len(name) <= limits.ID_CHARACTERS:
         raise ParaloomError(f"The name of a set needs 1 to {limits.ID_CHARACTERS} characters.")
     report = VersionImport()
-    sets = read_sets(workspace, paths, by_name, columns, report, progress)
+    sets = read_sets(workspace, paths, name, by_name, columns, report, progress)
     if name and len(sets) > 1:
         raise ParaloomError(
             f"A name is for one set, but these files make {len(sets):,}. Import them one at a time, or ",
@@ -66,6 +70,8 @@ def import_versions(
         for each in sets:
             _store(connection, each, name, report)
     if not report.added and report.skipped.keys().isdisjoint(("already stored", REMOVED)):
+        if report.notes:
+            raise ParaloomError("No set has two or more versions. ", report.notes[0])
         raise ParaloomError(
             "A set needs two or more versions that differ. Give their files together, or put each set in a folder. "
             "For a further version of an earlier set, ",
@@ -77,45 +83,81 @@ def import_versions(
 def read_sets(
     workspace: Workspace,
     paths: Sequence[Path],
+    chosen_name: str | None,
     by_name: bool,
     columns: Columns,
     report: VersionImport,
     progress: Progress,
 ) -> list[_Set]:
-    """Read the files, grouped into sets: by their folders, or with `by_name` by their names. Nothing is stored."""
+    """Read the files, grouped into sets: by their folders, or with `by_name` by their names. Nothing is stored.
+
+    Files that lie together but tell different texts are parted, unless the user has chosen a name for their set.
+    """
     folders = [path for path in paths if path.is_dir()]
     if by_name and len(folders) < max(len(paths), 2):
         raise ParaloomError(OptionName("by_name"), " takes two or more folders, one for each version.")
     found = {folder: _readable_files(folder, report) for folder in folders}
     named = [path for path in paths if path not in found]
-    tables = [path for files in (named, *found.values()) for path in files if _is_table(path)]
+    tables = [path for files in (named, *found.values()) for path in files if is_version_table(path)]
+    found = {folder: [path for path in files if path not in tables] for folder, files in found.items()}
     groups = _by_name(found) if by_name else _by_folder(found)
-    if loose := [path for path in named if not _is_table(path)]:
+    if loose := [path for path in named if path not in tables]:
         groups.append((_common_name(loose), loose))
-    sets = []
-    for done, (name, files) in enumerate(groups):
+    texts = {}
+    for done, (_, files) in enumerate(groups):
         progress("Reading sets", done, len(groups))
-        texts = [read_version(path, workspace.language) for path in files]
-        sets.append(_Set(name, list(map(_Version, _telling_names(files), texts))))
+        texts |= {path: read_version(path, workspace.language, report.left_out) for path in files}
+    if not by_name and not chosen_name:
+        groups = list(_parted(groups, texts, Tokenizer(workspace.language), report))
+    sets = [
+        _Set(name, list(map(_Version, _telling_names(files), map(texts.__getitem__, files)))) for name, files in groups
+    ]
     for path in tables:
-        in_table, understood = read_version_table(path, workspace.language, columns)
+        in_table, understood = read_version_table(path, workspace.language, columns, report.left_out)
         report.columns.append(f"{path.name}: {understood}")
         sets += [_Set(name, [_Version(*each) for each in own.items() if each[1]]) for name, own in in_table.items()]
     return sets
 
 
-def _is_table(path: Path) -> bool:
-    return extension(path) in TABLE_EXTENSIONS
+def _parted(
+    groups: Sequence[tuple[str, list[Path]]], texts: dict[Path, str], tokenizer: Tokenizer, report: VersionImport
+) -> Iterator[tuple[str, list[Path]]]:
+    """Part each group into the texts that it holds. A file that is alone then is left out."""
+    homes = Counter(text for _, files in groups for text in {texts[path] for path in files})
+    strays = {text for text, times in homes.items() if times > 1}
+    for name, files in groups:
+        indexes = same_texts(files, [texts[path] for path in files], strays, tokenizer)
+        if len(indexes) == 1:
+            yield name, files
+            continue
+        parts = [[files[index] for index in each] for each in indexes]
+        sets = [part for part in parts if len(part) > 1]
+        if len(sets) < len(parts):
+            report.skipped[_ALONE] += len(parts) - len(sets)
+        apart = [part[0].name for part in sorted(parts, key=len)]
+        listed = ", ".join(apart[:_FILES_NAMED]) + (" and others" if apart[_FILES_NAMED:] else "")
+        report.notes.append(
+            Message(
+                f"These seem to be different texts, and are kept apart: {listed}. If they are versions of one, "
+                "import their files alone and ",
+                Add(set="NAME"),
+            )
+        )
+        keeps_name = len(sets) == 1 and name != _common_name(files)
+        yield from ((name if keeps_name else _common_name(part), part) for part in sets)
 
 
 def _readable_files(folder: Path, report: VersionImport) -> list[Path]:
     files = list(visible_files(folder))
-    readable = [path for path in files if extension(path) in TEXT_EXTENSIONS or _is_table(path)]
+    readable = [path for path in files if is_version_file(path) or is_version_table(path)]
     if not readable:
-        raise file_error(folder, None, "this folder has no .txt, .srt, .vtt or .docx files, and no table.")
+        raise file_error(folder, None, "this folder has no .txt or .docx files, no subtitles and no table.")
     if others := len(files) - len(readable):
         report.skipped["file of another kind"] += others
-    return readable
+    about = [path for path in readable if _ABOUT_THE_FOLDER.match(path.name)]
+    if about:
+        report.skipped["readme or licence"] += len(about)
+    return [path for path in readable if path not in about]
 
 
 def _by_folder(found: dict[Path, list[Path]]) -> list[tuple[str, list[Path]]]:
@@ -123,8 +165,7 @@ def _by_folder(found: dict[Path, list[Path]]) -> list[tuple[str, list[Path]]]:
     groups: defaultdict[Path, list[Path]] = defaultdict(list)
     for files in found.values():
         for path in files:
-            if not _is_table(path):
-                groups[path.parent].append(path)
+            groups[path.parent].append(path)
     return [(folder.resolve().name, files) for folder, files in groups.items()]
 
 
@@ -133,9 +174,8 @@ def _by_name(found: dict[Path, list[Path]]) -> list[tuple[str, list[Path]]]:
     groups: defaultdict[str, list[Path]] = defaultdict(list)
     for folder, files in found.items():
         for path in files:
-            if not _is_table(path):
-                name = path.relative_to(folder).with_name(_stem(path)).as_posix()
-                groups[clean_line(name)].append(path)
+            name = path.relative_to(folder).with_name(_stem(path)).as_posix()
+            groups[clean_line(name)].append(path)
     return list(groups.items())
 
 

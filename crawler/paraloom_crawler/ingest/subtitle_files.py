@@ -1,0 +1,128 @@
+"""The cues of a subtitle file, in any format that pysubs2 reads. The content tells the format, or else the name."""
+
+import re
+import warnings
+from pathlib import Path
+from typing import NamedTuple
+from xml.etree.ElementTree import ParseError
+
+from paraloom_core.errors import file_error, quoted
+from paraloom_core.files import extension
+from paraloom_core.tables.delimited import lines_of
+from paraloom_core.text.normalizing import clean_line
+from paraloom_crawler.ingest.removals import Removals
+
+SUBTITLE_FORMATS = {
+    ".srt": "srt",
+    ".sbv": "srt",
+    ".vtt": "vtt",
+    ".ass": "ass",
+    ".ssa": "ssa",
+    ".sub": "microdvd",
+    ".mpl": "mpl2",
+    ".smi": "sami",
+    ".sami": "sami",
+    ".ttml": "ttml",
+    ".dfxp": "ttml",
+}
+_CUE_A_LINE = ("microdvd", "mpl2", "tmp", "whisper_jax")
+_WITH_HEADER = ("vtt", "json", "ass", "sami", "ttml")
+_HEAD_LINES = 40  # in which a file shows its format
+_HEAD_CHARACTERS = 10_000
+_FRAMES_A_SECOND = 25  # times only tell where the pauses are, so any usual rate will do
+_DAMAGE = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RuntimeError, ParseError)
+
+_TIME = r"(?:\d+:)?\d\d?:\d\d?[.,:]\d{1,3}"
+_TIMES = re.compile(rf"\s*(?:\d+ +)?{_TIME}\s*(?:-+>|,)\s*{_TIME}")
+_MEANT_AS_TIMES = re.compile(r"\d:\d.{0,20}-->|-->.{0,20}\d:\d")
+_WHISPER_ARROW = re.compile(r"^(\[[\d:.]+) --> ", re.MULTILINE)
+_SHIELD = "\uffff"  # no character, so no cleaned line has it
+
+
+class Cue(NamedTuple):
+    start: int  # milliseconds
+    end: int
+    text: str
+
+
+def subtitle_format(path: Path, text: str) -> str | None:
+    """The name that pysubs2 has for the format, or None if these are no subtitles."""
+    from pysubs2.formats import get_format_class
+
+    head = _WHISPER_ARROW.sub(r"\1 -> ", text[:_HEAD_CHARACTERS])
+    lines = list(filter(str.strip, head.splitlines()))[:_HEAD_LINES]
+    named = SUBTITLE_FORMATS.get(extension(path))
+    if any(map(_TIMES.match, lines)):
+        return "vtt" if named == "vtt" or lines[0].lstrip().startswith("WEBVTT") else "srt"
+    for kind in _CUE_A_LINE:  # one such line may stand in any text
+        if 2 * sum(bool(get_format_class(kind).guess_format(line)) for line in lines) > len(lines):
+            return kind
+    guesses = (get_format_class(kind).guess_format(head) for kind in _WITH_HEADER)
+    return next(filter(None, guesses), named)
+
+
+def read_cues(path: Path, text: str, kind: str, removals: Removals) -> list[Cue]:
+    """Read the cues that a viewer would see, in their order. Their markup stays."""
+    from pysubs2 import SSAFile
+    from pysubs2.formats import get_format_class
+
+    lines = list(map(clean_line, lines_of(_WHISPER_ARROW.sub(r"\1 -> ", text))))
+    if kind in ("srt", "vtt"):
+        lines = _shielded(path, lines, kind)
+    elif kind in _CUE_A_LINE:
+        for line in lines:
+            if not get_format_class(kind).guess_format(line):
+                removals.note("lines that are no cue", line)
+    try:
+        with warnings.catch_warnings(action="ignore"):  # of fonts and margins
+            events = SSAFile.from_string("\n".join(lines).strip(), kind, _FRAMES_A_SECOND, keep_html_tags=True).events
+    except _DAMAGE as error:
+        problem = f"these subtitles cannot be read ({quoted(str(error))}). Save them as .srt in a subtitle editor."
+        raise file_error(path, None, problem) from None
+    if not events:
+        raise file_error(path, None, "it has no subtitle cues. If it is plain text, give it a name that ends in .txt.")
+    if kind in ("ass", "ssa", "ttml"):  # which may be written in any order
+        events.sort(key=lambda event: event.start)
+    cues = []
+    for event in events:
+        shown = re.sub(r"\\[Nn]", "\n", event.text).replace(r"\h", " ").replace(_SHIELD, "")
+        if event.is_comment:
+            removals.note("comments", shown)
+        else:
+            cues.append(Cue(event.start, event.end, _without_notes(shown, removals) if kind == "vtt" else shown))
+    return cues
+
+
+def _shielded(path: Path, lines: list[str], kind: str) -> list[str]:
+    """Check the lines of times in SubRip or WebVTT, and keep pysubs2 from misreading the others.
+
+    It takes any line with two times for a new cue, and a cue's last line of digits for the next one's number.
+    """
+    from pysubs2.formats.subrip import SubripFormat
+    from pysubs2.formats.webvtt import WebVTTFormat
+
+    time = (WebVTTFormat if kind == "vtt" else SubripFormat).TIMESTAMP
+    shielded = []
+    for number, (before, line, after) in enumerate(zip(["", *lines], lines, [*lines[1:], ""], strict=False), 1):
+        if _TIMES.match(line) or _MEANT_AS_TIMES.search(line):
+            if len(time.findall(line)) != 2:
+                example = "00:01:02.500 --> 00:01:04.000" if kind == "vtt" else "00:01:02,500 --> 00:01:04,000"
+                raise file_error(path, number, f"{quoted(line)} are no times of a cue. Write them like {example}.")
+            shielded.append(line)
+        elif kind == "vtt" and not before and _TIMES.match(after) and not _TIMES.match(lines[max(number - 3, 0)]):
+            shielded.append("")  # a cue's name
+        elif line.isdigit() and before and not after:
+            shielded.append(line + _SHIELD)
+        else:
+            shielded.append(line.replace(":", f":{_SHIELD}"))
+    return shielded
+
+
+def _without_notes(text: str, removals: Removals) -> str:
+    """Cut a cue of WebVTT at its first empty line. Notes and styles may follow that."""
+    shown, *notes = text.split("\n\n")
+    if re.match(r"NOTE\s", shown):
+        shown, notes = "", [shown, *notes]
+    for note in notes:
+        removals.note("comments", note)
+    return shown
