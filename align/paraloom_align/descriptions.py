@@ -2,12 +2,14 @@
 
 # The figures of the alignment that its description quotes.
 MOST_WORDS_A_SIDE = 100
-BEADS_A_NEGATIVE = 10
+PLACES_A_NEGATIVE = 4
 
 ALIGNMENT_METHOD = (
-    "aligning versions of one text in reading order, by character n-grams and length. A side is one sentence or two "
-    f"in a row, of at most {MOST_WORDS_A_SIDE} words. Pairs with the very same words were dropped. For every "
-    f"{BEADS_A_NEGATIVE} aligned candidates, one more sets a sentence against a lookalike near its counterpart."
+    "aligning versions of one text. Where both have rows with references, such as verses, rows with the same reference "
+    "are a pair. All else was aligned in reading order, by character n-grams and length, with up to three sentences a "
+    f"side. A side has at most {MOST_WORDS_A_SIDE} words. Pairs with the very same words were dropped. As negatives, "
+    f"up to one aligned place in {PLACES_A_NEGATIVE} was also set against a lookalike from another place, unless the "
+    "two were so alike within one version as to be a refrain or parallel passages."
 )
 
 # How a pair came into the queue: the meaning of each value of `drawn_by`.

@@ -102,7 +102,7 @@ def _pairing_summary(done: Done[PairReport]) -> Report:
             f"New versions: {versions.versions:,}. Alignments of two versions: {versions.alignments:,}.",
             f"Aligned pairs that differ in their words: {versions.aligned:,}, "
             f"of which with joined sentences: {versions.joined:,}.",
-            f"Nearby sentences that look alike, as negatives: {versions.nearby:,}.",
+            f"Lookalikes from other places, as negatives: {versions.nearby:,}.",
             *versions.notes,
         ]
     return [*report, f"New candidate pairs: {run.added:,}. In all: {run.candidates:,}.", *run.notes]

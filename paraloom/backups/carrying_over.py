@@ -5,6 +5,9 @@ A rater is matched by their identity, a pair by its name and text, and an articl
 """
 
 import secrets
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -148,16 +151,29 @@ def _carry_sentences(matching: Matching, wanted: set[int]) -> None:
     backup = matching.backup
     for article in _carry_articles(matching, {row["article_id"] for row in matching.rows_with(sentences.c.id, wanted)}):
         new_id = matching.ids[articles][article]
-        own = sa.select(sentences.c.text, sentences.c.id).filter_by(article_id=new_id)
-        earlier: dict[str, int] = dict(backup.execute(own).all())
+        own = sa.select(sentences.c.text, sentences.c.id).filter_by(article_id=new_id).order_by(sentences.c.id)
+        earlier = _by_occurrence(backup.execute(own).all())
         now = matching.rows_with(sentences.c.article_id, [article])
-        matching.ids[sentences] |= {row["id"]: earlier[row["text"]] for row in now if row["text"] in earlier}
-        lacking = [row for row in now if row["text"] not in earlier and (row["id"] in wanted or not earlier)]
+        present = _by_occurrence([(row["text"], row["id"]) for row in now])
+        same = {id_: earlier[key] for key, id_ in present.items() if key in earlier}
+        matching.ids[sentences] |= same
+        lacking = [row for row in now if row["id"] not in same and (row["id"] in wanted or not earlier)]
         if lacking:
             matching.add(sentences, lacking)
             backup.execute(articles.update().filter_by(id=new_id, stage="new").values(stage="split"))
-    joined = matching.rows_with(schema.joined_sentences.c.sentence_id, matching.ids[sentences])
-    insert_new(backup, schema.joined_sentences, matching.moved(schema.joined_sentences, joined))
+    for table in (schema.joined_sentences, schema.sentence_references):
+        rows = matching.rows_with(table.c.sentence_id, matching.ids[sentences])
+        insert_new(backup, table, matching.moved(table, rows))
+
+
+def _by_occurrence(rows: Iterable[Sequence[Any]]) -> dict[tuple[str, int], int]:
+    """Sentences' ids by their text and how often it has stood so far, so that a refrain keeps its place."""
+    seen = Counter[str]()
+    found = {}
+    for text, id_ in rows:
+        seen[text] += 1
+        found[text, seen[text]] = id_
+    return found
 
 
 def _carry_articles(matching: Matching, wanted: set[int]) -> list[int]:

@@ -8,7 +8,7 @@ import pytest
 
 from paraloom_align.sampling.curator import Curator
 from paraloom_align.versions import version_source
-from paraloom_align.versions.beads import find_beads
+from paraloom_align.versions.beads import likely_beads
 from paraloom_core.store.stored_texts import surroundings
 from support.commands import run_in
 from support.projects import CLOSED, SHUT, add_articles, configure, exported, on_both_stores, read_jsonl
@@ -59,7 +59,7 @@ def test_a_long_stretch_may_be_missing_from_either_version(missing, swapped):
     first, second = made_up(1500, 1)
     kept = [row for row in range(1500) if row not in missing]
     sides = (first, [second[row] for row in kept])
-    beads = find_beads(*(sides[::-1] if swapped else sides)).aligned
+    beads = likely_beads(*(sides[::-1] if swapped else sides))
     found = {(bead.second[0], bead.first[0]) if swapped else (bead.first[0], bead.second[0]) for bead in beads}
     assert len(found & set(zip(kept, range(600), strict=True))) >= 595
     assert len(beads) <= 605
@@ -67,11 +67,9 @@ def test_a_long_stretch_may_be_missing_from_either_version(missing, swapped):
 
 def test_two_different_scenes_in_one_place_are_not_paired():
     (first, second), (one, _), (_, other) = made_up(60, 1), made_up(40, 2), made_up(40, 3)
-    beads = find_beads(first[:30] + one + first[30:], second[:30] + other + second[30:])
-    assert sum(30 <= bead.first[0] < 70 for bead in beads.aligned) <= 3
-    assert len(beads.aligned) >= 60
-    assert len(beads.nearby) >= 6
-    assert all(1 <= abs(bead.first[0] - bead.second[0]) <= 5 for bead in beads.nearby)
+    beads = likely_beads(first[:30] + one + first[30:], second[:30] + other + second[30:])
+    assert sum(30 <= bead.first[0] < 70 for bead in beads) <= 3
+    assert len(beads) >= 60
 
 
 @on_both_stores
@@ -81,7 +79,7 @@ def test_versions_are_aligned_and_two_sentences_join(project):
     output = run_in(project, "pair").stdout
     rows = exported(project, "candidates")
     assert set(texts(rows)) >= set(TOLD) - {("Yes.", "Yes.")}
-    assert len(rows) == 8  # with one negative
+    assert len(rows) == 9  # with two negatives
     assert all(row["route"] == "versions" and row["story1"] == row["story2"] for row in rows)
     assert all(0 < row[name] < 1 for row in rows for name in ("similarity", "closeness", "context"))
     assert "article" not in output and "stop words" not in output

@@ -1,9 +1,9 @@
 """Aligning two versions in reading order.
 
 An alignment is a path through a grid whose cell (i, j) stands after i sentences of one version and j of the other.
-Each step is a bead, which sets one or two sentences against one or two, or else skips a sentence. Summing over all
-paths (the forward-backward algorithm) gives each bead its probability. Long texts are first aligned in blocks, and
-then only in a band around that path, so time and memory grow in step with their length.
+Each step is a bead, which sets one or two sentences against one or two, or one against three, or else skips a sentence.
+Summing over all paths (the forward-backward algorithm) gives each bead its probability. Long texts are first aligned in
+blocks, and then only in a band around that path, so time and memory grow in step with their length.
 
 Sentences are compared as vectors of character n-grams, weighted by IDF. Only a few are held at a time.
 """
@@ -19,10 +19,12 @@ from scipy.sparse import csr_array
 
 from paraloom_align.search.kernels import Doubles, Floats, Longs, kernel
 
-SHAPES = np.array([(1, 1), (1, 2), (2, 1), (2, 2)])  # how many sentences of each version a bead has
+SHAPES = np.array([(1, 1), (1, 2), (2, 1), (2, 2), (1, 3), (3, 1)])  # how many sentences of each version a bead has
+_BLOCK_SHAPES = SHAPES[:4]
+_LONGEST = int(SHAPES.max())
 
 # A bead's log odds, against skipping its sentences.
-_SHAPE_ODDS = np.array([3.0, 3.2, 3.2, 5.3], np.float32)
+_SHAPE_ODDS = np.array([3.0, 3.2, 3.2, 5.3, 3.0, 3.0], np.float32)
 _COSINE_WEIGHT = 10.0
 _LENGTH_WEIGHT = 2.5
 _LENGTH_SLACK = 10  # letters added to each side, as short lines differ much in length by chance
@@ -35,6 +37,7 @@ _LIKELY = 0.5  # the probability of a bead through which the coarser path leads
 
 _GRAM_SIZES = (2, 3, 4)
 _LEAST_NORM = 1e-6  # of a sentence without words
+_NEGLIGIBLE = 20.0  # a difference of log weights, beyond which the smaller adds nothing
 _ROWS_AT_ONCE = 128
 _VECTORS_AT_ONCE = 1000
 
@@ -89,15 +92,32 @@ class Text:
         return found
 
     def norms(self, weights: Floats) -> Floats:
-        """The lengths of the vectors: `norms[k - 1, end]` is that of the k rows before `end`, for k of 1 and 2."""
-        own, with_last = np.zeros((2, self.size + 1), np.float32)
+        """The lengths of the vectors: `norms[k - 1, end]` is that of the k rows before `end`."""
+        # The product of the row before each place with itself, with the row before it, and with the one before that.
+        products = np.zeros((_LONGEST, self.size + 1), np.float32)
         for start in range(0, self.size, _VECTORS_AT_ONCE):
-            vectors = self.vectors(start, start + _VECTORS_AT_ONCE + 1, weights)
-            stop = start + vectors.shape[0]
-            own[start + 1 : stop + 1] = (vectors * vectors).sum(axis=1)
-            with_last[start + 2 : stop + 1] = (vectors[:-1] * vectors[1:]).sum(axis=1)
-        found: Floats = np.sqrt([own, own + np.roll(own, 1) + 2 * with_last])
+            vectors = self.vectors(start, start + _VECTORS_AT_ONCE + _LONGEST, weights)
+            vectors.sort_indices()  # which makes their products quicker
+            size = vectors.shape[0]
+            for gap in range(min(_LONGEST, size)):
+                products[gap, start + 1 + gap : start + 1 + size] = (vectors[: size - gap] * vectors[gap:]).sum(axis=1)
+        own, with_last, with_last_but_one = products
+        of_two = np.roll(own, 1) + own + 2 * with_last
+        of_three = np.roll(of_two, 1) + own + 2 * (with_last + with_last_but_one)
+        found: Floats = np.sqrt([own, of_two, of_three])
         return np.maximum(found, _LEAST_NORM)
+
+
+def unit_vectors(first: Sequence[str], second: Sequence[str]) -> tuple[csr_array, csr_array]:
+    """A row for each sentence of two versions, such that the product of two rows is their n-gram cosine."""
+    texts = _as_texts(first, second)
+    weights = _gram_weights(*texts)
+    found = [text.vectors(0, text.size, weights) for text in texts]
+    for vectors in found:
+        vectors.sort_indices()
+        norms = np.maximum(np.sqrt(vectors.power(2).sum(axis=1)), _LEAST_NORM)
+        vectors.data /= np.repeat(norms, np.diff(vectors.indptr))
+    return found[0], found[1]
 
 
 def align(first: Sequence[str], second: Sequence[str]) -> Alignment:
@@ -105,7 +125,7 @@ def align(first: Sequence[str], second: Sequence[str]) -> Alignment:
     texts = _as_texts(first, second)
     band = _band(*texts)
     rows, columns = band.cells()
-    cosines = _cosines(*texts, band)
+    cosines = _cosines(*texts, band, SHAPES)
     lengths1, lengths2 = _log_lengths(first), _log_lengths(second)
     odds = (_SHAPE_ODDS + _COSINE_WEIGHT * (cosines - np.median(cosines, axis=0))).astype(np.float32)
     for shape, (size1, size2) in enumerate(SHAPES):
@@ -114,9 +134,9 @@ def align(first: Sequence[str], second: Sequence[str]) -> Alignment:
 
 
 def _log_lengths(sentences: Sequence[str]) -> Doubles:
-    """The logarithm of the length of the one, and of the two, sentences before each place."""
+    """The logarithm of the length of the one, the two and the three sentences before each place."""
     own = np.array([0, *map(len, sentences)])
-    found: Doubles = np.log(_LENGTH_SLACK + np.array([own, own + np.roll(own, 1)]))
+    found: Doubles = np.log(_LENGTH_SLACK + np.cumsum([np.roll(own, back) for back in range(_LONGEST)], axis=0))
     return found
 
 
@@ -141,34 +161,35 @@ def _band(first: Text, second: Text) -> Band:
 def _path(first: Text, second: Text) -> Longs:
     """A column for each row: where its likely bead ends, or else on a straight line between the nearest two."""
     band = _band(first, second)
-    cosines = _cosines(first, second, band)
-    odds = _BLOCK_WEIGHT * (cosines - np.median(cosines, axis=0)) * np.sqrt(SHAPES.mean(axis=1), dtype=np.float32)
+    cosines = _cosines(first, second, band, _BLOCK_SHAPES)
+    sizes = np.sqrt(_BLOCK_SHAPES.mean(axis=1), dtype=np.float32)
+    odds = _BLOCK_WEIGHT * (cosines - np.median(cosines, axis=0)) * sizes
     rows, columns = band.cells()
-    likely = _probabilities(band, odds, SHAPES).sum(axis=1) > _LIKELY
+    likely = _probabilities(band, odds, _BLOCK_SHAPES).sum(axis=1) > _LIKELY
     if not likely.any():
         return np.linspace(0, second.size, first.size + 1).astype(np.int64)
     path: Longs = np.interp(np.arange(first.size + 1), rows[likely], np.sort(columns[likely])).astype(np.int64)
     return path
 
 
-def _cosines(first: Text, second: Text, band: Band) -> Floats:
-    """The cosine of the bead of each shape that ends in each cell. The vector of two rows is the sum of theirs."""
+def _cosines(first: Text, second: Text, band: Band, shapes: Longs) -> Floats:
+    """The cosine of the bead of each shape that ends in each cell. The vector of several rows is their sum."""
     weights = _gram_weights(first, second)
     norms1, norms2 = first.norms(weights), second.norms(weights)
-    found = np.zeros((band.starts[-1], len(SHAPES)), np.float32)
+    found = np.zeros((band.starts[-1], len(shapes)), np.float32)
     all_rows, all_columns = band.cells()
     for top in range(1, first.size + 1, _ROWS_AT_ONCE):
         bottom = min(top + _ROWS_AT_ONCE, first.size + 1)
-        start1, start2 = max(top - 2, 0), max(band.low[top] - 2, 0)
+        start1, start2 = max(top - _LONGEST, 0), max(band.low[top] - _LONGEST, 0)
         vectors1 = first.vectors(start1, bottom - 1, weights)
         vectors2 = second.vectors(start2, band.high[bottom - 1] - 1, weights)
-        products = np.pad((vectors1 @ vectors2.T).toarray(), (2, 0))
+        products = np.pad((vectors1 @ vectors2.T).toarray(), (_LONGEST, 0))
         cells = slice(band.starts[top], band.starts[bottom])
         rows, columns = all_rows[cells], all_columns[cells]
-        for shape, (size1, size2) in enumerate(SHAPES):
-            for back1, back2 in np.ndindex(size1, size2):
-                found[cells, shape] += products[rows - start1 + 1 - back1, columns - start2 + 1 - back2]
-            found[cells, shape] /= norms1[size1 - 1, rows] * norms2[size2 - 1, columns]
+        last1, last2 = rows - start1 + _LONGEST - 1, columns - start2 + _LONGEST - 1
+        for shape, (size1, size2) in enumerate(shapes):
+            product = sum(products[last1 - back1, last2 - back2] for back1, back2 in np.ndindex(size1, size2))
+            found[cells, shape] = product / (norms1[size1 - 1, rows] * norms2[size2 - 1, columns])
     return found
 
 
@@ -182,8 +203,8 @@ def _cell(band: Band, row: int, column: int) -> int:
 
 @kernel
 def _log_sum(first: float, second: float) -> float:
-    larger = max(first, second)
-    return larger if larger == -np.inf else larger + math.log1p(math.exp(-abs(first - second)))
+    smaller, larger = min(first, second), max(first, second)
+    return larger if smaller <= larger - _NEGLIGIBLE else larger + math.log1p(math.exp(smaller - larger))
 
 
 @kernel

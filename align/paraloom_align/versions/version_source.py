@@ -1,23 +1,33 @@
-"""The candidate source for versions: each new version is aligned with the others of its set."""
+"""The candidate source for versions: each new version is aligned with the others of its set, and gets negatives."""
 
+import math
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any
 
 import sqlalchemy as sa
 
-from paraloom_align.prepare.sentence_features import features_of
-from paraloom_align.versions.beads import Bead, find_beads
+from paraloom_align.descriptions import PLACES_A_NEGATIVE
+from paraloom_align.prepare.sentence_features import FeatureCache
+from paraloom_align.versions.beads import SURE, likely_beads, words_of, worth_rating
+from paraloom_align.versions.lookalikes import Place, find_lookalikes
+from paraloom_align.versions.rows import row_beads
+from paraloom_align.versions.stored_versions import Version, read_version, side_ids, store_references
 from paraloom_core.progress import Progress, batched
 from paraloom_core.store.database import Store
-from paraloom_core.store.queries import insert_new, insert_rows
-from paraloom_core.store.schema import articles, candidates, joined_sentences, sentences
-from paraloom_core.store.stored_texts import ALIGNED, NOT_JOINED, ROUTE
+from paraloom_core.store.queries import Row, count, insert_new, recall, remember
+from paraloom_core.store.schema import articles, candidates, sentences
+from paraloom_core.store.stored_texts import ALIGNED, ROUTE, story_of
 from paraloom_core.text.words import Tokenizer
 
 _BEADS_A_WRITE = 2000
 _POOR_SHARE = 0.5  # of the shorter version's sentences
 _POOR_SHOWN = 5
-_UNSPACED_STOPS = tuple("。！？」』")
+_FEWEST_NEGATIVE_WORDS = 4
+_LACKING_NEGATIVES = "versions_lacking_negatives"  # in `state`: the first of them, if a run was cut short
+
+_VERSIONS = sa.select(articles.c.id, articles.c.given_story).where(articles.c.is_version).order_by(articles.c.id)
 
 
 @dataclass
@@ -25,42 +35,43 @@ class VersionReport:
     versions: int = 0  # that were new
     alignments: int = 0  # of two versions each
     aligned: int = 0
-    joined: int = 0  # of those aligned, with two sentences on a side
-    nearby: int = 0
+    joined: int = 0  # of those aligned, with several sentences on a side
+    nearby: int = 0  # lookalikes from other places, as negatives
     notes: list[str] = field(default_factory=list)
-
-
-class _Version(NamedTuple):
-    article: int
-    name: str
-    ids: list[int]  # of its sentences, in reading order
-    words: list[str]
-    texts: list[str]
 
 
 def align_versions(store: Store, tokenizer: Tokenizer, progress: Progress) -> VersionReport:
     """Align each new version with the earlier ones of its set, and store the candidates.
 
     Run this before the news is searched: it takes the versions out of the stage that those sources read. A version is
-    marked when all its candidates are stored, so a run that is cut short does that one again.
+    marked when all its beads are stored, so a run that is cut short does that one again.
     """
-    query = sa.select(articles.c.id, articles.c.given_story).where(articles.c.is_version).order_by(articles.c.id)
     with store.reading() as connection:
-        waiting = connection.execute(query.where(articles.c.stage == "split")).all()
+        waiting = connection.execute(_VERSIONS.where(articles.c.stage == "split")).all()
+        first_new = recall(connection, _LACKING_NEGATIVES)
     report = VersionReport(len(waiting))
+    cache = FeatureCache(tokenizer)
     poor = []
     for done, (article, set_name) in enumerate(waiting):
         progress("Aligning versions", done, len(waiting))
         with store.reading() as connection:
-            in_the_set = query.where(articles.c.given_story == set_name, articles.c.stage == ALIGNED)
+            second = read_version(connection, article)
+            in_the_set = _VERSIONS.where(articles.c.given_story == set_name, articles.c.stage == ALIGNED)
             earlier = connection.scalars(in_the_set).all()
         for other in earlier:
-            first, second = _read(store, other), _read(store, article)
-            matched = _align(store, first, second, tokenizer, report)
+            with store.reading() as connection:
+                first = read_version(connection, other)
+            matched = _align(store, first, second, cache, report)
             if matched < _POOR_SHARE * min(len(first.ids), len(second.ids)):
                 poor.append(f"{first.name} and {second.name}")
+        first_new = min(first_new or article, article)
         with store.writing() as connection:
+            store_references(connection, second)
             connection.execute(articles.update().where(articles.c.id == article).values(stage=ALIGNED))
+            remember(connection, _LACKING_NEGATIVES, first_new)
+    if first_new:
+        progress("Finding negatives", 0, None)
+        report.nearby = _add_negatives(store, first_new)
     if poor:
         more = f"; {len(poor) - _POOR_SHOWN:,} more" if len(poor) > _POOR_SHOWN else ""
         report.notes.append(
@@ -70,66 +81,92 @@ def align_versions(store: Store, tokenizer: Tokenizer, progress: Progress) -> Ve
     return report
 
 
-def _read(store: Store, article: int) -> _Version:
-    query = sa.select(*sentences.c["id", "words", "text"]).where(sentences.c.article_id == article, NOT_JOINED)
-    with store.reading() as connection:
-        name = connection.execute(sa.select(articles.c.outlet).where(articles.c.id == article)).scalar_one()
-        rows = connection.execute(query.order_by(sentences.c.id)).all()
-    return _Version(article, name, [row.id for row in rows], [row.words for row in rows], [row.text for row in rows])
-
-
-def _align(store: Store, first: _Version, second: _Version, tokenizer: Tokenizer, report: VersionReport) -> int:
-    """Store the candidates of two versions, and say how many sentences found a counterpart."""
-    beads = find_beads(first.words, second.words)
-    for batch in batched(beads.aligned + beads.nearby, _BEADS_A_WRITE):
+def _align(store: Store, first: Version, second: Version, cache: FeatureCache, report: VersionReport) -> int:
+    """Store the beads of two versions as candidates, and say how many sentences found a counterpart."""
+    if first.rows and second.rows:
+        likely = row_beads(first.words, second.words, first.rows, second.rows)
+    else:
+        likely = likely_beads(first.words, second.words)
+    beads = worth_rating(likely, first.words, second.words)
+    for batch in batched(beads, _BEADS_A_WRITE):
         with store.writing() as connection:
-            ids1 = _sentence_ids(connection, first, [bead.first for bead in batch], tokenizer)
-            ids2 = _sentence_ids(connection, second, [bead.second for bead in batch], tokenizer)
+            ids1 = side_ids(connection, first, [bead.first for bead in batch], cache)
+            ids2 = side_ids(connection, second, [bead.second for bead in batch], cache)
             rows = [
-                {"sentence1_id": id1, "sentence2_id": id2, **_measures(bead, first, second)}
+                _candidate(id1, id2, words_of(first.words, bead.first), words_of(second.words, bead.second))
+                | {"closeness": bead.cosine, "context": bead.context, "worth": bead.probability}
                 for bead, id1, id2 in zip(batch, ids1, ids2, strict=True)
             ]
             insert_new(connection, candidates, rows)
     report.alignments += 1
-    report.aligned += len(beads.aligned)
-    report.joined += sum(max(len(bead.first), len(bead.second)) > 1 for bead in beads.aligned)
-    report.nearby += len(beads.nearby)
-    return beads.matched
+    report.aligned += len(beads)
+    report.joined += sum(max(len(bead.first), len(bead.second)) > 1 for bead in beads)
+    return len({sentence for bead in likely for sentence in bead.first})
 
 
-def _measures(bead: Bead, first: _Version, second: _Version) -> dict[str, object]:
-    """A bead's columns in `candidates`. Its probability stands where news has the margin score."""
-    words1 = {word for row in bead.first for word in first.words[row].split()}
-    words2 = {word for row in bead.second for word in second.words[row].split()}
+def _candidate(id1: int, id2: int, words1: str, words2: str) -> dict[str, object]:
+    """A row of `candidates`, but for its measures. A bead's probability stands where news has the margin score."""
+    first, second = set(words1.split()), set(words2.split())
     return {
-        "shared_words": len(words1 & words2),
-        "similarity": round(len(words1 & words2) / len(words1 | words2), 4),
-        "closeness": bead.cosine,
-        "context": bead.context,
-        "worth": bead.probability,
+        "sentence1_id": id1,
+        "sentence2_id": id2,
+        "shared_words": len(first & second),
+        "similarity": round(len(first & second) / len(first | second), 4),
         "route": ROUTE,
         "selected": False,
     }
 
 
-def _sentence_ids(connection: sa.Connection, version: _Version, sides: list[range], tokenizer: Tokenizer) -> list[int]:
-    """The id of each side. Two sentences in a row are stored once more as one, so that a side always has one id."""
-    query = sa.select(joined_sentences.c.first_id, joined_sentences.c.sentence_id).join(sentences)
-    joined = dict(connection.execute(query.where(sentences.c.article_id == version.article)).all())
-    starts = {side.start for side in sides if len(side) > 1}
-    if new := sorted(start for start in starts if version.ids[start] not in joined):
-        insert = sentences.insert().returning(sentences.c.id, sort_by_parameter_order=True)
-        ids = connection.scalars(insert, [_joined_row(version, start, tokenizer) for start in new]).all()
-        rows = [
-            {"sentence_id": id_, "first_id": version.ids[start], "last_id": version.ids[start + 1]}
-            for id_, start in zip(ids, new, strict=True)
-        ]
-        insert_rows(connection, joined_sentences, rows)
-        joined |= {row["first_id"]: row["sentence_id"] for row in rows}
-    return [joined[version.ids[side.start]] if len(side) > 1 else version.ids[side.start] for side in sides]
+def _add_negatives(store: Store, first_new: int) -> int:
+    """Store lookalikes for the sure beads of the versions from `first_new` on, and count them."""
+    with store.reading() as connection:
+        before = count(connection, candidates)
+        stored = connection.execute(_candidates_of_versions()).all()
+        pools = _pools(connection, stored)
+    linked = {(row.story1, row.story2) for row in stored}
+    rows = []
+    for pool in pools:
+        places = [Place(row.words1, row.words2, row.story1, row.article2 >= first_new) for row in pool]
+        wanted = math.ceil(sum(place.is_new for place in places) / PLACES_A_NEGATIVE)
+        for first, second, cosine, context in find_lookalikes(places, sorted(linked))[:wanted] if wanted else []:
+            one, other = pool[first], pool[second]
+            linked.add((one.story1, other.story2))
+            measures = {"closeness": cosine, "context": context, "worth": 0.0}
+            rows.append(_candidate(one.sentence1_id, other.sentence2_id, one.words1, other.words2) | measures)
+    for batch in batched(rows, _BEADS_A_WRITE):
+        with store.writing() as connection:
+            insert_new(connection, candidates, batch)
+    with store.writing() as connection:
+        remember(connection, _LACKING_NEGATIVES, 0)
+        return count(connection, candidates) - before
 
 
-def _joined_row(version: _Version, start: int, tokenizer: Tokenizer) -> dict[str, object]:
-    first, second = version.texts[start : start + 2]
-    text = first + second if first.endswith(_UNSPACED_STOPS) else f"{first} {second}"
-    return features_of(text, tokenizer).sentence_row(version.article, text)
+def _candidates_of_versions() -> sa.Select[*tuple[Any, ...]]:
+    """Those candidates, each side with its words, its article and its set's story."""
+    sides = candidates.c["sentence1_id", "sentence2_id"]
+    query = sa.select(*sides, candidates.c.worth).where(candidates.c.route == ROUTE)
+    for number, side in enumerate(sides, 1):
+        sentence, article = sentences.alias(), articles.alias()
+        query = query.join_from(candidates, sentence, sentence.c.id == side)
+        query = query.join_from(sentence, article, article.c.id == sentence.c.article_id)
+        query = query.add_columns(
+            sentence.c.words.label(f"words{number}"),
+            sentence.c.length.label(f"length{number}"),
+            article.c.id.label(f"article{number}"),
+            story_of(article).label(f"story{number}"),
+        )
+    return query.order_by(*sides)
+
+
+def _pools(connection: sa.Connection, stored: Sequence[Row]) -> list[list[Row]]:
+    """The sure beads, in pools that have each place once: those of every set's first two versions, and so on."""
+    sets = defaultdict(list)
+    for article, set_name in connection.execute(_VERSIONS.where(articles.c.stage == ALIGNED)):
+        sets[set_name].append(article)
+    ranks = {article: rank for members in sets.values() for rank, article in enumerate(members)}
+    pools = defaultdict(list)
+    for row in stored:
+        is_long_enough = min(row.length1, row.length2) >= _FEWEST_NEGATIVE_WORDS
+        if row.worth > SURE and is_long_enough and row.article1 in ranks and row.article2 in ranks:
+            pools[ranks[row.article1], ranks[row.article2]].append(row)
+    return list(pools.values())

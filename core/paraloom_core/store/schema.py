@@ -70,6 +70,7 @@ articles = sa.Table(
     sa.Column("given_story", sa.Text),  # as an imported file named it
     sa.Column("is_version", sa.Boolean, nullable=False, server_default=sa.false()),  # of a text that has several
     sa.Column("reserved", sa.Text),  # as in `Article`
+    sa.Column("row_references", sa.JSON(none_as_null=True)),  # of a version with rows: one, or none, a paragraph
 )
 IMPORTED = "imported"  # the stage of a row that only holds a sentence of an imported candidate, and their route
 # The articles proper. A removed one keeps its row, with no text.
@@ -112,13 +113,21 @@ sentences = sa.Table(
     sa.Column("text", sa.Text, nullable=False),
 )
 
-# Rows of `sentences` that repeat two neighbours as one, because another version has one sentence for both.
+# Rows of `sentences` that repeat several neighbours as one: a verse, or what another version says in one sentence.
 joined_sentences = sa.Table(
     "joined_sentences",
     metadata,
     sa.Column("sentence_id", sa.ForeignKey("sentences.id", ondelete="CASCADE"), primary_key=True),
     sa.Column("first_id", sa.Integer, nullable=False),
     sa.Column("last_id", sa.Integer, nullable=False),
+)
+
+# The row that a sentence of a version stands in, such as "Genesis 1:2". Read it through `references_of`.
+sentence_references = sa.Table(
+    "sentence_references",
+    metadata,
+    sa.Column("sentence_id", sa.ForeignKey("sentences.id", ondelete="CASCADE"), primary_key=True),
+    sa.Column("reference", sa.Text, nullable=False),
 )
 
 candidates = sa.Table(

@@ -73,20 +73,17 @@ def has_only_versions(connection: sa.Connection) -> bool:
 
 
 def parts_of(connection: sa.Connection, sentence: int) -> tuple[int, ...]:
-    """The two sentences that a joined one repeats, or else the sentence itself."""
+    """The first and the last of the sentences that a joined one repeats, or else the sentence itself."""
     query = sa.select(joined_sentences.c.first_id, joined_sentences.c.last_id)
     return tuple(connection.execute(query.where(joined_sentences.c.sentence_id == sentence)).first() or [sentence])
 
 
 def part_keys(connection: sa.Connection, which: sa.ColumnElement[bool]) -> set[int]:
-    """The keys of the words of these sentences of versions. A joined one gives those of its two parts."""
-    chosen = sentences.join(articles).outerjoin(joined_sentences)
-    parts = (
-        sa.select(sa.func.coalesce(end, sentences.c.id)).select_from(chosen).where(articles.c.is_version, which)
-        for end in (joined_sentences.c.first_id, joined_sentences.c.last_id)
-    )
+    """The keys of the words of these sentences of versions. A joined one gives those of its parts."""
+    first, last = (sa.func.coalesce(end, sentences.c.id) for end in joined_sentences.c["first_id", "last_id"])
     part = sentences.alias()
-    return set(connection.scalars(sa.select(part.c.words_key).where(part.c.id.in_(sa.union(*parts)))))
+    chosen = sentences.join(articles).outerjoin(joined_sentences).join(part, part.c.id.between(first, last))
+    return set(connection.scalars(sa.select(part.c.words_key).select_from(chosen).where(articles.c.is_version, which)))
 
 
 @dataclass(frozen=True)
@@ -112,7 +109,7 @@ def part_of(sentence: sa.FromClause = sentences, article: sa.FromClause = articl
 
 
 def count_sentences(connection: sa.Connection) -> int:
-    """Count the sentences that were split from articles: not those of imported candidates, or two joined as one."""
+    """Count the sentences that were split from articles: not those of imported candidates, or several joined as one."""
     return (
         count(connection, sentences) - 2 * count(connection, imported_candidates) - count(connection, joined_sentences)
     )

@@ -1,4 +1,4 @@
-"""Leases get a kind and a due day, raters an identity, and mined pairs a table."""
+"""Leases get a kind and a due day, raters an identity, mined pairs a table, and verses their references."""
 
 import time
 
@@ -18,6 +18,7 @@ def upgrade() -> None:
     _give_answers_an_origin()
     _record_completions()
     _add_silver_pairs()
+    _add_references()
 
 
 def _give_leases_a_kind() -> None:
@@ -71,6 +72,19 @@ def _add_silver_pairs() -> None:
     )
     for side in sides:
         op.create_index(op.f(f"ix_silver_pairs_{side}"), "silver_pairs", [side])
+
+
+def _add_references() -> None:
+    op.add_column("articles", sa.Column("row_references", sa.JSON(none_as_null=True)))
+    op.create_table(
+        "sentence_references",
+        sa.Column("sentence_id", sa.Integer(), nullable=False),
+        sa.Column("reference", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["sentence_id"], ["sentences.id"], name=op.f("fk_sentence_references_sentence_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("sentence_id", name=op.f("pk_sentence_references")),
+    )
 
 
 def _keep_imported_samples() -> None:
