@@ -124,7 +124,7 @@ class StoredSilver:
         With `afresh`, earlier releases bind nothing.
         """
         links = Links(map(_labelled, self.stored))
-        if self.mining:
+        if self.mining and self.stored:
             links.sentences.update(self.mining.learnt_from)
         if not afresh and (released := recall(self.connection, RELEASED)):
             keys = set(released["articles"])

@@ -22,7 +22,7 @@ from paraloom_core.progress import batched
 from paraloom_core.records import Pair
 from paraloom_core.store.left_out_sources import RESERVED
 from paraloom_core.store.queries import count
-from paraloom_core.store.schema import articles, pairs, rejected, sentences
+from paraloom_core.store.schema import articles, pairs, rejected, sentences, silver_pairs
 from paraloom_core.store.stored_texts import part_keys
 from paraloom_core.text.languages import Language
 from paraloom_core.text.words import Tokenizer
@@ -130,6 +130,7 @@ class Admission:
         self._reserved = reserved  # ids of sentences
         self._queued = set(connection.scalars(sa.select(pairs.c.text_key)))
         self._rejected = set(connection.scalars(sa.select(rejected.c.text_key)))
+        self._silver = set(connection.scalars(sa.select(silver_pairs.c.text_key)))
         sides = (pairs.c.sentence1_id, pairs.c.sentence2_id)
         self._curated = curated_sentences(connection)
         templates = sa.select(sentences.c.frame_key).join(pairs, sentences.c.id.in_(sides))
@@ -156,6 +157,8 @@ class Admission:
             return "already in the queue"
         if key in self._rejected:
             return "dropped by you"
+        if key in self._silver:
+            return "in the silver set"  # whose audit would not hold for a rest that was picked over
         if any(id_ in self._reserved for id_ in candidate.sentences):
             return RESERVED
         if not self._junk:

@@ -49,10 +49,21 @@ def all_candidates(connection: sa.Connection) -> list[Candidate]:
     for side in sides:
         sentence = sentences.alias()
         query = query.join_from(candidates, sentence, sentence.c.id == side).add_columns(sentence.c.article_id)
+    return _with_origins(connection, connection.execute(query))
 
+
+def candidates_of(connection: sa.Connection, found: Sequence[tuple[int, int, float, float, float]]) -> list[Candidate]:
+    """Make candidates of pairs that are not stored: two sentences, their overlap, n-gram cosine and article cosine."""
+    ids = sorted({id_ for pair in found for id_ in pair[:2]})
+    query = sa.select(sentences.c.id, sentences.c.article_id)
+    article_of: dict[int, int] = dict(rows_with(connection, query, sentences.c.id, ids))
+    rows = ((*pair, False, None, False, article_of[pair[0]], article_of[pair[1]]) for pair in found)
+    return _with_origins(connection, rows)
+
+
+def _with_origins(connection: sa.Connection, rows: Iterable[Sequence[Any]]) -> list[Candidate]:
     origins = _origins(connection)  # far quicker than joining each candidate with its two articles
     found = []
-    rows: Iterable[Sequence[Any]] = connection.execute(query)
     for first, second, *values, is_imported, article1, article2 in rows:
         original1, story1, outlet1, date1 = origins[article1]
         original2, story2, outlet2, date2 = origins[article2]

@@ -15,7 +15,7 @@ import numpy as np
 import sqlalchemy as sa
 from numpy.typing import NDArray
 
-from paraloom_align.search.candidate_sources import Search, sources_of
+from paraloom_align.search.candidate_sources import Search, Source, sources_of
 from paraloom_align.search.date_windows import PackedArticle, SentenceReader, columns_of
 from paraloom_align.search.kernels import Flags, Longs, unpacked
 from paraloom_align.search.pair_report import PairReport
@@ -134,6 +134,7 @@ class PairingTask:
     keep_all: bool
     stop_words: frozenset[str]
     progress: Progress = silent
+    sources: list[Source] | None = None  # in place of those of the rules
 
     def __call__(self, shard: Shard) -> tuple[Rows, PairReport]:
         """The possible candidates in order of their sentences, and the funnel if none of them is taken."""
@@ -144,7 +145,7 @@ class PairingTask:
         bounds = bounds_of(self.rules, self.keep_all)
         search = Search(pool, Similarity(pool), self.rules, bounds, report, self.progress, np.empty(0, np.int64))
         counts = {}
-        for source in sources_of(self.name):
+        for source in self.sources or sources_of(self.name):
             proposed = source.propose(search)
             counts[source.route] = len(proposed)
             search.found = np.concatenate([search.found, proposed])
