@@ -7,6 +7,7 @@ from paraloom_align.prepare.sentence_features import ensure_key_indexes
 from paraloom_align.prepare.splitting import split_articles
 from paraloom_align.prepare.stop_list import read_stop_list, refresh_stop_list
 from paraloom_align.prepare.story_finding import count_stories, find_stories
+from paraloom_align.prepare.two_scripts import mark_transliterated_copies
 from paraloom_align.search.date_windows import DateWindow, are_many, plan_windows
 from paraloom_align.search.pair_report import PairReport
 from paraloom_align.search.pairing_rules import rules_named, scale_notes
@@ -48,6 +49,8 @@ def pair(workspace: Workspace, name: str | None, keep_all: bool, workers: Worker
         ensure_key_indexes(store)
         report.versions = align_versions(store, Tokenizer(workspace.language), progress)
         if has_news:
+            if workspace.language.transliteration:
+                mark_transliterated_copies(store)
             derived = refresh_stop_list(workspace)
             find_stories(store, rules.window_days, workers, progress)
             task = PairingTask(name, rules, keep_all, read_stop_list(workspace))

@@ -7,9 +7,11 @@ from typing import Any
 import sqlalchemy as sa
 
 from paraloom_align.prepare.sentence_features import FEATURE_COLUMNS, FeatureCache, drop_key_indexes
+from paraloom_align.prepare.two_scripts import mixture_notes
 from paraloom_core.concurrency import Workers
 from paraloom_core.progress import Progress, batched
 from paraloom_core.store.database import Store
+from paraloom_core.store.pairing_runs import outdate_stories
 from paraloom_core.store.queries import count, insert_tuples, recall, remember, rows_with
 from paraloom_core.store.schema import IS_ARTICLE, articles, sentences
 from paraloom_core.store.splitter_model import fresh_splitter_model
@@ -26,6 +28,7 @@ _BATCH = 200
 _ARTICLES_FOR_PROCESSES = 1000
 _CHECKED_SENTENCES = 3000
 _NOT_FOR_SPLITTING = {"direction", "code_page", "content_words", "junk_phrases", "calendars", "word_scale"}
+_USUAL_DIRECTION_MARKS = "\u061c\u200e\u200f\u202c"  # which hid the ends of sentences from earlier releases
 _SPLIT_AGAIN = (
     "The rules for cutting sentences and words have changed, so articles were split again: {count:,}. "
     "Those with a sentence in the rating queue keep their sentences."
@@ -36,6 +39,7 @@ def split_articles(store: Store, language: Language, workers: Workers, progress:
     """Store the sentences of each article that has none yet, and give notes for the owner."""
     notes = _follow_language(store, language)
     _split_new(store, language, workers, progress)
+    notes += mixture_notes(store, Tokenizer(language))
     body = sa.select(sentences.c.text, sentences.c.length).join(articles).where(~sentences.c.is_title, IS_ARTICLE)
     with store.reading() as connection:
         latest = connection.execute(body.order_by(sentences.c.id.desc()).limit(_CHECKED_SENTENCES)).all()
@@ -67,16 +71,21 @@ def _split_new(store: Store, language: Language, workers: Workers, progress: Pro
 
 
 def _follow_language(store: Store, language: Language) -> list[str]:
-    """When the [text] settings change, split again every article that has no selected sentence."""
-    rules = language.model_dump(exclude=_NOT_FOR_SPLITTING)
-    notes = []
+    """When the rules for text change, split again every article that they touch and that has no selected sentence."""
+    rules = language.rules(language.model_dump().keys() - _NOT_FOR_SPLITTING)
+    article_count = None
     with store.writing() as connection:
-        if recall(connection, "split_with") not in (None, rules):
+        earlier = recall(connection, "split_with")
+        if earlier not in (None, rules):
             article_count = split_again(connection, sa.true())
-            notes.append(_SPLIT_AGAIN.format(count=article_count))
             _fold_again(connection, FeatureCache(Tokenizer(language)))
+            outdate_stories(connection)
+        elif earlier and not recall(connection, "split_at_direction_marks"):
+            has_mark = sa.or_(*(articles.c.text.contains(mark) for mark in _USUAL_DIRECTION_MARKS))
+            article_count = split_again(connection, has_mark) or None
         remember(connection, "split_with", rules)
-    return notes
+        remember(connection, "split_at_direction_marks", True)
+    return [] if article_count is None else [_SPLIT_AGAIN.format(count=article_count)]
 
 
 def _fold_again(connection: sa.Connection, feature_cache: FeatureCache) -> None:

@@ -55,7 +55,7 @@ def read_stop_list(workspace: Workspace) -> frozenset[str]:
 def refresh_stop_list(workspace: Workspace) -> bool:
     """Derive the list if there is none, or if it is unedited and out of date. Says whether it did."""
     language, size = workspace.language, workspace.settings.pairing.stop_words
-    cache_key = [size, language.model_dump(include={"tag", "fold", "ignore", "content_words"})]
+    cache_key = [size, language.rules({"tag", "fold", "ignore", "content_words", "transliteration"})]
     with workspace.store.reading() as connection:
         total = count(connection, articles, _IS_NEWS)
         if workspace.stop_list_file.exists():

@@ -71,11 +71,16 @@ class Language(TextSettings):
 
     tag: str
     code_pages: tuple[str, ...] = Field(("cp1252",), exclude=True)  # the owner's alone, or those to choose from
+    transliteration: str = ""  # the name of the one that folds its two scripts into one
 
     @property
     def code(self) -> str:
         """The language without script or region: `sr` for `sr-Latn-RS`."""
         return self.tag.partition("-")[0]
+
+    def rules(self, names: set[str]) -> dict[str, Any]:
+        """These settings, to be stored with what was made by them. Having no transliteration is not written down."""
+        return self.model_dump(include=names, exclude=None if self.transliteration else {"transliteration"})
 
 
 def normal_tag(tag: str) -> str:
@@ -119,6 +124,10 @@ def _code_pages(code: str, script: str) -> tuple[str, ...]:
 def look_alikes() -> dict[str, list[str]]:
     """By Unicode script, the marks that are typed in place of its sentence ends."""
     return {script: marks.split() for script, marks in _shipped()["look-alikes"].items()}
+
+
+def transliteration_data(name: str) -> dict[str, Any]:
+    return dict(_shipped()["transliterations"][name])
 
 
 def language_name(tag: str) -> str:

@@ -12,7 +12,9 @@ from paraloom_core.text.languages import Language, look_alikes
 from paraloom_core.text.normalizing import is_lower
 
 # A German quotation closes with “ or «, which elsewhere open one; after a stop and before a space, they close.
-_CLOSERS = r"(?:[\p{Pe}\p{Pf}\"'＂]|[\p{Pi}](?=\s|$))*"
+# Direction marks, which are not seen, may stand anywhere among them.
+_CLOSERS = r"(?:[\p{Pe}\p{Pf}\p{Bidi_Control}\"'＂]|[\p{Pi}](?=[\s\p{Bidi_Control}]|$))*"
+_DIRECTION_MARKS = "\u061c\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
 _FOOTNOTES = r"(?:(?: ?\[\d[\d,– -]{0,9}\]|\[[^\[\]]{1,24}\](?=[ \[]|$)|[⁰¹²³⁴-⁹*†‡]{1,3}(?= |$)){1,9})?"
 _STOPS = r"\p{Sentence_Terminal}…།\u037e"  # with the Greek question mark
 _COMMAS = "၊᜵᭞꧈․"  # Unicode's terminators that part clauses: Burmese, Philippine, Balinese, Javanese and Armenian
@@ -24,7 +26,8 @@ _ACRONYM = regex.compile(r"(?:\p{L}\p{M}*\.|\p{Lu}\p{Ll}\.)+\p{L}\p{M}*")
 _SPACED_ACRONYM = regex.compile(r"\p{L}\. \p{L}\.")
 _ORDINAL = regex.compile(r"\d{1,3}|[IVX]+|\d\d?\.\d\d?")
 _RUN_ON = regex.compile(
-    r"(?<=\p{Ll}{2}[\"”»)]?[.!?]+[\"”]?)\p{Lu}(?:\p{Ll}|\p{Lu}{2})|(?<=\p{Lo}\p{M}*[\"”»)]?[.!?]+)\p{Lo}"
+    r"(?<=\p{Ll}{2}[\"”»)]?[.!?]+[\"”]?)\p{Lu}(?:\p{Ll}|\p{Lu}{2})"
+    r"|(?<=\p{Lo}\p{M}*[\"”»)]?[.!?]+\p{Bidi_Control}*)\p{Lo}"
 )
 _ABJAD = regex.compile(r"[\p{Arabic}\p{Hebrew}]")  # no sentence ends in a word of one such letter
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]")
@@ -176,6 +179,7 @@ class Splitter:
     def _ends(self, text: str, start: int, stop: re.Match[str], uses_capitals: bool) -> bool:
         """Whether this stop ends the sentence that began at `start`."""
         marks, closers, space = stop.groups()
+        closers = closers.strip(_DIRECTION_MARKS)
         following = _NEXT_WORD.match(text, stop.end())[1]
         if not following or text[stop.end()] in ",;:،，、" or (closers and text.startswith(". ", stop.end())):
             return False
@@ -235,6 +239,7 @@ def _goes_on_without_capitals(text: str, start: int, stop: re.Match[str], follow
     if marks == "។":  # ។ល។ is "etc."
         return "។ល។" in text[max(stop.start() - 2, 0) : stop.end() + 2]
     # A question or cry that is quoted in mid-sentence still waits for its verb.
+    closers = closers.strip(_DIRECTION_MARKS)
     is_quoted = bool(closers) and marks[-1] in "?!؟፧" and following[0].isalpha() and not _UNSPACED.match(following)
     return (
         is_quoted

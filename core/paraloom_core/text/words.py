@@ -2,12 +2,14 @@
 
 import re
 from functools import lru_cache
+from itertools import accumulate, pairwise
 
 from icu4py.breakers import WordBreaker
 from icu4py.locale import Locale
 
 from paraloom_core.text.languages import Language
 from paraloom_core.text.normalizing import normalized
+from paraloom_core.text.scripts import transliteration
 
 # Models of the newest format depend on these tables: see identify's model formats before changing one.
 _INVISIBLE = "\u00ad\u061c\u200c\u200d\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2060\u2066\u2067\u2068\u2069"
@@ -38,18 +40,24 @@ class Tokenizer:
         neutral = {letter: own.get(twin, twin) for letter, twin in _TWINS.items() if letter not in own.values()}
         self._letters = str.maketrans({**neutral, **dict.fromkeys(language.ignore, ""), **own})
         self._digraphs = [(letters, twin) for letters, twin in language.fold.items() if len(letters) > 1]
+        self._in_one_script = transliteration(language.transliteration) if language.transliteration else None
         self.word = lru_cache(maxsize=1 << 18)(self._word)
 
     def fold(self, text: str) -> str:
-        """The text as it is compared: without case, and with one spelling for look-alike letters and digits."""
+        """The text as it is compared: without case, in one script, with look-alike letters and digits spelled alike."""
         folded = normalized("NFC", normalized("NFKC", text).translate(self._letters).casefold())
         for letters, twin in self._digraphs:
             folded = folded.replace(letters, twin)
+        if self._in_one_script:
+            folded = self._in_one_script(folded)
         return folded if folded.isalpha() else _NATIVE_DIGIT.sub(lambda digit: str(int(digit[0])), folded)
 
     def tokens(self, text: str) -> list[str]:
         """Words, punctuation and spaces as they are written."""
         joined = self._inner_mark.sub(lambda mark: "״" if mark[0] == "”" else "ʼ", normalized("NFC", text))
+        if self._in_one_script and self._in_one_script.is_before_cutting:
+            ends = accumulate(map(len, WordBreaker(self._in_one_script(joined), self._locale)), initial=0)
+            return [joined[start:end] for start, end in pairwise(ends)]
         return list(WordBreaker(joined, self._locale))
 
     def words(self, text: str) -> list[str]:

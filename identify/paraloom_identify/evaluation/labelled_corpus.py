@@ -152,6 +152,7 @@ def signature(
         "scale": None if scale.scores == DEFAULT_SCALE.scores else f"{scale.lowest}..{scale.highest}",
         "language": language.tag,
         "folding": _digest(repr(sorted(language.fold.items())), language.ignore),
+        "transliteration": language.transliteration or None,
         "text": _digest(*text.lines) if text else None,
         "encoder": ",".join(map(str, encoders)) or None,
         "seed": seed,

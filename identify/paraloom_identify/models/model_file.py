@@ -67,6 +67,7 @@ class _Header(_Numbered):
     shapes: dict[str, list[NonNegativeInt]]
     probe_margins: list[float]  # its answers to two fixed pairs, which must be the same after loading
     scale: tuple[float, float] = STS_RANGE  # of `lean`'s score; written only if it is another
+    transliteration: str = ""  # not in `language`, where a release that lacks it would pass over it
 
 
 def check_replaceable(path: Path) -> None:
@@ -95,6 +96,7 @@ def write_model(path: Path, model: Model) -> None:
         shapes={name: list(values.shape) for name, values in arrays.items()},
         probe_margins=_control_margins(model),
         scale=getattr(model.estimator, "scale", STS_RANGE),
+        transliteration=model.language.transliteration,
     )
     members = {_HEADER: header.model_dump_json(indent=1, exclude_defaults=True).encode()}
     members.update((name, values.tobytes()) for name, values in arrays.items())
@@ -132,7 +134,7 @@ def read_model(path: Path) -> Model:
 
 def _unfitted(header: _Header) -> Model:
     """The model that a header describes, without its arrays."""
-    language = Language(**header.language.model_dump())
+    language = Language(**header.language.model_dump(), transliteration=header.transliteration)
     try:
         normal_tag(language.tag)
         estimator = system_named(header.system, language)
