@@ -6,14 +6,24 @@ ask whether a piece stands between sentences.
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import compress, pairwise
 
 import regex
 
 from paraloom_core.text.languages import Language, script_of
 from paraloom_core.text.normalizing import clean_line, is_lower
 from paraloom_core.text.sentences import ends_sentence
-from paraloom_crawler.ingest.paragraphs import COMMAS, DASH, TRAILS_OFF, WORD, is_punctuated, joined, opens, paragraphs
+from paraloom_crawler.ingest.paragraphs import (
+    COMMAS,
+    DASH,
+    NEW_TURN,
+    TRAILS_OFF,
+    WORD,
+    is_punctuated,
+    joined,
+    opens,
+    paragraphs,
+)
 from paraloom_crawler.ingest.removals import Removals, without_markup
 from paraloom_crawler.ingest.subtitle_files import Cue
 
@@ -26,7 +36,7 @@ _SOUND_WORDS = 3  # at most, in capitals or in round brackets
 _ACRONYM_LETTERS = 4
 # The least share of a track's cues that shows a habit:
 _ROLLING = 0.25
-_BILINGUAL = 0.3
+_BILINGUAL = 0.4
 _NAMING_SPEAKERS = 0.05
 
 _DRAWING = regex.compile(r"\{[^{}]*\\p[1-9][^{}]*\}(?:[^{]|\{(?![^{}]*\\p0)[^{}]*\})*")
@@ -35,14 +45,14 @@ _BRACKETS = regex.compile(rf"({BRACKETS}|(?<=^[-–— ]*)\*[^*\n]{{1,200}}\*)[:
 _BEFORE_OPENING = regex.compile(r"(?r)(?:^|[\p{Sentence_Terminal}…:♩-♬\])）】]|\n[-–—]|^[-–—>]+)[\s\"”»]*$")
 # Arabic subtitles put names in round brackets.
 _OPENING = regex.compile(r" *(?:$|\n(?!\p{Ll})|(?!\p{Arabic})[\p{Lu}\p{Lo}¿¡\"“«「(\[♩-♬-])")
-_NOTE = regex.compile(r"[♩-♬¶🎵🎶]+|^#+(?= |\p{L}.*#$)|(?<= |^#.*)#+$")
+_NOTE = regex.compile(r"[♩-♬¶🎵🎶]+|^#+(?= |.*#$)|(?<=[ \p{Ll}\p{P}])#$")
 _LABEL = regex.compile(
     r"^(?:>>+ ?|[-‐–—] ?)?((?:[\p{Lu}\p{Lo}][\p{L}\p{M}\d.'’#-]{0,15} ?){1,3}+#?\d* ?)(?::(?![/\d\p{Ll}])|：) ?"
 )
 _CAPITALS = regex.compile(r"(?:Ma?c|D[ei]|Dr\.? |Mrs?\.? )?\p{Lu}[\p{Lu}.'’][\p{Lu}\p{M}\d .'’#-]*")
 _NEW_SPEAKER = regex.compile(r"^>>+ ?")
-_LINK = regex.compile(r"(?:https?://|www\.)[!-~]+|\b[\w.]{1,64}@\w+\.[\w.]+", regex.IGNORECASE)
-_DOMAIN = regex.compile(r"\w\.(?:com|org|net)\b|©", regex.IGNORECASE)
+_LINK = regex.compile(r"(?:https?://|www\.)[!-~]+|\b[\w.]{1,64}+@\w+\.[\w.]+", regex.IGNORECASE)
+_ONLY_DOMAIN = regex.compile(r"^(?:©.*|[\w.-]+\.(?:com|org|net))$", regex.MULTILINE)
 _ROLE = regex.compile(
     r"(?:\S+ ){0,2}?(?i:subtit|sub(?:s|bed)\b|caption|(?:re)?sync|transcri|translat|tradu|sous-titr|untertit|übersetz"
     r"|sottotit|legenda[sd]|ondertit|vertal|undertext|översätt|overs[æe]tt|tekst|suomenn|napisy|tłumacz|titulky|překlad"
@@ -63,7 +73,7 @@ def from_cues(cues: Sequence[Cue], language: Language, removals: Removals) -> li
     cues = _with_texts(cues, [_visible(cue.text, removals) for cue in cues])
     cues = _with_texts(cues, _stops_at_the_end([cue.text for cue in cues]))
     cues = _with_texts(cues, _without_repeats(cues, removals))
-    cues = _with_texts(cues, _in_one_language([cue.text for cue in cues], language, removals))
+    cues = _with_texts(cues, _in_one_language(cues, language, removals))
     cues = _with_texts(cues, _without_sounds([cue.text for cue in cues], removals))
     has_stops = is_punctuated([cue.text for cue in cues], language)
     cues = _with_texts(cues, list(_without_asides(cues, has_stops, removals)))
@@ -103,7 +113,7 @@ def _with_texts(cues: Sequence[Cue], texts: Sequence[str]) -> list[Cue]:
     """Give cues their new texts, and drop the lines and cues that are left empty."""
     kept = []
     for cue, text in zip(cues, texts, strict=True):
-        if lines := [line for line in map(clean_line, text.split("\n")) if line.strip("-‐–—: ")]:
+        if lines := [line for line in map(clean_line, text.split("\n")) if line.strip(f"-‐–—: {NEW_TURN}")]:
             kept.append(Cue(cue.start, cue.end, "\n".join(lines)))
     return kept
 
@@ -132,7 +142,8 @@ def _stops_at_the_end(texts: list[str]) -> list[str]:
 def _without_repeats(cues: Sequence[Cue], removals: Removals) -> list[str]:
     """Take out what a cue only shows again: in captions that roll up, or in a second layer of the same words."""
     repeats = [0, *(_repeated(before, cue) for before, cue in pairwise(cues))]
-    rolls = sum(map(bool, repeats)) >= _ROLLING * len(cues)
+    are_changed = [before.text != cue.text for before, cue in pairwise(cues)]
+    rolls = sum(map(bool, compress(repeats[1:], are_changed))) >= _ROLLING * len(cues)
     texts = []
     for index, cue in enumerate(cues):
         length = repeats[index] if rolls or cue.start < cues[index - 1].end else 0
@@ -151,8 +162,9 @@ def _repeated(before: Cue, cue: Cue) -> int:
     return next((len(tail) for tail in tails if text.startswith(f"{tail} ")), 0)
 
 
-def _in_one_language(texts: list[str], language: Language, removals: Removals) -> list[str]:
-    """Take the second language out of a track that has two, if its script is another."""
+def _in_one_language(cues: Sequence[Cue], language: Language, removals: Removals) -> list[str]:
+    """Take the second language out of a track that shows two at once, if its script is another."""
+    texts = [cue.text for cue in cues]
     script = script_of(language.tag)
     try:
         own = regex.compile("|".join(rf"\p{{Script={name}}}" for name in _LETTERS_OF.get(script, script).split()))
@@ -165,12 +177,15 @@ def _in_one_language(texts: list[str], language: Language, removals: Removals) -
     def is_foreign(line: str) -> bool:
         return bool(other.search(line) or (WORD.search(line) and not own.search(line)))
 
-    lines = [line for text in texts for line in text.split("\n")]
-    foreign = dict.fromkeys(filter(is_foreign, lines))
-    if not _BILINGUAL * len(lines) <= sum(line in foreign for line in lines) <= (1 - _BILINGUAL) * len(lines):
+    lines = [(cue.start, line) for cue in cues for line in cue.text.split("\n")]
+    foreign = {line for _, line in lines if is_foreign(line)}
+    with_foreign = {start for start, line in lines if line in foreign}
+    with_own = {start for start, line in lines if line not in foreign}
+    if len(with_foreign & with_own) < _BILINGUAL * len(with_foreign | with_own):
         return texts
-    for line in filter(foreign.__contains__, lines):
-        removals.note("lines in a second language", line)
+    for _, line in lines:
+        if line in foreign:
+            removals.note("lines in a second language", line)
     return ["\n".join(line for line in text.split("\n") if line not in foreign) for text in texts]
 
 
@@ -206,29 +221,27 @@ def _without_asides(cues: Sequence[Cue], has_stops: bool, removals: Removals) ->
         following = "".join(after.text for after in cues[index + 1 : index + 2] if after.start - cue.end <= _PAUSE_MS)
         is_at_edge = min(index, len(cues) - 1 - index) < _EDGE_CUES
         runs_on = has_stops and not ends_sentence(cue.text) and (cue.text.endswith(COMMAS) or is_lower(following[:1]))
-        if not (is_open or runs_on) and (reason := _why_no_speech(cue.text, is_at_edge, has_stops, following)):
+        reason = "" if runs_on else _why_no_speech(cue.text, is_at_edge, has_stops, following)
+        if reason and (not is_open or (reason == "credits" and opens(cue.text))):
             removals.note(reason, cue.text)
             yield ""
             continue
         kept = []
+        was_open = is_open
         for line, after in pairwise([*cue.text.split("\n"), following]):
-            if (
-                marks_sounds
-                and not is_open
-                and _is_sign(line)
-                and (opens(after) or not regex.match(r"\p{Ll}|\p{Lo}", after))
-            ):
+            if marks_sounds and not is_open and _is_sign(line) and not _carries_on(after):
                 removals.note("sounds and signs in capitals", line)
                 continue
             kept.append(line)
             is_open = has_stops and not (ends_sentence(line) or TRAILS_OFF.search(line) or _NOTE.search(line))
+        is_open = is_open and (was_open or not marks_sounds or not cue.text.isupper())  # a sign needs no stop
         yield "\n".join(kept)
 
 
 def _why_no_speech(text: str, is_at_edge: bool, has_stops: bool, following: str) -> str | None:
     """Why a cue between sentences is left out, if it is."""
     is_sentence = ends_sentence(text)
-    has_address = _LINK.search(text) or _DOMAIN.search(text)
+    has_address = _LINK.search(text) or _ONLY_DOMAIN.search(text)
     lacks_its_stop = has_stops and not is_sentence and (not following or opens(following))
     if (
         is_mostly_address(text)
@@ -237,7 +250,7 @@ def _why_no_speech(text: str, is_at_edge: bool, has_stops: bool, following: str)
     ):
         return "web addresses"
     has_role = not is_sentence and any(_ROLE.match(line.lstrip("-=~* ")) for line in text.split("\n"))
-    is_named = _ROLE_AND_NAME.fullmatch(text) and (not is_sentence or _ROLE.match(text))
+    is_named = _ROLE_AND_NAME.fullmatch(text) and (not (is_sentence or following) or _ROLE.match(text))
     return "credits" if is_at_edge and (has_role or is_named) else None
 
 
@@ -246,6 +259,11 @@ def _is_sign(line: str) -> bool:
     words = DASH.sub("", line)
     is_short = len(words) > _ACRONYM_LETTERS and len(words.split()) <= _SOUND_WORDS
     return is_short and bool(regex.fullmatch(r"\p{Lu}[\p{Lu}\p{M} ]+", words))
+
+
+def _carries_on(line: str) -> bool:
+    """Whether a line may carry on one in capitals: it opens no sentence, and is no sign or new turn."""
+    return line[:1].isalpha() and not (opens(line) or _is_sign(line) or _label(line))
 
 
 def _without_speakers(texts: list[str], removals: Removals) -> list[str]:
@@ -264,9 +282,9 @@ def _without_speakers(texts: list[str], removals: Removals) -> list[str]:
                 is_name = _CAPITALS.fullmatch(name) and not is_lower(before[-1:])
             if found and is_name:
                 removals.note("speakers' names", name)
-                own.append(f"-{line[found.end() :]}")
+                own.append(NEW_TURN + line[found.end() :])
             else:
-                own.append(removals.cut("speakers' names", _NEW_SPEAKER, line, "-"))
+                own.append(removals.cut("speakers' names", _NEW_SPEAKER, line, NEW_TURN))
             before = line
         kept.append("\n".join(own))
     return kept

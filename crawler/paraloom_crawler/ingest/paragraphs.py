@@ -11,7 +11,8 @@ from paraloom_core.text.sentences import ends_sentence
 from paraloom_crawler.ingest.removals import Removals
 
 COMMAS = tuple(",،，、")
-DASH = regex.compile(r"^(\p{Cf}*)[-‐–—－]+(?!\d) ?")  # that opens a speaker's turn
+NEW_TURN = "⁃"  # a dash that cleaning puts in place of a speaker's name
+DASH = regex.compile(r"^(\p{Cf}*)(?:⁃|[-‐–—－]+(?!\d)) ?")  # that opens a speaker's turn
 TRAILS_OFF = regex.compile(r"(?r) ?(?:\.\.\.?|…|[-–—])$")
 WORD = regex.compile(r"[\p{L}\p{M}]+")
 
@@ -110,10 +111,12 @@ class _Breaks:
         word = WORD.search(following)
         first = word[0] if word else ""
         starts_lower = self._has_capitals and is_lower(first[:1])
+        if is_lower(following[0]) and _BEFORE_HYPHEN.match(line):
+            return True
         if TRAILS_OFF.search(line):
             return starts_lower or (following.startswith(("..", "…")) and not first[:1].isupper())
         if DASH.match(following):
-            return starts_lower and not ends_sentence(line)
+            return starts_lower and not following.startswith(NEW_TURN) and not ends_sentence(line)
         if ends_sentence(line):
             last = _LAST_WORD.match(line)
             return bool(last and last[1].lower() in self._abbreviations and self._is_no_opening(first))
@@ -129,7 +132,7 @@ class _Breaks:
 def joined(lines: Sequence[str], removals: Removals) -> str:
     """Join lines, without a speaker's dash, or the dots or dashes that carry a sentence over to the next cue."""
     parts = [DASH.sub(r"\1", lines[0])]
-    if parts[0] != lines[0]:
+    if parts[0] and parts[0] != lines[0] and not lines[0].startswith(NEW_TURN):
         removals.note("speakers' dashes", lines[0])
     for line in lines[1:]:
         mark = _TAKES_UP.match(line)

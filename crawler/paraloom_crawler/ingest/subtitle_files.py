@@ -33,9 +33,11 @@ _FRAMES_A_SECOND = 25  # times only tell where the pauses are, so any usual rate
 _DAMAGE = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RuntimeError, ParseError)
 
 _TIME = r"(?:\d+:)?\d\d?:\d\d?[.,:]\d{1,3}"
-_TIMES = re.compile(rf"\s*(?:\d+ +)?{_TIME}\s*(?:-+>|,)\s*{_TIME}")
+_TIMES = re.compile(rf"\s*(?:\d+ +)?{_TIME}(?:\s*-+>\s*|,){_TIME}")
 _MEANT_AS_TIMES = re.compile(r"\d:\d.{0,20}-->|-->.{0,20}\d:\d")
 _WHISPER_ARROW = re.compile(r"^(\[[\d:.]+) --> ", re.MULTILINE)
+_HEADER = re.compile(r"\s*(?:[\[<{;]|WEBVTT)")
+_FRAME_RATE = re.compile(r"\A\s*\{[01]\}\{\d+\}\d\d(?:[.,]\d+)?\s*\n")
 _SHIELD = "\uffff"  # no character, so no cleaned line has it
 
 
@@ -57,7 +59,7 @@ def subtitle_format(path: Path, text: str) -> str | None:
     for kind in _CUE_A_LINE:  # one such line may stand in any text
         if 2 * sum(bool(get_format_class(kind).guess_format(line)) for line in lines) > len(lines):
             return kind
-    guesses = (get_format_class(kind).guess_format(head) for kind in _WITH_HEADER)
+    guesses = (get_format_class(kind).guess_format(head) for kind in _WITH_HEADER if _HEADER.match(head))
     return next(filter(None, guesses), named)
 
 
@@ -66,7 +68,7 @@ def read_cues(path: Path, text: str, kind: str, removals: Removals) -> list[Cue]
     from pysubs2 import SSAFile
     from pysubs2.formats import get_format_class
 
-    lines = list(map(clean_line, lines_of(_WHISPER_ARROW.sub(r"\1 -> ", text))))
+    lines = list(map(clean_line, lines_of(_respelled(text, kind))))
     if kind in ("srt", "vtt"):
         lines = _shielded(path, lines, kind)
     elif kind in _CUE_A_LINE:
@@ -85,12 +87,27 @@ def read_cues(path: Path, text: str, kind: str, removals: Removals) -> list[Cue]
         events.sort(key=lambda event: event.start)
     cues = []
     for event in events:
-        shown = re.sub(r"\\[Nn]", "\n", event.text).replace(r"\h", " ").replace(_SHIELD, "")
+        shown = event.text.replace(r"\N", "\n").replace(r"\h", " ").replace(_SHIELD, "")
         if event.is_comment:
             removals.note("comments", shown)
         else:
             cues.append(Cue(event.start, event.end, _without_notes(shown, removals) if kind == "vtt" else shown))
     return cues
+
+
+def _respelled(text: str, kind: str) -> str:
+    """Write what a format allows in the one way that pysubs2 reads."""
+    if kind == "whisper_jax":
+        return _WHISPER_ARROW.sub(r"\1 -> ", text)
+    if kind == "microdvd":  # a slash opens a line in italics
+        return re.sub(r"(?<=[}|])/", "", _FRAME_RATE.sub("", text))
+    if kind in ("ass", "ssa"):
+        return text.replace(r"\n", r"\N")
+    if kind == "ttml":
+        rate = int(found[1]) if (found := re.search(r'tickRate="([1-9]\d{0,11})"', text)) else 1
+        text = re.sub(r'="(\d{1,20})t"', lambda ticks: f'="{int(ticks[1]) / rate:.3f}s"', text)
+        return re.sub(r'="(\d+:\d\d:\d\d)(?:[:;]\d+)?"', r'="\1.000"', text).replace(' dur="', ' duration="')
+    return text
 
 
 def _shielded(path: Path, lines: list[str], kind: str) -> list[str]:
@@ -109,8 +126,10 @@ def _shielded(path: Path, lines: list[str], kind: str) -> list[str]:
                 example = "00:01:02.500 --> 00:01:04.000" if kind == "vtt" else "00:01:02,500 --> 00:01:04,000"
                 raise file_error(path, number, f"{quoted(line)} are no times of a cue. Write them like {example}.")
             shielded.append(line)
-        elif kind == "vtt" and not before and _TIMES.match(after) and not _TIMES.match(lines[max(number - 3, 0)]):
+        elif kind == "vtt" and not before and _TIMES.match(after):
             shielded.append("")  # a cue's name
+        elif kind == "vtt" and not before and line.startswith("NOTE"):  # which is no text of an empty cue
+            shielded += [_SHIELD, "", line.replace(":", f":{_SHIELD}")]
         elif line.isdigit() and before and not after:
             shielded.append(line + _SHIELD)
         else:
@@ -121,8 +140,6 @@ def _shielded(path: Path, lines: list[str], kind: str) -> list[str]:
 def _without_notes(text: str, removals: Removals) -> str:
     """Cut a cue of WebVTT at its first empty line. Notes and styles may follow that."""
     shown, *notes = text.split("\n\n")
-    if re.match(r"NOTE\s", shown):
-        shown, notes = "", [shown, *notes]
     for note in notes:
         removals.note("comments", note)
     return shown
