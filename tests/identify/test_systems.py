@@ -3,6 +3,7 @@
 import math
 import pickle
 from collections import Counter
+from difflib import SequenceMatcher
 
 import numpy as np
 import pytest
@@ -21,7 +22,8 @@ from paraloom_identify.systems.catalogue import ablations
 from paraloom_identify.systems.classifiers import BestThreshold, Svm
 from paraloom_identify.systems.estimators import Family, Features, pipeline
 from paraloom_identify.text import sentence_pairs
-from paraloom_identify.text.sentence_forms import in_form
+from paraloom_identify.text.model_formats import FORMATS
+from paraloom_identify.text.sentence_forms import cased_tokens, in_form, longest_runs
 from paraloom_identify.text.sentence_pairs import as_pairs
 from paraloom_identify.text.unit_keys import unit_stream
 from support.corpora import FAMILIES, corpus, made_up
@@ -84,7 +86,7 @@ def test_a_large_svm_is_fitted_on_a_sample_with_both_labels():
 
 def test_forms(nltk_data):
     def form(name):
-        return " ".join(in_form(as_pairs([("The children were happily running.", "")], "en"), name)[0])
+        return " ".join(in_form(as_pairs([("The children were happily running.", "")], "en"), name).lists()[0])
 
     assert form("raw") == "The children were happily running."
     assert form("stem") == "the children were happili run ."
@@ -208,3 +210,23 @@ def test_systems_work_with_the_tools_of_scikit_learn():
 def test_what_cannot_be_fitted(name, pairs, labels, message):
     with pytest.raises(ParaloomError, match=message):
         system(name).fit(pairs, labels)
+
+
+@settings(max_examples=30)
+@given(
+    st.lists(st.text("aB1 .'\n\r\u0301\u200d\u202fกั中国", max_size=12), min_size=2, max_size=2),
+    st.sampled_from(list(FORMATS)),
+)
+def test_sentences_that_are_cut_together_have_the_tokens_that_each_has_alone(pair, number):
+    pairs = as_pairs([pair], "und", FORMATS[number])
+    alone = [[token for token in pairs.tokenizer.tokens(text) if not token.isspace()] for text in pair]
+    together = cased_tokens(pairs).lists()
+    assert [list(map(str.strip, tokens)) for tokens in together] == [list(map(str.strip, tokens)) for tokens in alone]
+
+
+@settings(max_examples=30)
+@given(st.lists(st.lists(st.sampled_from("abc"), max_size=9), min_size=2, max_size=2).map(sorted))
+def test_the_longest_shared_run_is_the_one_that_difflib_finds(pair):
+    run = SequenceMatcher(None, *pair).find_longest_match()
+    found = longest_runs(as_pairs([list(map(" ".join, pair))], "und"))
+    assert found.tolist() == [[run.a, run.a + run.size], [run.b, run.b + run.size]]

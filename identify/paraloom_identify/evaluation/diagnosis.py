@@ -257,7 +257,7 @@ def _sentence_numbers(pairs: Pairs) -> Ints:
     """Number the sentences, equal ones alike. A row for each pair has its two numbers, the lower first."""
     numbers: dict[str, int] = {}
     sentences = []
-    for words, text in zip(pairs.cached(in_form, "word"), pairs.sentences, strict=True):
+    for words, text in zip(pairs.cached(in_form, "word").lists(), pairs.sentences, strict=True):
         key = " ".join(words) or text
         sentences.append(numbers.setdefault(key, len(numbers)))
     return np.sort(np.reshape(sentences, (-1, 2)))

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from scipy.special import expit
+from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
 from paraloom_core.concurrency import Workers
 from paraloom_core.errors import ParaloomError
@@ -56,7 +57,7 @@ class Prediction:
 
 def predictions(model: Model, pairs: Sequence[Pair], progress: Progress) -> list[Prediction]:
     """The model's answer to each pair, in their order."""
-    texts = as_pairs([(pair.sentence1, pair.sentence2) for pair in pairs], model.language)
+    texts = [(pair.sentence1, pair.sentence2) for pair in pairs]
     answers: list[Any] = []
     batches, in_parallel = batched(texts, _PAIRS_AT_ONCE), len(pairs) >= _PARALLEL_FROM
     with Workers() as workers:
@@ -68,7 +69,8 @@ def predictions(model: Model, pairs: Sequence[Pair], progress: Progress) -> list
 
 def _answered(model: Model, texts: list[tuple[str, str]]) -> list[Any]:
     """Each pair's label, probability, score and margin."""
-    margins, probabilities, scores = model.answers(texts)
+    with threadpool_limits(1):  # the other cores have batches of their own
+        margins, probabilities, scores = model.answers(texts)
     if not np.isfinite(margins).all():
         raise ParaloomError("The model's answers are not numbers, so it is damaged. Train it again.")
 

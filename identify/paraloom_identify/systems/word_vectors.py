@@ -12,8 +12,9 @@ from paraloom_core.text.languages import Language
 from paraloom_identify.systems.estimators import Array, Family, Features, Name, Spec, one_of, pipeline
 from paraloom_identify.systems.overlaps import ALL_SIZES, SIZES, UNITS, explain_svm, set_sizes, svm_of
 from paraloom_identify.text import resources
+from paraloom_identify.text.numbered_words import spans
 from paraloom_identify.text.sentence_pairs import Ints, Keys, Matrix, Pairs, UnlabelledText, learnt_from
-from paraloom_identify.text.unit_keys import indexes_in, spans, unit_stream
+from paraloom_identify.text.unit_keys import indexes_in, unit_stream
 
 _ALL_COSINES = "1234"
 _USUAL_SIZE = 200  # dimensions

@@ -1,12 +1,16 @@
 """The forms in which sentences are compared (Eyecioglu, section 3.2)."""
 
 from collections.abc import Callable
-from difflib import SequenceMatcher
 from functools import cache
+from itertools import pairwise
+
+import numpy as np
 
 from paraloom_core.text.languages import Language
+from paraloom_core.text.normalizing import normalized
 from paraloom_identify.text import resources
-from paraloom_identify.text.sentence_pairs import Pairs, by_pair
+from paraloom_identify.text.numbered_words import Words
+from paraloom_identify.text.sentence_pairs import Ints, Pairs, by_pair
 
 # The last two are ParaDetect's: tagged words without its stop words, and of those only the major classes.
 TAGGED_FORMS = ("lemma", "pos", "pos-all", "pos-major", "stopped", "content")
@@ -20,21 +24,25 @@ _MAJOR_CLASSES = {"NN": "n", "VB": "v", "JJ": "a", "RB": "r"}
 _STOP_WORDS = frozenset("a an and as at by for from in is it its of on that the to".split())
 
 
-def cased_tokens(pairs: Pairs) -> list[list[str]]:
+def cased_tokens(pairs: Pairs) -> Words:
     """The words and punctuation marks of each sentence, with their capitals."""
-    cut = cache(lambda text: [token for token in pairs.tokenizer.tokens(text) if not token.isspace()])
-    return list(map(cut, pairs.sentences))
+    # No token reaches over a line's end or back over a space, so each distinct piece between them is cut only once.
+    pieces = Words.of([normalized("NFC", text).replace(" ", "\n ").split("\n") for text in pairs.sentences])
+    cut = Words.of([pairs.tokenizer.tokens("\n".join([*pieces.types, ""]))])
+    line_ends = np.flatnonzero(cut.each(lambda token: token.endswith("\n"), bool)) + 1
+    by_piece = Words(cut.types, cut.numbers, np.append(0, line_ends))
+    return pieces.expanded(by_piece.kept(~by_piece.each(str.isspace, bool)))
 
 
 def tagged(pairs: Pairs) -> list[Tagged]:
     """Folded tokens with their Penn Treebank tags."""
-    tagger, fold = resources.tagger(), _token_folding(pairs)
+    tagger, fold = resources.tagger(), cache(_token_folding(pairs))
 
     @cache
     def tag(tokens: tuple[str, ...]) -> Tagged:
         return [(fold(token), tag) for token, tag in tagger.tag(list(tokens)) if fold(token)]
 
-    return [tag(tuple(tokens)) for tokens in pairs.cached(cased_tokens)]
+    return [tag(tuple(tokens)) for tokens in pairs.cached(cased_tokens).lists()]
 
 
 def major_class(tag: str) -> str | None:
@@ -55,48 +63,68 @@ def check_form(form: str, language: Language) -> None:
         resources.stemmer(language)
 
 
-def in_form(pairs: Pairs, form: str) -> list[list[str]]:
-    """Each sentence as a list of items in this form.
+def in_form(pairs: Pairs, form: str) -> Words:
+    """The sentences in this form.
 
     Every form but `raw` is case-folded. A `token` is a `word` or a punctuation mark. Beyond `FORMS`, `lean` uses
     `rest`, the words outside the longest shared run, and `unshared`, those that the other sentence lacks.
     """
     check_form(form, pairs.language)
     if form == "raw":
-        return [text.split() for text in pairs.sentences]
+        return Words.of([text.split() for text in pairs.sentences])
     if form in ("token", "word"):
-        fold = _token_folding(pairs) if form == "token" else pairs.tokenizer.word
-        return [list(filter(None, map(fold, tokens))) for tokens in pairs.cached(cased_tokens)]
-    if form == "rest":
-        runs = zip(pairs.cached(in_form, "word"), pairs.cached(longest_runs), strict=True)
-        return [words[:start] + words[stop:] for words, (start, stop) in runs]
-    if form == "unshared":
-        return [words for pair in by_pair(pairs.cached(in_form, "word")) for words in _unshared(*pair)]
+        folded = pairs.cached(cased_tokens).changed(_token_folding(pairs) if form == "token" else pairs.tokenizer.word)
+        return folded.kept(folded.each(bool, bool))
     if form == "stem":
-        stem = cache(resources.stemmer(pairs.language))
-        return [list(map(stem, tokens)) for tokens in pairs.cached(in_form, "token")]
-    return [_tagged_form(sentence, form) for sentence in pairs.cached(tagged)]
+        return pairs.cached(in_form, "token").changed(resources.stemmer(pairs.language))
+    if form in TAGGED_FORMS:
+        return Words.of([_tagged_form(sentence, form) for sentence in pairs.cached(tagged)])
+    words = pairs.cached(in_form, "word")
+    if form == "rest":
+        starts, stops = pairs.cached(longest_runs)[words.sentence_of].T
+        return words.kept((words.positions < starts) | (words.positions >= stops))
+    ranks = pairs.cached(_ranks_in_pair)
+    is_in = np.zeros((2, len(ranks)), bool)
+    is_in[words.sentence_of % 2, ranks] = True
+    return words.kept(~(is_in[0] & is_in[1])[ranks])
 
 
-def longest_runs(pairs: Pairs) -> list[_Span]:
-    """For each sentence, where the longest run of words that it shares with the other starts and stops.
+def _ranks_in_pair(pairs: Pairs) -> Ints:
+    """A number for each word: the same within a pair, and rising by the pair and then by the alphabet."""
+    words = pairs.cached(in_form, "word")
+    return np.unique(words.sentence_of // 2 * len(words.types) + words.numbers, return_inverse=True)[1]
+
+
+def spelled(pairs: Pairs) -> list[str]:
+    """Each sentence with one character for each word. The two of a pair compare as their lists of words do."""
+    words, ranks = pairs.cached(in_form, "word"), pairs.cached(_ranks_in_pair)
+    pair_of = words.sentence_of // 2
+    lowest = np.full(len(words.starts) // 2, len(ranks))
+    np.minimum.at(lowest, pair_of, ranks)
+    text = (ranks - lowest[pair_of]).astype("<u4").tobytes().decode("utf-32-le", "surrogatepass")
+    return [text[start:stop] for start, stop in pairwise(words.starts.tolist())]
+
+
+def longest_runs(pairs: Pairs) -> Ints:
+    """A row for each sentence: where the longest run of words that it shares with the other starts and stops.
 
     Sentences on one story often share a name or a quotation, which says little about the rest.
     """
-    return [span for pair in by_pair(pairs.cached(in_form, "word")) for span in _longest_run(*pair)]
+    return np.array([_longest_run(*pair) for pair in by_pair(pairs.cached(spelled))], np.int64).reshape(-1, 2)
 
 
-def _longest_run(first: list[str], second: list[str]) -> list[_Span]:
+def _longest_run(first: str, second: str) -> list[_Span]:
     if first > second:  # of two runs of one length, the same must win whichever sentence comes first
         return _longest_run(second, first)[::-1]
-    matcher = SequenceMatcher(None, first[:MOST_WORDS], second[:MOST_WORDS], autojunk=False)
-    run = matcher.find_longest_match()
-    return [(start, start + run.size) for start in (run.a, run.b)]
-
-
-def _unshared(first: list[str], second: list[str]) -> list[list[str]]:
-    shared = set(first).intersection(second)
-    return [[word for word in words if word not in shared] for words in (first, second)]
+    first, second, run = first[:MOST_WORDS], second[:MOST_WORDS], ""
+    start, stop = 0, 1
+    while stop <= len(first):  # the stretch is always one word longer than the longest run so far
+        if first[start:stop] in second:
+            run = first[start:stop]
+        else:
+            start += 1
+        stop += 1
+    return [(text.find(run), text.find(run) + len(run)) for text in (first, second)]
 
 
 def _tagged_form(sentence: Tagged, form: str) -> list[str]:
@@ -118,4 +146,4 @@ def _tagged_form(sentence: Tagged, form: str) -> list[str]:
 
 def _token_folding(pairs: Pairs) -> Callable[[str], str]:
     """A function that folds a token, be it a word or a punctuation mark."""
-    return cache(lambda token: pairs.tokenizer.word(token) or pairs.tokenizer.fold(token).strip())
+    return lambda token: pairs.tokenizer.word(token) or pairs.tokenizer.fold(token).strip()

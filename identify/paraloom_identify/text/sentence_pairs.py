@@ -6,6 +6,7 @@ and still cuts, tags and counts each sentence once for all systems and folds.
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from copy import copy
+from functools import lru_cache
 from threading import Lock
 from typing import Any, Self, TypeVar
 
@@ -15,6 +16,7 @@ from numpy.typing import NDArray
 from paraloom_core import limits
 from paraloom_core.errors import ParaloomError
 from paraloom_core.text.languages import Language, language_for
+from paraloom_core.text.words import Tokenizer
 from paraloom_identify.text.model_formats import ModelFormat, newest_format
 
 T = TypeVar("T")
@@ -35,7 +37,7 @@ class Pairs:
         self.rows: Ints = np.arange(len(sentences) // 2)
         self.language = language
         self.format = model_format or newest_format()  # which says how the features are computed
-        self.tokenizer = self.format.tokenizer(language)
+        self.tokenizer = _tokenizer(self.format, language.model_dump_json())
         self._cache: dict[Hashable, Any] = {}
         self._locks: dict[Hashable, Lock] = {}
 
@@ -71,6 +73,12 @@ class Pairs:
     def cached_rows(self, compute: Callable[..., Matrix], *arguments: Hashable, **aids: Any) -> Matrix:
         """This part's rows of a table that has a row for every pair."""
         return self.cached(compute, *arguments, **aids)[self.rows]
+
+
+@lru_cache(maxsize=2)
+def _tokenizer(model_format: ModelFormat, language_json: str) -> Tokenizer:
+    """One tokenizer for all batches of pairs, since it remembers the words that it has folded."""
+    return model_format.tokenizer(Language.model_validate_json(language_json))
 
 
 def as_pairs(given: Any, language: str | Language, model_format: ModelFormat | None = None) -> Pairs:

@@ -5,19 +5,20 @@ A key depends on the text alone. What was learnt about it from some pairs theref
 
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import chain
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from pandas import factorize
 from scipy import sparse
 
-from paraloom_core.grouping import distinct
 from paraloom_core.text.normalizing import fingerprint
+from paraloom_identify.text.numbered_words import spans, starts_of
 from paraloom_identify.text.sentence_forms import in_form
 from paraloom_identify.text.sentence_pairs import Ints, Keys, Matrix, Pairs
 
 _HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+_FEW_KEYS = 4096  # a table that starts small stays in the processor's cache
 _word_key = lru_cache(1 << 18)(fingerprint)
 
 
@@ -31,20 +32,22 @@ class UnitStream:
     def only(self, sentences: Ints | list[int]) -> "UnitStream":
         """The units of these sentences."""
         lengths = np.diff(self.starts)[sentences]
-        return UnitStream(self.keys[spans(self.starts[sentences], lengths)], _starts(lengths))
+        return UnitStream(self.keys[spans(self.starts[sentences], lengths)], starts_of(lengths))
 
     def between(self, starts: Ints, stops: Ints) -> "UnitStream":
         """A stretch of each sentence, counted from its own start."""
-        return UnitStream(self.keys[spans(self.starts[:-1] + starts, stops - starts)], _starts(stops - starts))
+        return UnitStream(self.keys[spans(self.starts[:-1] + starts, stops - starts)], starts_of(stops - starts))
 
     def grams(self, size: int) -> "UnitStream":
         """The n-grams of this size within each sentence."""
         lengths = np.maximum(np.diff(self.starts) - size + 1, 0)
-        indexes = spans(self.starts[:-1], lengths)
-        keys = self.keys[indexes]
+        keys = self.keys.copy()
         for step in range(1, size):
-            keys = keys * _HASH_MULTIPLIER + self.keys[step:][indexes]
-        return UnitStream(keys, _starts(lengths))
+            keys *= _HASH_MULTIPLIER
+            keys[:-step] += self.keys[step:]
+        whole_and_cut_off = np.column_stack([lengths, np.diff(self.starts) - lengths])
+        is_whole = np.repeat(np.tile([True, False], len(lengths)), whole_and_cut_off.ravel())
+        return UnitStream(keys[is_whole], starts_of(lengths))
 
 
 @dataclass(frozen=True)
@@ -58,12 +61,7 @@ class Bags:
 
 def unit_stream(pairs: Pairs, unit: str, form: str) -> UnitStream:
     """The units of all sentences in this form. A unit is `w` for words or `c` for characters, then the size n."""
-    size = int(unit[1])
-    if unit[0] == "w":
-        return pairs.cached(_words, form).grams(size)
-    texts = [" ".join(words) for words in pairs.cached(in_form, form)]
-    letters = np.frombuffer("".join(texts).encode("utf-32-le"), np.uint32).astype(np.uint64)
-    return UnitStream(letters, _starts([len(text) for text in texts])).grams(size)
+    return pairs.cached(_words if unit[0] == "w" else _letters, form).grams(int(unit[1]))
 
 
 def bags(pairs: Pairs, unit: str, form: str) -> Bags:
@@ -73,12 +71,13 @@ def bags(pairs: Pairs, unit: str, form: str) -> Bags:
 
 def counted(units: UnitStream) -> Bags:
     """Count the units of each sentence in a stream."""
-    keys = distinct(units.keys)
-    columns = np.searchsorted(keys, units.keys)
-    counts = sparse.csr_matrix(
-        (np.ones(len(units.keys), np.float32), columns, units.starts.copy()),
-        shape=(len(units.starts) - 1, len(keys)),
-    )
+    columns, keys = factorize(units.keys, sort=True, size_hint=_FEW_KEYS)
+    shape = len(units.starts) - 1, len(keys)
+    # One sort of the cells' numbers orders all rows at once, which is far quicker than a sort for each.
+    rows = (np.arange(shape[0]) * len(keys)).astype(np.min_scalar_type(shape[0] * len(keys)))
+    offsets = np.repeat(rows, np.diff(units.starts))
+    columns = np.sort(offsets + columns.astype(rows.dtype)) - offsets
+    counts = sparse.csr_matrix((np.ones(len(columns), np.float32), columns, units.starts.copy()), shape)
     counts.sum_duplicates()
     return Bags(keys, counts[::2], counts[1::2])
 
@@ -107,18 +106,12 @@ def row_sums(matrix: Any) -> Matrix:
     return np.asarray(matrix @ np.ones(matrix.shape[1]))
 
 
-def spans(starts: Ints, lengths: Ints) -> Ints:
-    """The ranges with these starts and lengths, end to end."""
-    indexes: Ints = np.repeat(starts - _starts(lengths)[:-1], lengths) + np.arange(lengths.sum())
-    return indexes
-
-
 def _words(pairs: Pairs, form: str) -> UnitStream:
-    sentences = pairs.cached(in_form, form)
-    keys = np.fromiter(map(_word_key, chain.from_iterable(sentences)), np.uint64)
-    return UnitStream(keys, _starts([len(words) for words in sentences]))
+    words = pairs.cached(in_form, form)
+    return UnitStream(words.each(_word_key, np.uint64), words.starts)
 
 
-def _starts(lengths: Ints | list[int]) -> Ints:
-    """Where each of these lengths starts when they are laid end to end, and then the end."""
-    return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
+def _letters(pairs: Pairs, form: str) -> UnitStream:
+    texts = list(map(" ".join, pairs.cached(in_form, form).lists()))
+    letters = np.frombuffer("".join(texts).encode("utf-32-le"), np.uint32).astype(np.uint64)
+    return UnitStream(letters, starts_of(list(map(len, texts))))
