@@ -66,12 +66,13 @@ def back_up(workspace: Workspace, folder: Path, progress: Progress) -> Backup:
     if not has_id:
         with suppress(StoreError), workspace.store.writing() as connection:  # a full disk must not stop a backup
             give_an_id(connection)
-    with (
-        workspace.alone("backup", wait=True),
-        copying_files(workspace.folder, folder, progress) as (draft, left_out),
-        workspace.store.reading() as source,
-    ):
-        copy_store(source, draft / STORE_FILE, progress)
+    with workspace.alone("backup", wait=True), copying_files(workspace.folder, folder, progress) as (draft, left_out):
+        if isinstance(workspace.store.backend, SQLite):
+            workspace.store.copy_pages_to(draft / STORE_FILE, progress)
+            _date_copy(draft / STORE_FILE)
+        else:
+            with workspace.store.reading() as source:
+                copy_store(source, draft / STORE_FILE, progress)
     return Backup(folder, left_out)
 
 
@@ -201,10 +202,17 @@ def _copy(source: Path, target: Path) -> None:
 
 
 def copy_store(source: sa.Connection, file: Path, progress: Progress) -> None:
+    """Copy any store by its rows, with what its transaction has written so far."""
     Store.create(file)
+    with closing(Store.open(file)) as copy, copy.writing() as target:
+        copy_rows(source, target, progress)
+    _date_copy(file)
+
+
+def _date_copy(file: Path) -> None:
+    """Note in a copy of the store when it was made, and leave it whole without its log."""
     with closing(Store.open(file)) as copy:
         with copy.writing() as target:
-            copy_rows(source, target, progress)
             remember(target, BACKED_UP_AT, time.time())
         copy.checkpoint()
 

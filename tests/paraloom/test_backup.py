@@ -2,10 +2,12 @@
 
 import json
 import os
+import sqlite3
+from contextlib import closing
 
 import pytest
 
-from paraloom import Project
+from paraloom import ParaloomError, Project
 from support.commands import run_in
 from support.projects import add_ratings
 
@@ -54,3 +56,21 @@ def test_a_backup_does_not_depend_on_links(project, tmp_path):
     (tmp_path / "elsewhere/stop.txt").unlink()
     assert files_in(tmp_path / "copy") == {"paraloom.toml", "paraloom.sqlite", "guidelines.md", "stopwords.txt"}
     assert "up (a link to a folder)" in said and "loop (a broken link)" in said and "pipe (not an ordinary" in said
+
+
+def test_a_damaged_store_is_not_passed_off_as_a_backup(project, tmp_path):
+    add_ratings(project, [[1, 2, 3, 4]] * 3)
+    project.backup(tmp_path / "sound")
+    project.close()
+    file = project.folder / "paraloom.sqlite"
+    with closing(sqlite3.connect(file)) as store:
+        (size,) = store.execute("PRAGMA page_size").fetchone()
+        (page,) = store.execute("SELECT rootpage FROM sqlite_schema WHERE name = 'rating_log'").fetchone()
+    with file.open("r+b") as stream:
+        stream.seek((page - 1) * size)
+        stream.write(b"\xff" * size)
+
+    with pytest.raises(ParaloomError, match="seems to be damaged"):
+        project.backup(tmp_path / "damaged")
+
+    assert not (tmp_path / "damaged").exists()

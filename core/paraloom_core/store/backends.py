@@ -13,6 +13,7 @@ import sqlalchemy as sa
 
 from paraloom_core import limits
 from paraloom_core.errors import RESUME, ParaloomError, StoreError, how_to_install
+from paraloom_core.progress import Progress
 from paraloom_core.remedies import Message, Run, SettingName
 from paraloom_core.store import write_log
 
@@ -20,6 +21,7 @@ _WRITE_LOCK = 0x70617261  # any number that other users of the database are unli
 _RETIRED = 1
 _OLDEST_SQLITE = (3, 35)  # the first with RETURNING
 _LOG_BYTES = 4 * limits.MIB  # beyond which SQLite's log is copied into the file, as it would be by default
+_PAGES_AT_ONCE = 4096
 _LOG_OVERHEAD = 32 + 24  # bytes of header in a log of one page
 
 Step = Callable[[sa.Connection], bool]
@@ -206,6 +208,15 @@ def require_sqlite() -> None:
         )
 
 
+def copy_pages(source: sa.Connection, target: sa.Connection, progress: Progress) -> None:
+    """Copy a whole SQLite file into an empty one, as the source's reading transaction sees it."""
+
+    def tell(_status: int, left: int, total: int) -> None:
+        progress("Copying the store", total - left, total)
+
+    _driver(source).backup(_driver(target), pages=_PAGES_AT_ONCE, progress=tell)
+
+
 def _take_write_lock(driver: sqlite3.Connection) -> None:
     deadline = time.monotonic() + limits.STORE_WAIT_SECONDS
     # SQLite's own waiting backs off to 100 ms, and would miss the gaps between an import's batches.
@@ -237,6 +248,7 @@ def _configure(connection: sqlite3.Connection, _record: Any) -> None:
     connection.execute("PRAGMA foreign_keys = ON")
     connection.execute("PRAGMA synchronous = FULL")  # an acknowledged rating survives a power cut
     connection.execute("PRAGMA fullfsync = ON")  # on macOS too, whose plain fsync leaves it in the disk's cache
+    connection.execute("PRAGMA secure_delete = ON")  # a backup copies free pages too, so they hold no deleted text
     connection.execute("PRAGMA wal_autocheckpoint = 0")  # see `_checkpoint`
     connection.execute(f"PRAGMA journal_size_limit = {_LOG_BYTES}")  # so that a larger log is one that has grown
     connection.execute("PRAGMA cache_size = -32000")  # kB; indexes of hashes are read all over

@@ -1,8 +1,10 @@
 """Opening the store, and its two kinds of transaction."""
 
+import sqlite3
 import threading
 import time
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Self
@@ -12,7 +14,8 @@ import sqlalchemy as sa
 from paraloom_core import __version__, limits
 from paraloom_core.errors import ParaloomError, StoreError, file_error
 from paraloom_core.files import replacing
-from paraloom_core.store.backends import RESTORE, Backend, PostgreSQL, SQLite, Step, require_sqlite
+from paraloom_core.progress import Progress
+from paraloom_core.store.backends import RESTORE, Backend, PostgreSQL, SQLite, Step, copy_pages, require_sqlite
 from paraloom_core.store.schema import leases
 
 # Oldest first. Known here so that opening a current project does not have to load Alembic.
@@ -109,6 +112,22 @@ class Store:
         """Make a new SQLite file whole without its log. Closing does so too, but says nothing if the disk is full."""
         with self._connection() as connection:
             connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def copy_pages_to(self, path: Path, progress: Progress) -> None:
+        """Copy an SQLite store as it is at one instant. That would copy damage too, so it is checked meanwhile."""
+        path.touch(0o644)
+        with ThreadPoolExecutor(1) as thread, closing(Store(backend := SQLite(path))) as copy:
+            checking = thread.submit(self._refuse_if_damaged)
+            with self.reading() as source, copy._connection() as target:
+                copy_pages(source, target, progress)
+                backend.start_file(target)
+            copy.checkpoint()
+            checking.result()
+
+    def _refuse_if_damaged(self) -> None:
+        with self.reading() as connection:
+            if connection.exec_driver_sql("PRAGMA quick_check(1)").scalar() != "ok":
+                raise sqlite3.DatabaseError("database disk image is malformed")
 
     def scrub(self, tables: Iterable[sa.Table]) -> bool:
         """Take what was deleted from these tables out of the store's files too. False if that must be tried again."""
