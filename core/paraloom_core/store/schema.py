@@ -99,6 +99,17 @@ outlet_lines = sa.Table(
     sa.Column("articles", sa.Integer, nullable=False),
 )
 
+# Rows that an import has yet to put into the two tables above. See backlog.py.
+key_backlog = sa.Table(
+    "key_backlog",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("target", sa.Text, nullable=False),  # the table's name
+    sa.Column("part", sa.Integer, nullable=False, index=True),  # a range of keys
+    sa.Column("packed_keys", sa.LargeBinary, nullable=False),
+    sa.Column("packed_values", sa.LargeBinary, nullable=False),
+)
+
 sentences = sa.Table(
     "sentences",
     metadata,

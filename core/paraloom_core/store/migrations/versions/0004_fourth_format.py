@@ -19,6 +19,7 @@ def upgrade() -> None:
     _record_completions()
     _add_silver_pairs()
     _add_references()
+    _add_key_backlog()
 
 
 def _give_leases_a_kind() -> None:
@@ -85,6 +86,19 @@ def _add_references() -> None:
         ),
         sa.PrimaryKeyConstraint("sentence_id", name=op.f("pk_sentence_references")),
     )
+
+
+def _add_key_backlog() -> None:
+    op.create_table(
+        "key_backlog",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("target", sa.Text(), nullable=False),
+        sa.Column("part", sa.Integer(), nullable=False),
+        sa.Column("packed_keys", sa.LargeBinary(), nullable=False),
+        sa.Column("packed_values", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_key_backlog")),
+    )
+    op.create_index(op.f("ix_key_backlog_part"), "key_backlog", ["part"])
 
 
 def _keep_imported_samples() -> None:
