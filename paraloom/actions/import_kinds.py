@@ -198,7 +198,10 @@ def import_versions(
     """Add translations, subtitle tracks or retellings of one text.
 
     The subtitles, .txt and .docx files that you name are one set of versions, unless they tell different texts. In a
-    folder, the files of each subfolder are a set. A table has a column for each version, and optionally one named set.
+    folder, the files of each subfolder are a set.
+
+    A table has a column for each version, and optionally one named set; or each version has a table of its own.
+    Rows, and lines that begin with references such as 1:2, are paired as they stand.
     """
     from paraloom_crawler.ingest.version_sets import import_versions
 
@@ -212,7 +215,7 @@ def _preview_versions(
 
     read = VersionImport()
     sets = read_sets(workspace, paths, name, by_name, columns, read, silent)
-    rows = [[name or each.name, *version] for each in sets for version in each.versions]
+    rows = [[name or each.name, version.name, version.text] for each in sets for version in each.versions]
     sizes = f"Sets: {len(sets):,}. Versions: {len(rows):,}."
     notes = [*_as_read(read.columns), sizes, *read.notes[:_LINES_SHOWN]]
     return Preview(["Set", "Version", "Text"], rows[: PREVIEW_ROWS + 1], notes, left_out=read.left_out.rows())
@@ -414,7 +417,8 @@ _KINDS = (
         _preview_versions,
         "Versions of one text",
         "Translations or subtitles: .txt, .docx, .srt, .vtt or .ass files, a folder for each set, or a table.",
-        {"set": "Set"} | {f"version{number}": f"Version {number}" for number in range(1, 7)},
+        {"set": "Set", "book": "Book", "chapter": "Chapter", "verse": "Verse"}
+        | {f"version{number}": f"Version {number}" for number in range(1, 7)},
         takes_folders=True,
     ),
     ImportKind(

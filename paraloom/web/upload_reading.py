@@ -23,10 +23,12 @@ from paraloom_core.tables.reading import TABLE_EXTENSIONS, Table, read_table
 from paraloom_core.text.normalizing import clean_line
 from paraloom_core.workspace import Workspace
 from paraloom_crawler.ingest.subtitle_files import SUBTITLE_FORMATS
+from paraloom_crawler.ingest.version_files import USFM_EXTENSIONS
+from paraloom_crawler.ingest.version_tables import REFERENCE_COLUMNS
 
 _CELL_CHARACTERS = 160
 _COLUMNS_OFFERED = 200
-_ONLY_VERSIONS = {".docx", *SUBTITLE_FORMATS}
+_ONLY_VERSIONS = {".docx", *USFM_EXTENSIONS, *SUBTITLE_FORMATS}
 _PAGES = {".html", ".htm", ".xhtml", ".warc", ".rss", ".atom"}
 _PLAIN_TEXT = {".txt", ".text"}
 
@@ -118,7 +120,7 @@ def _likeliest_kind(files: list[Path], table: Table | None, scale: RatingScale) 
     if table:
         if table.has_text or "annotator" in table.columns:
             return "ratings" if "annotator" in table.columns or score_columns(table, scale) else "pairs"
-        return "articles"
+        return "versions" if "verse" in table.unread_columns(REFERENCE_COLUMNS) else "articles"
     if _ONLY_VERSIONS & set(map(extension, files)):
         return "versions"
     side_by_side = Counter(file.parent for file in files).values()

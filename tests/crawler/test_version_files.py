@@ -10,7 +10,7 @@ from paraloom_core import limits
 from paraloom_core.files import expecting
 from paraloom_core.text.languages import Language
 from paraloom_crawler.ingest.removals import Removals
-from paraloom_crawler.ingest.version_files import read_version, read_version_table
+from paraloom_crawler.ingest.version_files import read_version
 from support.commands import run_in
 from support.projects import exported
 
@@ -89,7 +89,7 @@ the tide turns.
 
 def read(tmp_path, name, content, language=ENGLISH):
     (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-    return read_version(tmp_path / name, language, Removals()).split("\n\n")
+    return [row.text for row in read_version(tmp_path / name, language, Removals())]
 
 
 def srt(*cues):
@@ -147,7 +147,8 @@ def test_a_word_file_is_read_with_its_tables_and_with_changes_accepted(tmp_path)
     document.add_table(1, 1).cell(0, 0).text = "They slept."
     document.sections[0].header.paragraphs[0].text = "Draft"
     document.save(tmp_path / "a.docx")
-    assert read_version(tmp_path / "a.docx", ENGLISH, Removals()) == "The man rowed.\n\nThey slept."
+    rows = read_version(tmp_path / "a.docx", ENGLISH, Removals())
+    assert [row.text for row in rows] == ["The man rowed.", "They slept."]
 
 
 @pytest.mark.parametrize(
@@ -167,25 +168,6 @@ def test_a_bad_file_is_named_and_nothing_is_stored(project, tmp_path, monkeypatc
     with pytest.raises(ParaloomError, match=message):
         project.import_versions(tmp_path / "good", *files[2:])
     assert project.status().articles == 0
-
-
-TABLE = """book;verse;Old;New;set
-Ferry;Fer 1:1;The man rowed across.;A man took the boat over.;one
-Ferry;Fer 1:2;They slept.;;
-Ferry;Fer 2:1;Morning came at last.;At last it was day.;two
-"""
-
-
-def test_a_table_has_a_column_for_each_version(tmp_path):
-    (file,) = write(tmp_path, {"verses.csv": TABLE})
-    sets, understood = read_version_table(file, ENGLISH, None, Removals())
-    assert sets == {
-        "one": {"Old": "The man rowed across.\n\nThey slept.", "New": "A man took the boat over."},
-        "two": {"Old": "Morning came at last.", "New": "At last it was day."},
-    }
-    assert understood == "set, version1 (Old), version2 (New); not used: book, verse"
-    sets, _ = read_version_table(file, ENGLISH, {"set": "book", "version1": "New", "version2": "3"}, Removals())
-    assert {name: list(versions) for name, versions in sets.items()} == {"Ferry": ["New", "Old"]}
 
 
 def write(folder, files):

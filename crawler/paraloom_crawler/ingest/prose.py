@@ -1,14 +1,15 @@
 """The paragraphs of a plain text or a book. Only what is certainly not the text is left out."""
 
-from collections.abc import Sequence
+from itertools import groupby
 
 import regex
 
 from paraloom_core.text.languages import Language
-from paraloom_core.text.normalizing import clean_line, is_lower
+from paraloom_core.text.normalizing import clean_line, clean_text, is_lower
 from paraloom_core.text.sentences import ends_sentence
 from paraloom_crawler.ingest.dialogue import BRACKETS, is_mostly_address, is_sound
 from paraloom_crawler.ingest.paragraphs import COMMAS, is_punctuated, paragraphs
+from paraloom_crawler.ingest.references import Row, referenced_rows, untabbed
 from paraloom_crawler.ingest.removals import Removals, without_markup
 
 _GUTENBERG_START = regex.compile(
@@ -24,13 +25,22 @@ _VERSE_NUMBER = regex.compile(r"^\[?\d{1,3}(?:[:.]\d{1,3})*[].)]? ", regex.M)
 _IN_BRACKETS = regex.compile(rf"[-–— ]*({BRACKETS})")
 
 
-def from_lines(lines: Sequence[str], language: Language, removals: Removals) -> list[str]:
-    """The paragraphs of a text. Its lines may be wrapped, and an empty one is a break."""
-    text = without_markup(_book_itself("\n".join(lines), removals), removals)
+def from_prose(text: str, language: Language, removals: Removals) -> list[Row]:
+    """The verses or paragraphs of a text. Its lines may be wrapped, and an empty one is a break."""
+    text = without_markup(_book_itself(clean_text(untabbed(text)), removals), removals)
     text = removals.cut("notes in brackets", _EDITORS_NOTE, text)
     for italics in _ITALICS.finditer(text):
         removals.note("underscores around italics", italics[0])
     text = removals.cut("page numbers", _PAGE_NUMBER, _ITALICS.sub(r"\1", text), "\n")
+    found = referenced_rows(text, removals) or [Row(None, text)]
+    rows = []
+    for are_verses, group in groupby(found, lambda row: bool(row.reference)):
+        own = list(group)
+        rows += own if are_verses else _paragraphs("\n".join(row.text for row in own), language, removals)
+    return rows
+
+
+def _paragraphs(text: str, language: Language, removals: Removals) -> list[Row]:
     filled = list(filter(None, text.split("\n")))
     if 2 * len(_VERSE_NUMBER.findall(text)) > len(filled):
         text = removals.cut("verse numbers", _VERSE_NUMBER, text, "\n")
@@ -39,7 +49,7 @@ def from_lines(lines: Sequence[str], language: Language, removals: Removals) -> 
         if (reason := _why_no_text(line)) and _stands_alone(before, after):
             removals.note(reason, line)
             kept[index] = ""
-    return paragraphs(kept, language, is_punctuated(filled, language), removals)
+    return [Row(None, each) for each in paragraphs(kept, language, is_punctuated(filled, language), removals)]
 
 
 def _book_itself(text: str, removals: Removals) -> str:

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import count, takewhile
+from itertools import chain, count, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,9 +22,12 @@ from paraloom_core.text.words import Tokenizer
 from paraloom_core.workspace import Workspace
 from paraloom_crawler.ingest.article_store import REMOVED
 from paraloom_crawler.ingest.importing import visible_files
+from paraloom_crawler.ingest.references import Row, text_of
 from paraloom_crawler.ingest.removals import Removals
-from paraloom_crawler.ingest.version_files import is_version_file, is_version_table, read_version, read_version_table
+from paraloom_crawler.ingest.version_files import is_version_file, is_version_table, read_version
 from paraloom_crawler.ingest.version_groups import same_texts
+from paraloom_crawler.ingest.version_parts import in_sets
+from paraloom_crawler.ingest.version_tables import read_version_table, too_few_columns
 
 _ALONE = "no other version of its text"
 _TWICE = "same text as another version"
@@ -44,7 +47,11 @@ class VersionImport:
 
 class _Version(NamedTuple):
     name: str
-    text: str
+    rows: list[Row]
+
+    @property
+    def text(self) -> str:
+        return text_of(self.rows)
 
 
 class _Set(NamedTuple):
@@ -98,25 +105,38 @@ def read_sets(
         raise ParaloomError(OptionName("by_name"), " takes two or more folders, one for each version.")
     found = {folder: _readable_files(folder, report) for folder in folders}
     named = [path for path in paths if path not in found]
-    tables = [path for files in (named, *found.values()) for path in files if is_version_table(path)]
-    found = {folder: [path for path in files if path not in tables] for folder, files in found.items()}
+    tables = _read_tables([path for files in (named, *found.values()) for path in files], columns, report)
+    # A table of one version is grouped as any other file is.
+    rows = {path: own for path, versions in tables.items() for own in versions.values() if len(versions) == 1}
+    whole_sets = {path: versions for path, versions in tables.items() if path not in rows}
+    if not chosen_name and len(rows) == 1 and [*named, *chain(*found.values())] == list(rows):
+        raise too_few_columns(*rows, found=1)
+    found = {folder: [path for path in files if path not in whole_sets] for folder, files in found.items()}
     groups = _by_name(found) if by_name else _by_folder(found)
-    if loose := [path for path in named if path not in tables]:
+    if loose := [path for path in named if path not in whole_sets]:
         groups.append((_common_name(loose), loose))
-    texts = {}
     for done, (_, files) in enumerate(groups):
         progress("Reading sets", done, len(groups))
-        texts |= {path: read_version(path, workspace.language, report.left_out) for path in files}
+        rows |= {path: read_version(path, workspace.language, report.left_out) for path in files if path not in rows}
     if not by_name and not chosen_name:
+        texts = {path: text_of(own) for path, own in rows.items()}
         groups = list(_parted(groups, texts, Tokenizer(workspace.language), report))
-    sets = [
-        _Set(name, list(map(_Version, _telling_names(files), map(texts.__getitem__, files)))) for name, files in groups
+    wholes = [(name, _telling_names(files), [rows[path] for path in files]) for name, files in groups]
+    wholes += [(path.stem, list(versions), list(versions.values())) for path, versions in whole_sets.items()]
+    return [
+        _Set(set_name, [version for version in map(_Version, names, own) if version.rows])
+        for name, names, versions in wholes
+        for set_name, own in in_sets(name, versions, may_divide=not chosen_name).items()
     ]
-    for path in tables:
-        in_table, understood = read_version_table(path, workspace.language, columns, report.left_out)
+
+
+def _read_tables(files: Sequence[Path], columns: Columns, report: VersionImport) -> dict[Path, dict[str, list[Row]]]:
+    """The versions in each of the files that is a table."""
+    tables = {}
+    for path in filter(is_version_table, files):
+        tables[path], understood = read_version_table(path, columns, report.left_out)
         report.columns.append(f"{path.name}: {understood}")
-        sets += [_Set(name, [_Version(*each) for each in own.items() if each[1]]) for name, own in in_table.items()]
-    return sets
+    return tables
 
 
 def _parted(
@@ -244,6 +264,8 @@ def _store(connection: sa.Connection, given: _Set, chosen_name: str | None, repo
             )
         taken.add(outlet)
         values = {"key": key, "outlet": outlet, "text": version.text, "given_story": name}
+        references = [row.reference for row in version.rows]
+        values["row_references"] = references if any(references) else None
         connection.execute(articles.insert().values(**values, stage="new", is_version=True))
     in_set = (articles.c.is_version, articles.c.given_story == name)
     first = connection.scalar(sa.select(sa.func.min(articles.c.id)).where(*in_set))
