@@ -26,11 +26,11 @@ _PATIENCE_SECONDS = 3 if sys.platform == "win32" else 0
 _PAUSE_SECONDS = 0.005
 _MADE_ON_UNIX = 3  # a zip entry's code for its system
 
-_UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
-_UNIT = 4  # bytes that are left out together, so that UTF-16 and UTF-32 stay in step
-_NOT_PLAIN = re.compile(rb"[^\t-~]")
+_SURELY_UTF8 = 5  # continuation bytes in their right places; a code page may have a few by chance
+# A name or two fits several code pages alike, and then these must not win by a hair: José is not JosÈ.
+_RARE, _CLEAR_LEAD = {"mac-roman", "koi8-r", "cp866", "iso8859-5", "iso8859-6"}, 1.4
+# The middle of a long run of ASCII, in fours so that UTF-16 and UTF-32 stay in step without it.
 _PLAIN_RUN = re.compile(rb"(?<=[\t-~]{4})(?:[\t-~]{4}){4,}(?=[\t-~]{4})")
-_EVIDENCE_BYTES = 200_000
 _expected: ContextVar[Sequence[str]] = ContextVar("code_pages", default=("cp1252",))
 
 
@@ -123,27 +123,42 @@ def expecting(code_pages: Sequence[str]) -> Iterator[None]:
 
 def read_text(path: Path, code_pages: Sequence[str] = ()) -> str:
     """Read a whole text file: as Unicode, or else in the code page that fits best, of those given or expected."""
-    import chardet
-
     data = read_bytes(path)
-    usual, *others = code_pages or _expected.get()
-    choices = [*_UNICODE, usual, *others] if others else _UNICODE  # an owner may set one that chardet does not know
-    found = chardet.detect(_evidence(data), include_encodings=choices, no_match_encoding=None, compat_names=False)
     try:
-        text = data.decode(found["encoding"] or usual)
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise file_error(path, line, f"this is not text in {error.encoding}. Save the file as UTF-8 text.") from None
+        text = data.decode("utf-8-sig")  # chardet would take longer over a small file than all the rest of an import
+    except UnicodeDecodeError:
+        text = _decoded(path, data, _encoding_of(data, code_pages or _expected.get()))
     if 100 * text.count("\0") > len(text):
         raise file_error(path, None, "this is not a text file. Save it as UTF-8 text.")
     return text
 
 
-def _evidence(data: bytes) -> bytes:
-    """The part of a file that tells its encoding. chardet weighs only the start, which in a table may be all ASCII."""
-    first = _NOT_PLAIN.search(data)
-    start = max(first.start() // _UNIT - 1, 0) * _UNIT if first else len(data)
-    return _PLAIN_RUN.sub(b"", data[start : start + _EVIDENCE_BYTES])
+def _encoding_of(data: bytes, code_pages: Sequence[str]) -> str:
+    """The encoding of bytes that are not valid UTF-8. If most of them are, it is UTF-8 that has been damaged."""
+    import chardet
+
+    valid = data.decode("utf-8", "ignore")
+    valid_bytes = len(valid.encode())
+    if valid_bytes - len(valid) >= max(len(data) - valid_bytes, _SURELY_UTF8):
+        return "utf-8"
+    # chardet weighs only the start of what it is given, which in a table may be all ASCII.
+    evidence = _PLAIN_RUN.sub(b"", data)
+    choices = ["utf-16", "utf-32", *(code_pages if len(code_pages) > 1 else ())]  # it may not know an owner's own
+    best, *others = chardet.detect_all(
+        evidence, ignore_threshold=True, include_encodings=choices, no_match_encoding=None, compat_names=False
+    )
+    if best["encoding"] in _RARE and others and best["confidence"] < _CLEAR_LEAD * others[0]["confidence"]:
+        best = others[0]
+    return best["encoding"] or code_pages[0]
+
+
+def _decoded(path: Path, data: bytes, encoding: str) -> str:
+    try:
+        return data.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        problem = f"this is not a text file, or this line is not in {encoding} like the rest. Save it as UTF-8 text."
+        raise file_error(path, line, problem) from None
 
 
 @contextmanager

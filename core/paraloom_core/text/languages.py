@@ -117,8 +117,11 @@ def language_for(tag: str, overrides: TextSettings | None = None) -> Language:
 def _code_pages(code: str, script: str) -> tuple[str, ...]:
     """The encodings in which a language's files are saved, besides Unicode. The usual one is first."""
     table = _shipped()["code-pages"]
-    used = [names for names, tags in table.items() if {code, f"{code}-{script}"} & set(tags.split())]
-    return tuple(dict.fromkeys(" ".join(used or ["cp1252", *table]).split()))
+    for wanted in ({code, f"{code}-{script}"}, {script}):
+        used = [names for names, tags in table.items() if wanted & set(tags.split())]
+        if used and code != "und":
+            return tuple(dict.fromkeys(" ".join(used).split()))
+    return tuple(dict.fromkeys(" ".join(["cp1252", *table]).split()))
 
 
 def look_alikes() -> dict[str, list[str]]:
