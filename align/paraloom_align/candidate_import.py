@@ -13,6 +13,7 @@ import numpy as np
 import sqlalchemy as sa
 from numpy.typing import NDArray
 
+from paraloom_align.filters.candidate_pairs import Candidate, PairText, Side
 from paraloom_align.prepare.sentence_features import SentenceFeatures, features_of
 from paraloom_align.search.pool import Sentence, make_pool, shared_words, word_overlap
 from paraloom_align.search.similarity import Similarity
@@ -172,6 +173,19 @@ def _add(store: Store, new: list[_Incoming], tokenizer: Tokenizer, progress: Pro
             added.update(each.incoming.key for each in batch)
             progress("Storing candidates", len(added), len(new))
     return added
+
+
+def as_candidates(loose: Sequence[Pair], tokenizer: Tokenizer) -> dict[int, tuple[Candidate, PairText]]:
+    """Measure pairs as if they were imported, and store nothing. Gives those that have words, by index."""
+    found = {}
+    for each in _measured([_Incoming(index, pair, {}) for index, pair in enumerate(loose)], tokenizer):
+        overlap, ngram_cosine, article_cosine = (each.measures[name] for name in ("similarity", "closeness", "context"))
+        nowhere = (0, 0)
+        candidate = Candidate(nowhere, nowhere, nowhere, (None, None), overlap, ngram_cosine, article_cosine, True)
+        texts = (each.incoming.pair.sentence1, each.incoming.pair.sentence2)
+        sides = (Side(text, own.words, own.template, False) for text, own in zip(texts, each.sides, strict=True))
+        found[each.incoming.key] = candidate, PairText(*sides)
+    return found
 
 
 def _measured(part: list[_Incoming], tokenizer: Tokenizer) -> list[_Measured]:

@@ -195,14 +195,14 @@ def _selection_summary(done: Done[SelectReport]) -> Report:
     {
         "count": Option("How many pairs to add.", int, "Pairs to add", least=1),
         "strategy": Option(
-            "promising goes by an estimate from the text, and learned by the ratings so far as well.",
+            "promising and learned go by an estimate from the text, fitted to the ratings so far.",
             str,
             "How to draw them",
             choices={
                 "promising": Choice(
-                    "Promising", "Likely paraphrases in other words, and near misses, judged from the text."
+                    "Promising", "Likely paraphrases in other words, and near misses. It learns from the ratings."
                 ),
-                "learned": Choice("Learned", "The same, and learning from the ratings so far."),
+                "learned": Choice("Learned", "More of the pairs that word overlap gets wrong, once some are rated."),
                 "balanced": Choice("Balanced", "Evenly from low to high word overlap."),
                 "best": Choice("Best", "The most similar first."),
                 "random": Choice("Random"),
@@ -236,13 +236,7 @@ def select(
     """Move candidates into the rating queue."""
     from paraloom_align.sampling.selecting import select
 
-    seed = project.seed(seed)
-    scorer = None
-    if strategy == "learned":
-        from paraloom.active_learning import project_scorer
-
-        scorer = project_scorer(project.workspace, seed % 2**32, project.progress)
-    return select(project.workspace, count, strategy, seed, keep_junk, balance, scorer, project.progress, dry_run)
+    return select(project.workspace, count, strategy, project.seed(seed), keep_junk, balance, project.progress, dry_run)
 
 
 def _check_rewriting(options: Values) -> None:

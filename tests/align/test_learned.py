@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from paraloom_align.sampling.learned import Scorer, compose_batch
+from paraloom_align.sampling.learned import compose_batch
 from support.commands import run_in
 from support.projects import add_articles, add_ratings, exported, read_jsonl
 from support.sites import story
@@ -23,9 +23,7 @@ def pool(size):
 
 
 def draw(probabilities, overlaps, count, balance=0.5, admit=lambda index: True):
-    return compose_batch(
-        Scorer(None, [0.3, 0.5, 0.7], 3), probabilities, overlaps, count, balance, admit, random.Random(0)
-    )
+    return compose_batch([0.3, 0.5, 0.7], probabilities, overlaps, count, balance, admit, random.Random(0))
 
 
 @pytest.mark.parametrize("balance", [0.2, 0.5, 0.8])

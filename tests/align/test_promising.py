@@ -118,7 +118,7 @@ def test_a_verb_shows_that_a_sentence_without_a_stop_is_whole(project):
 class Pool:
     """Simulated candidates, whose word overlap tells the label well. Every tenth is weak."""
 
-    def __init__(self, size):
+    def __init__(self, size, balance=0.7):
         rng = np.random.default_rng(0)
         overlap = rng.uniform(0.1, 0.6, size)
         paraphrase = 1 / (1 + np.exp(-(12 * (overlap - 0.35) + rng.normal(0, 1.5, size))))
@@ -126,8 +126,8 @@ class Pool:
             Estimate(paraphrase, np.zeros(size)), overlap, np.full(size, 0.5), np.ones(size), np.zeros(size)
         )
         self.pairs = [
-            Estimated(candidate(n, overlap[n]), ("", ""), paraphrase[n], 0, merit, None if n % 10 else "stock sentence")
-            for n, merit in enumerate(utilities(traits).T.tolist())
+            Estimated(candidate(n, overlap[n]), paraphrase[n], 0, merit, None if n % 10 else "stock sentence")
+            for n, merit in enumerate(utilities(traits, balance).T.tolist())
         ]
 
     def read_for(self, tried):
@@ -147,7 +147,7 @@ def overlap_roc_area(pairs):
 
 @pytest.mark.parametrize("balance", [0.2, 0.5, 0.7, 0.9])
 def test_a_batch_meets_the_balance_and_overlap_does_not_give_it_away(balance):
-    pool = Pool(2000)
+    pool = Pool(2000, balance)
     drawn = pool.draw(100, balance)
     assert np.mean([pair.paraphrase for pair in drawn]) == pytest.approx(balance, abs=0.05)
     assert overlap_roc_area(drawn) < 0.72 < 0.79 < overlap_roc_area(pool.pairs)
@@ -190,4 +190,4 @@ def test_curate_sees_what_select_draws_but_the_queue_hides_its_order(paired, tmp
 def test_learned_starts_from_the_estimate_before_any_rating(paired):
     report = paired.select(5, strategy="learned")
     assert report.selected == 5 and "from the text alone" in report.notes[0] and "the aim was 50%" in report.notes[0]
-    assert "Learning begins" in report.notes[1]
+    assert "This is a guess" in report.notes[0]

@@ -86,9 +86,11 @@ class JunkCheck:
     def _usual_faults(self, pool: Sequence[Candidate]) -> list[str]:
         sample = random.Random(0).sample(pool, min(len(pool), _WAIVER_SAMPLE))
         met = Counter[str]()
-        for candidate in sample:
-            met.update(set(self._faults(candidate, read_sides(self._connection, candidate))))
         nearly_all = _WAIVER_SHARE * len(sample)
+        for seen, candidate in enumerate(sample, 1):
+            met.update(set(self._faults(candidate, read_sides(self._connection, candidate))))
+            if max(met.values(), default=0) + len(sample) - seen <= nearly_all:
+                break  # no fault can reach that share any more
         return sorted(fault for fault, times in met.items() if times > nearly_all and times >= _WAIVER_FEWEST)
 
     def _faults(self, candidate: Candidate, sides: Sequence[StoredSentence]) -> Iterator[str]:

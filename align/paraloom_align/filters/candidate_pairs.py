@@ -28,6 +28,7 @@ class Candidate(NamedTuple):
     selected: bool
     bead_probability: float | None = None  # in versions of one text, that the sides stand for each other
     days_apart: int | None = 0  # None if an article has no date, so that it may be on quite another event
+    is_imported: bool = False  # from a file of pairs, so that nothing is known of its articles
 
     @property
     def is_one_story(self) -> bool:
@@ -38,18 +39,18 @@ class Candidate(NamedTuple):
         return self.bead_probability is not None
 
 
-def all_candidates(connection: sa.Connection) -> list[Candidate]:
-    """Every candidate, selected or not, in order of its sentences."""
+def all_candidates(connection: sa.Connection, *conditions: sa.ColumnElement[bool]) -> list[Candidate]:
+    """Every candidate that meets the conditions, selected or not, in order of its sentences."""
     own = candidates.c
     sides = (own.sentence1_id, own.sentence2_id)
     overlap, ngram_cosine, article_cosine = own.similarity, own.closeness, own.context
     bead_probability = sa.case((own.route == ROUTE, own.worth))
     facts = (overlap, ngram_cosine, article_cosine, own.selected, bead_probability)
-    query = sa.select(*sides, *facts, own.route == IMPORTED).order_by(*sides)
+    query = sa.select(*sides, *facts, own.route == IMPORTED).where(*conditions).order_by(*sides)
     for side in sides:
         sentence = sentences.alias()
         query = query.join_from(candidates, sentence, sentence.c.id == side).add_columns(sentence.c.article_id)
-    return _with_origins(connection, connection.execute(query))
+    return _with_origins(connection, connection.execute(query).all())
 
 
 def candidates_of(connection: sa.Connection, found: Sequence[tuple[int, int, float, float, float]]) -> list[Candidate]:
@@ -57,27 +58,28 @@ def candidates_of(connection: sa.Connection, found: Sequence[tuple[int, int, flo
     ids = sorted({id_ for pair in found for id_ in pair[:2]})
     query = sa.select(sentences.c.id, sentences.c.article_id)
     article_of: dict[int, int] = dict(rows_with(connection, query, sentences.c.id, ids))
-    rows = ((*pair, False, None, False, article_of[pair[0]], article_of[pair[1]]) for pair in found)
+    rows = [(*pair, False, None, False, article_of[pair[0]], article_of[pair[1]]) for pair in found]
     return _with_origins(connection, rows)
 
 
-def _with_origins(connection: sa.Connection, rows: Iterable[Sequence[Any]]) -> list[Candidate]:
-    origins = _origins(connection)  # far quicker than joining each candidate with its two articles
+def _with_origins(connection: sa.Connection, rows: Sequence[Sequence[Any]]) -> list[Candidate]:
+    # This is far quicker than joining each candidate with its two articles.
+    origins = _origins(connection, {article for row in rows for article in row[-2:]})
     found = []
     for first, second, *values, is_imported, article1, article2 in rows:
         original1, story1, outlet1, date1 = origins[article1]
         original2, story2, outlet2, date2 = origins[article2]
         days = 0 if is_imported else _days_apart(date1, date2)
         sources = (first, second), (original1, original2), (story1, story2), (outlet1, outlet2)
-        found.append(Candidate._make((*sources, *values, days)))
+        found.append(Candidate._make((*sources, *values, days, bool(is_imported))))
     return found
 
 
-def _origins(connection: sa.Connection) -> dict[int, tuple[Any, ...]]:
+def _origins(connection: sa.Connection, ids: set[int]) -> dict[int, tuple[Any, ...]]:
     """The original, story, outlet and date of each article, by its id."""
     original = sa.func.coalesce(articles.c.copy_of, articles.c.id)
     query = sa.select(articles.c.id, original, story_of(), articles.c.outlet, articles.c.date)
-    return {id_: tuple(facts) for id_, *facts in connection.execute(query)}
+    return {id_: tuple(facts) for id_, *facts in rows_with(connection, query, articles.c.id, sorted(ids))}
 
 
 def _days_apart(first: date | None, second: date | None) -> int | None:

@@ -105,6 +105,8 @@ class Formulaic:
     said_alike: float = 0.45  # of n-gram cosine
 
     def rejects(self, candidate: Candidate, text: PairText, statistics: WordStatistics) -> bool:
+        if candidate.is_imported:  # without articles, nothing tells one event from another
+            return False
         first, second = text.sides
         shared = set(first.words) & set(second.words)
         names_a_topic = first.is_title or second.is_title or statistics.topicality(shared) >= self.topicality

@@ -14,7 +14,6 @@ from paraloom_align.prepare.sentence_features import ensure_key_indexes
 from paraloom_align.prepare.stop_list import read_stop_list
 from paraloom_align.sampling.selecting import next_candidates
 from paraloom_align.sampling.supply import note_running_out, pool_key
-from paraloom_align.search.pairing_rules import rules_named
 from paraloom_core import limits
 from paraloom_core.errors import ParaloomError
 from paraloom_core.records import Pair
@@ -65,13 +64,13 @@ class Curator:
         with self._store.reading() as connection:
             return {"queued": count(connection, pairs, NOT_DROPPED), "dropped": count(connection, rejected)}
 
-    def batch(self) -> list[list[ShownSentence]]:
+    def batch(self, wanted: int = _BATCH) -> list[list[ShownSentence]]:
         """The pairs that `select` would take next. Sampling only reads, so it holds no lock."""
         with self._no_other_run():
             ensure_key_indexes(self._store)
         stop_words = read_stop_list(self._workspace)
         with self._store.reading() as connection:
-            if coming := next_candidates(self._workspace, connection, _BATCH):
+            if coming := next_candidates(self._workspace, connection, min(wanted, _BATCH)):
                 return [[self._shown(connection, id_, stop_words) for id_ in each.sentences] for each in coming]
             key = pool_key(connection, self._workspace.settings)
         with self._store.writing() as connection:
@@ -80,6 +79,8 @@ class Curator:
 
     def partners(self, sentence: int) -> list[ShownSentence]:
         """The likeliest free sentences in the articles that have a candidate with this one's."""
+        from paraloom_align.search.pairing_rules import rules_named  # which loads the search's compiled code
+
         settings = rules_named("tupc", self._workspace.settings.pairing, self._workspace.language.word_scale)
         stop_words = read_stop_list(self._workspace)
         with self._store.reading() as connection:

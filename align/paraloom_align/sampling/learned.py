@@ -1,25 +1,20 @@
-"""The strategy `learned`: sampling by a classifier's probabilities, towards the pairs that word overlap gets wrong."""
+"""The strategy `learned`: sampling by the fitted estimate, towards the pairs that word overlap gets wrong."""
 
 import random
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator
 from functools import cache
 from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit, logit
 
 from paraloom_align.sampling.estimate import Numbers
 from paraloom_align.sampling.shortlist import Estimated, Shortlist
 from paraloom_align.sampling.simple_strategies import Admit
-from paraloom_core.progress import Progress, batched
+from paraloom_align.sampling.utility import Kind
 
-FEWEST_OF_A_KIND = 5  # rated pairs of each label, for a classifier to learn from
-
-_EQUAL_TRUST_AT = 150  # rated pairs, at which the classifier and the estimate count the same
-_SCORED_AT_ONCE = 2000
-_RANDOM_SHARE = 0.15  # or what the classifier overlooks would never be rated
+_FEWEST_TRIED = 100  # so that a small batch has as wide a choice as a usual one
+_RANDOM_SHARE = 0.15  # or what the estimate overlooks would never be rated
 _HARD_SHARES = (0.7, 0.6, 0.5, 0.4, 0.3, 0.2, 0.1)  # of a batch, tried in this order
 _YES_AMONG_HARD = 0.75  # fewer of these turn out to be what was hoped for
 _NEAR_BALANCE = 0.1  # a batch that is off by no more than this will do
@@ -30,69 +25,41 @@ _CANDIDATE_PERCENTILES = (50, 75)
 _PARAPHRASE_PERCENTILES = (15, 50)
 
 
-@dataclass(frozen=True)
-class Scorer:
-    """What the ratings so far have taught."""
-
-    predict: Callable[[Sequence[tuple[str, str]]], Numbers]  # the probability that each pair is a paraphrase
-    overlaps: Sequence[float]  # of the paraphrases that were rated
-    pairs: int  # that it learnt from
-
-    def blend(self, texts: Sequence[tuple[str, str]], estimates: Numbers) -> Numbers:
-        """Average the classifier's log odds with the estimate's. The more ratings, the less the estimate counts."""
-        trust = self.pairs / (self.pairs + _EQUAL_TRUST_AT)
-        blended: Numbers = expit(trust * logit(self.predict(texts)) + (1 - trust) * logit(estimates))
-        return blended
-
-
 def sample_learned(
-    shortlist: Shortlist,
-    scorer: Scorer,
-    wanted: int,
-    balance: float,
-    admit: Admit,
-    rng: random.Random,
-    progress: Progress,
+    shortlist: Shortlist, rated_overlaps: Numbers, wanted: int, balance: float, admit: Admit, rng: random.Random
 ) -> Iterator[tuple[Estimated, str]]:
-    """Yield pairs, each with its `drawn_by`. Weak pairs come into view only when the good ones are used up."""
+    """Yield pairs, each with its `drawn_by`. Weak pairs come into view only when the good ones are used up.
+
+    `rated_overlaps` are those of the paraphrases that were rated.
+    """
     waiting: list[Estimated] = []
     tried = 0
     while wanted:
-        waiting += _rescored(shortlist.read_for(tried + wanted), scorer, progress)
+        waiting += shortlist.read_for(max(tried + wanted, _FEWEST_TRIED))
         if not waiting:
             return
-        waiting.sort(key=lambda pair: (pair.fault_cost, pair.unrelated))
+        waiting.sort(key=lambda pair: (pair.fault_cost(Kind.NEAR_MISS), pair.unrelated))
         size = max(sum(not pair.fault for pair in waiting), wanted)
         view, waiting = waiting[:size], waiting[size:]
-        sampled = _sampled_from(view, scorer, wanted, balance, admit, rng)
+        sampled = _sampled_from(view, rated_overlaps, wanted, balance, admit, rng)
         yield from sampled
         tried += len(view)
         wanted -= len(sampled)
 
 
-def _rescored(pairs: list[Estimated], scorer: Scorer, progress: Progress) -> list[Estimated]:
-    """The pairs with blended probabilities. Near misses and unrelated pairs keep their ratio."""
-    rescored: list[Estimated] = []
-    for batch in batched(pairs, _SCORED_AT_ONCE):
-        progress("Scoring candidates", len(rescored), len(pairs))
-        blended = scorer.blend([pair.texts for pair in batch], np.array([pair.paraphrase for pair in batch]))
-        for pair, paraphrase in zip(batch, blended.tolist(), strict=True):
-            unrelated = pair.unrelated * (1 - paraphrase) / (1 - pair.paraphrase)
-            rescored.append(replace(pair, paraphrase=paraphrase, unrelated=unrelated))
-    return rescored
-
-
 def _sampled_from(
-    view: list[Estimated], scorer: Scorer, wanted: int, balance: float, admit: Admit, rng: random.Random
+    view: list[Estimated], rated_overlaps: Numbers, wanted: int, balance: float, admit: Admit, rng: random.Random
 ) -> list[tuple[Estimated, str]]:
     probabilities = np.array([pair.paraphrase for pair in view])
     overlaps = np.array([pair.candidate.overlap for pair in view])
-    sampled = compose_batch(scorer, probabilities, overlaps, wanted, balance, lambda at: admit(view[at].candidate), rng)
+    sampled = compose_batch(
+        rated_overlaps, probabilities, overlaps, wanted, balance, lambda at: admit(view[at].candidate), rng
+    )
     return [(view[index], drawn_by) for index, drawn_by in sampled.items()]
 
 
 def compose_batch(
-    scorer: Scorer,
+    rated_overlaps: Numbers,
     probabilities: Numbers,
     overlaps: Numbers,
     count: int,
@@ -106,7 +73,7 @@ def compose_batch(
     """
     if not len(probabilities):
         return {}
-    composer = _Composer(scorer, probabilities, overlaps, cache(admit), rng)
+    composer = _Composer(rated_overlaps, probabilities, overlaps, cache(admit), rng)
     tried = []
     for hard_share in _HARD_SHARES:
         batch = composer.batch(count, balance, hard_share)
@@ -123,7 +90,7 @@ class _Composer:
 
     def __init__(
         self,
-        scorer: Scorer,
+        rated_overlaps: Numbers,
         probabilities: Numbers,
         overlaps: Numbers,
         admit: Callable[[int], bool],
@@ -135,7 +102,7 @@ class _Composer:
         likeliest = shuffled[np.argsort(-probabilities[shuffled], kind="stable")]
         # Among crawled candidates even the median shares next to nothing, so the paraphrases set the marks too.
         among_candidates = np.percentile(overlaps, _CANDIDATE_PERCENTILES)
-        among_paraphrases = np.percentile(scorer.overlaps, _PARAPHRASE_PERCENTILES)
+        among_paraphrases = np.percentile(rated_overlaps, _PARAPHRASE_PERCENTILES) if len(rated_overlaps) else 0
         few, many = np.maximum(among_candidates, among_paraphrases)
         self._shuffled, self._likeliest = shuffled, likeliest
         self._hard_yes = likeliest[overlaps[likeliest] < few]

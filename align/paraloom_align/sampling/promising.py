@@ -13,7 +13,7 @@ from paraloom_align.sampling.shortlist import Estimated, Shortlist
 from paraloom_align.sampling.simple_strategies import Admit
 from paraloom_align.sampling.utility import Kind
 
-_SLACK = 3.0  # paraphrases that a batch may be off its balance before only clear cases are taken
+_SLACK = 2.0  # paraphrases that a batch may be off its balance before only clear cases are taken
 _LOW_OVERLAP = 0.3  # under which a paraphrase counts as hard
 _HARD_SHARE = 0.35  # of the paraphrases, at least, have a low overlap
 _OVERLAP_GAP = 0.03  # by which their mean overlap may exceed that of the others
@@ -106,15 +106,15 @@ class _Ranking:
     def add(self, pair: Estimated) -> None:
         self._added += 1
         self._waiting[self._added] = pair
-        for heap, utility in zip(self._heaps, pair.utilities, strict=True):
-            heapq.heappush(heap, _Entry(pair.fault_cost - utility, self._added, 0))
+        for kind, utility in zip(Kind, pair.utilities, strict=True):
+            heapq.heappush(self._heaps[kind], _Entry(pair.fault_cost(kind) - utility, self._added, 0))
 
     def take(self, kind: Kind) -> Estimated:
         """Remove and give one of the best few pairs of this kind."""
         heap = self._heaps[kind]
         best = [self._pop(heap) for _ in range(min(_CHOICE, len(self._waiting)))]
-        least = self._waiting[best[0].number].fault_cost
-        no_weaker = [each for each in best if self._waiting[each.number].fault_cost == least]
+        least = self._waiting[best[0].number].fault_cost(kind)
+        no_weaker = [each for each in best if self._waiting[each.number].fault_cost(kind) == least]
         chosen = self._rng.choice(no_weaker)
         for entry in best:
             if entry is not chosen:

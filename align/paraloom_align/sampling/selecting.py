@@ -4,18 +4,20 @@ import random
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import islice, pairwise
+from itertools import chain, islice, pairwise
 from typing import NamedTuple
 
 import sqlalchemy as sa
 
 from paraloom_align.filters.admission import Admission, JunkCheck, read_sides
-from paraloom_align.filters.candidate_pairs import Candidate, all_candidates, unselected
+from paraloom_align.filters.candidate_pairs import Candidate, all_candidates
 from paraloom_align.filters.word_statistics import read_word_statistics
 from paraloom_align.prepare.sentence_features import ensure_key_indexes
-from paraloom_align.sampling.learned import FEWEST_OF_A_KIND, Scorer, sample_learned
+from paraloom_align.sampling.fitting import Fit, Reader, fit_to_ratings
+from paraloom_align.sampling.forecast import FEWEST_TO_FIT, IS_RATED, forecast_notes
+from paraloom_align.sampling.learned import sample_learned
 from paraloom_align.sampling.promising import sample_promising
-from paraloom_align.sampling.shortlist import Estimated, Shortlist
+from paraloom_align.sampling.shortlist import Estimated, Shortlist, unselected_tiers
 from paraloom_align.sampling.simple_strategies import BAND_EDGES, SIMPLE_STRATEGIES, band_of
 from paraloom_align.sampling.supply import note_running_out, pool_key
 from paraloom_core.errors import ParaloomError
@@ -25,18 +27,21 @@ from paraloom_core.remedies import Add, Message, Run
 from paraloom_core.reports.parts import counted
 from paraloom_core.store.database import Store
 from paraloom_core.store.left_out_sources import RESERVED, TO_USE_RESERVED, reserved_sentences
-from paraloom_core.store.pair_queue import pair_row, queue_pairs
-from paraloom_core.store.pairing_runs import PairingRun, read_pairing_state
+from paraloom_core.store.pair_queue import pair_row, queue_pairs, rated_pairs
+from paraloom_core.store.pairing_runs import read_pairing_state
 from paraloom_core.store.queries import count
 from paraloom_core.store.schema import BY_SENTENCES, candidates, pairs
-from paraloom_core.store.selection_runs import record_selection
+from paraloom_core.store.selection_runs import Forecast, record_selection
+from paraloom_core.store.stored_policy import stored_policy
+from paraloom_core.store.stored_texts import ROUTE
 from paraloom_core.text.words import Tokenizer
 from paraloom_core.workspace import Workspace
 
 # The strategies that go by the estimate, with the share of paraphrases that each aims at unless told otherwise.
 # Of the Turkish Paraphrase Corpus, whose pairs were picked by hand, 56% are paraphrases and 15% debatable.
 _BALANCES = {"promising": 0.7, "learned": 0.5}
-_OFF_BALANCE = 0.1  # a shortfall of paraphrases from which the owner is told how to get more
+_OFF_BALANCE = 0.1  # a distance from the balance at which the owner is told what to change
+_MOST_FITTED = 1000  # rated pairs, the latest; more would add more time than accuracy
 _EXAMPLES = 10
 _PAIRS_A_WRITE = 5000
 
@@ -87,13 +92,12 @@ def select(
     seed: int,
     keep_junk: bool,
     balance: float | None,
-    scorer: Scorer | None,
     progress: Progress,
     dry_run: bool = False,
 ) -> SelectReport:
     """Move up to `wanted` candidates into the queue, or with `dry_run` only report on them.
 
-    `learned` has a scorer once there are enough ratings. Until then it samples as `promising` does.
+    Until enough pairs are rated to fit the estimate, `learned` samples as `promising` does.
     """
     if balance is None:
         balance = _BALANCES.get(strategy, 0)
@@ -101,42 +105,45 @@ def select(
     with workspace.alone("pairing"):
         ensure_key_indexes(workspace.store)
         with workspace.store.reading() as connection:
-            if not (pool := all_candidates(connection)):
+            if not (stored := count(connection, candidates)):
                 raise ParaloomError("There are no candidates to select from. ", Run("pair"))
             queued = count(connection, pairs)
-            last_pairing = read_pairing_state(connection).last_run
-            sampler = _Sampler(workspace, connection, pool, strategy, keep_junk, progress)
+            sampler = _Sampler(workspace, connection, strategy, balance, keep_junk, progress)
             batch = []
-            for sampled in islice(sampler.sample(wanted, balance, scorer, rng), min(wanted, len(pool))):
+            for sampled in islice(sampler.sample(wanted, rng), min(wanted, stored)):
                 first, second = read_sides(connection, sampled.candidate)
                 batch.append((sampled, Pair(None, first.text, second.text)))
                 progress("Selecting pairs", len(batch), wanted)
+            bands = _bands(connection, [sampled.candidate for sampled, _ in batch])
+            for_more, found = _for_more(connection), forecast_notes(connection)
+        estimated = [sampled.estimated for sampled, _ in batch if sampled.estimated]
+        expected = _expected(estimated)
+        fitted_to = sampler.fit.pairs if sampler.fit else 0
+        forecast = Forecast(expected.paraphrases, balance, fitted_to) if expected else None
         if strategy not in ("best", "random"):
             rng.shuffle(batch)  # or else raters could tell from a pair's place what is expected of it
         is_short = len(batch) < wanted
         if not dry_run:
             with workspace.store.writing() as connection:
-                record_selection(connection, keep_junk, sampler.admission.waived)
+                record_selection(connection, keep_junk, sampler.admission.waived, forecast)
             _enqueue(workspace.store, batch)
             if is_short:
                 with workspace.store.writing() as connection:
                     note_running_out(connection, pool_key(connection, workspace.settings))
 
-    estimated = [sampled.estimated for sampled, _ in batch if sampled.estimated]
     weak = Counter(pair.fault for pair in estimated if pair.fault)
-    expected = _expected(estimated)
     lacks_paraphrases = expected and expected.paraphrases < balance - _OFF_BALANCE
-    notes = _notes_on_estimate(expected, balance, weak, strategy, scorer) if expected else []
+    notes = _notes_on_estimate(expected, forecast, weak) + found if expected and forecast else []
     notes += _notes_on_filters(sampler.admission, is_short, keep_junk)
     if is_short or weak or lacks_paraphrases:
-        notes.append(_for_more(last_pairing, pool))
+        notes.append(for_more)
     return SelectReport(
         strategy=strategy,
         seed=seed,
         selected=len(batch),
         queue=queued if dry_run else queued + len(batch),
         left_out=sampler.admission.left_out,
-        bands=_bands(pool, [sampled.candidate for sampled, _ in batch]),
+        bands=bands,
         notes=notes,
         expected=expected,
         weak=weak,
@@ -146,8 +153,8 @@ def select(
 
 def next_candidates(workspace: Workspace, connection: sa.Connection, wanted: int) -> list[Candidate]:
     """What the default `select` would sample next, in that order. Call `ensure_key_indexes` first."""
-    sampler = _Sampler(workspace, connection, all_candidates(connection), "promising", keep_junk=False, progress=silent)
-    coming = sampler.sample(wanted, _BALANCES["promising"], None, random.Random(workspace.settings.seed))
+    sampler = _Sampler(workspace, connection, "promising", _BALANCES["promising"], keep_junk=False, progress=silent)
+    coming = sampler.sample(wanted, random.Random(workspace.settings.seed))
     return [sampled.candidate for sampled in islice(coming, wanted)]
 
 
@@ -158,35 +165,53 @@ class _Sampler:
         self,
         workspace: Workspace,
         connection: sa.Connection,
-        pool: list[Candidate],
         strategy: str,
+        balance: float,
         keep_junk: bool,
         progress: Progress,
     ) -> None:
-        self._pool = pool
         self._strategy = strategy
-        self._progress = progress
-        self._shortlist = statistics = None
+        self._balance = balance
+        self._shortlist = self.fit = statistics = None
         if strategy in _BALANCES:
             progress("Counting words", 0, None)
             statistics = read_word_statistics(connection)
-            tokenizer = Tokenizer(workspace.language)
-            self._shortlist = Shortlist(connection, unselected(pool), tokenizer, statistics, keep_junk)
-        junk = JunkCheck(connection, workspace.language, pool, statistics) if pool and not keep_junk else None
+            reader = Reader(connection, Tokenizer(workspace.language), statistics)
+            self.fit = _fit(reader, strategy, progress)
+            tiers = unselected_tiers(connection)
+            closest = next(tiers)
+            self._pool = all_candidates(connection, candidates.c.selected) + closest
+            self._shortlist = Shortlist(reader, chain([closest], tiers), balance, self.fit, keep_junk)
+        else:
+            self._pool = all_candidates(connection)
+        is_filtered = self._pool and not keep_junk
+        junk = JunkCheck(connection, workspace.language, self._pool, statistics) if is_filtered else None
         self.admission = Admission(connection, junk, reserved_sentences(connection, workspace.settings.export))
 
-    def sample(self, wanted: int, balance: float, scorer: Scorer | None, rng: random.Random) -> Iterator[_Sampled]:
+    def sample(self, wanted: int, rng: random.Random) -> Iterator[_Sampled]:
         """Admitted candidates, in the strategy's order. There may be more than are wanted."""
         admit = self.admission.admit
         if not self._shortlist:
             in_order = SIMPLE_STRATEGIES[self._strategy](self._pool, admit, rng)
             return (_Sampled(candidate, self._strategy) for candidate in in_order)
-        if scorer:
-            learned = sample_learned(self._shortlist, scorer, wanted, balance, admit, rng, self._progress)
+        if self.fit and self._strategy == "learned":
+            learned = sample_learned(self._shortlist, self.fit.overlaps, wanted, self._balance, admit, rng)
             return (_Sampled(pair.candidate, drawn_by, pair) for pair, drawn_by in learned)
         queued = [candidate for candidate in self._pool if candidate.selected]
-        promising = sample_promising(self._shortlist, queued, balance, admit, rng)
+        promising = sample_promising(self._shortlist, queued, self._balance, admit, rng)
         return (_Sampled(pair.candidate, "promising", pair) for pair in promising)
+
+
+def _fit(reader: Reader, strategy: str, progress: Progress) -> Fit | None:
+    """Fit the estimate to the rated pairs that were candidates. `learned` also takes those from elsewhere."""
+    latest = sa.select(pairs.c.id).where(IS_RATED).order_by(pairs.c.id.desc()).limit(_MOST_FITTED)
+    if strategy != "learned":
+        sides = [pairs.c.sentence1_id, pairs.c.sentence2_id]
+        latest = latest.where(sa.exists().where(*(own.in_(sides) for own in candidates.primary_key)))
+    policy = stored_policy(reader.connection)
+    rated = rated_pairs(reader.connection, pairs.c.id.in_(latest.correlate(None)))
+    progress("Learning from the ratings", 0, None)
+    return fit_to_ratings(reader, list(map(policy.labelled, rated)), policy)
 
 
 def _expected(batch: Sequence[Estimated]) -> Expected | None:
@@ -197,18 +222,18 @@ def _expected(batch: Sequence[Estimated]) -> Expected | None:
     return Expected(round(paraphrases, 3), round(1 - paraphrases - unrelated, 3), round(unrelated, 3))
 
 
-def _notes_on_estimate(
-    expected: Expected, balance: float, weak: Counter[str], strategy: str, scorer: Scorer | None
-) -> list[str]:
-    evidence = f"{scorer.pairs:,} rated pairs and the text" if scorer else "the text alone"
+def _notes_on_estimate(expected: Expected, forecast: Forecast, weak: Counter[str]) -> list[str]:
+    evidence = f"{forecast.rated_pairs:,} rated pairs and the text" if forecast.rated_pairs else "the text alone"
     notes = [
-        f"Expected, from {evidence}: {expected.paraphrases:.0%} paraphrases (the aim was {balance:.0%}), "
+        f"Expected, from {evidence}: {expected.paraphrases:.0%} paraphrases (the aim was {forecast.balance:.0%}), "
         f"{expected.near_misses:.0%} near misses and {expected.unrelated:.0%} unrelated."
     ]
-    if strategy == "learned" and not scorer:
-        notes.append(f"Learning begins once {FEWEST_OF_A_KIND} pairs of each label are rated.")
+    if not forecast.rated_pairs:
+        notes[0] += f" This is a guess, which the next draw corrects once {FEWEST_TO_FIT} drawn pairs have a rating."
     if weak:
         notes.append(f"The good candidates ran out. Weak pairs in this batch: {weak.total():,} ({counted(weak)}).")
+    if expected.paraphrases > forecast.balance + _OFF_BALANCE:
+        notes.append("Too few candidates look like misses. For this aim, add some whose sentences are less alike.")
     return notes
 
 
@@ -224,9 +249,10 @@ def _notes_on_filters(admission: Admission, is_short: bool, keep_junk: bool) -> 
     return notes
 
 
-def _for_more(last_pairing: PairingRun | None, pool: Sequence[Candidate]) -> str:
+def _for_more(connection: sa.Connection) -> str:
     """Advice on getting more good candidates, by where those so far came from."""
-    if all(candidate.is_from_versions for candidate in pool):
+    last_pairing = read_pairing_state(connection).last_run
+    if not connection.scalar(sa.select(sa.exists().where(candidates.c.route != ROUTE))):
         return Message("For more, import further versions or texts, then ", Run("pair"))
     if not last_pairing:
         return "For more, import further candidates."
@@ -241,8 +267,9 @@ def _examples(batch: Sequence[Pair]) -> list[tuple[str, str]]:
     return [(pair.sentence1, pair.sentence2) for pair in batch[::step][:_EXAMPLES]]
 
 
-def _bands(pool: Sequence[Candidate], batch: Sequence[Candidate]) -> list[Band]:
-    there = Counter(band_of(candidate.overlap) for candidate in pool if not candidate.selected)
+def _bands(connection: sa.Connection, batch: Sequence[Candidate]) -> list[Band]:
+    overlaps = sa.select(candidates.c.similarity).where(~candidates.c.selected)
+    there = Counter(map(band_of, connection.scalars(overlaps)))
     taken = Counter(band_of(candidate.overlap) for candidate in batch)
     return [Band(low, high, there[band], taken[band]) for band, (low, high) in enumerate(pairwise(BAND_EDGES))]
 

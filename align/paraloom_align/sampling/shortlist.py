@@ -1,40 +1,36 @@
 """The candidates that are worth a close look, with their estimates. Of a large pool, only the best are ever read."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, islice
 
 import numpy as np
 import sqlalchemy as sa
 
-from paraloom_align.filters.candidate_pairs import Candidate, PairText, read_pair_texts
+from paraloom_align.filters.candidate_pairs import Candidate, PairText, all_candidates
 from paraloom_align.filters.pair_filters import quality_fault
-from paraloom_align.filters.word_statistics import WordStatistics
-from paraloom_align.sampling.estimate import (
-    ROUGH_WEIGHTS,
-    WEIGHTS,
-    all_features,
-    coverages,
-    estimate,
-    evenness,
-    stored_features,
-    with_alignment,
-)
-from paraloom_align.sampling.utility import Traits, utilities
+from paraloom_align.sampling.estimate import ROUGH_WEIGHTS, estimate, stored_features, with_alignment
+from paraloom_align.sampling.fitting import Fit, Reader
+from paraloom_align.sampling.utility import Kind, traits_of, utilities
 from paraloom_core import limits
-from paraloom_core.text.words import Tokenizer
+from paraloom_core.store.schema import IMPORTED, candidates
+from paraloom_core.store.stored_texts import ROUTE
 
 LIKELY_UNRELATED = "likely unrelated"
 
 _MOST_UNRELATED = 0.3  # the probability of a 0 or 1, above which a pair is weak
 _WEAK_COST = 100.0  # more than utilities differ, so that no weak pair comes before a good one
 _FILTERED_COST = 2.0  # on top, for a pair that a quality filter rejects
-_GOOD_IN_VIEW = 700  # pairs that are not weak, before the first is sampled
-_MORE_IN_VIEW = 2  # for each candidate that is tried
+_UNRELATED_MISS_COST = 2.0  # in place of those, when a batch has far too many paraphrases
+_CLOSEST = 15_000  # candidates from articles, by n-gram cosine. The others are ranked only when these are used up.
+_FIRST_IN_VIEW = 20  # pairs that are not weak, for each candidate that is tried, so that the first comes soon
+_GOOD_IN_VIEW = 700  # at which that growth ends
+_GOOD_IN_VIEW_OF_A_FIT = 1500  # likewise, as the rough order knows nothing of the ratings
+_MORE_IN_VIEW = 2  # on top of that, for each candidate that is tried
 _MORE_READ = 10  # at most, for the same
 _USUAL_EVENNESS = 0.6  # as a share of the n-gram cosine, until the text is read
 _USUAL_COPYING = 1.2  # as a multiple of the word overlap, likewise
 _AT_ONCE = 250
-_TRAIT_COLUMNS = [list(ROUGH_WEIGHTS).index(name) for name in ("word overlap", "n-gram cosine", "one story")]
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,92 +38,86 @@ class Estimated:
     """A candidate whose text has been read."""
 
     candidate: Candidate
-    texts: tuple[str, str]
     paraphrase: float  # the probability of a score of 3 or more
     unrelated: float  # of 0 or 1
     utilities: list[float]  # as each Kind
     fault: str | None  # what makes it a weak pair
 
-    @property
-    def fault_cost(self) -> float:
-        """What comes off a weak pair's utility."""
+    def fault_cost(self, kind: Kind) -> float:
+        """What comes off a weak pair's utility as this kind."""
         if self.fault is None:
             return 0
-        return _WEAK_COST + (0 if self.fault == LIKELY_UNRELATED else _FILTERED_COST)
+        if self.fault != LIKELY_UNRELATED:
+            return _WEAK_COST + _FILTERED_COST
+        return _UNRELATED_MISS_COST if kind is Kind.CLEAR_MISS else _WEAK_COST
+
+
+def unselected_tiers(connection: sa.Connection) -> Iterator[list[Candidate]]:
+    """Read the unselected candidates in two parts. The first has all that are likely to be sampled."""
+    own = candidates.c
+    is_from_articles = own.route.not_in([ROUTE, IMPORTED])
+    closest_first = sa.select(own.closeness).where(~own.selected, is_from_articles).order_by(own.closeness.desc())
+    least = connection.scalar(closest_first.offset(_CLOSEST).limit(1))
+    is_far = sa.false() if least is None else is_from_articles & (own.closeness < least)
+    yield all_candidates(connection, ~own.selected, ~is_far)
+    if least is not None:
+        yield all_candidates(connection, ~own.selected, is_far)
+
+
+def _roughly_ranked(pool: Sequence[Candidate], balance: float) -> Iterator[Candidate]:
+    """Candidates in order of their best rank as any kind, by what is stored with them."""
+    features = stored_features(pool)
+    expected = with_alignment(estimate(features, ROUGH_WEIGHTS), pool)
+    overlap, ngram_cosine = np.array([(each.overlap, each.ngram_cosine) for each in pool]).T
+    rough = traits_of(
+        features, expected, evenness=_USUAL_EVENNESS * ngram_cosine, copied_share=_USUAL_COPYING * overlap
+    )
+    best_first = np.argsort(-utilities(rough, balance), kind="stable")
+    ranks = np.argsort(best_first)
+    return (pool[index] for index in np.argsort(np.min(ranks, axis=0), kind="stable").tolist())
 
 
 class Shortlist:
     """Estimates more of a pool on demand, in an order that does not depend on how much is asked for."""
 
     def __init__(
-        self,
-        connection: sa.Connection,
-        pool: Sequence[Candidate],
-        tokenizer: Tokenizer,
-        statistics: WordStatistics,
-        keep_junk: bool,
+        self, reader: Reader, tiers: Iterable[Sequence[Candidate]], balance: float, fit: Fit | None, keep_junk: bool
     ) -> None:
         self._read = self._good = 0
-        self._connection = connection
-        self._pool = pool
-        self._tokenizer = tokenizer
-        self._statistics = statistics
+        self._reader = reader
+        self._balance = balance
+        self._fit = fit
         self._keep_junk = keep_junk
-        features = stored_features(pool)
-        overlap, ngram_cosine, is_one_story = features[:, _TRAIT_COLUMNS].T
-        rough = Traits(
-            with_alignment(estimate(features, ROUGH_WEIGHTS), pool),
-            overlap,
-            ngram_cosine,
-            is_one_story,
-            evenness=_USUAL_EVENNESS * ngram_cosine,
-            copied_share=_USUAL_COPYING * overlap,
-        )
-        # Candidates are read in order of their best rank as any kind.
-        best_first = np.argsort(-utilities(rough), kind="stable")
-        ranks = np.argsort(best_first)
-        self._order = np.argsort(np.min(ranks, axis=0), kind="stable")
+        self._coming = chain.from_iterable(_roughly_ranked(tier, balance) for tier in tiers if tier)
 
     def read_for(self, tried: int) -> list[Estimated]:
         """Estimate further candidates, if those so far leave too little choice for a sample that has tried so many."""
         found = []
-        good_wanted = _GOOD_IN_VIEW + _MORE_IN_VIEW * tried
-        most = min(limits.CANDIDATES_ESTIMATED + _MORE_READ * tried, len(self._pool))
-        while self._good < good_wanted and self._read < most:
-            coming = self._order[self._read : self._read + _AT_ONCE]
-            batch = self._estimated([self._pool[index] for index in coming])
+        full_view = (_GOOD_IN_VIEW_OF_A_FIT if self._fit else _GOOD_IN_VIEW) + _MORE_IN_VIEW * tried
+        good_wanted = min(_FIRST_IN_VIEW * (tried + 1), full_view)
+        most = limits.CANDIDATES_ESTIMATED + _MORE_READ * tried
+        while self._good < good_wanted and self._read < most and (coming := list(islice(self._coming, _AT_ONCE))):
+            batch = self._estimated(coming)
             self._read += len(batch)
             self._good += sum(not pair.fault for pair in batch)
             found += batch
         return found
 
     def _estimated(self, batch: list[Candidate]) -> list[Estimated]:
-        texts = read_pair_texts(self._connection, batch, self._tokenizer)
-        covered = [coverages(text, self._statistics) for text in texts]
-        features = all_features(batch, texts, covered)
-        expected = with_alignment(estimate(features, WEIGHTS), batch)
-        overlap, ngram_cosine, is_one_story = features[:, _TRAIT_COLUMNS].T
-        traits = Traits(
-            expected,
-            overlap,
-            ngram_cosine,
-            is_one_story,
-            evenness=np.array([evenness(*both) for both in covered]),
-            share_beyond_names=np.array([min(side.share_beyond_names for side in both) for both in covered]),
-            shorter_words=np.array([len(text.shorter) for text in texts]),
-            copied_share=np.array([text.copied_share for text in texts]),
+        reading = self._reader.read(batch)
+        expected = self._fit.estimate(reading) if self._fit else reading.traits.expected
+        by_kind = utilities(replace(reading.traits, expected=expected), self._balance)
+        rows = by_kind.T.round(6).tolist()  # the last digits differ between computers
+        outcomes = zip(
+            batch, reading.texts, expected.paraphrase.tolist(), expected.unrelated.tolist(), rows, strict=True
         )
-        by_kind = utilities(traits).T.round(6).tolist()  # the last digits differ between computers
-        outcomes = zip(expected.paraphrase.tolist(), expected.unrelated.tolist(), by_kind, strict=True)
-        found = []
-        for candidate, text, (paraphrase, unrelated, utility) in zip(batch, texts, outcomes, strict=True):
-            first, second = text.sides
-            fault = self._fault(candidate, text, unrelated)
-            found.append(Estimated(candidate, (first.text, second.text), paraphrase, unrelated, utility, fault))
-        return found
+        return [
+            Estimated(candidate, paraphrase, unrelated, utility, self._fault(candidate, text, unrelated))
+            for candidate, text, paraphrase, unrelated, utility in outcomes
+        ]
 
     def _fault(self, candidate: Candidate, text: PairText, unrelated: float) -> str | None:
         """What makes the pair weak: a quality filter, or else the estimate."""
-        if not self._keep_junk and (fault := quality_fault(candidate, text, self._statistics)):
+        if not self._keep_junk and (fault := quality_fault(candidate, text, self._reader.statistics)):
             return fault
         return LIKELY_UNRELATED if unrelated > _MOST_UNRELATED and not candidate.is_from_versions else None

@@ -10,7 +10,9 @@ from enum import IntEnum
 
 import numpy as np
 
-from paraloom_align.sampling.estimate import Estimate, Numbers
+from paraloom_align.sampling.estimate import ROUGH_WEIGHTS, Estimate, Numbers
+
+_TRAIT_COLUMNS = [list(ROUGH_WEIGHTS).index(name) for name in ("word overlap", "n-gram cosine", "one story")]
 
 # A good paraphrase is likely to be one, matches throughout, and is spelled alike.
 _PARAPHRASE_COSINE_WEIGHT = 0.8
@@ -29,12 +31,17 @@ _MISS_ONE_STORY_BONUS = 0.4
 
 # A near miss is the better the likelier it is to be a paraphrase, but only while that is in doubt.
 _DOUBT_ENDS = 0.6  # the probability of a paraphrase
+_BELOW_BALANCE = 0.1  # doubt also ends this far below the balance
 _BEYOND_DOUBT_COST = 12  # for each unit beyond that
 _EASY_OVERLAP = 0.33  # above this word overlap, a near miss that proves a paraphrase is an easy one
 _EASY_PARAPHRASE_COST = 8  # for each unit beyond that, times the probability of a paraphrase
 
 # A clear miss must be no paraphrase.
 _CLEAR_MISS_PARAPHRASE_COST = 8  # times the probability that it is one
+
+# However good a pair looks, it must move the batch towards its balance. For each unit of probability:
+_WRONG_MISS_COST = 30  # of a near miss above the balance, and of a clear miss above half of it
+_UNSURE_PARAPHRASE_COST = 3  # of a clear paraphrase below the middle between the balance and 1
 
 # A pair of any kind loses utility as it nears the thresholds of the quality filters.
 _ENOUGH_WORDS = 10  # in the shorter sentence
@@ -64,7 +71,13 @@ class Traits:
     copied_share: Numbers | float = 0.0
 
 
-def utilities(pair: Traits) -> Numbers:
+def traits_of(features: Numbers, expected: Estimate, **of_text: Numbers) -> Traits:
+    """The traits of candidates with these rows of features."""
+    overlap, ngram_cosine, is_one_story = features[:, _TRAIT_COLUMNS].T
+    return Traits(expected, overlap, ngram_cosine, is_one_story, **of_text)
+
+
+def utilities(pair: Traits, balance: float) -> Numbers:
     """The utility of each candidate as each kind: a row for each Kind, and a column for each candidate."""
     paraphrase, overlap = pair.expected.paraphrase, pair.overlap
     as_paraphrase = paraphrase + pair.evenness + _PARAPHRASE_COSINE_WEIGHT * pair.ngram_cosine
@@ -80,7 +93,7 @@ def utilities(pair: Traits) -> Numbers:
         - pair.expected.unrelated
     )
     as_miss = looks_alike + is_related
-    beyond_doubt = _BEYOND_DOUBT_COST * _excess(paraphrase, _DOUBT_ENDS)
+    beyond_doubt = _BEYOND_DOUBT_COST * _excess(paraphrase, min(_DOUBT_ENDS, balance - _BELOW_BALANCE))
     too_easy = _EASY_PARAPHRASE_COST * paraphrase * _excess(overlap, _EASY_OVERLAP)
 
     by_kind = {
@@ -89,6 +102,9 @@ def utilities(pair: Traits) -> Numbers:
         Kind.NEAR_MISS: as_miss + paraphrase - (beyond_doubt + too_easy),
         Kind.CLEAR_MISS: as_miss - _CLEAR_MISS_PARAPHRASE_COST * paraphrase,
     }
+    by_kind[Kind.CLEAR_PARAPHRASE] -= _UNSURE_PARAPHRASE_COST * _excess((1 + balance) / 2, paraphrase)
+    by_kind[Kind.NEAR_MISS] -= _WRONG_MISS_COST * _excess(paraphrase, balance)
+    by_kind[Kind.CLEAR_MISS] -= _WRONG_MISS_COST * _excess(paraphrase, balance / 2)
     too_short = _MISSING_WORD_COST * _excess(_ENOUGH_WORDS, pair.shorter_words)
     too_copied = _COPYING_COST * _excess(pair.copied_share, _HARMLESS_COPYING)
     rows: Numbers = np.array([by_kind[kind] for kind in Kind]) - (too_short + too_copied)
