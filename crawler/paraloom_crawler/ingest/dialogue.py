@@ -205,7 +205,7 @@ def _without_sounds(texts: list[str], removals: Removals) -> list[str]:
             goes = is_marked and is_sound(found[1])
         if not goes:
             return found[0]
-        removals.note("sounds and notes in brackets", found[1])
+        removals.note("sounds in brackets", found[1])
         is_after_name = found[0] != found[1] and text[: found.start()].rstrip()[-1:].isalpha()
         return ":" if is_after_name else ""
 
@@ -241,13 +241,12 @@ def _without_asides(cues: Sequence[Cue], has_stops: bool, removals: Removals) ->
 def _why_no_speech(text: str, is_at_edge: bool, has_stops: bool, following: str) -> str | None:
     """Why a cue between sentences is left out, if it is."""
     is_sentence = ends_sentence(text)
-    has_address = _LINK.search(text) or _ONLY_DOMAIN.search(text)
     lacks_its_stop = has_stops and not is_sentence and (not following or opens(following))
-    if (
-        is_mostly_address(text)
-        or (has_address and lacks_its_stop)
-        or (is_at_edge and not is_sentence and _LINK.search(text))
-    ):
+    if _LINK.search(text):
+        is_advertisement = is_mostly_address(text) or lacks_its_stop or (is_at_edge and not is_sentence)
+    else:
+        is_advertisement = lacks_its_stop and bool(_ONLY_DOMAIN.search(text))
+    if is_advertisement:
         return "web addresses"
     has_role = not is_sentence and any(_ROLE.match(line.lstrip("-=~* ")) for line in text.split("\n"))
     is_named = _ROLE_AND_NAME.fullmatch(text) and (not (is_sentence or following) or _ROLE.match(text))

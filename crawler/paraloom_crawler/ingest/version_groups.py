@@ -56,11 +56,18 @@ def same_texts(
     places = [_single_words(text, tokenizer) for text in texts]
     episodes = list(map(_episode, files))
 
+    is_a_series = None not in episodes and min(Counter(episodes).values()) > 1
+
     @cache
     def anchors(one: int, other: int) -> _Anchors:
         return _anchors(places[one], places[other])
 
+    def agree(one: int, other: int) -> bool:
+        """Whether two files are shown to be one text. Where each episode has several files, their names decide."""
+        return (not is_a_series or episodes[one] == episodes[other]) and anchors(one, other).show_one_text()
+
     def differ(one: int, other: int, groups_of_several: int) -> bool:
+        """Whether they are shown to be two. Less is needed where each, or one, has found a version already."""
         found = anchors(one, other)
         if episodes[one] and episodes[other]:
             if episodes[one] != episodes[other]:
@@ -74,7 +81,7 @@ def same_texts(
 
     groups = [[index] for index in range(len(files))]
     for group, later in combinations(groups, 2):
-        if any(anchors(*pair).show_one_text() for pair in product(group, later)):
+        if any(agree(*pair) for pair in product(group, later)):
             group += later
             later.clear()
     are_several = [len(group) > 1 for group in groups]
