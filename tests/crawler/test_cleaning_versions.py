@@ -39,6 +39,7 @@ def cleaned(texts, tag="en"):
         ["It was\n(or so he said)\nan accident."],
         ["(I never loved him.)"],
         ["<I will never forgive you>."],
+        ["DANGER AHEAD"],
         ["GET OUT\nOF MY HOUSE!"],
         ["The thing about the\nFBI: they never sleep."],
         ["Remember: Anna has the keys."],

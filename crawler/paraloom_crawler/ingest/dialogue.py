@@ -27,8 +27,6 @@ from paraloom_crawler.ingest.paragraphs import (
 from paraloom_crawler.ingest.removals import Removals, without_markup
 from paraloom_crawler.ingest.subtitle_files import Cue
 
-BRACKETS = r"\[[^][]{0,200}\]|\([^()]{0,200}\)|（[^（）]{0,200}）|【[^【】]{0,200}】"
-
 _EDGE_CUES = 3  # at the start and at the end, where credits stand
 _PAUSE_MS = 3000
 _TOUCHING_MS = 100  # between two cues that roll up
@@ -41,7 +39,8 @@ _NAMING_SPEAKERS = 0.05
 
 _DRAWING = regex.compile(r"\{[^{}]*\\p[1-9][^{}]*\}(?:[^{]|\{(?![^{}]*\\p0)[^{}]*\})*")
 _COMMENT = regex.compile(r"\{[^{}]{0,1000}\}")
-_BRACKETS = regex.compile(rf"({BRACKETS}|(?<=^[-–— ]*)\*[^*\n]{{1,200}}\*)[:：]?", regex.MULTILINE)
+_PAIR = r"\[[^][]{0,200}\]|\([^()]{0,200}\)|（[^（）]{0,200}）|【[^【】]{0,200}】"
+_BRACKETS = regex.compile(rf"({_PAIR}|(?<=^[-–— ]*)\*[^*\n]{{1,200}}\*)[:：]?", regex.MULTILINE)
 _BEFORE_OPENING = regex.compile(r"(?r)(?:^|[\p{Sentence_Terminal}…:♩-♬\])）】]|\n[-–—]|^[-–—>]+)[\s\"”»]*$")
 # Arabic subtitles put names in round brackets.
 _OPENING = regex.compile(r" *(?:$|\n(?!\p{Ll})|(?!\p{Arabic})[\p{Lu}\p{Lo}¿¡\"“«「(\[♩-♬-])")
@@ -50,6 +49,7 @@ _LABEL = regex.compile(
     r"^(?:>>+ ?|[-‐–—] ?)?((?:[\p{Lu}\p{Lo}][\p{L}\p{M}\d.'’#-]{0,15} ?){1,3}+#?\d* ?)(?::(?![/\d\p{Ll}])|：) ?"
 )
 _CAPITALS = regex.compile(r"(?:Ma?c|D[ei]|Dr\.? |Mrs?\.? )?\p{Lu}[\p{Lu}.'’][\p{Lu}\p{M}\d .'’#-]*")
+_NAME_IN_CAPITALS = regex.compile(r"^[- ]*\p{L}{0,20}\p{Lu}{3}: \p{Lu}", regex.MULTILINE)
 _NEW_SPEAKER = regex.compile(r"^>>+ ?")
 _LINK = regex.compile(r"(?:https?://|www\.)[!-~]+|\b[\w.]{1,64}+@\w+\.[\w.]+", regex.IGNORECASE)
 _ONLY_DOMAIN = regex.compile(r"^(?:©.*|[\w.-]+\.(?:com|org|net))$", regex.MULTILINE)
@@ -74,9 +74,11 @@ def from_cues(cues: Sequence[Cue], language: Language, removals: Removals) -> li
     cues = _with_texts(cues, _stops_at_the_end([cue.text for cue in cues]))
     cues = _with_texts(cues, _without_repeats(cues, removals))
     cues = _with_texts(cues, _in_one_language(cues, language, removals))
-    cues = _with_texts(cues, _without_sounds([cue.text for cue in cues], removals))
+    with_sounds = [cue.text for cue in cues]
+    cues = _with_texts(cues, _without_sounds(with_sounds, removals))
+    is_for_the_deaf = with_sounds != [cue.text for cue in cues] or any(map(_NAME_IN_CAPITALS.search, with_sounds))
     has_stops = is_punctuated([cue.text for cue in cues], language)
-    cues = _with_texts(cues, list(_without_asides(cues, has_stops, removals)))
+    cues = _with_texts(cues, list(_without_asides(cues, has_stops, is_for_the_deaf, removals)))
     cues = _with_texts(cues, _without_speakers([cue.text for cue in cues], removals))
     lines: list[str] = []
     last_end = 0
@@ -121,7 +123,7 @@ def _with_texts(cues: Sequence[Cue], texts: Sequence[str]) -> list[Cue]:
 def _visible(text: str, removals: Removals) -> str:
     """A cue without what a player does not show."""
     text = without_markup(removals.cut("drawings", _DRAWING, text), removals)
-    return _DIRECTION_MARK.sub("", removals.cut("comments", _COMMENT, text))
+    return str(_DIRECTION_MARK.sub("", removals.cut("comments", _COMMENT, text)))
 
 
 def _stops_at_the_end(texts: list[str]) -> list[str]:
@@ -134,7 +136,7 @@ def _stops_at_the_end(texts: list[str]) -> list[str]:
         if not (parts and _RIGHT_TO_LEFT.search(line) and (is_habit or _LEADING_STOP.match(line))):
             return line
         dash, first, words, last = parts.groups("")
-        return dash + last[::-1] + words + first[::-1]
+        return f"{dash}{last[::-1]}{words}{first[::-1]}"
 
     return ["\n".join(map(turned, text.split("\n"))) for text in texts] if lines else texts
 
@@ -171,7 +173,11 @@ def _in_one_language(cues: Sequence[Cue], language: Language, removals: Removals
     except regex.error:  # the language's script is unknown
         return texts
     # Any language borrows Latin letters, and Japanese has Chinese characters.
-    telltale = {"Latn": r"(?V1)[\p{L}--\p{Latin}--\p{Common}]{2}", "Hans": r"\p{Hiragana}", "Hant": r"\p{Hiragana}"}
+    telltale = {
+        "Latn": r"(?V1)[\p{L}--\p{Latin}--\p{Greek}--\p{Common}]",
+        "Hans": r"\p{Hiragana}",
+        "Hant": r"\p{Hiragana}",
+    }
     other = regex.compile(telltale.get(script, "(?!)"))
 
     def is_foreign(line: str) -> bool:
@@ -204,7 +210,7 @@ def _without_sounds(texts: list[str], removals: Removals) -> list[str]:
             )
             goes = is_marked and is_sound(found[1])
         if not goes:
-            return found[0]
+            return str(found[0])
         removals.note("sounds in brackets", found[1])
         is_after_name = found[0] != found[1] and text[: found.start()].rstrip()[-1:].isalpha()
         return ":" if is_after_name else ""
@@ -212,9 +218,12 @@ def _without_sounds(texts: list[str], removals: Removals) -> list[str]:
     return [_BRACKETS.sub(kept, text) for text in texts]
 
 
-def _without_asides(cues: Sequence[Cue], has_stops: bool, removals: Removals) -> Iterator[str]:
-    """Take out the credits, advertisements and sounds in capitals that stand between sentences."""
-    marks_sounds = has_stops and 2 * sum(cue.text.isupper() for cue in cues) < len(cues)
+def _without_asides(cues: Sequence[Cue], has_stops: bool, is_for_the_deaf: bool, removals: Removals) -> Iterator[str]:
+    """Take out the credits, advertisements and sounds in capitals that stand between sentences.
+
+    Capitals tell of sounds only in a track for the deaf. In any other they are a shout or a translated sign.
+    """
+    capitals_stand_out = has_stops and 2 * sum(cue.text.isupper() for cue in cues) < len(cues)
     is_open = False  # whether a sentence is under way
     for index, cue in enumerate(cues):
         is_open = is_open and cue.start - cues[index - 1].end <= _PAUSE_MS
@@ -229,12 +238,12 @@ def _without_asides(cues: Sequence[Cue], has_stops: bool, removals: Removals) ->
         kept = []
         was_open = is_open
         for line, after in pairwise([*cue.text.split("\n"), following]):
-            if marks_sounds and not is_open and _is_sign(line) and not _carries_on(after):
+            if is_for_the_deaf and capitals_stand_out and not is_open and _is_sign(line) and not _carries_on(after):
                 removals.note("sounds and signs in capitals", line)
                 continue
             kept.append(line)
             is_open = has_stops and not (ends_sentence(line) or TRAILS_OFF.search(line) or _NOTE.search(line))
-        is_open = is_open and (was_open or not marks_sounds or not cue.text.isupper())  # a sign needs no stop
+        is_open = is_open and (was_open or not capitals_stand_out or not cue.text.isupper())  # a sign needs no stop
         yield "\n".join(kept)
 
 

@@ -7,7 +7,7 @@ import regex
 from paraloom_core.text.languages import Language
 from paraloom_core.text.normalizing import clean_line, clean_text, is_lower
 from paraloom_core.text.sentences import ends_sentence
-from paraloom_crawler.ingest.dialogue import BRACKETS, is_mostly_address, is_sound
+from paraloom_crawler.ingest.dialogue import is_mostly_address, is_sound
 from paraloom_crawler.ingest.paragraphs import COMMAS, is_punctuated, paragraphs
 from paraloom_crawler.ingest.references import Row, referenced_rows, untabbed
 from paraloom_crawler.ingest.removals import Removals, without_markup
@@ -22,7 +22,7 @@ _EDITORS_NOTE = regex.compile(
 _ITALICS = regex.compile(r"(?<!\w)_(?=[^\s_])((?:[^_\n]|\n(?!\n)){1,2000})(?<=\S)_(?!\w)")
 _PAGE_NUMBER = regex.compile(r"(?<=[\p{L}\p{M},;-])\n\n[-–— \[]*\d{1,4}[-–— \]]*\n\n?(?=\p{Ll})")
 _VERSE_NUMBER = regex.compile(r"^\[?\d{1,3}(?:[:.]\d{1,3})*[].)]? ", regex.M)
-_IN_BRACKETS = regex.compile(rf"[-–— ]*({BRACKETS})")
+_IN_BRACKETS = regex.compile(r"[-–— ]*(\[[^][]{0,200}\]|【[^【】]{0,200}】|[(（][^()（）\s]{0,20}[)）])")
 
 
 def from_prose(text: str, language: Language, removals: Removals) -> list[Row]:

@@ -53,7 +53,7 @@ class Removals:
             self.note(reason, match[0])
             return replacement
 
-        return pattern.sub(replaced, text)
+        return str(pattern.sub(replaced, text))
 
     def rows(self) -> list[list[str]]:
         """Each reason with its count and its examples, the commonest first."""
