@@ -113,8 +113,8 @@ def _unavailable(app: Flask, error: StoreError) -> Response:
 
 def _finished(response: Response) -> Response:
     """Add the headers that every answer has."""
-    for name, value in _HEADERS.items():
-        response.headers.setdefault(name, value)
+    own = set(response.headers.keys())  # `setdefault` builds an exception for each missing one
+    response.headers.extend({name: value for name, value in _HEADERS.items() if name not in own})
     if request.endpoint not in ("static", "pages.warm_up_file"):
         response.headers["Cache-Control"] = "private, no-cache" if "may_be_stored" in g else "no-store"
     is_file = response.direct_passthrough
