@@ -113,17 +113,19 @@ def is_mostly_address(text: str) -> bool:
 
 def _with_texts(cues: Sequence[Cue], texts: Sequence[str]) -> list[Cue]:
     """Give cues their new texts, and drop the lines and cues that are left empty."""
-    kept = []
-    for cue, text in zip(cues, texts, strict=True):
-        if lines := [line for line in map(clean_line, text.split("\n")) if line.strip(f"-‐–—: {NEW_TURN}")]:
-            kept.append(Cue(cue.start, cue.end, "\n".join(lines)))
-    return kept
+    pairs = zip(cues, texts, strict=True)
+    changed = (cue if text == cue.text else Cue(cue.start, cue.end, _tidied(text)) for cue, text in pairs)
+    return [cue for cue in changed if cue.text]
+
+
+def _tidied(text: str) -> str:
+    return "\n".join(line for line in map(clean_line, text.split("\n")) if line.strip(f"-‐–—: {NEW_TURN}"))
 
 
 def _visible(text: str, removals: Removals) -> str:
     """A cue without what a player does not show."""
     text = without_markup(removals.cut("drawings", _DRAWING, text), removals)
-    return str(_DIRECTION_MARK.sub("", removals.cut("comments", _COMMENT, text)))
+    return _tidied(_DIRECTION_MARK.sub("", removals.cut("comments", _COMMENT, text)))
 
 
 def _stops_at_the_end(texts: list[str]) -> list[str]:
@@ -229,7 +231,7 @@ def _without_asides(cues: Sequence[Cue], has_stops: bool, is_for_the_deaf: bool,
         is_open = is_open and cue.start - cues[index - 1].end <= _PAUSE_MS
         following = "".join(after.text for after in cues[index + 1 : index + 2] if after.start - cue.end <= _PAUSE_MS)
         is_at_edge = min(index, len(cues) - 1 - index) < _EDGE_CUES
-        runs_on = has_stops and not ends_sentence(cue.text) and (cue.text.endswith(COMMAS) or is_lower(following[:1]))
+        runs_on = has_stops and (cue.text.endswith(COMMAS) or is_lower(following[:1])) and not ends_sentence(cue.text)
         reason = "" if runs_on else _why_no_speech(cue.text, is_at_edge, has_stops, following)
         if reason and (not is_open or (reason == "credits" and opens(cue.text))):
             removals.note(reason, cue.text)
@@ -249,9 +251,12 @@ def _without_asides(cues: Sequence[Cue], has_stops: bool, is_for_the_deaf: bool,
 
 def _why_no_speech(text: str, is_at_edge: bool, has_stops: bool, following: str) -> str | None:
     """Why a cue between sentences is left out, if it is."""
+    has_link = _LINK.search(text)
+    if not (is_at_edge or has_link or _ONLY_DOMAIN.search(text)):
+        return None
     is_sentence = ends_sentence(text)
     lacks_its_stop = has_stops and not is_sentence and (not following or opens(following))
-    if _LINK.search(text):
+    if has_link:
         is_advertisement = is_mostly_address(text) or lacks_its_stop or (is_at_edge and not is_sentence)
     else:
         is_advertisement = lacks_its_stop and bool(_ONLY_DOMAIN.search(text))
@@ -264,6 +269,8 @@ def _why_no_speech(text: str, is_at_edge: bool, has_stops: bool, following: str)
 
 def _is_sign(line: str) -> bool:
     """Whether a line may tell of a sound or a sign: a few words in capitals, with no mark of speech."""
+    if not line.isupper():
+        return False
     words = DASH.sub("", line)
     is_short = len(words) > _ACRONYM_LETTERS and len(words.split()) <= _SOUND_WORDS
     return is_short and bool(regex.fullmatch(r"\p{Lu}[\p{Lu}\p{M} ]+", words))
@@ -311,5 +318,5 @@ def _speakers(lines: list[str]) -> set[str]:
 
 def _label(line: str) -> regex.Match[str] | None:
     """The word or name before a colon at a line's start, if a new sentence follows it."""
-    found = _LABEL.match(line)
+    found = _LABEL.match(line) if ":" in line or "：" in line else None
     return found if found and not is_lower(line[found.end() :][:1]) else None

@@ -59,7 +59,7 @@ def _book_itself(text: str, removals: Removals) -> str:
     start = found.end() if (found := _GUTENBERG_START.search(text)) else 0
     end = found.start() if (found := _GUTENBERG_END.search(text, start)) else len(text)
     for part in (text[:start], text[end:]):
-        removals.note("Project Gutenberg's header and licence", part)
+        removals.note("Gutenberg's notices", part)
     return text[start:end]
 
 

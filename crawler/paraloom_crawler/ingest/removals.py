@@ -48,6 +48,8 @@ class Removals:
 
     def cut(self, reason: str, pattern: regex.Pattern[str], text: str, replacement: str = "") -> str:
         """Take every match out of a text, and count it."""
+        if not pattern.search(text):  # as for most texts, and far quicker
+            return text
 
         def replaced(match: regex.Match[str]) -> str:
             self.note(reason, match[0])

@@ -121,7 +121,7 @@ def _shielded(path: Path, lines: list[str], kind: str) -> list[str]:
     time = (WebVTTFormat if kind == "vtt" else SubripFormat).TIMESTAMP
     shielded = []
     for number, (before, line, after) in enumerate(zip(["", *lines], lines, [*lines[1:], ""], strict=False), 1):
-        if _TIMES.match(line) or _MEANT_AS_TIMES.search(line):
+        if ":" in line and (_TIMES.match(line) or _MEANT_AS_TIMES.search(line)):
             if len(time.findall(line)) != 2:
                 example = "00:01:02.500 --> 00:01:04.000" if kind == "vtt" else "00:01:02,500 --> 00:01:04,000"
                 raise file_error(path, number, f"{quoted(line)} are no times of a cue. Write them like {example}.")
