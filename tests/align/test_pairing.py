@@ -370,14 +370,13 @@ def test_the_ngram_cosine_equals_its_definition(rows):
 
 @given(st.sampled_from(["tr", "ja", "th"]), st.lists(st.text("aİB1٢ .,'’-中の\u0301\u200dก") | st.text(), max_size=5))
 def test_features_are_the_same_from_the_cache(monkeypatch, tag, texts):
-    monkeypatch.setattr(sentence_features, "_REMEMBERED_CHARACTERS", 30)
+    monkeypatch.setattr(sentence_features, "_REMEMBERED_CHUNKS", 5)
     tokenizer, lines = Tokenizer(language_for(tag)), list(map(clean_line, texts))
-    cache, expected = (
-        sentence_features.FeatureCache(tokenizer),
-        [sentence_features.features_of(line, tokenizer) for line in lines],
-    )
+    marker = sentence_features.Marker(tokenizer)
+    expected = [sentence_features.features_of(line, tokenizer) for line in lines]
+    first, again = marker.mark(lines), marker.mark(lines)
     assert [each.words for each in expected] == list(map(tokenizer.words, lines))
-    assert list(cache.features(lines)) == list(cache.features(lines)) == expected
+    assert first == again == [each.marked for each in expected]
 
 
 def test_words_are_numbered_in_order_of_first_use():

@@ -7,6 +7,7 @@ from itertools import groupby
 
 import sqlalchemy as sa
 
+from paraloom_align.prepare.sentence_features import CAPITALISED, Marker
 from paraloom_core.files import read_text, write_text
 from paraloom_core.store.queries import count, recall, remember
 from paraloom_core.store.schema import IS_ARTICLE, articles, sentences
@@ -24,12 +25,12 @@ def derive_stop_list(texts: Iterable[Iterable[str]], tokenizer: Tokenizer, size:
     """The words found in most articles, except numbers, negations and names. An article is its sentences."""
     spread: Counter[str] = Counter()
     capitalised: Counter[str] = Counter()
+    marker, capital = Marker(tokenizer), CAPITALISED.decode()
     for article in texts:
-        tokens = set(tokenizer.tokens("\n".join(article)))
-        words = set(map(tokenizer.word, tokens))
+        marked = set(b"".join(marker.mark(article)).decode().split(" "))
+        words = set(map(str.lstrip, marked))
         spread.update(words)
-        uncapitalised = {tokenizer.word(token) for token in tokens if not token[0].isupper()}
-        capitalised.update(words - uncapitalised)
+        capitalised.update(words - {word.lstrip() for word in marked if not word.startswith(capital)})
     never = {"", *map(tokenizer.fold, content_words.split())}
     common = [
         word

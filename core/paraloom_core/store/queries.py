@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from importlib import import_module
+from itertools import chain
 from typing import Any
 
 import sqlalchemy as sa
@@ -12,6 +13,7 @@ from paraloom_core.store.schema import state
 Row = sa.Row[*tuple[Any, ...]]
 
 _VALUES_PER_QUERY = 5000
+_ROWS_PER_INSERT = 200
 _RECALL = sa.select(state.c.value).where(state.c.name == sa.bindparam("name"))
 
 
@@ -40,11 +42,17 @@ def insert_tuples(
     connection: sa.Connection, table: sa.Table, rows: list[tuple[Any, ...]], only_new: bool = False
 ) -> None:
     """Insert rows in bulk, straight through the driver. A row has every column but `id`, in the table's order."""
-    if rows:
-        names = [column.name for column in table.c if column.name != "id"]
-        marks = ", ".join(["?" if connection.dialect.name == "sqlite" else "%s"] * len(names))
-        statement = f"INSERT INTO {table.name} ({', '.join(names)}) VALUES ({marks})"
-        connection.exec_driver_sql(f"{statement} ON CONFLICT DO NOTHING" if only_new else statement, rows)
+    columns = [column for column in table.c if column.name != "id"]
+    is_sqlite = connection.dialect.name == "sqlite"
+    head = f"INSERT INTO {table.name} ({', '.join(column.name for column in columns)}) VALUES"
+    marks = f"({', '.join(['?' if is_sqlite else '%s'] * len(columns))})"
+    tail = "ON CONFLICT DO NOTHING" if only_new else ""
+    flags = [index for index, column in enumerate(columns) if is_sqlite and isinstance(column.type, sa.Boolean)]
+    for batch in batched(rows, _ROWS_PER_INSERT):
+        values = list(chain.from_iterable(batch))
+        for index in flags:  # the driver takes many times as long over a bool as over an int
+            values[index :: len(columns)] = map(int, values[index :: len(columns)])
+        connection.exec_driver_sql(f"{head} {', '.join([marks] * len(batch))} {tail}", tuple(values))
 
 
 def insert_new(connection: sa.Connection, table: sa.Table, rows: Sequence[Mapping[str, Any]]) -> None:

@@ -69,7 +69,10 @@ def normalized(form: Literal["NFC", "NFKC"], text: str) -> str:
 
 def fingerprint(*parts: str) -> int:
     """A 63-bit key for the parts, the same in every run and for NFC and NFD."""
-    data = normalized("NFC", "\0".join(parts)).encode()
+    return bytes_key(normalized("NFC", "\0".join(parts)).encode())
+
+
+def bytes_key(data: bytes) -> int:
     return int.from_bytes(hashlib.blake2b(data, digest_size=8).digest()) >> 1
 
 
