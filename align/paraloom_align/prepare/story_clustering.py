@@ -6,21 +6,28 @@ joining one pair at a time would.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from itertools import count
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 
-from paraloom_align.search.kernels import Doubles, Floats, Ints, Longs, kernel, offer, packed, partner_in, unpacked
+from paraloom_align.search.kernels import (
+    Doubles,
+    Floats,
+    Ints,
+    Longs,
+    in_batches,
+    kernel,
+    offer,
+    packed,
+    partner_in,
+    unpacked,
+)
 from paraloom_align.search.pool import UNKNOWN, number_words
-from paraloom_core.concurrency import in_threads
 from paraloom_core.grouping import distinct
-
-N = TypeVar("N", bound=np.generic)
 
 _HALF_WEIGHT_AT = 100  # words into the article
 _STEM_LETTERS = 5
@@ -63,17 +70,12 @@ def article_neighbours(openings: Sequence[Opening], days: int) -> Neighbours:
     postings = _heaviest(keys.T.tocsr(), _POSTINGS)
     day = np.array([opening.day for opening in openings])
     new = np.flatnonzero([opening.is_new for opening in openings])
-    shortlists = _in_batches(partial(_shortlist, keys, postings, day, days), new)
+    shortlists = in_batches(partial(_shortlist, keys, postings, day, days), new, _AT_ONCE)
     pairs = unpacked(distinct(shortlists))
-    cosines = _in_batches(partial(_cosines, vectors), pairs)
+    cosines = in_batches(partial(_cosines, vectors), pairs, _AT_ONCE)
     ids = np.array([opening.article for opening in openings], np.int64)
     is_close = cosines >= _LEAST_COSINE
     return Neighbours(ids[pairs[is_close]], cosines[is_close])
-
-
-def _in_batches(work: Callable[[Longs], NDArray[N]], items: Longs) -> NDArray[N]:
-    batches = np.array_split(items, len(items) // _AT_ONCE + 1)
-    return np.concatenate(in_threads([partial(work, batch) for batch in batches], lambda done: None))
 
 
 def _cosines(vectors: sparse.csr_array, pairs: Longs) -> Doubles:

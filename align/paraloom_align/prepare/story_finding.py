@@ -10,11 +10,11 @@ import sqlalchemy as sa
 
 from paraloom_align.prepare.story_clustering import Neighbours, Opening, article_neighbours, cluster
 from paraloom_align.search.date_windows import (
+    Columns,
     DateWindow,
     PackedArticle,
     SentenceReader,
     are_many,
-    columns_of,
     plan_windows,
 )
 from paraloom_core.concurrency import Workers
@@ -43,7 +43,7 @@ def find_stories(store: Store, window_days: int, workers: Workers, progress: Pro
     total = sum(window.articles for window in windows)
     if windows:
         progress("Finding stories", done, total)
-    found = workers.map(partial(article_neighbours, days=days), _openings(store, windows), are_many(windows))
+    found = workers.map(partial(_neighbours, days=days), _read(store, windows), are_many(windows))
     for window, neighbours in zip(windows, found, strict=True):
         with store.reading() as connection:
             stories = _stories(connection, window, neighbours)
@@ -97,21 +97,23 @@ def _follow_originals(store: Store) -> None:
             connection.execute(articles.update().where(which, own.story.is_distinct_from(story)).values(story=story))
 
 
-def _openings(store: Store, windows: list[DateWindow]) -> Iterator[list[Opening]]:
-    reader = SentenceReader(store, [sentences.c.length])
-    for window in windows:
-        packed = reader.read(window)
-        yield list(_openings_of(packed)) if packed else []
+def _read(store: Store, windows: list[DateWindow]) -> Iterator[list[PackedArticle]]:
+    yield from map(SentenceReader(store, [sentences.c.length]).read, windows)
+
+
+def _neighbours(packed: list[PackedArticle], days: int) -> Neighbours:
+    """Search a date window, in a worker."""
+    return article_neighbours(list(_openings_of(packed)) if packed else [], days)
 
 
 def _openings_of(packed: list[PackedArticle]) -> Iterator[Opening]:
     """Each article's sentences, as far as they begin within its first words."""
-    sizes, (_, lengths), words = columns_of(packed)
+    columns = Columns(packed)
+    _, lengths = columns.numbers
     words_before = lengths.cumsum() - lengths
-    starts = sizes.cumsum() - sizes
-    ends = np.minimum(np.searchsorted(words_before, words_before[starts] + _OPENING_WORDS), starts + sizes)
-    for (origin, _, _), start, end in zip(packed, starts.tolist(), ends.tolist(), strict=True):
-        yield Opening(origin.article, origin.outlet, origin.day, origin.is_new, b" ".join(words[start:end]))
+    words_before -= np.repeat(words_before[columns.starts], columns.sizes)
+    for (origin, _, _), words in zip(packed, columns.words(words_before < _OPENING_WORDS), strict=True):
+        yield Opening(origin.article, origin.outlet, origin.day, origin.is_new, b" ".join(words))
 
 
 def _stories(connection: sa.Connection, window: DateWindow, neighbours: Neighbours) -> dict[int, list[int]]:

@@ -62,6 +62,7 @@ def _within_stories(search: Search) -> Longs:
     if search.bounds.keep_all or not search.rules.search_stories or not len(wanted):
         return search.found[:0]
     wanted = wanted[np.argsort(story[wanted], kind="stable")]  # a story's words then stay in the processor's cache
+    story[~np.isin(story, story[wanted])] = UNKNOWN  # only the stories with news are indexed
     neighbours = NeighbourSearch(search.similarity, search.bounds, story, _IN_A_STORY, search.progress)
     pairs = search.not_yet_found(neighbours.nearest(wanted, search.rules.min_closeness))
     search.report.within_stories += len(pairs)

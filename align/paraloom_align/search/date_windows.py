@@ -1,19 +1,20 @@
 """Planning and reading date windows.
 
 Stories and pairs are sought a few days at a time, so that memory does not grow with the archive. In reading, the
-database joins each article's rows into two strings, since a Python object for each row would take far longer.
+database joins each article's rows into a few strings, since a Python object for each row would take far longer.
 """
 
 import datetime
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial, reduce
+from functools import partial
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
 import sqlalchemy as sa
 
-from paraloom_align.search.kernels import Longs
+from paraloom_align.search.kernels import Flags
 from paraloom_align.search.pool import UNKNOWN
 from paraloom_core.concurrency import in_threads
 from paraloom_core.progress import batched
@@ -106,32 +107,23 @@ def _shifted(day: datetime.date, days: int) -> datetime.date:
 
 
 class PackedArticle(NamedTuple):
-    """An article's sentences, as two strings with a line for each."""
+    """An article's sentences, in any order."""
 
     origin: Origin
-    numbers: bytes
-    words: bytes
-
-
-class Columns(NamedTuple):
-    """Sentences, article after article in reading order."""
-
-    sizes: Longs  # how many each article has
-    numbers: Longs  # a row of their ids, then one for each column that was read
-    words: list[bytes]
+    numbers: list[str]  # their ids, then each column that was read, with spaces between
+    words: bytes  # a line for each
 
 
 class SentenceReader:
     """Reads words, and columns of whole numbers. It keeps the last window's articles, which the next one overlaps."""
 
     def __init__(self, store: Store, columns: list[sa.ColumnElement[Any]]) -> None:
-        texts = [sa.cast(column, sa.Text) for column in (sentences.c.id, *columns)]
-        numbers = reduce(lambda line, text: line + " " + text, texts[1:], texts[0].concat(""))
+        numbers = [sa.func.aggregate_strings(sa.cast(column, sa.Text), " ") for column in (sentences.c.id, *columns)]
         words = sentences.c.words + " "  # some versions of SQLite join empty strings to NULL
-        joined = (sa.func.aggregate_strings(column, "\n") for column in (numbers, words))
+        joined = (sa.func.aggregate_strings(words, "\n"), *numbers)
         self._query = sa.select(sentences.c.article_id, *joined).group_by(sentences.c.article_id)
         self._store = store
-        self._packed: dict[int, tuple[bytes, bytes]] = {}
+        self._packed: dict[int, tuple[list[str], bytes]] = {}
 
     def read(self, window: DateWindow) -> list[PackedArticle]:
         """The articles within a window's reach that have sentences, in order of their ids."""
@@ -144,17 +136,30 @@ class SentenceReader:
                 self._packed |= packed
         return [PackedArticle(each, *self._packed[each.article]) for each in origins if each.article in self._packed]
 
-    def _read(self, articles: list[int]) -> dict[int, tuple[bytes, bytes]]:
+    def _read(self, articles: list[int]) -> dict[int, tuple[list[str], bytes]]:
         with self._store.reading() as connection:
             rows = connection.execute(self._query.where(sentences.c.article_id.in_(articles)))
-            return {article: (numbers.encode(), words.encode()) for article, numbers, words in rows}
+            return {article: (numbers, words.encode()) for article, words, *numbers in rows}
 
 
-def columns_of(articles: list[PackedArticle]) -> Columns:
-    """Unpack one article or more."""
-    sizes = np.array([article.numbers.count(b"\n") + 1 for article in articles])
-    text = b"\n".join(article.numbers for article in articles)
-    rows = np.fromstring(text, np.int64, sep=" ").reshape(sizes.sum(), -1)
-    words = [line for article in articles for line in article.words.split(b"\n")]
-    order = np.lexsort((rows[:, 0], np.repeat(np.arange(len(sizes)), sizes)))  # SQL promises no order in a group
-    return Columns(sizes, rows[order].T, [words[index] for index in order.tolist()])
+class Columns:
+    """The sentences of one article or more, article after article in reading order."""
+
+    def __init__(self, articles: list[PackedArticle]) -> None:
+        self._articles = articles
+        self.sizes = np.array([article.numbers[0].count(" ") + 1 for article in articles])
+        self.starts = self.sizes.cumsum() - self.sizes
+        texts = zip(*(article.numbers for article in articles), strict=True)
+        numbers = [np.fromstring(" ".join(column), np.int64, sep=" ") for column in texts]
+        starts = np.repeat(self.starts, self.sizes)
+        order = np.lexsort((numbers[0], starts))  # SQL promises no order in a group
+        self.numbers = [column[order] for column in numbers]
+        self._lines = order - starts
+
+    def words(self, chosen: Flags) -> Iterator[list[bytes]]:
+        """For each article, the words of its chosen sentences."""
+        wanted = iter(self._lines[chosen].tolist())
+        counts = np.add.reduceat(chosen, self.starts).tolist()
+        for article, size in zip(self._articles, counts, strict=True):
+            lines = article.words.split(b"\n")
+            yield [lines[line] for line in islice(wanted, size)]

@@ -13,6 +13,7 @@ from paraloom_core.concurrency import core_count, in_threads
 
 F = TypeVar("F", bound=Callable[..., Any])
 R = TypeVar("R")
+N = TypeVar("N", bound=np.generic)
 
 Ints = NDArray[np.int32]
 Longs = NDArray[np.int64]
@@ -53,6 +54,16 @@ def on_each_core(work: Callable[[int, int, Longs], R], tell: Callable[[int], Non
     jobs = [partial(work, part, parts, signals[part]) for part in range(parts)]
     stop = partial(signals[:, STOP].fill, 1)
     return in_threads(jobs, lambda _: tell(int(signals[:, DONE].sum())), threads=parts, stop=stop)
+
+
+def in_batches(
+    work: Callable[[Longs], NDArray[N]], items: Longs, most: int, tell: Callable[[int], None] = lambda done: None
+) -> NDArray[N]:
+    """Call `work` side by side on batches of the items, and join its results. `tell` hears how many items are done."""
+    if len(items) <= most:
+        return work(items)
+    jobs = [partial(work, items[start : start + most]) for start in range(0, len(items), most)]
+    return np.concatenate(in_threads(jobs, lambda done: tell(done * most)))
 
 
 @inlined

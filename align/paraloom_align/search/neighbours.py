@@ -1,29 +1,19 @@
 """Nearest neighbours by n-gram cosine, found through a sentence's rarest stems at a bounded cost."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from paraloom_align.search.kernels import (
-    STOP,
-    Doubles,
-    Floats,
-    Ints,
-    Longs,
-    kernel,
-    offer,
-    on_each_core,
-    packed,
-    partner_in,
-)
+from paraloom_align.search.kernels import Doubles, Floats, Ints, Longs, in_batches, kernel, offer, packed, partner_in
 from paraloom_align.search.pairing_rules import ALLOWED, Bounds, rejection_by_origin, rejections
-from paraloom_align.search.pool import UNKNOWN, Arrays, shared_words
-from paraloom_align.search.similarity import Lists, Similarity, Space, grouped
-from paraloom_core.grouping import distinct
+from paraloom_align.search.pool import UNKNOWN, Arrays, distinct_words, shared_words
+from paraloom_align.search.similarity import PAIRS_AT_ONCE, Lists, Similarity, Space, grouped
+from paraloom_core.concurrency import in_threads
 from paraloom_core.progress import Progress
 
 _POSTINGS_READ = 12_000  # for one sentence, so that time grows in step with the text
-_AT_ONCE = 10_000
 
 
 class Effort(NamedTuple):
@@ -42,25 +32,31 @@ class NeighbourSearch:
         self._bounds = bounds
         self._effort = effort
         self._progress = progress
-        self._index = _StemIndex(similarity.pool.arrays, bounds, similarity.sentences_by_stem, group)
+        index = partial(_StemIndex, similarity.pool.arrays, bounds, similarity.sentences_by_stem, group)
+        jobs: list[Callable[[], Any]] = [index, similarity.prepare]
+        self._index: _StemIndex = in_threads(jobs, lambda done: None)[0]
         self.density = np.zeros(len(similarity.pool.ids))  # a searched sentence's mean cosine with its neighbours
 
     def nearest(self, sentences: Longs, least: float) -> Longs:
         """Packed pairs of each sentence with its nearest neighbours, if their n-gram cosine is at least `least`."""
-        found = [np.empty(0, np.int64)]
+        return in_batches(
+            partial(self._nearest, least),
+            sentences,
+            PAIRS_AT_ONCE // self._effort.shortlist,
+            lambda done: self._progress("Finding neighbours", done, len(sentences)),
+        )
+
+    def _nearest(self, least: float, sentences: Longs) -> Longs:
         pool = self._similarity.pool.arrays
-        for start in range(0, len(sentences), _AT_ONCE):
-            self._progress("Finding neighbours", start, len(sentences))
-            pairs = self._index.shortlist(sentences[start : start + _AT_ONCE], self._effort)
-            reasons = rejections(pool, self._bounds, pairs, shared_words(pool, pairs))
-            pairs = pairs[reasons == ALLOWED]
-            cosine = self._similarity.ngram_cosine(pairs)
-            adjusted = cosine * self._similarity.length_factor(pairs)
-            nearest = _best_rows(pairs[:, 0], adjusted, self._effort.nearest)
-            np.add.at(self.density, pairs[nearest, 0], adjusted[nearest] / self._effort.nearest)
-            near_enough = nearest[cosine[nearest] >= least]
-            found.append(packed(pairs[near_enough]))
-        return np.concatenate(found)
+        pairs = self._index.shortlist(sentences, self._effort)
+        reasons = rejections(pool, self._bounds, pairs, shared_words(pool, pairs))
+        pairs = pairs[reasons == ALLOWED]
+        cosine = self._similarity.ngram_cosine(pairs)
+        adjusted = cosine * self._similarity.length_factor(pairs)
+        nearest = _best_rows(pairs[:, 0], adjusted, self._effort.nearest)
+        np.add.at(self.density, pairs[nearest, 0], adjusted[nearest] / self._effort.nearest)
+        near_enough = nearest[cosine[nearest] >= least]
+        return packed(pairs[near_enough])
 
 
 def _best_rows(sentences: Longs, scores: Doubles, most: int) -> Longs:
@@ -78,27 +74,28 @@ class _StemIndex:
     def __init__(self, pool: Arrays, bounds: Bounds, space: Space, group: Ints) -> None:
         self._pool, self._bounds = pool, bounds
         by_rarity = np.argsort(space.frequency, kind="stable")
-        owners = np.repeat(np.arange(len(pool.length)), np.diff(pool.starts))
-        in_group = group[owners] != UNKNOWN
-        ranks = np.argsort(by_rarity)[space.pieces.items[pool.words[in_group]]]
-        entries = distinct(owners[in_group] << 32 | ranks)
-        sentences, stems = (entries >> 32).astype(np.int32), entries.astype(np.int32)
-        self._idf = space.idf[by_rarity]
-        norms = np.bincount(sentences, self._idf[stems], minlength=len(group))
+        rank = np.argsort(by_rarity).astype(np.int32)[space.pieces.items]  # of each word's stem
+        members = np.flatnonzero(group != UNKNOWN)
+        members = members[np.argsort(group[members], kind="stable")]
+        starts, stems = distinct_words(pool.words, pool.starts[members + 1], np.diff(pool.starts)[members], rank)
+        sentences = np.repeat(members.astype(np.int32), np.diff(starts))
+        idf = space.idf[by_rarity]
+        norms = np.bincount(sentences, idf[stems], minlength=len(group))
         self._scale = (np.maximum(norms, 1) ** -0.5).astype(np.float32)
-        if group.any():  # each group gets stems of its own, still in order of rarity
-            keys, numbers = np.unique(stems.astype(np.int64) << 32 | group[sentences], return_inverse=True)
-            stems = numbers.astype(np.int32)
-            self._idf = self._idf[keys >> 32]
-        self._stems, self._postings = grouped(sentences, stems), grouped(stems, sentences)
+
+        # Each group gets stems of its own, still in order of rarity: a stem's postings are cut where the group changes.
+        starts, sentences = grouped(stems, sentences)
+        is_cut = np.diff(group[sentences], prepend=UNKNOWN, append=UNKNOWN) != 0
+        is_cut[starts] = True
+        self._postings = Lists(np.flatnonzero(is_cut), sentences)
+        self._stems = grouped(sentences, np.cumsum(is_cut[:-1], dtype=np.int32) - 1)
+        self._idf = np.repeat(idf[: len(starts) - 1], np.diff(starts))[is_cut[:-1]]
 
     def shortlist(self, sentences: Longs, effort: Effort) -> Longs:
         """Rows of a sentence and a partner that its origin allows, in the order of the sentences."""
         best = np.zeros((len(sentences), effort.shortlist), np.int64)
         index = (self._stems, self._postings, self._idf, self._scale, effort.least_stem_cosine)
-        on_each_core(
-            lambda part, parts, signal: _search(self._pool, self._bounds, *index, sentences, best, part, parts, signal)
-        )
+        _search(self._pool, self._bounds, *index, sentences, best)
         row, slot = np.nonzero(best)
         return np.column_stack([sentences[row], partner_in(best[row, slot])])
 
@@ -114,15 +111,10 @@ def _search(
     floor: float,
     sentences: Longs,
     best: Longs,
-    part: int,
-    parts: int,
-    signal: Longs,
 ) -> None:
-    """Fill this thread's rows of `best` with the partners that have the highest cosine by stems, from `floor` up."""
+    """Fill each sentence's row of `best` with the partners that have the highest cosine by stems, from `floor` up."""
     sums, met = np.zeros(len(scale), np.float32), np.empty(_POSTINGS_READ + 1, np.int32)
-    for row in range(part * len(sentences) // parts, (part + 1) * len(sentences) // parts):
-        if signal[STOP]:
-            return
+    for row in range(len(sentences)):
         sentence = sentences[row]
         budget, count = _POSTINGS_READ, 0
         for stem in stems.items[stems.starts[sentence] : stems.starts[sentence + 1]]:

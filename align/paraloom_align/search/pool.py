@@ -11,11 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from paraloom_align.search.kernels import Doubles, Flags, Ints, Longs, inlined, kernel
+from paraloom_core.progress import batched
 
 UNKNOWN = -1  # for an outlet, a day or a story
 
 _SPACE, _LINE_FEED = b" \n"
 _FIRST_TABLE_SIZE = 1 << 10
+_TEXTS_AT_ONCE = 2000
 _HASH_MULTIPLIER = 0x2545F4914F6CDD1D  # of xorshift*
 
 Bytes = NDArray[np.uint8]
@@ -69,20 +71,20 @@ def make_pool(sentences: Iterable[Sentence], stop_words: Collection[str]) -> Poo
         facts.extend((id_, article, outlets[outlet], *others))
         texts.append(words.encode())
     table = np.frombuffer(facts, np.int64).reshape(-1, len(Sentence._fields) - 1)
-    return pool_of(table, texts, stop_words)
+    return pool_of(list(table.T), texts, stop_words)
 
 
-def pool_of(table: Longs, texts: Iterable[bytes], stop_words: Collection[str]) -> Pool:
-    """Make a pool from a table. A row has a `Sentence`'s fields but its words, with the outlet numbered."""
+def pool_of(columns: list[Longs], texts: Iterable[bytes], stop_words: Collection[str]) -> Pool:
+    """Make a pool from a column for each of a `Sentence`'s fields but its words, with the outlet numbered."""
     written, lengths, vocabulary = number_words(texts)
-    order = np.lexsort((table[:, 0], lengths))
+    order = np.lexsort((columns[0], lengths))
     length = lengths[order]
-    ids, article_ids, outlet_ids, days, new, templates, names, stories = table[order].T
+    ids, article_ids, outlet_ids, days, new, templates, names, stories = (column[order] for column in columns)
 
     is_stop = np.fromiter((word in stop_words for word in vocabulary), bool, len(vocabulary))
     by_rarity = np.lexsort((np.bincount(written, minlength=len(vocabulary)), is_stop))
     rank = np.argsort(by_rarity).astype(np.int32)
-    starts, distinct = _distinct_words(written, lengths.cumsum()[order], length, rank)
+    starts, distinct = distinct_words(written, lengths.cumsum()[order], length, rank)
     arrays = Arrays(
         starts,
         distinct,
@@ -92,15 +94,15 @@ def pool_of(table: Longs, texts: Iterable[bytes], stop_words: Collection[str]) -
         outlet_ids.astype(np.int32),
         days.astype(np.int32),
         new.astype(bool),
-        templates.copy(),
+        templates,
         names.astype(bool),
         stories.astype(np.int32),
     )
-    return Pool(ids.copy(), arrays, [vocabulary[word] for word in by_rarity.tolist()])
+    return Pool(ids, arrays, [vocabulary[word] for word in by_rarity.tolist()])
 
 
 @kernel
-def _distinct_words(written: Ints, ends: Longs, length: Longs, rank: Ints) -> tuple[Longs, Ints]:
+def distinct_words(written: Ints, ends: Longs, length: Longs, rank: Ints) -> tuple[Longs, Ints]:
     """The `starts` and `words` of Arrays: the ranks of each sentence's distinct words, sorted by insertion."""
     starts = np.zeros(len(ends) + 1, np.int64)
     words = np.empty(len(written), np.int32)
@@ -155,15 +157,15 @@ def number_words(texts: Iterable[bytes]) -> Numbered:
 
     A text is words in UTF-8 with spaces between. Two words are taken to be the same if their 64-bit hashes are.
     """
-    data = bytearray()
-    for text in texts:
-        data += text
-        data.append(_LINE_FEED)
-    lengths = np.zeros(data.count(_LINE_FEED), np.int64)
-    tokens = np.empty(data.count(_SPACE) + len(lengths), np.int32)
-    spellings = np.empty(len(data), np.uint8)
-    size = _number(np.frombuffer(data, np.uint8), tokens, lengths, spellings)
-    return Numbered(tokens[: lengths.sum()], lengths, spellings[:size].tobytes().decode().split())
+    table = np.zeros((_FIRST_TABLE_SIZE, 2), np.int64)  # a hash, and its word's number plus 1
+    tokens, lengths, vocabulary = array("i"), array("q"), list[str]()
+    for batch in batched(texts, _TEXTS_AT_ONCE):
+        data = np.frombuffer(b"\n".join([*batch, b""]), np.uint8)
+        table, numbers, sizes, spellings = _number(data, len(batch), table, len(vocabulary))
+        tokens.frombytes(numbers.tobytes())
+        lengths.frombytes(sizes.tobytes())
+        vocabulary += spellings.tobytes().decode().split()
+    return Numbered(np.frombuffer(tokens, np.int32), np.frombuffer(lengths, np.int64), vocabulary)
 
 
 @inlined
@@ -173,10 +175,11 @@ def mix(hashed: int, value: int) -> int:
 
 
 @kernel
-def _number(data: Bytes, tokens: Ints, lengths: Longs, spellings: Bytes) -> int:
-    """Fill `tokens`, `lengths` and `spellings` from lines of words, and give the size of the last."""
-    table = np.zeros((_FIRST_TABLE_SIZE, 2), np.int64)  # a hash, and its word's number plus 1
-    start = known = filled = text = size = hashed = 0
+def _number(data: Bytes, lines: int, table: Longs, known: int) -> tuple[Longs, Ints, Longs, Bytes]:
+    """Number the words of some lines. Gives the table, the numbers, the lines' lengths and the new words."""
+    tokens, lengths = np.empty(len(data) // 2, np.int32), np.zeros(lines, np.int64)
+    spellings = np.empty(len(data), np.uint8)
+    start = filled = text = size = hashed = 0
     for end in range(len(data)):
         if data[end] != _SPACE and data[end] != _LINE_FEED:
             hashed = mix(hashed + 1, data[end])
@@ -197,7 +200,7 @@ def _number(data: Bytes, tokens: Ints, lengths: Longs, spellings: Bytes) -> int:
         if data[end] == _LINE_FEED:
             text += 1
         start, hashed = end + 1, 0
-    return size
+    return table, tokens[:filled], lengths, spellings[:size]
 
 
 @inlined

@@ -9,15 +9,15 @@ propose pairs, and each pair gets a margin score, by which pairs compete for the
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
-from itertools import compress, count
+from itertools import chain, count
 
 import numpy as np
 import sqlalchemy as sa
 from numpy.typing import NDArray
 
 from paraloom_align.search.candidate_sources import Search, Source, sources_of
-from paraloom_align.search.date_windows import PackedArticle, SentenceReader, columns_of
-from paraloom_align.search.kernels import Flags, Longs, unpacked
+from paraloom_align.search.date_windows import Columns, PackedArticle, SentenceReader
+from paraloom_align.search.kernels import Flags, Ints, Longs, unpacked
 from paraloom_align.search.pair_report import PairReport
 from paraloom_align.search.pairing_rules import bounds_of, length_rejection
 from paraloom_align.search.pool import UNKNOWN, Pool, pool_of, shared_words, word_overlap
@@ -79,8 +79,9 @@ class Shard:
 
     def pool(self, rules: PairingSettings, keep_all: bool, stop_words: Collection[str], report: PairReport) -> Pool:
         """The sentences that may pair. New ones that may not are counted in the report."""
-        sizes, (ids, lengths, templates, shows_names, reasons), words = columns_of(self.articles)
-        article, outlet, day, is_new, story = np.repeat(self._origins(sizes, rules), sizes, axis=0).T
+        columns = Columns(self.articles)
+        ids, lengths, templates, shows_names, reasons = columns.numbers
+        article, outlet, day, is_new, story = np.repeat(self._origins(columns.sizes, rules), columns.sizes, axis=0).T
 
         by_length = _reasons_by_length(lengths, rules)
         reasons = np.where((reasons == _OTHER_PARTS) | (by_length == _ELIGIBLE), reasons, by_length)
@@ -94,10 +95,10 @@ class Shard:
             if reason:
                 setattr(report, reason, getattr(report, reason) + times)
         kept = reasons == _ELIGIBLE
-        facts = np.column_stack([ids, article, outlet, day, is_new, templates, shows_names, story])
-        return pool_of(facts[kept], compress(words, kept.tolist()), stop_words)
+        facts = [column[kept] for column in (ids, article, outlet, day, is_new, templates, shows_names, story)]
+        return pool_of(facts, chain.from_iterable(columns.words(kept)), stop_words)
 
-    def _origins(self, sizes: Longs, rules: PairingSettings) -> Longs:
+    def _origins(self, sizes: Longs, rules: PairingSettings) -> Ints:
         """A row for each article: its id, outlet number, day, whether it is new, and its story."""
         outlets: defaultdict[str | None, int] = defaultdict(count().__next__, {None: UNKNOWN})
         rows = []
@@ -107,7 +108,7 @@ class Shard:
             is_evidence = origin.is_story_given or size > 1 or rules.only_headlines
             story = origin.story if origin.story and is_evidence else UNKNOWN
             rows.append((origin.article, outlets[origin.outlet], origin.day, origin.is_new, story))
-        return np.array(rows, np.int64)
+        return np.array(rows, np.int32)
 
 
 def _reasons_by_length(lengths: Longs, rules: PairingSettings) -> Longs:

@@ -1,20 +1,34 @@
 """How alike two sentences or two articles are: cosines over pieces of their words, weighted by IDF.
 
-Pieces are cut from each distinct word once, so no sentence's vector is ever held in memory.
+Pieces are cut from each distinct word once, and vectors are held for only a batch of pairs at a time.
 """
 
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from paraloom_align.search.kernels import STOP, Doubles, Floats, Ints, Longs, kernel, on_each_core, packed, unpacked
+from paraloom_align.search.kernels import (
+    Doubles,
+    Floats,
+    Ints,
+    Longs,
+    in_batches,
+    inlined,
+    kernel,
+    on_each_core,
+    packed,
+    unpacked,
+)
 from paraloom_align.search.pool import Pool, mix
 
 _STEM_LETTERS = 4
 _SHORTEST_GRAM, _LONGEST_GRAM = 2, 4  # characters
 _HASH_BITS = 22  # by which n-grams are told apart
 _LENGTH_POWER = 0.2  # at half the length, the factor is 0.87
+_WHOLE = 1 << 23  # times an IDF is a whole number, and those are quicker to add
+PAIRS_AT_ONCE = 20_000
 
 
 class Lists(NamedTuple):
@@ -29,17 +43,20 @@ class Space:
 
     def __init__(self, texts: Lists, pieces: Lists) -> None:
         self.texts, self.pieces = texts, pieces
-        self.frequency = _document_frequency(texts, pieces)
+        counts = on_each_core(lambda part, parts, _: _document_frequency(texts, pieces, part, parts))
+        self.frequency: Longs = np.sum(counts, axis=0)
         # The square of a piece's weight: plain IDF in the product, since full TF-IDF lets one rare name decide.
         self.idf: Floats = (1 + np.log(len(texts.starts) / (1 + self.frequency))).astype(np.float32)
+        self._weights = (self.idf * _WHOLE).astype(np.int32)
 
     def cosines(self, pairs: Longs) -> Doubles:
-        """The cosine of each pair of texts. It is quickest when rows with the same first text stand together."""
-        found = np.zeros(len(pairs))
-        on_each_core(
-            lambda part, parts, signal: _cosines(self.texts, self.pieces, self.idf, pairs, found, part, parts, signal)
-        )
-        return found
+        """The cosine of each pair of texts. It is quickest when rows with a text in common stand together."""
+        return in_batches(self._batch_cosines, pairs, PAIRS_AT_ONCE)
+
+    def _batch_cosines(self, pairs: Longs) -> Doubles:
+        chosen, numbered = np.unique(pairs, return_inverse=True)
+        sets = _piece_sets(self.texts, self.pieces, chosen, len(self.idf))
+        return _cosines(sets, self._weights, numbered.reshape(-1, 2))
 
 
 class Similarity:
@@ -65,6 +82,10 @@ class Similarity:
         first, second = self._letters[pairs].T
         factor: Doubles = (np.minimum(first, second) / np.maximum(first, second)) ** _LENGTH_POWER
         return factor
+
+    def prepare(self) -> None:
+        """Do now what the first `ngram_cosine` and `length_factor` would, so that threads can share it."""
+        _ = self._ngrams, self._letters
 
     @cached_property
     def sentences_by_stem(self) -> Space:
@@ -142,42 +163,66 @@ def _grams(words: Lists) -> Lists:
     return Lists(starts, grams[:filled])
 
 
+@inlined
+def _list(lists: Lists, index: int) -> NDArray[np.uint32]:
+    """One of the lists. Its items are unsigned, since an index that may be negative takes longer."""
+    return lists.items[lists.starts[index] : lists.starts[index + 1]].view(np.uint32)
+
+
 @kernel
-def _document_frequency(texts: Lists, pieces: Lists) -> Longs:
-    """How many texts have each piece."""
-    frequency = np.zeros(_count(pieces.items), np.int64)
+def _document_frequency(texts: Lists, pieces: Lists, part: int, parts: int) -> Ints:
+    """How many of this thread's texts have each piece."""
+    frequency = np.zeros(_count(pieces.items), np.int32)
     last_seen_in = np.full(len(frequency), -1, np.int32)
-    for text in range(len(texts.starts) - 1):
-        for word in texts.items[texts.starts[text] : texts.starts[text + 1]]:
-            for index in range(pieces.starts[word], pieces.starts[word + 1]):
-                piece = pieces.items[index]
+    for text in range(part, len(texts.starts) - 1, parts):
+        for word in _list(texts, text):
+            for piece in _list(pieces, word):
                 frequency[piece] += last_seen_in[piece] != text
                 last_seen_in[piece] = text
     return frequency
 
 
 @kernel
-def _cosines(
-    texts: Lists, pieces: Lists, idf: Floats, pairs: Longs, found: Doubles, part: int, parts: int, signal: Longs
-) -> None:
-    """Fill this thread's rows of `found`."""
-    seen = np.full((len(idf), 2), -1, np.int32)  # the last row whose first, and whose second, text has the piece
-    first_row, first_size = -1, 0.0
-    for row in range(part * len(pairs) // parts, (part + 1) * len(pairs) // parts):
-        if signal[STOP]:
-            return
-        knows_first = first_row >= 0 and pairs[row, 0] == pairs[first_row, 0]
-        for side in range(1 if knows_first else 0, 2):
-            text, size, common = pairs[row, side], 0.0, 0.0
-            for at in range(texts.starts[text], texts.starts[text + 1]):
-                word = texts.items[at]
-                for index in range(pieces.starts[word], pieces.starts[word + 1]):
-                    piece = pieces.items[index]
-                    weight = idf[piece] * (seen[piece, side] != row)
-                    seen[piece, side] = row
-                    size += weight
-                    common += weight * (seen[piece, 0] == first_row)
-            if side == 0:
-                first_row, first_size = row, size
-            else:
-                found[row] = common / np.sqrt(first_size * size)
+def _piece_sets(texts: Lists, pieces: Lists, chosen: Longs, piece_count: int) -> Lists:
+    """The distinct pieces of each chosen text."""
+    room = 0
+    for text in chosen:
+        for word in _list(texts, text):
+            room += pieces.starts[word + 1] - pieces.starts[word]
+    starts, items = np.zeros(len(chosen) + 1, np.int64), np.empty(room, np.int32)
+    last_seen_in, filled = np.full(piece_count, -1, np.int32), 0
+    for index in range(len(chosen)):
+        for word in _list(texts, chosen[index]):
+            for piece in _list(pieces, word):
+                items[filled] = piece
+                filled += last_seen_in[piece] != index
+                last_seen_in[piece] = index
+        starts[index + 1] = filled
+    return Lists(starts, items)
+
+
+@kernel
+def _cosines(sets: Lists, weights: Ints, pairs: Longs) -> Doubles:
+    """The weight that each two sets have in common, over the geometric mean of their own."""
+    sizes = np.zeros(len(sets.starts) - 1)
+    for index in range(len(sizes)):
+        sizes[index] = _weight_of(_list(sets, index), weights)
+    found = np.empty(len(pairs))
+    in_first = np.zeros(len(weights), np.int32)  # the weights of the first set's pieces, and 0 for all others
+    for row in range(len(pairs)):
+        first, second = pairs[row, 0], pairs[row, 1]
+        if row == 0 or pairs[row - 1, 0] != first:
+            for piece in _list(sets, pairs[row - 1, 0]):
+                in_first[piece] = 0
+            for piece in _list(sets, first):
+                in_first[piece] = weights[piece]
+        found[row] = _weight_of(_list(sets, second), in_first) / np.sqrt(sizes[first] * sizes[second])
+    return found
+
+
+@inlined
+def _weight_of(pieces: NDArray[np.uint32], weights: Ints) -> int:
+    total = 0
+    for piece in pieces:
+        total += weights[piece]
+    return total
