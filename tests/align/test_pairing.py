@@ -372,11 +372,11 @@ def test_the_ngram_cosine_equals_its_definition(rows):
 def test_features_are_the_same_from_the_cache(monkeypatch, tag, texts):
     monkeypatch.setattr(sentence_features, "_REMEMBERED_CHUNKS", 5)
     tokenizer, lines = Tokenizer(language_for(tag)), list(map(clean_line, texts))
-    marker = sentence_features.Marker(tokenizer)
+    feature_cache = sentence_features.FeatureCache(tokenizer)
     expected = [sentence_features.features_of(line, tokenizer) for line in lines]
-    first, again = marker.mark(lines), marker.mark(lines)
+    first, again = feature_cache.features(lines), feature_cache.features(lines)
     assert [each.words for each in expected] == list(map(tokenizer.words, lines))
-    assert first == again == [each.marked for each in expected]
+    assert first == again == expected
 
 
 def test_words_are_numbered_in_order_of_first_use():

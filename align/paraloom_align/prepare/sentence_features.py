@@ -40,7 +40,10 @@ class SentenceFeatures(NamedTuple):
 
 
 def features_of(text: str, tokenizer: Tokenizer) -> SentenceFeatures:
-    marked = b"".join([_marked(token, tokenizer) for token in tokenizer.tokens(text)])
+    return _features(b"".join([_marked(token, tokenizer) for token in tokenizer.tokens(text)]))
+
+
+def _features(marked: bytes) -> SentenceFeatures:
     _, words, template, shows_names = _read(marked)
     return SentenceFeatures(words.decode().split(), template.decode().split(), shows_names, marked)
 
@@ -80,14 +83,17 @@ def _marked(token: str, tokenizer: Tokenizer) -> bytes:
     return mark + word.encode() + b" "
 
 
-class Marker:
-    """Marks the text of many sentences. No word spans a space, so each chunk between spaces is tokenized once."""
+class FeatureCache:
+    """Gives the features of many sentences. No word spans a space, so each chunk between spaces is tokenized once."""
 
     def __init__(self, tokenizer: Tokenizer) -> None:
         self._tokenizer = tokenizer
         self._known = {b"\n": b"\n"}
 
-    def mark(self, lines: Iterable[str]) -> list[bytes]:
+    def features(self, lines: Iterable[str]) -> list[SentenceFeatures]:
+        return list(map(_features, self.marked(lines)))
+
+    def marked(self, lines: Iterable[str]) -> list[bytes]:
         """The marked text of each line."""
         if len(self._known) > _REMEMBERED_CHUNKS:
             self._known = {b"\n": b"\n"}

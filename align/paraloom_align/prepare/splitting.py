@@ -6,7 +6,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from paraloom_align.prepare.sentence_features import FEATURE_COLUMNS, Marker, column_values, drop_key_indexes
+from paraloom_align.prepare.sentence_features import FEATURE_COLUMNS, FeatureCache, column_values, drop_key_indexes
 from paraloom_align.prepare.two_scripts import mixture_notes
 from paraloom_core.concurrency import Workers
 from paraloom_core.progress import Progress, batched
@@ -78,7 +78,7 @@ def _follow_language(store: Store, language: Language) -> list[str]:
         earlier = recall(connection, "split_with")
         if earlier not in (None, rules):
             article_count = split_again(connection, sa.true())
-            _fold_again(connection, Marker(Tokenizer(language)))
+            _fold_again(connection, FeatureCache(Tokenizer(language)))
             outdate_stories(connection)
         elif earlier and not recall(connection, "split_at_direction_marks"):
             has_mark = sa.or_(*(articles.c.text.contains(mark) for mark in _USUAL_DIRECTION_MARKS))
@@ -88,13 +88,13 @@ def _follow_language(store: Store, language: Language) -> list[str]:
     return [] if article_count is None else [_SPLIT_AGAIN.format(count=article_count)]
 
 
-def _fold_again(connection: sa.Connection, marker: Marker) -> None:
+def _fold_again(connection: sa.Connection, feature_cache: FeatureCache) -> None:
     """Renew the stored words of the sentences that stay, so that they are spelled as the new ones will be."""
     ids = list(connection.scalars(sa.select(sentences.c.id).join(articles).where(IS_ARTICLE)))
     query = sa.select(sentences.c.id, sentences.c.text, sentences.c.words)
     for batch in batched(ids, _BATCH):
         rows = list(rows_with(connection, query, sentences.c.id, batch))
-        for row, marked in zip(rows, marker.mark(row.text for row in rows), strict=True):
+        for row, marked in zip(rows, feature_cache.marked(row.text for row in rows), strict=True):
             values = dict(zip(FEATURE_COLUMNS, column_values(marked), strict=True))
             if values["words"] != row.words:
                 connection.execute(sentences.update().where(sentences.c.id == row.id).values(values))
@@ -113,10 +113,10 @@ def _texts(store: Store, ids: list[int], boilerplate: Boilerplate) -> Iterator[l
 
 
 @cache
-def _tools(language_json: str) -> tuple[Language, Marker]:
-    """The language and a marker, which a worker keeps for life because it remembers the words it has seen."""
+def _tools(language_json: str) -> tuple[Language, FeatureCache]:
+    """The language and a feature cache, which a worker keeps for life because it remembers the words it has seen."""
     language = Language.model_validate_json(language_json)
-    return language, Marker(Tokenizer(language))
+    return language, FeatureCache(Tokenizer(language))
 
 
 def _without_title(body: str, title: str) -> str:
@@ -129,7 +129,7 @@ def _without_title(body: str, title: str) -> str:
 
 def _split(texts: list[Text], language: str, model: SplitterModel) -> tuple[list[int], list[tuple[Any, ...]]]:
     """Split a batch, in a worker. Gives the articles' ids and the rows of their sentences."""
-    rules, marker = _tools(language)
+    rules, feature_cache = _tools(language)
     splitter = Splitter(rules, model)
     lines = []
     for article_id, title, body in texts:
@@ -137,7 +137,7 @@ def _split(texts: list[Text], language: str, model: SplitterModel) -> tuple[list
             lines += [(article_id, True, line) for line in paragraphs(title)]
             body = _without_title(body, title)
         lines += [(article_id, False, line) for line in splitter.split(body)]
-    marked = marker.mark(line for _, _, line in lines)
+    marked = feature_cache.marked(line for _, _, line in lines)
     rows = [
         (article_id, is_title, *column_values(words), line)
         for (article_id, is_title, line), words in zip(lines, marked, strict=True)

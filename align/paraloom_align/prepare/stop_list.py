@@ -7,7 +7,7 @@ from itertools import groupby
 
 import sqlalchemy as sa
 
-from paraloom_align.prepare.sentence_features import CAPITALISED, Marker
+from paraloom_align.prepare.sentence_features import CAPITALISED, FeatureCache
 from paraloom_core.files import read_text, write_text
 from paraloom_core.store.queries import count, recall, remember
 from paraloom_core.store.schema import IS_ARTICLE, articles, sentences
@@ -25,9 +25,9 @@ def derive_stop_list(texts: Iterable[Iterable[str]], tokenizer: Tokenizer, size:
     """The words found in most articles, except numbers, negations and names. An article is its sentences."""
     spread: Counter[str] = Counter()
     capitalised: Counter[str] = Counter()
-    marker, capital = Marker(tokenizer), CAPITALISED.decode()
+    feature_cache, capital = FeatureCache(tokenizer), CAPITALISED.decode()
     for article in texts:
-        marked = set(b"".join(marker.mark(article)).decode().split(" "))
+        marked = set(b"".join(feature_cache.marked(article)).decode().split(" "))
         words = set(map(str.lstrip, marked))
         spread.update(words)
         capitalised.update(words - {word.lstrip() for word in marked if not word.startswith(capital)})

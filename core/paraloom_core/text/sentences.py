@@ -32,7 +32,7 @@ _RUN_ON = regex.compile(
 _ABJAD = regex.compile(r"[\p{Arabic}\p{Hebrew}]")  # no sentence ends in a word of one such letter
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]")
 _FULL_STOPPED = regex.compile(r"(?<![\p{L}\p{M}\p{N}.'’])(\p{L}[\p{L}\p{M}]{0,4})\.(?=( ?)(.?))")
-_BRACKETED = regex.compile(r"\([^()]{1,60}\)|（[^（）]{1,60}）|《[^《》]{1,40}》|「[^「」]{1,60}」(?=\p{Hiragana})")
+_BRACKETED = re.compile(r"\([^()]{1,60}\)|（[^（）]{1,60}）|《[^《》]{1,40}》|「[^「」]{1,60}」(?=[ぁ-ゖゝ-ゟ])")
 _OPENING_ASIDE = regex.compile(r"(\(\p{Lu}\p{L}{3}[^()]{0,40}\)) (?=\p{Lu})")  # (Applause), or an agency's name
 _BETWEEN_DIGITS = regex.compile(r"(?<=\d)[^。！？।॥።။។\s]\d")  # ６．３, 18:30
 _OPEN_QUOTE = regex.compile(r"(?r)[\p{L}\p{M}] [\"“«‘'][^\"“”«»‘]{1,300}")
@@ -94,7 +94,7 @@ _ENDS_WITH_STOP = regex.compile(rf"(?rV1)(?:{_stops([])}|{_typed_stops([], [])})
 
 
 def ends_sentence(text: str) -> bool:
-    return bool(_ENDS_WITH_STOP.match(text))
+    return text.endswith(".") or bool(_ENDS_WITH_STOP.match(text))
 
 
 @dataclass(frozen=True)
@@ -143,6 +143,7 @@ class Splitter:
         self._language = language
         self._model = model
         self._listed = {form.rstrip(".") for word in language.abbreviations.split() for form in (word, word.lower())}
+        self._abbreviations = self._listed | model.abbreviations
         self._speech_verbs = tuple(language.speech_verbs.split())
         never = language.never_ends.split()
         own = [mark for mark in language.sentence_ends.split() if mark not in never]
@@ -178,6 +179,8 @@ class Splitter:
 
     def _ends(self, text: str, start: int, stop: re.Match[str], uses_capitals: bool) -> bool:
         """Whether this stop ends the sentence that began at `start`."""
+        if stop[0] == ". " and self._is_between_words(text, start, stop):  # as most are, which need no more checks
+            return True
         marks, closers, space = stop.groups()
         closers = closers.strip(_DIRECTION_MARKS)
         following = _NEXT_WORD.match(text, stop.end())[1]
@@ -203,6 +206,12 @@ class Splitter:
         if marks != "." or closers:
             return True
         return self._ends_after(token, following, opens=stop.start() - len(token) == start)
+
+    def _is_between_words(self, text: str, start: int, stop: re.Match[str]) -> bool:
+        """Whether an ordinary word in lower case comes before the stop, and a capital letter after it."""
+        word = text[max(start, stop.start() - _NEAR) : stop.start()].rpartition(" ")[2]
+        is_ordinary = len(word) > 2 and word.isalpha() and word.islower() and word not in self._abbreviations
+        return is_ordinary and text[stop.end()].isupper() and text[stop.end()].isalpha()
 
     def _ends_after(self, token: str, following: str, opens: bool) -> bool:
         """Whether the full stop after this token is more than a part of it."""
@@ -270,7 +279,7 @@ def paragraphs(text: str) -> Iterator[str]:
 
 def _is_hard_wrapped(lines: list[str], width: int) -> bool:
     """Whether the lines were broken at a fixed width, whatever their sentences."""
-    if width > _WIDEST_WRAP:
+    if width > _WIDEST_WRAP or len(lines) == 1:
         return False
     unfinished = sum(len(line) > _FULL_LINE * width and not ends_sentence(line) for line in lines)
     return (

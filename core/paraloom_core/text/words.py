@@ -71,6 +71,8 @@ class Tokenizer:
 
     def _word(self, token: str) -> str:
         """Fold a token. Punctuation and spaces give an empty string."""
+        if (folded := self.fold(token)).isalpha():
+            return folded
         # At a word's edge, ICU keeps some apostrophes and cuts off others: togʻ, but tog‘.
-        folded = "".join(self.fold(token).split()).strip("'")
+        folded = "".join(folded.split()).strip("'")
         return folded if _ALPHANUMERIC.search(folded) else ""
