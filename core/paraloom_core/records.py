@@ -20,6 +20,12 @@ class Article:
     given_story: str | None = None  # as an imported file named it
     reserved: str | None = None  # how its page reserves text-mining rights: empty if it does not, None if unknown
 
+    def line_keys(self) -> list[int]:
+        """The keys under which its lines are counted for its outlet, to tell boilerplate."""
+        if not self.outlet or "\n" not in self.text:
+            return []
+        return [fingerprint(self.outlet, line) for line in set(self.text.split("\n")) if line]
+
 
 @dataclass(slots=True)
 class Pair:

@@ -6,9 +6,9 @@ from contextlib import closing
 import pytest
 import sqlalchemy as sa
 
-from paraloom import ParaloomError
+from paraloom import ParaloomError, Project
 from paraloom_core import limits
-from paraloom_core.store.schema import articles
+from paraloom_core.store.schema import article_sketches, articles, key_backlog, outlet_lines
 from paraloom_core.workspace import Workspace
 from paraloom_crawler.ingest import importing
 from paraloom_crawler.ingest.deduplication import sketch
@@ -125,6 +125,44 @@ def test_workers_and_batches_store_what_single_imports_would(new_project, tmp_pa
     assert in_workers.status().articles == 0
     add_articles(in_workers, *rows)
     assert exported(in_workers, "articles") == expected
+
+
+def keys_of(project):
+    with closing(Workspace(project.folder).store) as store, store.reading() as connection:
+        tables = (article_sketches, outlet_lines, key_backlog)
+        return [sorted(connection.execute(sa.select(table))) for table in tables]
+
+
+@pytest.mark.parametrize("then", ["import again", "add a copy", "remove"])
+def test_the_keys_of_an_interrupted_import_are_not_lost(new_project, tmp_path, monkeypatch, then):
+    def interrupt(step, done, total):
+        if step == "Storing articles" and done == 6:
+            raise KeyboardInterrupt
+
+    def go_on(project):
+        if then == "remove":
+            project.remove(1)
+        else:
+            add_articles(project, *(rows if then == "import again" else [rows[0] | {"outlet": "B"}]))
+
+    advert = "Get the best of our reporting in your inbox every morning."
+    rows = [
+        {"text": "\n".join([*story(number % 6, 8), advert]), "outlet": "A", "title": str(number)} for number in range(7)
+    ]
+    whole, interrupted = new_project(name="whole"), new_project(name="interrupted")
+    add_articles(whole, *rows[:6])
+    before = exported(whole, "articles")
+    go_on(whole)
+
+    monkeypatch.setattr(importing, "_CHARACTERS_A_TASK", 1)
+    with Project(interrupted.folder, progress=interrupt) as stopping, pytest.raises(KeyboardInterrupt):
+        add_articles(stopping, *rows)
+    assert keys_of(interrupted)[:2] == [[], []]
+    assert exported(interrupted, "articles") == before
+    assert advert not in before[0]["text"]
+    go_on(interrupted)
+    assert exported(interrupted, "articles") == exported(whole, "articles")
+    assert keys_of(interrupted) == keys_of(whole)
 
 
 def test_articles_have_the_keys_that_older_projects_stored():

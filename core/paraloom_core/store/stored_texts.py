@@ -16,8 +16,9 @@ import sqlalchemy as sa
 
 from paraloom_core.progress import batched
 from paraloom_core.records import Article
+from paraloom_core.store.backlog import waiting_lines
 from paraloom_core.store.database import Store
-from paraloom_core.store.queries import count, upsert
+from paraloom_core.store.queries import count, rows_with, upsert
 from paraloom_core.store.schema import (
     IMPORTED,
     IS_ARTICLE,
@@ -139,13 +140,7 @@ def split_again(connection: sa.Connection, which: sa.ColumnElement[bool]) -> int
 
 def count_lines(connection: sa.Connection, articles: Iterable[Article], times: int = 1) -> None:
     """Count each line of the articles for its outlet. With `times=-1`, take them out of the count."""
-    counts = Counter(
-        fingerprint(article.outlet, line)
-        for article in articles
-        if article.outlet and "\n" in article.text
-        for line in set(article.text.split("\n"))
-        if line
-    )
+    counts = Counter(key for article in articles for key in article.line_keys())
     rows = [{"key": key, "articles": times * seen} for key, seen in sorted(counts.items())]
     upsert(connection, outlet_lines, rows, add_to="articles")
 
@@ -156,6 +151,9 @@ class Boilerplate:
     def __init__(self, connection: sa.Connection) -> None:
         repeated = sa.select(outlet_lines.c.key).where(outlet_lines.c.articles >= _MANY_ARTICLES)
         self._keys = set(connection.scalars(repeated))
+        counts = waiting_lines(connection)
+        counts.update(dict(rows_with(connection, sa.select(outlet_lines), outlet_lines.c.key, counts)))
+        self._keys.update(key for key, seen in counts.items() if seen >= _MANY_ARTICLES)
 
     def remove(self, outlet: str | None, text: str) -> str:
         """The text without its outlet's boilerplate, or whole if that would leave nothing."""

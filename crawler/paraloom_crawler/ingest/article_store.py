@@ -1,11 +1,14 @@
 """Putting articles into the store: each once, with copies marked. A batch takes a few queries, whatever its size."""
 
+from collections import Counter
+from collections.abc import Collection, Iterable
 from typing import Final, Literal, NamedTuple
 
 import sqlalchemy as sa
 
+from paraloom_core.store.backlog import file_all, filed_sketches, set_aside
 from paraloom_core.store.queries import insert_rows, insert_tuples, rows_with, upsert
-from paraloom_core.store.schema import IS_ARTICLE, article_sketches, articles, pages, visits
+from paraloom_core.store.schema import IS_ARTICLE, article_sketches, articles, outlet_lines, pages, visits
 from paraloom_core.store.stored_texts import count_lines
 from paraloom_crawler.ingest.deduplication import KeyedArticle, is_copy
 
@@ -25,16 +28,32 @@ class _Earlier(NamedTuple):
     title: str | None
 
 
-def add_articles(connection: sa.Connection, batch: list[KeyedArticle]) -> list[Outcome]:
-    """Store a batch, and return each article's outcome. The result is that of adding them one by one."""
-    outcomes = _find_repeats(connection, batch)
+def add_articles(
+    connection: sa.Connection, batch: list[KeyedArticle], unfiled: dict[int, int] | None = None
+) -> list[Outcome]:
+    """Store a batch, and return each article's outcome. The result is that of adding them one by one.
+
+    A large import gives `unfiled`: the sketches' keys that are in the backlog, each with its article. The batch's keys
+    then go to the backlog too, and are added to it.
+    """
+    if unfiled is None:
+        file_all(connection)
+    outcomes = _find_repeats(connection, batch, unfiled or {})
     indices = [index for index, outcome in enumerate(outcomes) if outcome == "new"]
     added = _insert(connection, [batch[index] for index in indices])
-    originals = _mark_copies(connection, added, _add_sketches(connection, added))
+    new_keys, suspects = _compare_sketches(connection, added, unfiled or {})
+    originals = _mark_copies(connection, added, suspects)
     for index, id_ in zip(indices, added, strict=True):
         if id_ in originals:
             outcomes[index] = "copy"
-    count_lines(connection, (keyed.article for id_, keyed in added.items() if id_ not in originals))
+    counted = [keyed for id_, keyed in added.items() if id_ not in originals]
+    if unfiled is None:
+        insert_tuples(connection, article_sketches, sorted(new_keys.items()))
+        count_lines(connection, (keyed.article for keyed in counted))
+    else:
+        set_aside(connection, article_sketches, new_keys)
+        set_aside(connection, outlet_lines, Counter(key for keyed in counted for key in keyed.line_keys))
+        unfiled.update(new_keys)
     visited = [(keyed.url_key, outcome) for keyed, outcome in zip(batch, outcomes, strict=True) if keyed.url_key]
     upsert(connection, visits, [visit(key, visit_outcome(outcome)) for key, outcome in visited])
     return outcomes
@@ -49,11 +68,12 @@ def visit_outcome(outcome: Outcome) -> str:
     return REMOVED if outcome == REMOVED else STORED
 
 
-def _find_repeats(connection: sa.Connection, batch: list[KeyedArticle]) -> list[Outcome]:
+def _find_repeats(connection: sa.Connection, batch: list[KeyedArticle], unfiled: dict[int, int]) -> list[Outcome]:
     """Tell new articles from repeats: those whose key is known, or their very text from the same source."""
-    by_key = _earlier(connection, articles, articles.c.key, [keyed.key for keyed in batch])
-    text_keys = [keyed.sketch[0] for keyed in batch if keyed.url_key]
-    by_text = _earlier(connection, article_sketches.join(articles), article_sketches.c.key, text_keys)
+    by_key = _earlier(connection, articles.c.key, [keyed.key for keyed in batch])
+    holders = _holders(connection, {keyed.sketch[0] for keyed in batch if keyed.url_key}, unfiled)
+    by_id = _earlier(connection, articles.c.id, holders.values())
+    by_text = {key: by_id[id_] for key, id_ in holders.items()}
     outcomes: list[Outcome] = []
     for keyed in batch:
         same_text = by_text.get(keyed.sketch[0])
@@ -69,10 +89,13 @@ def _find_repeats(connection: sa.Connection, batch: list[KeyedArticle]) -> list[
     return outcomes
 
 
-def _earlier(
-    connection: sa.Connection, table: sa.FromClause, column: sa.Column[int], keys: list[int]
-) -> dict[int, _Earlier]:
-    query = sa.select(column, IS_ARTICLE, articles.c.url, articles.c.outlet, articles.c.title).select_from(table)
+def _holders(connection: sa.Connection, keys: Collection[int], unfiled: dict[int, int]) -> dict[int, int]:
+    """For each of these sketches' keys that is taken, the first article that had it."""
+    return {key: unfiled[key] for key in keys if key in unfiled} | filed_sketches(connection, keys)
+
+
+def _earlier(connection: sa.Connection, column: sa.Column[int], keys: Iterable[int]) -> dict[int, _Earlier]:
+    query = sa.select(column, IS_ARTICLE, articles.c.url, articles.c.outlet, articles.c.title)
     return {
         key: _Earlier("already stored" if is_present else REMOVED, *source)
         for key, is_present, *source in rows_with(connection, query, column, keys)
@@ -102,20 +125,17 @@ def _insert(connection: sa.Connection, new: list[KeyedArticle]) -> dict[int, Key
     return added
 
 
-def _add_sketches(connection: sa.Connection, added: dict[int, KeyedArticle]) -> dict[int, set[int]]:
-    """Store the sketches' keys, each for the first article that had it.
-
-    Returns the earlier articles that each may be a copy of.
-    """
-    wanted = sorted({key for keyed in added.values() for key in keyed.sketch})
-    holders: dict[int, int] = dict(rows_with(connection, sa.select(article_sketches), article_sketches.c.key, wanted))
-    free = [key for key in wanted if key not in holders]
+def _compare_sketches(
+    connection: sa.Connection, added: dict[int, KeyedArticle], unfiled: dict[int, int]
+) -> tuple[dict[int, int], dict[int, set[int]]]:
+    """The keys that are new, each with its first article; and the earlier articles that each may be a copy of."""
+    taken = _holders(connection, {key for keyed in added.values() for key in keyed.sketch}, unfiled)
+    new_keys: dict[int, int] = {}
     suspects = {}
     for id_, keyed in added.items():
-        if earlier := {holders.setdefault(key, id_) for key in keyed.sketch} - {id_}:
+        if earlier := {taken.get(key) or new_keys.setdefault(key, id_) for key in keyed.sketch} - {id_}:
             suspects[id_] = earlier
-    insert_tuples(connection, article_sketches, [(key, holders[key]) for key in free])
-    return suspects
+    return new_keys, suspects
 
 
 def _mark_copies(

@@ -60,7 +60,8 @@ def _lead_first(keyed: KeyedArticle) -> KeyedArticle:
     if article.lead.endswith(("...", "…", "…]")):  # a teaser, cut from the text
         return keyed._replace(article=replace(article, lead=None))
     lead = f"{article.lead}\n"
-    return keyed._replace(article=replace(article, text=lead + article.text), lead_length=len(lead))
+    article = replace(article, text=lead + article.text)
+    return keyed._replace(article=article, line_keys=article.line_keys(), lead_length=len(lead))
 
 
 def _from_row(raw: RawArticle) -> Article:

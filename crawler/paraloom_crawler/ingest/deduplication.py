@@ -14,7 +14,9 @@ from paraloom_crawler.urls import absolute, url_key
 
 _SHINGLE_BYTES = 24
 _BANDS, _ROWS = 10, 3
-_BIN_STARTS = np.arange(_BANDS * _ROWS, dtype=np.uint64) * np.uint64(2**64 // (_BANDS * _ROWS))
+_BINS = _BANDS * _ROWS
+_BIN_WIDTH = np.uint64(2**64 // _BINS)
+_BIN_STARTS = np.arange(_BINS, dtype=np.uint64) * _BIN_WIDTH
 _SHORTEST_BYTES = 300  # in a shorter text, a few changed words make another story
 _COPY_SHARE = 0.7
 _MIXERS = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0xD6E8FEB86659FD93], np.uint64)
@@ -28,6 +30,7 @@ class KeyedArticle(NamedTuple):
     key: int
     url_key: int | None
     sketch: list[int]
+    line_keys: list[int]
     lead_length: int = 0  # of what was put before the text after the keys were worked out
 
 
@@ -38,7 +41,8 @@ def with_keys(article: Article, canonical: str | None = None) -> KeyedArticle:
     """
     address_key = _address_key(article)
     key = _key(article, address_key, canonical)
-    return KeyedArticle(article, key, address_key, sketch(article.text.replace(ZERO_WIDTH_SPACE, "")))
+    text = article.text.replace(ZERO_WIDTH_SPACE, "")
+    return KeyedArticle(article, key, address_key, sketch(text), article.line_keys())
 
 
 def article_key(article: Article) -> int:
@@ -65,9 +69,17 @@ def sketch(text: str) -> list[int]:
     hashes = _shingles(text)
     keys = [fingerprint("text", text)]
     if len(hashes):
-        least = hashes.take(hashes.searchsorted(_BIN_STARTS), mode="wrap").reshape(_BANDS, _ROWS)
+        least = _least_in_bins(hashes).reshape(_BANDS, _ROWS)
         keys += ((least @ _MIXERS) >> np.uint64(1)).tolist()
     return keys
+
+
+def _least_in_bins(hashes: NDArray[np.uint64]) -> NDArray[np.uint64]:
+    """The least hash in each bin. An empty bin borrows from the next that has one."""
+    least = np.full(_BINS + 1, hashes.max())  # the last is for the few hashes beyond the bins
+    np.minimum.at(least, (hashes // _BIN_WIDTH).view(np.int64), hashes)
+    least.sort()
+    return least.take(least.searchsorted(_BIN_STARTS), mode="wrap")
 
 
 def is_copy(text: str, other: str) -> bool:
@@ -82,14 +94,15 @@ def is_copy(text: str, other: str) -> bool:
     return bool(shared > 0 and shared >= _COPY_SHARE * max(len(first), len(second)))
 
 
-def _without_repeats(ordered: NDArray[np.uint64]) -> NDArray[np.uint64]:
+def _without_repeats(hashes: NDArray[np.uint64]) -> NDArray[np.uint64]:
+    ordered = np.sort(hashes)
     is_first = np.ones(len(ordered), bool)
     is_first[1:] = ordered[1:] != ordered[:-1]
     return ordered[is_first]
 
 
 def _shingles(text: str) -> NDArray[np.uint64]:
-    """Sorted hashes of every run of bytes. Bytes, not words, so that any script will do."""
+    """Hashes of every run of bytes. Bytes, not words, so that any script will do."""
     data = text.lower().encode().translate(None, b" \n")  # clean text has no other white space
     if len(data) < _SHORTEST_BYTES:
         return np.empty(0, np.uint64)
@@ -99,5 +112,4 @@ def _shingles(text: str) -> NDArray[np.uint64]:
         hashes ^= eight_bytes[8 * part : 8 * part + len(hashes)]
         hashes *= mixer
         hashes ^= hashes >> _SHIFT
-    hashes.sort()
     return hashes

@@ -20,6 +20,7 @@ from paraloom_core.files import extension, read_bytes, read_text
 from paraloom_core.progress import Progress, batched
 from paraloom_core.records import Article
 from paraloom_core.remedies import Message, Set
+from paraloom_core.store.backlog import file_in_steps
 from paraloom_core.store.queries import recall, remember
 from paraloom_core.store.schema import articles
 from paraloom_core.tables.pair_files import Columns
@@ -43,6 +44,7 @@ _IN_FOLDERS = _TEXT | _PAGES | TABLE_EXTENSIONS
 _CHARACTERS_A_TASK = 2_500_000
 _OVERHEAD_CHARACTERS = 500  # an article takes as long as this much more text would
 _TASKS_FOR_PROCESSES = 8  # fewer are cleaned sooner than workers start
+_FEWEST_UNFILED, _MOST_UNFILED = 50_000, 500_000  # sketches' keys; they are held in memory too
 _PAGES_A_TASK, _PAGES_A_WRITE = 10, 50
 _BOOKMARK = "pages_imported"
 _DONE_BEFORE = "read before the interruption"
@@ -80,7 +82,8 @@ def import_articles(
         report.skipped["file of another kind"] = unknown
     page_files, other_files = _pages_and_others(files)
     tables: dict[str, TableClaims] = {}
-    with tempfile.TemporaryFile(dir=workspace.folder) as spool:
+    with workspace.alone("import", wait=True), tempfile.TemporaryFile(dir=workspace.folder) as spool:
+        file_in_steps(workspace.store)  # what an interrupted import has left
         raws = _raw_articles(workspace, other_files, order, columns, report, tables)
         sources = _spool(raws, spool, progress)
         pages = _count_pages(page_files, progress)
@@ -240,18 +243,27 @@ def _import_spooled(
     """Clean and store the spooled articles. Workers clean the next while this process stores."""
     tasks = (pickle.load(spool) for _ in sources)
     corrector = Corrector(workspace, tables)
-    done = 0
+    unfiled: dict[int, int] = {}
+    done = filed = 0
     batches = workers.map(clean_articles, tasks, len(sources) >= _TASKS_FOR_PROCESSES)
     for batch, files in zip(batches, sources, strict=True):
         progress("Storing articles", done, sum(map(len, sources)))
         with_outcomes = corrector.correct(batch, files)
         with workspace.store.writing() as connection:
-            _store(connection, with_outcomes, report)
+            _store(connection, with_outcomes, report, unfiled if len(sources) > 1 else None)
         done += len(batch)
+        # To file keys is to rewrite an index, so the larger that has grown, the more keys wait.
+        if len(unfiled) >= min(max(filed, _FEWEST_UNFILED), _MOST_UNFILED):
+            file_in_steps(workspace.store)
+            filed += len(unfiled)
+            unfiled.clear()
+    file_in_steps(workspace.store)
 
 
-def _store(connection: sa.Connection, batch: Batch, report: ArticleImport) -> None:
-    outcomes = add_articles(connection, [keyed for keyed in batch if isinstance(keyed, KeyedArticle)])
+def _store(
+    connection: sa.Connection, batch: Batch, report: ArticleImport, unfiled: dict[int, int] | None = None
+) -> None:
+    outcomes = add_articles(connection, [keyed for keyed in batch if isinstance(keyed, KeyedArticle)], unfiled)
     report.added += outcomes.count("new") + outcomes.count("copy")
     report.copies += outcomes.count("copy")
     reasons = Counter(reason for reason in batch if isinstance(reason, str))

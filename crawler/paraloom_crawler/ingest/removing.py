@@ -15,6 +15,7 @@ from paraloom_core.errors import ParaloomError, quoted
 from paraloom_core.progress import Progress, batched
 from paraloom_core.records import Article
 from paraloom_core.remedies import OptionName, Run
+from paraloom_core.store.backlog import file_all
 from paraloom_core.store.queries import insert_new, rows_with, upsert
 from paraloom_core.store.schema import (
     IS_ARTICLE,
@@ -98,6 +99,7 @@ def allow_again(workspace: Workspace, choice: Choice, dry_run: bool) -> Removal:
         ids = [article.id for article in batch]
         keys = [key for article in batch if (key := _address_key(article.url))]
         with workspace.store.writing() as connection:
+            file_all(connection)
             # No article's own key is negative.
             connection.execute(articles.update().where(articles.c.id.in_(ids)).values(key=-articles.c.id))
             connection.execute(article_sketches.delete().where(article_sketches.c.article_id.in_(ids)))
@@ -179,6 +181,7 @@ def _address_key(url: str | None) -> int | None:
 
 def _remove(connection: sa.Connection, ids: list[int]) -> None:
     """Empty these articles, and take them out of all that was derived from them."""
+    file_all(connection)
     theirs = articles.c.id.in_(ids)
     query = sa.select(articles.c.id, articles.c.url, articles.c.outlet, articles.c.text, articles.c.copy_of)
     rows = connection.execute(query.where(theirs, ~articles.c.is_version)).all()
