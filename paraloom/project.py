@@ -7,7 +7,7 @@ from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Concatenate, Self
 
-from paraloom.actions import classify, collect, import_kinds, maintain, rate, results
+from paraloom.actions import classify, collect, import_kinds, maintain, mine, rate, results
 from paraloom.actions import pair as pairing
 from paraloom.actions.declaring import OpenProject, P, R
 from paraloom_core.files import AnyPath
@@ -111,6 +111,7 @@ class Project:
     erase = _method(rate.erase)
 
     agreement = _method(results.agreement)
+    mine = _method(mine.mine)
     export_corpus = _method(results.export_corpus)
     export = _method(results.export_table)
     benchmark = _method(classify.benchmark)

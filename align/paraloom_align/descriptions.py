@@ -22,6 +22,7 @@ DRAWN_BY = {
     "learned-hard-yes": "Few shared words, yet likely to be a paraphrase by the ratings so far.",
     "learned-hard-no": "Many shared words, yet unlikely to be a paraphrase by the ratings so far.",
     "learned-balance": "Among the surest of either kind, to bring the labels towards the balance asked for.",
+    "audit": "At random from the pairs that were mined as silver, to measure their precision.",
     "curated": "Chosen by the owner.",
     "written": "A rater wrote sentence 2, as a rewrite of sentence 1.",
     "import": "Brought in from a file.",

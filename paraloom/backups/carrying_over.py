@@ -22,12 +22,23 @@ from paraloom_core.store import schema
 from paraloom_core.store.pair_queue import known_raters
 from paraloom_core.store.participants import ERASED, TO_ERASE
 from paraloom_core.store.queries import count, insert_new, insert_rows, recall, remember, upsert
-from paraloom_core.store.schema import articles, leases, links, pairs, raters, sentences, writing_tasks
+from paraloom_core.store.schema import (
+    AUDIT,
+    articles,
+    leases,
+    links,
+    pairs,
+    raters,
+    sentences,
+    silver_pairs,
+    writing_tasks,
+)
 from paraloom_core.store.stored_policy import update_needs
 from paraloom_core.text.normalizing import name_key
+from paraloom_export.silver import MINING, RELEASED
 
 _RELEASE = "release_version"
-_STATE_CARRIED = (PROJECT_ID, "cookie_name", "sign_up", "selection_runs", _RELEASE)
+_STATE_CARRIED = (PROJECT_ID, "cookie_name", "sign_up", "selection_runs", _RELEASE, RELEASED)
 _PERSONAL = [table for table in schema.metadata.sorted_tables if "rater_id" in table.c and table not in (*WORK, links)]
 _BY_ID = pairs.update().where(pairs.c.id == sa.bindparam("pair"))
 
@@ -42,7 +53,10 @@ def carry_over(
     _carry_raters(matching, settings)
     _carry_personal_rows(matching)
     _carry_links(matching, has_all_links)
-    _carry_pairs(matching, with_work)
+    with_silver = with_work and _has_later_audit(matching)
+    _carry_pairs(matching, with_work, with_silver)
+    if with_silver:
+        _carry_silver(matching)
     _carry_splits(matching)
     for name in _STATE_CARRIED:
         if (value := recall(present, name)) is not None:
@@ -115,11 +129,13 @@ def _carry_links(matching: Matching, has_all_links: bool) -> None:
     upsert(matching.backup, links, matching.moved(links))
 
 
-def _carry_pairs(matching: Matching, with_work: bool) -> None:
+def _carry_pairs(matching: Matching, with_work: bool, with_audit: bool) -> None:
     """Match the pairs, and add those later ones that were released, or that a rater has answered or holds."""
     earlier = {row["name"]: row for row in all_rows(matching.backup, pairs)}
     of_work = [sa.select(table.c.pair_id) for table in WORK if "pair_id" in table.c]
     worked_on = set(matching.present.scalars(sa.union(*of_work))) if with_work else set()
+    if with_audit:
+        worked_on.update(matching.present.scalars(sa.select(pairs.c.id).filter_by(drawn_by=AUDIT)))
     later = []
     for pair in all_rows(matching.present, pairs):
         name, ending = pair["name"], f"-{pair['text_key']:x}"
@@ -139,11 +155,27 @@ def _carry_pairs(matching: Matching, with_work: bool) -> None:
     matching.add(writing_tasks, matching.unmatched(writing_tasks, tasks, "key", "kind"))
     matching.add(pairs, later)
     added = {pair["id"]: matching.ids[pairs][pair["id"]] for pair in later}
-    # No two pairs may have one place in the queue.
-    if renumbered := [{"pair": new} for old, new in added.items() if new != old]:
-        matching.backup.execute(_BY_ID.values(place=pairs.c.id), renumbered)
+    # No two pairs may have one place in the queue. One at the front stays there, if it has kept its number.
+    at_front = {pair["id"] for pair in later if pair["place"] < 0}
+    if moved := [{"pair": new} for old, new in added.items() if new != old or old not in at_front]:
+        matching.backup.execute(_BY_ID.values(place=pairs.c.id), moved)
     matching.add(schema.decisions, matching.rows_with(schema.decisions.c.pair_id, added))
     update_needs(matching.backup, list(added.values()))
+
+
+def _has_later_audit(matching: Matching) -> bool:
+    """Whether raters have begun on the audit of a silver set, and the backup lacks that set or some of its sample."""
+    is_begun = count(matching.present, pairs, pairs.c.text_key == silver_pairs.c.text_key, pairs.c.rated > 0)
+    return bool(is_begun) and recall(matching.present, MINING) not in (None, recall(matching.backup, MINING))
+
+
+def _carry_silver(matching: Matching) -> None:
+    """Carry the silver set, without which the ratings of its audit would measure nothing."""
+    mined = all_rows(matching.present, silver_pairs)
+    _carry_sentences(matching, {pair[side] for pair in mined for side in ("sentence1_id", "sentence2_id")})
+    matching.backup.execute(silver_pairs.delete())
+    insert_rows(matching.backup, silver_pairs, matching.moved(silver_pairs, mined))
+    remember(matching.backup, MINING, recall(matching.present, MINING))
 
 
 def _carry_sentences(matching: Matching, wanted: set[int]) -> None:

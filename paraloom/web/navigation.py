@@ -27,6 +27,7 @@ NAVIGATION: dict[str, dict[str, str]] = {
     "Results": {
         "owner/results": "Agreement",
         "owner/adjudicate": "Adjudicate",
+        "owner/results/silver": "Silver",
         "owner/results/release": "Release",
         "owner/results/benchmark": "Benchmark",
         "owner/results/tables": "Downloads",

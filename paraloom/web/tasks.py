@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from paraloom import browsing
-from paraloom.actions import classify, collect, maintain, pair, rate, results
+from paraloom.actions import classify, collect, maintain, mine, pair, rate, results
 from paraloom.actions.declaring import Action, Done, OpenProject, R, open_project
 from paraloom.backups.copying import backups_of
 from paraloom.web import upload_reading
@@ -165,6 +165,13 @@ def _with_documents(work: Work, done: Done[Any]) -> Report:
 def measure_agreement(work: Work) -> Report:
     _note_cache_key(work)
     return _with_documents(work, work.perform(results.agreement))
+
+
+@task("results.mine", "Mine silver pairs", "owner/results/silver", kept=10, is_anonymous=True)
+def mine_silver(work: Work, **options: Any) -> Report:
+    done = work.perform(mine.mine, **options)
+    work.leave_result({"examples": done.result.examples})
+    return done.summary
 
 
 @task("results.make_release", "Make the release", "owner/results/release", kept=10)

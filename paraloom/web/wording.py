@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from paraloom.actions import classify, collect, pair, results
+from paraloom.actions import classify, collect, mine, pair, results
 from paraloom.actions.declaring import Option
 from paraloom.actions.import_kinds import COLUMN_LABELS, IMPORT_KINDS
 from paraloom_core.errors import ParaloomError
@@ -46,6 +46,7 @@ _PLACES = {
     "serve": "send the raters their links",
     "status": "open the dashboard",
     "agreement": "open Agreement",
+    "mine": "press “Mine silver pairs” under Silver",
     "export corpus": "press “Make the release” under Release",
     "export articles": "open Articles",
     "export": "open Downloads",
@@ -66,6 +67,7 @@ _FORMS = (
     pair.pair,
     pair.select,
     pair.rewrite,
+    mine.mine,
     results.export_corpus,
     classify.benchmark,
 )
@@ -143,6 +145,8 @@ def _filling_in(flag: str, value: object) -> str | None:
         return f"set “{option.label}” to “{choice.label}”"
     if value is True:
         return f"tick “{option.label}”"
+    if option.is_share and isinstance(value, float):
+        return f"set “{option.label}” to {value:.0%}"
     is_placeholder = str(value).isupper()
     return f"fill in “{option.label}”" if is_placeholder else f"set “{option.label}” to {value}"
 

@@ -12,22 +12,24 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from paraloom import browsing
-from paraloom.actions import classify, results
+from paraloom.actions import classify, mine, results
 from paraloom.job_records import Job
 from paraloom.web import tasks
 from paraloom.web.action_forms import ActionForm, sent_options
 from paraloom.web.setting_fields import SettingField, changes_in, fields_of
 from paraloom.web.shared_runs import shared_status
 from paraloom.web.view_helpers import (
+    done,
     jobs,
     last_options,
     project,
     save_settings,
     show_job,
+    start_job,
     workspace,
 )
 from paraloom.web.wording import for_pages
-from paraloom_annotate.web.campaign import campaign
+from paraloom_annotate.web.campaign import campaign, go_to
 from paraloom_core.errors import ParaloomError
 from paraloom_export.publishing import pack
 from paraloom_export.release_summary import contents_in_words, contents_of, zip_name
@@ -46,6 +48,24 @@ def agreement_page() -> str:
 @blueprint.post("/results")
 def measure_agreement() -> ResponseReturnValue:
     return show_job(tasks.measure_agreement)
+
+
+@blueprint.get("/results/silver")
+def silver_page() -> str:
+    from paraloom.mining import AUDIT_SIZE, PRECISION, standing
+
+    silver, job = standing(workspace()), jobs().latest(tasks.mine_silver)
+    usual = {"precision": silver.aim or PRECISION, "audit": (silver.audit and silver.audit.drawn) or AUDIT_SIZE}
+    tried = last_options(job) if last_options(job).get("dry_run") else {}
+    return render_template("results/silver.html", silver=silver, form=ActionForm(mine.mine, usual | tried), job=job)
+
+
+@blueprint.post("/results/silver")
+def mine_silver() -> ResponseReturnValue:
+    if "discard" in request.form:
+        return done("owner/results/silver", " ".join(mine.mine(project(), discard=True).notes))
+    start_job(tasks.mine_silver, **sent_options(mine.mine), dry_run="sample" in request.form)
+    return go_to("owner/results/silver")
 
 
 @blueprint.get("/results/release")

@@ -1,0 +1,251 @@
+"""Making the silver set: align mines it, export says what it must not touch, and its audit sample joins the queue."""
+
+import random
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from math import ceil
+from typing import TYPE_CHECKING
+
+import sqlalchemy as sa
+
+from paraloom_core.errors import ParaloomError
+from paraloom_core.progress import Progress
+from paraloom_core.records import LabelledPair, Pair
+from paraloom_core.remedies import Add, Message, Run, Set
+from paraloom_core.reports.parts import counted
+from paraloom_core.store.left_out_sources import reserved_sentences
+from paraloom_core.store.pair_queue import pair_row, queue_pairs, rated_pairs
+from paraloom_core.store.queries import count, insert_rows, remember
+from paraloom_core.store.schema import (
+    AUDIT,
+    BY_SENTENCES,
+    candidates,
+    imported_candidates,
+    pairs,
+    raters,
+    sentences,
+    silver_pairs,
+)
+from paraloom_core.store.selection_runs import record_selection
+from paraloom_core.store.stored_policy import FINISHED
+from paraloom_core.workspace import Workspace
+from paraloom_export.silver import (
+    MINING,
+    Links,
+    Mining,
+    StoredSilver,
+    foreseen_splits,
+    held_out_links,
+    present_silver,
+    read_mining,
+    sentence_print,
+)
+from paraloom_export.silver_audit import Audit
+from paraloom_export.source_tracing import articles_left_out
+from paraloom_export.splits import TRAIN
+
+if TYPE_CHECKING:
+    from paraloom_align.filters.candidate_pairs import Candidate
+    from paraloom_align.mining import Bar, Mined
+
+PRECISION, AUDIT_SIZE = 0.9, 200
+FEWEST_RATED = 60  # in train, with a label: 100 pairs at the usual shares
+FEWEST_OF_A_LABEL = 10
+_EXAMPLES = 10
+
+
+@dataclass(frozen=True)
+class MineReport:
+    """The silver set as it stands."""
+
+    pairs: int  # that a release would have; after a dry run, those of the audit sample too
+    aim: float | None  # the precision that it was mined for; None if there is no set
+    audit: Audit | None
+    notes: list[str]
+    left_out: Counter[str] = field(default_factory=Counter)  # likely paraphrases that this run passed over, by reason
+    examples: list[tuple[str, str]] = field(default_factory=list)  # from the likeliest to the least likely
+
+
+def mine(
+    workspace: Workspace, precision: float | None, audit: int | None, anew: bool, dry_run: bool, progress: Progress
+) -> MineReport:
+    """Mine a set, unless there is one with this aim, and queue what its audit sample lacks of `audit` pairs."""
+    store = workspace.store
+    with workspace.alone("pairing"), workspace.alone("export", wait=True):
+        with store.reading() as connection:
+            present = read_mining(connection) if count(connection, silver_pairs) else None
+        precision = precision or (present.aim if present else PRECISION)
+        stands = present and present.aim == precision and not anew
+        if audit is None:
+            audit = present.audit if present and stands and present.audit else AUDIT_SIZE
+        notes: list[str] = []
+        left_out = Counter[str]()
+        if stands:
+            notes.append(Message("This set stays as it was frozen. To mine a new one in its place, ", Add(anew=True)))
+        else:
+            mined, learnt_from = _mined(workspace, precision, progress)
+            left_out = mined.left_out
+            notes.append(f"It was learnt from the rated pairs outside dev and test: {len(learnt_from):,}.")
+            if left_out:
+                notes.append(f"Likely paraphrases that were passed over: {counted(left_out)}.")
+            if dry_run:
+                would = f"Pairs that would be mined, with the audit sample: {len(mined.pairs):,}. Nothing was stored."
+                examples = _examples([each.pair for each in mined.pairs])
+                return MineReport(len(mined.pairs), precision, None, [would, *notes], left_out, examples)
+        if not dry_run:
+            with store.writing() as connection:
+                if not stands:
+                    notes += _freeze(connection, mined, learnt_from, precision, workspace.settings.seed)
+                notes += _queue_audit(connection, audit, workspace.settings.seed)
+        report = standing(workspace)
+    return replace(report, notes=[*report.notes, *notes], left_out=left_out)
+
+
+def standing(workspace: Workspace) -> MineReport:
+    """Report on the project's silver set, and change nothing."""
+    with workspace.store.reading() as connection:
+        silver = present_silver(workspace, connection)
+    if not silver:
+        return MineReport(0, None, None, ["There are no silver pairs."])
+    examples = _examples(silver.pairs)
+    return MineReport(len(silver.stored), silver.mining.aim, silver.audit, silver.summary(), examples=examples)
+
+
+def discard(workspace: Workspace) -> MineReport:
+    """Let go of the silver set. Its audit sample stays in the queue."""
+    with workspace.alone("pairing"), workspace.alone("export", wait=True), workspace.store.writing() as connection:
+        discarded = connection.execute(silver_pairs.delete()).rowcount
+    return MineReport(0, None, None, [f"Mined pairs that were discarded: {discarded:,}. The queue stays as it is."])
+
+
+def _mined(workspace: Workspace, precision: float, progress: Progress) -> tuple["Mined", list[LabelledPair]]:
+    """Mine pairs, and give them with the rated ones that they were learnt from.
+
+    Those are the pairs of train alone, or a system that trains on silver would learn of the labels that test it.
+    """
+    with workspace.store.reading() as connection:
+        if not rated_pairs(connection, pairs.c.rated > 0, ~pairs.c.set_aside):
+            _check_enough([], workspace.settings.export.train)
+        corpus, splits = foreseen_splits(workspace, StoredSilver(connection, None, []))  # the last set binds no more
+        in_train = (queued.pair for queued, split in zip(corpus.included, splits.split, strict=True) if split == TRAIN)
+        rated = [pair for pair in map(corpus.policy.labelled, in_train) if pair.label is not None]
+        _check_enough(rated, workspace.settings.export.train)
+        bar = _bar(workspace, connection, held_out_links(connection, splits))
+
+    from paraloom_align.mining import mine_pairs
+    from paraloom_align.prepare.sentence_features import ensure_key_indexes
+
+    ensure_key_indexes(workspace.store)
+    with workspace.store.reading() as connection:
+        mined = mine_pairs(workspace, connection, rated, precision, bar, progress)
+    if not mined.pairs:
+        passed_over = f" Likely paraphrases that were passed over: {counted(mined.left_out)}." if mined.left_out else ""
+        raise ParaloomError(
+            f"No candidate is sure enough for a precision of {precision:.0%}.{passed_over} "
+            "Ask for a lower precision, add texts, or have more pairs rated."
+        )
+    return mined, rated
+
+
+def _check_enough(rated: Sequence[LabelledPair], train_share: float) -> None:
+    """Refuse too few pairs of train, or too few of a label, and say how many more to have rated."""
+    if not train_share:
+        raise ParaloomError("Silver pairs are for training, and train has no share. First ", Set("export.train"))
+    labels = Counter(pair.label for pair in rated)
+    lacking = max(FEWEST_RATED - len(rated), sum(max(FEWEST_OF_A_LABEL - labels[label], 0) for label in (0, 1)))
+    if lacking > 0:
+        raise ParaloomError(
+            f"Mining needs {FEWEST_RATED} labelled pairs outside dev and test, with {FEWEST_OF_A_LABEL} of each label. "
+            f"So far there are {labels[1]:,} paraphrases and {labels[0]:,} others. Have at least "
+            f"{ceil(lacking / train_share):,} more pairs rated. To queue them, ",
+            Run("select"),
+        )
+
+
+def _bar(workspace: Workspace, connection: sa.Connection, held_out: Links) -> "Bar":
+    """The check that keeps out the sources which the settings leave out, and all that dev and test have."""
+    unwanted = articles_left_out(connection, workspace.settings.export)
+    reserved = reserved_sentences(connection, workspace.settings.export)
+    named = sa.select(imported_candidates.c.sentence1_id, imported_candidates.c.story)
+    story_names = dict(connection.execute(named).all())
+
+    def bar(candidate: "Candidate", texts: tuple[str, str]) -> str | None:
+        if not (unwanted.isdisjoint(candidate.articles) and reserved.isdisjoint(candidate.sentences)):
+            return "from sources that you leave out"
+        stories = (*candidate.stories, story_names.get(candidate.sentences[0]))
+        return "linked with dev or test" if held_out.touch(LabelledPair(*texts, None, stories)) else None
+
+    return bar
+
+
+def _freeze(
+    connection: sa.Connection, mined: "Mined", learnt_from: Sequence[LabelledPair], precision: float, seed: int
+) -> list[str]:
+    """Store the set in place of the last one, in the random order of its audit. Gives notes for the owner."""
+    last = read_mining(connection)
+    number = last.number + 1 if last else 1
+    shuffled = random.Random(f"{seed} {number}").sample(mined.pairs, len(mined.pairs))
+    rows = [
+        {
+            "text_key": pair.text_key,
+            "sentence1_id": candidate.sentences[0],
+            "sentence2_id": candidate.sentences[1],
+            "probability": probability,
+            "turn": turn,
+        }
+        for turn, (candidate, pair, probability) in enumerate(shuffled)
+    ]
+    replaced = connection.execute(silver_pairs.delete()).rowcount
+    insert_rows(connection, silver_pairs, rows)
+    prints = [sentence_print(pair.sentence1) for pair in learnt_from]
+    remember(connection, MINING, vars(Mining(number, precision, len(rows), 0, prints, mined.waived)))
+    notes = ["It takes the place of the last set, whose audit says nothing of this one."] if replaced else []
+    if waiting := count(connection, pairs, pairs.c.drawn_by == AUDIT, ~FINISHED, ~pairs.c.set_aside):
+        notes.append(f"Pairs of earlier audits that still wait in the queue: {waiting:,}.")
+    return notes
+
+
+def _queue_audit(connection: sa.Connection, wanted: int, seed: int) -> list[str]:
+    """Enlarge the audit sample to `wanted` pairs, or to half of the set. Gives notes for the owner."""
+    mining = read_mining(connection)
+    assert mining
+    size = max(min(wanted, mining.size // 2), mining.audit)
+    remember(connection, MINING, vars(replace(mining, audit=size)))
+    own, first, second = silver_pairs.c, sentences.alias(), sentences.alias()
+    query = sa.select(own.sentence1_id, own.sentence2_id, first.c.text, second.c.text).order_by(own.turn)
+    query = query.where(first.c.id == own.sentence1_id, second.c.id == own.sentence2_id, own.turn < size)
+    drawn = connection.execute(query.where(own.text_key.not_in(sa.select(pairs.c.text_key)))).all()
+    if not drawn:
+        return []
+    rows = [
+        pair_row(Pair(None, text1, text2), AUDIT) | {"sentence1_id": id1, "sentence2_id": id2}
+        for id1, id2, text1, text2 in drawn
+    ]
+    record_selection(connection, False, mining.waived)
+    queue_pairs(connection, rows)
+    sides = [{"first": id1, "second": id2} for id1, id2, _, _ in drawn]
+    connection.execute(candidates.update().where(BY_SENTENCES).values(selected=True), sides)
+    _mix_in(connection, len(rows), random.Random(seed))
+    half = " That is half of the set." if size < wanted else ""
+    return [f"Pairs queued for the audit: {len(rows):,}.{half}"]
+
+
+def _mix_in(connection: sa.Connection, added: int, rng: random.Random) -> None:
+    """Shuffle the last pairs of the queue in among the first that no one has rated, so that they come in no run."""
+    query = sa.select(pairs.c.id, pairs.c.place).where(pairs.c.rated == 0, pairs.c.place > 0).order_by(pairs.c.place)
+    waiting = connection.execute(query).all()
+    others, new = waiting[:-added], waiting[-added:]
+    if not others:
+        return
+    mixed = [*others[:added], *new]
+    rng.shuffle(mixed)
+    order = [*mixed, *others[added:]]
+    moves = [{"pair": pair.id, "place": old.place} for pair, old in zip(order, waiting, strict=True)]
+    connection.execute(pairs.update().where(pairs.c.id == sa.bindparam("pair")), moves)
+    connection.execute(raters.update().values(reached=None))
+
+
+def _examples(mined: Sequence[Pair | LabelledPair]) -> list[tuple[str, str]]:
+    step = max(len(mined) // _EXAMPLES, 1)
+    return [(pair.sentence1, pair.sentence2) for pair in mined[step // 2 :: step][:_EXAMPLES]]
