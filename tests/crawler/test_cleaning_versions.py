@@ -10,7 +10,7 @@ from paraloom import ParaloomError
 from paraloom_core.text.languages import language_for
 from paraloom_core.text.words import Tokenizer
 from paraloom_crawler.ingest.dialogue import from_cues
-from paraloom_crawler.ingest.prose import from_lines
+from paraloom_crawler.ingest.prose import from_prose
 from paraloom_crawler.ingest.removals import Removals
 from paraloom_crawler.ingest.subtitle_files import Cue, read_cues, subtitle_format
 from paraloom_crawler.ingest.version_groups import same_texts
@@ -165,7 +165,7 @@ The licence."""
 
 def test_a_book_loses_only_what_its_printer_added():
     removals = Removals()
-    paragraphs = from_lines(BOOK.split("\n"), ENGLISH, removals)
+    paragraphs = [row.text for row in from_prose(BOOK, ENGLISH, removals)]
     assert paragraphs == [
         "<I will never forgive you>",
         "(He never came back.)",
