@@ -1,5 +1,6 @@
 """Importing pairs and ratings. Every file is checked against the project before anything is stored."""
 
+import re
 import time
 from collections import defaultdict
 from collections.abc import Sequence
@@ -39,6 +40,7 @@ from paraloom_core.workspace import Workspace
 Named = list[tuple[str, Pair]]
 """A file's pairs, each with its name in the store."""
 
+_GRID_ROW = re.compile(r"\[([^\[\]]+)\]$| - (\D\S*)$")
 _BATCH = 500
 _HEAD_START = 2**40  # in the queue, for a pair that comes with some of its ratings
 
@@ -74,6 +76,8 @@ def import_pairs(
         with store.reading() as connection:
             recognize_raters(connection, files)
             finder, policy = _PairFinder(connection, replace), stored_policy(connection)
+            for file in files:
+                finder.drop_foreign_ids(file)
             named = [(finder.name_of(pair, file), pair) for file in files for pair in file.pairs]
             choices = _choices_to_store(connection, policy.questions, files, named, replace, report.notes)
         for done, batch in enumerate(batched(named, _BATCH)):
@@ -147,6 +151,18 @@ class _PairFinder:
         self._written = set(map(tuple, connection.execute(written)))
         self._read: dict[tuple[str, int | str], int] = {}
 
+    def drop_foreign_ids(self, file: PairFile) -> None:
+        """Drop the ids of a file of ratings if most of its pairs are stored under others: a tool has numbered them."""
+        rated = [pair for pair in file.pairs if pair.id and pair.sentence1 and pair.scores]
+        keys = ((pair.id or "", pair.text_key) for pair in rated)
+        renumbered = sum(key in self._names and self._text_keys.get(id_) != key for id_, key in keys)
+        if 2 * renumbered > len(rated):
+            file.notes.append(
+                f"{file.path.name}: its ids are not the project's, so pairs were found by their sentences."
+            )
+            for pair in file.pairs:
+                pair.id = None
+
     def name_of(self, pair: Pair, file: PairFile) -> str:
         """The pair's name in the store, once its scores are found to contradict nothing."""
         name = self._find(pair, file)
@@ -156,14 +172,14 @@ class _PairFinder:
                 problem = f"{quoted(rater)} wrote this pair, and so cannot rate it. Remove that score."
                 raise file_error(file.path, pair.line, problem)
             if self._read.setdefault(key, score) != score:
-                problem = f"{quoted(rater)} has both {self._read[key]} and {score} for this pair. Remove one."
-                raise file_error(file.path, pair.line, problem)
+                problem = f"{quoted(rater)} has both {self._read[key]} and {score} for this pair."
+                raise file_error(file.path, pair.line, problem, _if_another_person(file), "\n  If not, remove one.")
             if self._stored.get(key, score) != score and not self._replace:
-                problem = (
-                    f"{quoted(rater)} has {score} for this pair, but {self._stored[key]} is stored. If this is "
-                    "another person, rename them. To let the file's scores win, "
+                problem = f"{quoted(rater)} has {score} for this pair, but {self._stored[key]} is stored."
+                correcting = Message(
+                    "\n  If it is the same person, and the file's scores are to win, ", Add(replace=True)
                 )
-                raise file_error(file.path, pair.line, problem, Add(replace=True))
+                raise file_error(file.path, pair.line, problem, _if_another_person(file), correcting)
         return name
 
     def stored_ids(self, connection: sa.Connection, batch: Named) -> dict[str, int]:
@@ -180,10 +196,13 @@ class _PairFinder:
         return ids
 
     def _asked_about(self, header: str, file: PairFile) -> str:
-        """The name of the pair whose two sentences a form's question shows."""
+        """The name of the pair whose id or two sentences a form's question shows."""
         query = sa.select(*pairs.c["name", "sentence1", "sentence2"]).order_by(pairs.c.id)
         self._texts = self._texts or list(self._connection.execute(query))
-        question = file.questions[header]
+        question, leaving_out = file.questions[header]
+        # A grid adds each row's name to its question: "How alike? [p1]", or "How alike? - p1".
+        if (row_name := _GRID_ROW.search(question)) and (id_ := row_name[1] or row_name[2]) in self._text_keys:
+            return id_
         shown = [row for row in self._texts if row.sentence1 in question and row.sentence2 in question]
         if not shown:
             raise file_error(
@@ -191,7 +210,7 @@ class _PairFinder:
                 None,
                 f"the column {quoted(header)} has neither the id nor the two sentences of a pair in the project. "
                 "Import the pairs first. Or, to leave it out, ",
-                ChooseColumns({"ignore": header}),
+                leaving_out,
             )
         return str(max(shown, key=lambda row: len(row.sentence1) + len(row.sentence2)).name)
 
@@ -205,8 +224,8 @@ class _PairFinder:
                 return pair.id
             if pair.id in file.questions:
                 return self._asked_about(pair.id, file)
-            problem = f"no pair has the id {quoted(pair.id)}. Import the pairs first, or add their sentences."
-            raise file_error(file.path, pair.line, problem)
+            problem = f"no pair has the id {quoted(pair.id)}. Import the pairs first. Or, if it has their sentences, "
+            raise file_error(file.path, pair.line, problem, ChooseColumns({"sentence1": None, "sentence2": None}))
         key = pair.text_key
         if pair.id and self._text_keys.get(pair.id, self._candidates.get(pair.id, key)) != key:
             problem = f"the id {quoted(pair.id)} belongs to other sentences already. Change it. Or, to drop the ids, "
@@ -226,6 +245,15 @@ class _PairFinder:
         self._text_keys[name] = key
         self._names.setdefault(key, name)
         return name
+
+
+def _if_another_person(file: PairFile) -> Message:
+    """How to tell the file's rater from another who has the same name."""
+    if file.names_its_rater:
+        return Message("\n  If this file is another person's, rename it.")
+    if len({rater for pair in file.pairs for rater in pair.scores}) == 1:
+        return Message("\n  If this file is another person's, ", Add(file_per_rater=True))
+    return Message("\n  If this is another person, rename them in the file.")
 
 
 def _store_ratings(

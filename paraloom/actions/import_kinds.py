@@ -309,6 +309,7 @@ def _preview_pairs(workspace: Workspace, paths: list[Path], columns: Columns = N
         "replace": Option("Let the file's scores win over stored ones, which stay on record.", label="Replace"),
         "simulated": Option("Mark the file's new raters as not being people.", label="Simulated"),
         "raters_in_rows": RATERS_IN_ROWS,
+        "file_per_rater": Option("Each file is one person's, who gets its name.", label="A file for each rater"),
         "columns": COLUMNS,
     },
     next_step=as_status_advises,
@@ -320,6 +321,7 @@ def import_ratings(
     simulated: bool = False,
     columns: Columns = None,
     raters_in_rows: bool | None = None,
+    file_per_rater: bool = False,
 ) -> PairImport:
     """Add ratings, and their pairs if those are new.
 
@@ -327,25 +329,27 @@ def import_ratings(
     """
     from paraloom_annotate.pair_import import import_pairs
     from paraloom_annotate.study.consent import unrecorded_consent_notes
+    from paraloom_core.tables.imported_files import read_rated_pairs
 
-    files = [_read_ratings(project.workspace, path, columns, raters_in_rows) for path in _files(paths)]
+    scale = project.workspace.settings.rating.rating_scale
+    files = [read_rated_pairs(path, columns, scale, raters_in_rows, file_per_rater) for path in _files(paths)]
     imported = import_pairs(project.workspace, files, project.progress, replace, simulated)
     if not simulated:
         imported.notes += unrecorded_consent_notes(project.workspace)
     return imported
 
 
-def _read_ratings(workspace: Workspace, path: Path, columns: Columns, raters_in_rows: bool | None) -> PairFile:
+def _preview_ratings(
+    workspace: Workspace,
+    paths: list[Path],
+    columns: Columns = None,
+    raters_in_rows: bool | None = None,
+    file_per_rater: bool = False,
+) -> Preview:
     from paraloom_core.tables.imported_files import read_rated_pairs
 
     scale = workspace.settings.rating.rating_scale
-    return read_rated_pairs(path, columns, scale, raters_in_rows)
-
-
-def _preview_ratings(
-    workspace: Workspace, paths: list[Path], columns: Columns = None, raters_in_rows: bool | None = None
-) -> Preview:
-    return _previewing_pairs(_read_ratings(workspace, paths[0], columns, raters_in_rows))
+    return _previewing_pairs(read_rated_pairs(paths[0], columns, scale, raters_in_rows, file_per_rater))
 
 
 # Gold items

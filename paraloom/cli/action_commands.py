@@ -91,7 +91,17 @@ def _type_of(option: Option) -> Any:
 def _columns(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
     if not all("=" in each for each in given):
         raise click.BadParameter("write it as NAME=HEADER, such as sentence1=Original.")
-    return {name.strip().lower(): header for name, header in (each.split("=", 1) for each in given)}
+    chosen: dict[str, str] = {}
+    for each in given:
+        name, header = each.split("=", 1)
+        name = name.strip().lower()
+        if chosen.setdefault(name, header) != header:
+            from paraloom_core.tables.headers import SEVERAL_COLUMNS
+
+            if name not in SEVERAL_COLUMNS:
+                raise click.BadParameter(f"{name} is given twice, and it takes one column.")
+            chosen[name] += f",{header}"
+    return chosen
 
 
 def _day(context: click.Context, option: click.Parameter, given: datetime.datetime | None) -> datetime.date | None:

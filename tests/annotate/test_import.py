@@ -40,7 +40,7 @@ def test_ratings_find_their_pairs_by_id_or_by_text(project, tmp_path):
 def test_a_refused_ratings_file_changes_nothing(project, tmp_path, row, message):
     add_ratings(project, [[3], [4]])
     before = project.status(), exported(project, "ratings")
-    with pytest.raises(ParaloomError, match=f"line 2: .*{message}"):
+    with pytest.raises(ParaloomError, match=f"(?s)line 2: .*{message}"):
         project.import_ratings(write_jsonl(tmp_path / "r.jsonl", [{"id": "1", "new": 2}, row]))
     assert (project.status(), exported(project, "ratings")) == before
 

@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from paraloom import ParaloomError
 from paraloom.actions.classify import labelled_pairs
 from paraloom_agreement.rated_files import read_any_ratings
+from paraloom_core.tables.imported_files import read_rated_pairs
 from paraloom_core.tables.pair_files import read_pairs
 from support.commands import run
 from support.projects import add_pairs, exported, write_jsonl
@@ -76,6 +77,27 @@ KNOWN = {
         [json.dumps({"ImportId": name}) for name in (*SURVEY, *(f"QID{p}" for p in range(9)), "group")],
         *(["2026-03-01 10:00:00", 0, 100, 1, f"R_{r}", *row, 2, r % 2] for r, row in enumerate(BY_RATER)),
         ["2026-03-01 09:00:00", 1, 100, 1, "R_preview", *[0] * 10],
+    ],
+    "qualtrics, in a random order": [
+        [*SURVEY, *(f"Q1_{p}" for p in PAIRS), *(f"Q1_DO_{p}" for p in PAIRS), "FL_6_DO_Block1", "DO-Q-Q2"],
+        *(["2026-03-01 10:00:00", 0, 100, 1, f"R_{r}", *row, *[r + 1] * 10] for r, row in enumerate(BY_RATER)),
+    ],
+    "google forms, a quiz": [
+        ["Timestamp", "Toplam puan", *(f"Pair {p}: your score" for p in range(7)), "Similarity score", "A [Score]"],
+        *([r, "0.00 / 0", *row, 1] for r, row in enumerate(BY_RATER)),
+    ],
+    "mechanical turk, a crowd form": [
+        [*BATCH, "Answer.taskAnswers"],
+        *([*assignment(p, r), json.dumps([{"alike": {n: n == s for n in range(6)}, "why": ""}])] for p, r, s in LONG),
+    ],
+    "toloka": [
+        ["INPUT:s1", "INPUT:s2", "OUTPUT:alike", "GOLDEN:alike", "ASSIGNMENT:worker_id", "ASSIGNMENT:status"],
+        *([*sentences(p), s, 1, r, "APPROVED"] for p, r, s in LONG),
+        [*sentences(0), 0, 1, 8, "REJECTED"],
+    ],
+    "limesurvey": [
+        ["id", "submitdate", "lastpage", "seed", *(f"alike[{p}]" for p in PAIRS)],
+        *([r, "2026-03-01", 2, 18370 + r, *row] for r, row in enumerate(BY_RATER)),
     ],
     "label studio": [
         ["annotation_id", "annotator", "id", "score", "stars", "text1", "text2"],
@@ -235,6 +257,83 @@ def test_a_survey_is_imported_by_the_sentences_in_its_questions(project, tmp_pat
     assert imported.ratings_added == 24
     found = {(row["id"], row["annotator"]): row["score"] for row in exported(project, "ratings")}
     assert found == {(str(p), f"R_{r}"): score for p, r, score in LONG}
+
+
+def stored(project):
+    return {(row["id"], row["annotator"]): row["score"] for row in exported(project, "ratings")}
+
+
+def test_a_tool_s_own_numbers_are_not_taken_for_ids(project, tmp_path):
+    add_pairs(project, 8)
+    by_task = [["annotation_id", "annotator", "id", "rating", "s1", "s2"]]
+    by_task += [[n, NAMES[r], p + 1, s, *sentences(p)] for n, (p, r, s) in enumerate(LONG)]
+    with pytest.raises(ParaloomError, match=r"no pair has the id 'task 1'.*sentence1=HEADER"):
+        project.import_ratings(saved(tmp_path, [row[:4] for row in by_task]))
+    label_studio = project.import_ratings(saved(tmp_path, by_task))
+    unknown_tool = project.import_ratings(saved(tmp_path, [row[1:] for row in by_task]))
+    assert (label_studio.pairs_added, unknown_tool.pairs_added, unknown_tool.ratings_known) == (0, 0, 24)
+    assert stored(project) == {(str(p), NAMES[r]): score for p, r, score in LONG}
+
+
+def own_file(folder, rater, more):
+    rows = records(lambda row: more(row[rater]))
+    return write_jsonl(folder / f"{NAMES[rater]}.jsonl", rows)
+
+
+@pytest.mark.parametrize(
+    ("more", "is_asked_for"),
+    [
+        (lambda score: {"label": [str(score)]}, False),
+        (lambda score: {"score": score}, False),
+        (lambda score: {"puan": score}, True),
+        (lambda score: {"annotator": 1, "score": score}, True),
+    ],
+)
+def test_a_file_for_each_rater(tmp_path, more, is_asked_for):
+    for rater, name in enumerate(NAMES):
+        read = read_rated_pairs(own_file(tmp_path, rater, more), file_per_rater=is_asked_for)
+        assert [pair.scores for pair in read.pairs] == [{name: row[rater]} for row in GRID]
+
+
+def test_raters_of_one_name_are_refused_with_a_way_to_keep_both(project, tmp_path):
+    files = [own_file(tmp_path, rater, lambda score: {"puan": score}) for rater in range(3)]
+    with pytest.raises(ParaloomError, match="another person's, add: --file-per-rater"):
+        project.import_ratings(*files)
+    project.import_ratings(files[0])
+    with pytest.raises(ParaloomError, match=r"(?s)--file-per-rater.*the same person.*--replace"):
+        project.import_ratings(files[1])
+    imported = project.import_ratings(*files[1:], file_per_rater=True)
+    assert (imported.ratings_added, imported.ratings_replaced) == (16, 0)
+    with pytest.raises(ParaloomError, match="several raters"):
+        project.import_ratings(saved(tmp_path, KNOWN["named columns"]), file_per_rater=True)
+
+
+def test_the_advice_to_leave_out_a_question_works_for_each(project, tmp_path):
+    add_pairs(project, 8)
+    header = ["Timestamp", "Name", *(f"Alike? [{p}]" for p in PAIRS), "Tired, or not?", "Sure?", "Sure?"]
+    file = saved(tmp_path, [header, *([r, NAMES[r], *row, 1, 2, 3] for r, row in enumerate(BY_RATER))])
+    command = ["-C", project.folder, "import", "ratings", file, "--column", "ignore=Tired, or not?"]
+    for _ in range(2):
+        command += run(*command, status=1).output.rpartition("add: ")[2].split()
+    run(*command)
+    assert stored(project) == {(str(p), NAMES[r]): score for p, r, score in LONG}
+    assert "given twice" in run(*command, "--column", "id=1", "--column", "id=2", status=2).output
+
+
+def test_several_pairs_to_a_row_are_refused_and_read_one_by_one(tmp_path):
+    header = ["HITId", "WorkerId", *(f"Input.{side}{n}" for n in "12" for side in "ab"), "Answer.q1", "Answer.q2"]
+    hits = [(p, r) for p in PAIRS[::2] for r in range(3)]
+    rows = [[f"H{p}", r, *sentences(p), *sentences(p + 1), GRID[p][r], GRID[p + 1][r]] for p, r in hits]
+    file = saved(tmp_path, [header, *rows])
+    with pytest.raises(ParaloomError, match="several pairs"):
+        scores_in(file)
+    parts = [scores_in(file, f"sentence1=Input.a{n}", f"sentence2=Input.b{n}", f"score=Answer.q{n}") for n in "12"]
+    assert sorted(parts[0] + parts[1]) == sorted(map(sorted, GRID))
+
+
+def test_sentences_inside_an_object(tmp_path):
+    file = saved(tmp_path, [{"id": n, "fields": pair} for n, pair in enumerate(records(lambda row: {}))])
+    assert [[pair.sentence1, pair.sentence2] for pair in read_pairs(file).pairs] == [*map(sentences, PAIRS)]
 
 
 def test_dotted_paths(tmp_path):

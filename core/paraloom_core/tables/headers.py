@@ -59,6 +59,8 @@ LONG_COLUMNS: Vocabulary = {
 }
 """Names that are sure only in a file with a row for each rating."""
 
+SEVERAL_COLUMNS = ("raters", "ignore")  # the names for which a user may choose more than one
+
 _LONGEST_NAME = 200
 
 # In a file with a column for each rater, these are not raters.
@@ -101,7 +103,7 @@ def find_columns(header: list[str], vocabulary: Vocabulary) -> dict[str, int]:
 def may_be_rater(name: str, may_be_pair: bool = False) -> bool:
     """Whether a header could name a rater. With `may_be_pair` it could be a form's question, such as Rating."""
     plain = plain_name(name)
-    if may_be_pair and plain in ("rating", "score", "similarity"):
+    if may_be_pair and plain in ("rating", "score", "similarity", "similarityscore", "relatednessscore"):
         return True
     if not plain or any(plain in PAIR_COLUMNS[column] for column in ("id", "score", "label")):
         return False
@@ -116,6 +118,10 @@ def names_rater(header: str) -> bool:
 def names_pair(header: str) -> bool:
     """Whether a header says that its column is a pair's, as `Item 2` or two sentences do."""
     return bool(_PAIR.fullmatch(plain_name(header))) or len(_SENTENCE_END.findall(header)) > 1
+
+
+def reads_as_sentence(cell: str) -> bool:
+    return len(cell.split()) >= _WORDS_IN_A_QUESTION or bool(_SENTENCE_END.search(cell))
 
 
 def may_name_pair(header: str) -> bool:

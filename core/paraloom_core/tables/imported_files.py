@@ -9,10 +9,11 @@ from pathlib import Path
 from paraloom_core import limits
 from paraloom_core.errors import quoted
 from paraloom_core.records import Pair
+from paraloom_core.remedies import LeaveOut
 from paraloom_core.scale import DEFAULT_SCALE, RatingScale
 from paraloom_core.tables.delimited import Record
-from paraloom_core.tables.headers import PAIR_COLUMNS, may_be_rater, plain_name
-from paraloom_core.tables.layouts import Layout, layout_of
+from paraloom_core.tables.headers import LONG_COLUMNS, PAIR_COLUMNS, may_be_rater, plain_name
+from paraloom_core.tables.layouts import Layout, has_several_raters, layout_of, score_columns
 from paraloom_core.tables.pair_files import Columns, PairFile, open_pairs, pairs_in
 from paraloom_core.tables.rating_files import (
     answer_columns,
@@ -40,6 +41,7 @@ _OWN_EXPORTS = [
     "sharedwords closeness sentence1id sentence2id similarity context route selected story1 story2",
 ]
 _NO_RATINGS = Layout("pair", [])
+_MEAN = re.compile("mean|average|avg")
 _UNNAMED = re.compile(r"|unnamed\d*|indexlevel\d*")  # as pandas writes its row numbers
 # Beside ratings, these tell of the raters or hold their words, and a release names no rater.
 _ABOUT_RATING = re.compile(
@@ -75,10 +77,11 @@ def read_rated_pairs(
     columns: Columns = None,
     scale: RatingScale = DEFAULT_SCALE,
     raters_in_rows: bool | None = None,
+    file_per_rater: bool = False,
 ) -> PairFile:
     """Read pairs with their ratings, and the further columns that tell of the pairs alone."""
     table = open_ratings(path, columns, raters_in_rows)
-    layout = layout_of(table, scale)
+    layout = _layout_with_rater(table, scale, file_per_rater)
     further = _FurtherColumns(table, scale)
     file = ratings_in(table, layout, partial(rating_in, table, scale))
     if layout.each_row == "rater":
@@ -89,6 +92,37 @@ def read_rated_pairs(
         rows = [(row, by_key[p.line, p.id, p.sentence1, p.sentence2]) for row, p in rows_and_pairs(table, [])]
         further.add_to(file, rows, further.of_pairs(kept, rows), layout)
     return file
+
+
+def _layout_with_rater(table: Table, scale: RatingScale, file_per_rater: bool) -> Layout:
+    """Find the table's layout. Its rater is named after the file if that is asked for, or if nothing names them."""
+    if _has_nameless_rater(table, scale, file_per_rater):
+        table.name_rater_after_file()
+    layout = layout_of(table, scale)
+    is_lone_column = layout.each_row == "pair" and len(layout.scores) == 1
+    if table.names_its_rater or not (file_per_rater or (is_lone_column and table.is_headerless)):
+        return layout
+    if is_lone_column:
+        table.columns["score"] = layout.scores[0]
+        layout = Layout("rating", layout.scores)
+    elif "annotator" in table.columns and len(set(table.column(table.columns["annotator"])) - {""}) == 1:
+        table.ignored.add(table.columns["annotator"])
+    elif layout.each_row == "pair" or len(table.rows) > 1:
+        raise table.error(None, "it has several raters, so they cannot have its name. ", LeaveOut("file_per_rater"))
+    table.name_rater_after_file()
+    return layout
+
+
+def _has_nameless_rater(table: Table, scale: RatingScale, file_per_rater: bool) -> bool:
+    """Whether a table has one score for each pair, with no sign of whose it is, nor that it is a corpus's mean."""
+    if not table.pair_columns or has_several_raters(table, scale) or {"score", "label"}.isdisjoint(table.columns):
+        return False
+    if "annotator" in table.unread_columns(LONG_COLUMNS) or table.repeats(table.pair_columns):
+        return False
+    if "score" not in table.chosen and score_columns(table, scale):
+        return False
+    is_corpus = "label" in table.columns or _MEAN.search(plain_name(table.name(table.columns["score"])))
+    return file_per_rater or not is_corpus
 
 
 class _FurtherColumns:

@@ -25,6 +25,7 @@ from paraloom_core.tables.headers import (
     names_pair,
     names_rater,
     plain_name,
+    reads_as_sentence,
 )
 from paraloom_core.tables.scores import NO_SCORE, answers_in, score_on
 from paraloom_core.tables.structured import Nested
@@ -37,6 +38,7 @@ _FEWEST_IDS = 4  # rising numbers; fewer could be ratings
 _ID_SPAN = 1.1  # times the number of rows
 _ROWS_COMPARED = 2000
 _MOST_POINTS = 7  # of a usual scale
+_TWO_PAIRS = 4  # columns of sentences
 _OPTIONS_OFFERED = 5
 _NAMES_SHOWN = 3
 
@@ -121,11 +123,22 @@ def _long_score_column(table: Table, found: list[int], scale: RatingScale) -> in
     if "score" not in table.columns and ("score" in named or len(found) == 1):
         table.columns["score"] = named["score"] if "score" in named else found[0]
     if "score" not in table.columns and found:
+        _refuse_several_pairs_a_row(table)
         raise _which_has_ratings(table, "several columns hold scores", found[:_OPTIONS_OFFERED])
     table.require("score")
     if "score" not in table.chosen:
         _refuse_gold_score(table, scale)
     return table.columns["score"]
+
+
+def _refuse_several_pairs_a_row(table: Table) -> None:
+    """Refuse rows with several scores and the sentences of several pairs, as one score would be a part of the work."""
+    texts = (set(table.column(index, _ROWS_COMPARED)) for index in range(table.width))
+    prose = [cells for cells in texts if len(cells) > 1 and any(map(reads_as_sentence, cells))]
+    if len(prose) >= _TWO_PAIRS and not table.has_text:
+        advice = "Import it once for each of them, and each time "
+        columns = ChooseColumns(dict.fromkeys(["sentence1", "sentence2", "score"]))
+        raise table.error(None, f"each of its rows holds several pairs. {advice}", columns)
 
 
 def _refuse_gold_score(table: Table, scale: RatingScale) -> None:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from paraloom_core import limits
 from paraloom_core.errors import quoted
 from paraloom_core.records import Pair
+from paraloom_core.remedies import ChooseColumns
 from paraloom_core.tables.delimited import Record
 from paraloom_core.tables.headerless import (
     name_columns,
@@ -17,7 +18,7 @@ from paraloom_core.tables.headerless import (
     read_line_aligned,
     split_joined_sentences,
 )
-from paraloom_core.tables.headers import LONG_COLUMNS, PAIR_COLUMNS
+from paraloom_core.tables.headers import LONG_COLUMNS, PAIR_COLUMNS, find_columns
 from paraloom_core.tables.reading import read_table
 from paraloom_core.tables.scores import YES_AND_NO, answers_in, score_in
 from paraloom_core.tables.table import Table
@@ -42,6 +43,13 @@ class Answer(NamedTuple):
     line: int
 
 
+class Asked(NamedTuple):
+    """A question of a form."""
+
+    text: str
+    leaving_out: ChooseColumns
+
+
 @dataclass
 class PairFile:
     """What a file holds: its pairs with any ratings, and what its columns were taken for."""
@@ -51,8 +59,9 @@ class PairFile:
     understood: str
     seconds: defaultdict[str, list[float]] = field(default_factory=lambda: defaultdict(list))  # by rater
     notes: list[str] = field(default_factory=list)
-    questions: dict[str, str] = field(default_factory=dict)  # by the id of a pair that is a column: what was asked
+    questions: dict[str, Asked] = field(default_factory=dict)  # by the id of a pair that is a column
     answers: list[Answer] = field(default_factory=list)
+    names_its_rater: bool = False  # its one rater is named after the file
 
 
 def read_pairs(path: Path, columns: Columns = None) -> PairFile:
@@ -78,10 +87,21 @@ def open_pairs(path: Path, columns: Columns) -> Table:
         name_columns(table)
     elif tool := tool_of(table.header):
         read_export(table, tool)
+    _find_nested_sentences(table)
     split_joined_sentences(table)
     _drop_sentences_that_are_scores(table)
     _drop_ids_that_name_no_pair(table)
     return table
+
+
+def _find_nested_sentences(table: Table) -> None:
+    """Take the sentences from inside an object, as in {"fields": {"sentence1": ...}}, if no column has them."""
+    if table.has_text or not set(_SENTENCES).isdisjoint(table.chosen):
+        return
+    paths = [path for path, is_list in table.nested_paths() if not is_list]
+    found = find_columns([path.rpartition(".")[2] for path in paths], PAIR_COLUMNS)
+    if found.keys() >= set(_SENTENCES):
+        table.columns |= {name: table.index_of(paths[found[name]]) for name in _SENTENCES}
 
 
 def _drop_sentences_that_are_scores(table: Table) -> None:

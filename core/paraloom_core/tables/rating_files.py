@@ -14,7 +14,7 @@ from paraloom_core.scale import DEFAULT_SCALE, RatingScale
 from paraloom_core.tables.delimited import Record
 from paraloom_core.tables.headers import LONG_COLUMNS, PAIR_COLUMNS, plain_name
 from paraloom_core.tables.layouts import Layout, filled, layout_of
-from paraloom_core.tables.pair_files import Answer, Columns, PairFile, open_pairs, pair_in
+from paraloom_core.tables.pair_files import Answer, Asked, Columns, PairFile, open_pairs, pair_in
 from paraloom_core.tables.scores import NO_SCORE, score_on
 from paraloom_core.tables.stopped_early import find_sample
 from paraloom_core.tables.structured import Nested, cell_text
@@ -29,7 +29,6 @@ _LIST_NAMES = {
     "score": ["score", "rating", "annotation", "label", *LONG_COLUMNS["score"]],
 }
 _LONGEST_SCALE_OF_LABELS = 4  # on longer ones, a label is only a yes or no
-_STEM_CHARACTERS = 80  # of a file's name, in that of a nameless rater
 
 
 def read_ratings(path: Path, columns: Columns = None, scale: RatingScale = DEFAULT_SCALE) -> PairFile:
@@ -53,6 +52,8 @@ def spread_lists(table: Table) -> None:
     score = table.columns.get("score")
     if score is None or not table.is_nested(score):
         return
+    if "annotator" not in table.columns and not any(_has_several(cells[score : score + 1]) for _, cells in table.rows):
+        table.name_rater_after_file()
     if "annotator" not in table.columns:
         table.columns["annotator"] = table.add_column("its place", [""] * len(table.rows))
     rater, rows, is_by_position = table.columns["annotator"], [], False
@@ -76,6 +77,11 @@ def spread_lists(table: Table) -> None:
     table.rows = rows
     if is_by_position:
         table.notes.append("The lists name no raters, so each place in them is taken for one person.")
+
+
+def _has_several(cells: list[str]) -> bool:
+    """Whether a cell names its raters, or lists more than one score."""
+    return any(isinstance(cell, Nested) and (isinstance(cell.value, dict) or len(cell.value) > 1) for cell in cells)
 
 
 def _name_lists(table: Table) -> None:
@@ -144,7 +150,7 @@ def ratings_in(table: Table, layout: Layout, read_score: ReadScore) -> PairFile:
         table.require("sentence1", "sentence2")
     of_a_rating = ["score", "seconds"] if layout.is_long else []
     table.use("id", "sentence1", "sentence2", "story", "annotator", *of_a_rating, "in_sample")
-    file = PairFile(table.path, [], understood(table, layout))
+    file = PairFile(table.path, [], understood(table, layout), names_its_rater=table.names_its_rater)
     spellings: dict[str, str] = {}  # by the cell, and by its key: a name is spelt as the file first has it
     questions = answer_columns(table, layout)
     for row, index, pair, rater in _cells(table, layout, file):
@@ -192,7 +198,7 @@ def _cells(table: Table, layout: Layout, file: PairFile) -> Iterator[tuple[Recor
     if layout.each_row == "rater":
         pairs = _pairs_in_columns(table, layout.scores, file)
         for row in table.rows:
-            rater = table.cell(row, "annotator") or f"{table.path.stem[:_STEM_CHARACTERS]}, line {row[0]}"
+            rater = table.cell(row, "annotator") or f"{table.stem}, line {row[0]}"
             yield from ((row, index, pairs[index], rater) for index in filled(row, indexes))
         return
     for row, pair in rows_and_pairs(table, file.pairs):
@@ -210,7 +216,9 @@ def _pairs_in_columns(table: Table, indexes: list[int], file: PairFile) -> dict[
     for index, name in names.items():
         id_ = name if name and times[name] == 1 else f"column {index + 1}"
         pairs[index] = Pair(id_, "", "")
-        file.questions[id_] = clean_line(table.questions.get(index, name))
+        file.questions[id_] = Asked(
+            clean_line(table.questions.get(index, table.name(index))), table.choose(ignore=index)
+        )
     file.pairs += pairs.values()
     return pairs
 

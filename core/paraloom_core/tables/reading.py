@@ -11,7 +11,7 @@ from paraloom_core.errors import ParaloomError, file_error, quoted, within_memor
 from paraloom_core.files import extension, read_text
 from paraloom_core.remedies import OptionName
 from paraloom_core.tables.delimited import Record, read_delimited
-from paraloom_core.tables.headers import LONG_COLUMNS, Vocabulary, find_columns, plain_name
+from paraloom_core.tables.headers import LONG_COLUMNS, SEVERAL_COLUMNS, Vocabulary, find_columns, plain_name
 from paraloom_core.tables.spreadsheets import WORKBOOK_EXTENSIONS, read_workbook
 from paraloom_core.tables.structured import Nested, flat_rows, read_json, read_parquet
 from paraloom_core.tables.table import Table, number
@@ -26,7 +26,6 @@ _UNREADABLE |= {".sav", ".dta", ".rds", ".rda", ".rdata", ".pkl", ".arrow", ".fe
 _UNREADABLE |= {".yaml", ".yml"}
 _MARKUP = re.compile(r"\s*<(\?xml|!doctype|html)", re.IGNORECASE)
 _READABLE = "Give CSV, TSV, a workbook, JSON Lines or Parquet."
-_LISTS = ("raters", "ignore")  # what may be chosen for several columns
 _ROWS_SAMPLED = 200
 _ROWS_UNDER_HEADER = 50  # that show what a column holds
 _RATINGS_A_CATEGORY = 4  # at the least, or the words are not categories
@@ -69,7 +68,7 @@ def table_of(path: Path, records: list[Record], vocabulary: Vocabulary, chosen: 
 
 def _with_chosen(vocabulary: Vocabulary, chosen: Mapping[str, str]) -> Vocabulary:
     """Add the user's headers to the vocabulary, where they help to find the separator and the header's row."""
-    known = [*vocabulary, *_LISTS] if "annotator" in vocabulary else list(vocabulary)
+    known = [*vocabulary, *SEVERAL_COLUMNS] if "annotator" in vocabulary else list(vocabulary)
     extended = dict(vocabulary)
     for name, text in chosen.items():
         if name not in known:
@@ -81,12 +80,20 @@ def _with_chosen(vocabulary: Vocabulary, chosen: Mapping[str, str]) -> Vocabular
 
 def _headers(name: str, text: str) -> list[str]:
     """The headers that the user chose for a name. None at all says that the file has no such column."""
-    return list(filter(None, text.split(",") if name in _LISTS else [text]))
+    return list(filter(None, text.split(",") if name in SEVERAL_COLUMNS else [text]))
+
+
+def _indexes(table: Table, name: str, text: str) -> list[int]:
+    """Where the columns stand that the user chose for a name. A comma inside a header does not part two."""
+    with_commas = {header.strip(): index for index, header in enumerate(table.header or []) if "," in header}
+    for header in sorted(with_commas, key=len, reverse=True):
+        text = f",{text},".replace(f",{header},", f",{with_commas[header] + 1},")[1:-1]
+    return list(dict.fromkeys(map(table.index_of, _headers(name, text))))
 
 
 def _apply_chosen(table: Table, chosen: Mapping[str, str]) -> None:
     """Put the user's columns in place of those that were found by name."""
-    indexes = {name: [table.index_of(header) for header in _headers(name, text)] for name, text in chosen.items()}
+    indexes = {name: _indexes(table, name, text) for name, text in chosen.items()}
     taken = set().union(*indexes.values())
     if len(taken) < sum(map(len, indexes.values())):
         raise table.error(None, "you chose one column twice. Give each name its own.")

@@ -15,6 +15,8 @@ from paraloom_core.tables.structured import Nested, cell_at, paths_in
 _NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d{1,2})?")
 _MARKS = str.maketrans(",．，٫−－", "....--")
 _MOSTLY_DISTINCT = Fraction(2, 3)
+_FILE_NAME = "the file's name"
+_STEM_CHARACTERS = 80
 _NAMES_SHOWN = 20
 _NAME_WIDTH = 40
 _ROWS_SEARCHED = 100  # for nested keys
@@ -49,6 +51,15 @@ class Table:
     @property
     def pair_columns(self) -> list[int]:
         return [self.columns[name] for name in ("id", "sentence1", "sentence2") if name in self.columns]
+
+    @property
+    def stem(self) -> str:
+        """The file's name without its endings, short enough for a rater's."""
+        return Path(self.path.name.removesuffix(".gz")).stem[:_STEM_CHARACTERS]
+
+    @property
+    def names_its_rater(self) -> bool:
+        return "annotator" in self.columns and self.name(self.columns["annotator"]) == _FILE_NAME
 
     @property
     def width(self) -> int:
@@ -103,6 +114,11 @@ class Table:
         for (_, row), cell in zip(self.rows, cells, strict=True):
             row[index:] = [*[""] * (index - len(row)), cell]
         return index
+
+    def name_rater_after_file(self) -> None:
+        """Take all ratings for those of one person, who has the file's name."""
+        self.columns["annotator"] = self.add_column(_FILE_NAME, [self.stem] * len(self.rows))
+        self.notes.append(f"Its ratings are taken for those of one person, named {quoted(self.stem)} after the file.")
 
     def index_of(self, wanted: str) -> int:
         """Find a column by its header, its number, or a dotted path. For a path, a column is added."""
@@ -161,7 +177,7 @@ class Table:
         """The column's header if that is easily typed, or else its number."""
         header = self.name(index)
         is_handy = not self.is_headerless and re.fullmatch(r"[^\W\d][\w .-]{0,40}", header)
-        return header if is_handy else str(index + 1)
+        return header if is_handy and self.index_of(header) == index else str(index + 1)
 
     def named_notes(self) -> list[str]:
         """The notes as one message, after the file's name."""

@@ -1,13 +1,17 @@
 """The exports of rating tools: how each is known by its fixed headers, and how it becomes a plain table."""
 
+import json
 import re
 from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import takewhile
 
+from paraloom_core import limits
 from paraloom_core.remedies import ChooseColumns, Message
 from paraloom_core.tables.headers import PAIR_COLUMNS, Vocabulary, find_columns, plain_name
 from paraloom_core.tables.label_studio import answer_in_cell
+from paraloom_core.tables.structured import cell_text
 from paraloom_core.tables.table import Table
 
 
@@ -18,11 +22,12 @@ class Tool:
     name: str
     signature: list[str]  # a pattern for each header that an export has
     columns: Vocabulary
-    bookkeeping: str = ""  # a pattern for the headers that hold no answer
+    bookkeeping: str = ""  # a pattern for the headers that hold no answer, plain or in lower case
+    own_id: str = ""  # the header of the tool's own numbers for its tasks, which are not the ids of the pairs
     left_out: dict[str, str] = field(default_factory=dict)  # by header, a pattern for a cell whose row does not count
     why_left_out: str = ""
     one_hot: str = ""  # a pattern for a question and a choice, where each choice has a column
-    has_question_rows: bool = False  # under the header
+    prepare: Callable[[Table], None] | None = None  # what else its table needs, before the rest
     has_json_cells: bool = False
     caution: str = ""
     raters_in_rows: bool | None = None
@@ -32,6 +37,54 @@ def _prefixed(prefix: str, *columns: str) -> Vocabulary:
     return {column: [start + name for start in (prefix, "") for name in PAIR_COLUMNS[column]] for column in columns}
 
 
+def _take_question_rows(table: Table) -> None:
+    """Take off the row with the questions' texts, and any row with their internal ids."""
+    start = find_columns(table.header or [], {"start": ["startdate", "recordeddate"]})["start"]
+    headings = list(takewhile(lambda row: not table.cell(row, start)[:1].isdigit(), table.rows[:2]))
+    table.rows = table.rows[len(headings) :]
+    if headings:
+        table.questions = dict(enumerate(headings[0][1]))
+    if headings and any("ImportId" in cell for cell in headings[-1][1]):
+        # A question's display order has the question's id too, with _DO after it.
+        table.ignored |= {index for index, cell in enumerate(headings[-1][1]) if "QID" not in cell or "_DO" in cell}
+
+
+def _leave_out_points(table: Table) -> None:
+    """Leave out the points of a quiz: "2.00 / 5" under a header in any language, or a lone column Score."""
+    names = list(map(plain_name, table.header or []))
+    for index, name in enumerate(names):
+        cells = set(table.column(index)) - {""}
+        if (cells and all(map(_POINTS.fullmatch, cells))) or (name == "score" and names.count(name) == 1):
+            table.ignored.add(index)
+
+
+def _spread_task_answers(table: Table) -> None:
+    """Give each answer of a crowd form a column. They come as JSON in one cell, such as [{"alike": 5}]."""
+    for index in table.unread_columns({"json": ["answertaskanswers"]}).values():
+        table.ignored.add(index)
+        answers = []
+        for (line, _), cell in zip(table.rows, table.column(index), strict=True):
+            try:
+                (form,) = json.loads(cell or "[{}]")
+                answers.append(dict(_flattened("Answer", dict(form))))
+            except (ValueError, TypeError, RecursionError):
+                raise table.error(line, f"{table.name(index)} does not hold one form's answers. Mend it.") from None
+        names = dict.fromkeys(name for each in answers for name in each)
+        if len(names) > limits.COLUMNS:
+            raise table.error(None, f"its forms have over {limits.COLUMNS:,} different fields.")
+        for name in names:
+            table.add_column(name, (each.get(name, "") for each in answers))
+
+
+def _flattened(name: str, value: object) -> Iterator[tuple[str, str]]:
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            yield from _flattened(f"{name}.{key}", inner)
+    else:
+        yield name, cell_text(value)
+
+
+_POINTS = re.compile(r"(--|[\d.,]+) / [\d.,]+")
 _TIMESTAMP = (
     "Timestamp, Zaman damgası, طابع زمني, Zeitstempel, Horodateur, Marca temporal, Marcaj de timp, "
     "Carimbo de data/hora, Informazioni cronologiche, Sygnatura czasowa, Отметка времени, タイムスタンプ"
@@ -45,7 +98,8 @@ _GOOGLE_FORMS = Tool(
     "Google Forms",
     _TIMESTAMPS,
     {"annotator": ["username", "emailaddress", "email", "epostaadresi", "name", "yourname", *_TIMESTAMPS]},
-    bookkeeping="|".join([*_TIMESTAMPS, ".*score", ".*feedback"]),  # the last two come with a quiz
+    bookkeeping="|".join([*_TIMESTAMPS, "totalscore", r".*\[(score|feedback)\]"]),  # which come with a quiz
+    prepare=_leave_out_points,
     caution=_EACH_QUESTION,
 )
 _TOOLS = [
@@ -61,6 +115,8 @@ _TOOLS = [
         },
         bookkeeping="input.*|hit.*|.*assignment.*|.*time|.*inseconds|.*approvalrate|reward|title|description|keywords"
         "|expiration|numberofsimilarhits|requester.*|approve|reject",
+        own_id="hitid",
+        prepare=_spread_task_answers,
         left_out={"assignmentstatus": "rejected", "reject": ".+"},
         why_left_out="rejected",
         one_hot=r"(?i)(Answer\..+)[._](-?\d+)(?:\.on)?",
@@ -71,18 +127,19 @@ _TOOLS = [
         {"annotator": ["responseid"]},
         bookkeeping="(start|end|recorded)date|status|ipaddress|progress|durationinseconds|finished|recipient.*"
         "|external.*|location.*|distributionchannel|userlanguage|q(recaptcha|relevantid|ballot).*|sc\\d+"
-        "|.*(firstclick|lastclick|pagesubmit|clickcount)",
+        "|.*(firstclick|lastclick|pagesubmit|clickcount)|.*_do(_.*)?|do-.*",  # the last two are display orders
         left_out={"status": "survey preview|survey test|.*spam|1|2|8|9|12|17"},
         why_left_out="previews, tests or spam",
-        has_question_rows=True,
+        prepare=_take_question_rows,
         caution="Qualtrics numbers choices from 1 unless you recode them. " + _EACH_QUESTION,
         raters_in_rows=True,
     ),
     Tool(
         "Label Studio",
         ["annotationid", "annotator"],
-        PAIR_COLUMNS,
+        PAIR_COLUMNS | {"id": [*PAIR_COLUMNS["id"][1:], "id"]},
         bookkeeping="annotationid|agreement",
+        own_id="id",
         has_json_cells=True,
     ),
     Tool(
@@ -92,6 +149,25 @@ _TOOLS = [
         | {"id": [*PAIR_COLUMNS["id"], "inputhash"], "annotator": ["annotatorid", "sessionid"], "score": ["accept"]},
         left_out={"answer": "reject|ignore"},
         why_left_out="rejected or ignored",
+    ),
+    Tool(
+        "Toloka",
+        ["assignmentworkerid"],
+        _prefixed("input", "id", "sentence1", "sentence2")
+        | _prefixed("output", "score", "label")
+        | {"annotator": ["assignmentworkerid"]},
+        bookkeeping="(input|golden|hint|assignment|task):.*",
+        left_out={"assignmentstatus": "rejected"},
+        why_left_out="rejected",
+    ),
+    Tool(
+        "LimeSurvey",
+        ["submitdate|datesubmitted", "lastpage"],
+        {"annotator": ["token", "id", "responseid"]},
+        bookkeeping="(response)?id|submitdate|datesubmitted|lastpage|startlanguage|seed|startdate|datestamp"
+        r"|interviewtime|grouptime\d+|\w+\dtime",
+        caution=_EACH_QUESTION,
+        raters_in_rows=True,
     ),
     Tool("Potato", ["instanceid", "displayedtext"], PAIR_COLUMNS | {"id": ["instanceid"]}, one_hot=r"(.+):::\D*(\d+)"),
 ]
@@ -115,8 +191,8 @@ def read_export(table: Table, tool: Tool) -> None:
     taken = {*chosen.values(), *table.raters, *table.ignored}
     table.notes.append(f"Read as an export of {tool.name}.")
     table.raters_in_rows = tool.raters_in_rows
-    if tool.has_question_rows:
-        _take_question_rows(table)
+    if tool.prepare:
+        tool.prepare(table)
     _leave_out_rows(table, tool)
     if tool.caution:
         table.notes.append(tool.caution)
@@ -130,22 +206,24 @@ def read_export(table: Table, tool: Tool) -> None:
         found.pop("annotator", None)
     table.columns = {name: index for name, index in found.items() if index not in taken and name not in table.chosen}
     table.columns |= chosen
-    table.ignored |= {index for index, name in enumerate(header) if re.fullmatch(tool.bookkeeping, plain_name(name))}
-    if table.has_text and "id" in table.columns.keys() - chosen and plain_name(header[found["id"]]) == "hitid":
-        del table.columns["id"]  # a pair that is posted again gets a new one
+    for index, name in enumerate(header):
+        if any(re.fullmatch(tool.bookkeeping, form, re.DOTALL) for form in (plain_name(name), name.strip().lower())):
+            table.ignored.add(index)
+    if "id" in table.columns.keys() - chosen and plain_name(header[found["id"]]) == tool.own_id:
+        _set_aside_own_ids(table)
     if "annotator" in table.columns and plain_name(header[table.columns["annotator"]]) in _TIMESTAMPS:
         _tell_apart(table, table.columns["annotator"])
 
 
-def _take_question_rows(table: Table) -> None:
-    """Take off the row with the questions' texts, and any row with their internal ids."""
-    start = find_columns(table.header or [], {"start": ["startdate", "recordeddate"]})["start"]
-    headings = list(takewhile(lambda row: not table.cell(row, start)[:1].isdigit(), table.rows[:2]))
-    table.rows = table.rows[len(headings) :]
-    if headings:
-        table.questions = dict(enumerate(headings[0][1]))
-    if headings and any("ImportId" in cell for cell in headings[-1][1]):
-        table.ignored |= {index for index, cell in enumerate(headings[-1][1]) if "QID" not in cell}
+def _set_aside_own_ids(table: Table) -> None:
+    """Know the pairs by their sentences. Without those, mark the tool's numbers so that they fit no pair by chance."""
+    index = table.columns["id"]
+    if table.has_text:
+        table.ignored.add(table.columns.pop("id"))
+        return
+    for _, cells in table.rows:
+        if index < len(cells) and cells[index].strip().isdecimal():
+            cells[index] = f"task {cells[index].strip()}"
 
 
 def _leave_out_rows(table: Table, tool: Tool) -> None:
