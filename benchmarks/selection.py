@@ -4,11 +4,11 @@
     weights   fits the weights of sampling/estimate.py to the labelled pairs, and checks them on each language left out
     speed     against `--strategy balanced`, on the candidates of 42,000 Turkish articles
 
-LABELLED names further folders like shared/data/labelled, with the system's path separator between them.
+selection_labels.tsv has every label behind the weights: the news set, the `fingerprint` of each sentence in
+hexadecimal, and a model-labelled score from 0 to 5. It has no text, since that is the publishers'.
 """
 
 import csv
-import json
 import os
 import shutil
 import subprocess
@@ -17,6 +17,7 @@ from itertools import product
 from pathlib import Path
 
 import numpy as np
+import sqlalchemy as sa
 from common import DATA, SHARED, measure, paraloom
 from pairing import new_project, turkish_files, turkish_news
 from sklearn.linear_model import LogisticRegression
@@ -25,7 +26,8 @@ from sklearn.metrics import roc_auc_score
 from paraloom_align.filters.candidate_pairs import all_candidates, read_pair_texts
 from paraloom_align.filters.word_statistics import read_word_statistics
 from paraloom_align.sampling.estimate import ROUGH_WEIGHTS, WEIGHTS, all_features, coverages, estimate
-from paraloom_core.records import Pair
+from paraloom_core.store.schema import sentences
+from paraloom_core.text.normalizing import ZERO_WIDTH_SPACE, fingerprint
 from paraloom_core.text.words import Tokenizer
 from paraloom_core.workspace import Workspace
 
@@ -58,27 +60,25 @@ def queue(work: Path) -> None:
             print(f"{news}, {rules}: {shares}; expected {expected}", flush=True)
 
 
-def model_scores() -> dict[int, int]:
-    """By each pair's text key. Junk is left out, since no score for it means much."""
+def model_scores() -> dict[frozenset[int], int]:
+    """The labels, by the fingerprints of each pair's sentences."""
     with (Path(__file__).parent / "selection_labels.tsv").open(encoding="utf-8") as file:
-        scores = {int(row["text_key"]): int(row["score"]) for row in csv.DictReader(file, delimiter="\t")}
-    for file in sorted((DATA / "labelled").glob("*.jsonl")):
-        rows = (row for row in map(json.loads, file.read_bytes().splitlines()) if not row["junk"])
-        scores |= {Pair(None, row["sentence1"], row["sentence2"]).text_key: row["score"] for row in rows}
-    return scores
+        rows = list(csv.DictReader(file, delimiter="\t"))
+    return {frozenset(int(row[f"fingerprint{side}"], 16) for side in "12"): int(row["score"]) for row in rows}
 
 
-def labelled(project: Path, scores: dict[int, int]) -> dict[int, np.ndarray]:
-    """The features of each candidate that has a score, by its text key."""
+def labelled(project: Path, scores: dict[frozenset[int], int]) -> dict[frozenset[int], np.ndarray]:
+    """The features of each candidate that has a score, by its sentences' fingerprints."""
     workspace = Workspace(project)
     with workspace.store.reading() as connection:
-        pool, statistics = all_candidates(connection), read_word_statistics(connection)
-        texts = read_pair_texts(connection, pool, Tokenizer(workspace.language))
-    return {
-        key: all_features([candidate], [text], [coverages(text, statistics)])[0]
-        for candidate, text in zip(pool, texts, strict=True)
-        if (key := Pair(None, *(side.text for side in text.sides)).text_key) in scores
-    }
+        stored = connection.execute(sa.select(sentences.c.id, sentences.c.text))
+        prints = {id_: fingerprint(text.replace(ZERO_WIDTH_SPACE, "")) for id_, text in stored}
+        pool = {frozenset(prints[id_] for id_ in each.sentences): each for each in all_candidates(connection)}
+        found = {key: candidate for key, candidate in pool.items() if key in scores}
+        texts = read_pair_texts(connection, list(found.values()), Tokenizer(workspace.language))
+        statistics = read_word_statistics(connection)
+    features = all_features(list(found.values()), texts, [coverages(text, statistics) for text in texts])
+    return dict(zip(found, features, strict=True))
 
 
 def fitted(names: dict, features: np.ndarray, scores: np.ndarray) -> dict:
@@ -94,12 +94,13 @@ def fitted(names: dict, features: np.ndarray, scores: np.ndarray) -> dict:
 
 def weights(work: Path) -> None:
     known = model_scores()
-    pairings = [*product((*JUDGED, "zh-cec"), RULES), ("tr-42k", "wide")]
+    pairings = [*product((*JUDGED, "zh-cec"), RULES), ("tr-42k", "tupc")]
     rows = {
         key: (news[:2], features, known[key])
         for news, rules in pairings
         for key, features in labelled(paired(work, news, rules), known).items()
     }
+    print(f"Labelled pairs that were found: {len(rows):,} of {len(known):,}")
     languages, features, scores = map(np.array, zip(*rows.values(), strict=True))
     for language in sorted(set(languages)):
         held_out = languages == language
