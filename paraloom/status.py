@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
+from paraloom_align.sampling.forecast import PILOT, Outlook, outlook_of
 from paraloom_align.sampling.supply import candidates_left
 from paraloom_annotate.raters.staffing import raters_lacking
 from paraloom_annotate.rewriting.writing_tasks import Writing, writing_of
@@ -19,7 +20,7 @@ from paraloom_core.store.stored_policy import FINISHED, scale_notes, stored_poli
 from paraloom_core.store.stored_texts import count_sentences, has_only_versions
 from paraloom_core.workspace import Workspace
 
-FIRST_BATCH = 200
+USUAL_BATCH = 200
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,7 @@ class Counts:
     exported_pairs: int
     raters: dict[str, int]  # how many ratings each has given
     writing: Writing | None
+    forecast: Outlook
 
 
 @dataclass(frozen=True)
@@ -70,7 +72,7 @@ def status_of(workspace: Workspace) -> Status:
             unpaired_articles=count(connection, articles, articles.c.stage.in_(["new", "split"])),
             sentences=count_sentences(connection),
             candidates=count(connection, candidates),
-            next_batch=candidates_left(connection, workspace.settings, FIRST_BATCH),
+            next_batch=candidates_left(connection, workspace.settings, USUAL_BATCH),
             pairs=count(connection, pairs, NOT_DROPPED),
             ratings=sum(by_rater.values()),
             ratings_needed=connection.scalar(sa.select(sa.func.sum(pairs.c.needed)).where(~pairs.c.set_aside)) or 0,
@@ -78,6 +80,7 @@ def status_of(workspace: Workspace) -> Status:
             exported_pairs=count(connection, pairs, *ready, pairs.c.split.is_not(None)),
             raters=by_rater,
             writing=writing_of(connection),
+            forecast=outlook_of(connection),
         )
         clear, new = pairs.c.id.not_in(OPEN_FLAGS), pairs.c.split.is_(None)
         waiting = _Waiting(
@@ -117,6 +120,8 @@ def _step_in_rating(counts: Counts, waiting: _Waiting) -> tuple[Run, str] | None
     """What to do for the pairs in the queue, and why. None if they need nothing."""
     meanwhile = " The finished pairs can be exported at any time." if waiting.to_export else ""
     to_write = sum(counts.writing.missing.values()) if counts.writing else 0
+    if counts.forecast.has_only_pilot and counts.next_batch and not counts.exported_pairs:
+        return Run("select", count=counts.next_batch), "The pilot has enough ratings. The next draw learns from them."
     if waiting.raters > 0:
         people = "1 more person" if waiting.raters == 1 else f"{waiting.raters} more people"
         needs = f"Each pair needs {counts.raters_per_pair} different raters"
@@ -157,7 +162,9 @@ def _step_before_rating(counts: Counts, pairing: Run, only_versions: bool) -> tu
     if counts.pairs:
         return Run("benchmark"), f"The corpus is exported. {to_enlarge(counts)}"
     if counts.next_batch:
-        return Run("select", count=counts.next_batch), "The rating queue is empty. Start with a small batch."
+        pilot = min(counts.next_batch, PILOT)
+        why = f"The rating queue is empty. Start with a pilot of {pilot} pairs, which you can rate yourself at once."
+        return Run("select", count=pilot), why
     lack = "No usable candidate is left. More" if counts.candidates else "No pairs were found yet. They"
     if only_versions:
         why = f"{lack} come from versions that tell the same thing in other words."

@@ -32,6 +32,8 @@ if TYPE_CHECKING:
 P = ParamSpec("P")
 R = TypeVar("R")
 
+_OBJECTS_A_COLLECTION = 20_000
+
 Values = Mapping[str, Any]
 """The options of one call, by their parameters' names."""
 
@@ -59,9 +61,18 @@ def open_project(folder: Path, progress: Progress = silent) -> Iterator[OpenProj
         yield OpenProject(workspace, progress)
 
 
-def collect_garbage_less_often() -> None:
-    """For a process of our own. By default Python searches the rows of a large pool for cycles again and again."""
-    gc.set_threshold(20_000)
+@contextmanager
+def fewer_collections() -> Iterator[None]:
+    """Collect garbage less often for a while. By default Python searches a large pool for cycles again and again."""
+    usual = gc.get_threshold()[0]
+    if not 0 < usual < _OBJECTS_A_COLLECTION:  # the caller's choice, or that of an action which is still running
+        yield
+        return
+    gc.set_threshold(_OBJECTS_A_COLLECTION)
+    try:
+        yield
+    finally:
+        gc.set_threshold(usual)
 
 
 class OptionError(ParaloomError):
@@ -167,6 +178,10 @@ class Action(Generic[P, R]):
     def __call__(self, *arguments: P.args, **keywords: P.kwargs) -> R:
         values = self.checked(self._signature.bind(*arguments, **keywords).arguments)
         with expecting(_code_pages(values)):
+            return self._run(*arguments, **keywords)
+
+    def _run(self, /, *arguments: P.args, **keywords: P.kwargs) -> R:
+        with fewer_collections():
             return self.work(*arguments, **keywords)
 
     def checked(self, given: Values) -> dict[str, Any]:
@@ -199,7 +214,7 @@ class Action(Generic[P, R]):
         arguments = {**values, "project": project} if self.needs_project else values
         call = inspect.BoundArguments(self._signature, arguments)
         with expecting(_code_pages(arguments)):
-            return Done(self, self.work(*call.args, **call.kwargs), values, project)
+            return Done(self, self._run(*call.args, **call.kwargs), values, project)
 
 
 def _code_pages(arguments: Values) -> tuple[str, ...]:

@@ -73,6 +73,7 @@ def _status_summary(done: Done[Status]) -> Report:
         _counts([f"Language: {now.language}", "Count"], funnel),
         *([_counts(["Rater", "Ratings"], now.raters)] if now.raters else []),
         *writing_grids(now.writing),
+        *now.forecast.notes,
         *now.notes,
         now.why,
     ]

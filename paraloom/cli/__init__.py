@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from paraloom.actions import classify, collect, maintain, mine, pair, rate, results
-from paraloom.actions.declaring import collect_garbage_less_often
+from paraloom.actions.declaring import fewer_collections
 from paraloom.actions.import_kinds import IMPORT_KINDS
 from paraloom.cli import own_commands
 from paraloom.cli.action_commands import AnyAction, command_for
@@ -96,5 +96,5 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")  # a Windows pipe would not take every script
-    collect_garbage_less_often()
-    paraloom(prog_name="paraloom")
+    with fewer_collections():  # as in every action, but also while libraries load and the app serves
+        paraloom(prog_name="paraloom")

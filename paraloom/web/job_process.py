@@ -18,7 +18,6 @@ from typing import Any
 
 from filelock import FileLock
 
-from paraloom.actions.declaring import collect_garbage_less_often
 from paraloom.job_records import Job, Jobs
 from paraloom.web.fault_report import fault_report
 from paraloom.web.tasks import TASKS, Task, Work
@@ -145,5 +144,4 @@ def _stored_summary(report: Report, job: Job) -> list[dict[str, Any]]:
 
 
 if __name__ == "__main__":
-    collect_garbage_less_often()
     run(Job(Path(sys.argv[1])))

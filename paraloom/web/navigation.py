@@ -62,8 +62,7 @@ def next_button(status: Status) -> NextButton:
             return NextButton("Pair", "Find pairs", "owner/pair", {})
         case "select":
             count = str(status.step.options["count"])
-            why = f"The rating queue is empty. Start with {count} pairs; you can add more at any time."
-            return NextButton("Pair", "Fill the queue", "owner/pair/queue", {"count": count}, why)
+            return NextButton("Pair", "Fill the queue", "owner/pair/queue", {"count": count})
         case "invite":
             return NextButton("Rate", "Invite raters", "owner/rate")
         case "serve" if status.ratings_needed or (status.writing and any(status.writing.missing.values())):

@@ -14,7 +14,7 @@ from paraloom_core.store.queries import count, rows_with
 from paraloom_core.store.schema import articles, sentences
 from paraloom_core.store.stored_texts import story_of
 
-_SAMPLE_SENTENCES = 70_000
+SAMPLE_SENTENCES = 70_000
 _HEAD_SENTENCES = 3  # a title, perhaps a date, and the lead
 _NEARLY_ALL = 0.75
 _FEWEST_USES = 3  # from which a share says anything
@@ -124,9 +124,9 @@ def _recurring_bigrams(words: NDArray[np.int64], ends: NDArray[np.int64], vocabu
     return dict(zip(distinct[recurs].tolist(), times[recurs].tolist(), strict=True))
 
 
-def read_word_statistics(connection: sa.Connection) -> WordStatistics:
+def read_word_statistics(connection: sa.Connection, sample_sentences: int = SAMPLE_SENTENCES) -> WordStatistics:
     """Count the words in an even sample of the articles, without copies."""
-    step = count(connection, sentences) // _SAMPLE_SENTENCES + 1
+    step = count(connection, sentences) // sample_sentences + 1
     sample = sa.select(articles.c.id, story_of()).where(articles.c.copy_of.is_(None), articles.c.id % step == 0)
     story = dict(connection.execute(sample.order_by(articles.c.id)).all())
     query = sa.select(sentences.c.article_id, sentences.c.words).order_by(sentences.c.article_id, sentences.c.id)

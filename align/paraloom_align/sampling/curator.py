@@ -12,7 +12,7 @@ from rapidfuzz import fuzz
 from paraloom_align.filters.mended import curated_sentences, joined_neighbours
 from paraloom_align.prepare.sentence_features import ensure_key_indexes
 from paraloom_align.prepare.stop_list import read_stop_list
-from paraloom_align.sampling.selecting import next_candidates
+from paraloom_align.sampling.selecting import first_candidates, next_candidates
 from paraloom_align.sampling.supply import note_running_out, pool_key
 from paraloom_core import limits
 from paraloom_core.errors import ParaloomError
@@ -27,6 +27,7 @@ from paraloom_core.text.words import Tokenizer
 from paraloom_core.workspace import Workspace
 
 _BATCH = 50
+_FIRST = 3  # pairs, to show while the batch is sampled
 _PARTNERS = 8
 _STORY_ARTICLES = 100
 _SIDES = (candidates.c.sentence1_id, candidates.c.sentence2_id)
@@ -64,13 +65,14 @@ class Curator:
         with self._store.reading() as connection:
             return {"queued": count(connection, pairs, NOT_DROPPED), "dropped": count(connection, rejected)}
 
-    def batch(self, wanted: int = _BATCH) -> list[list[ShownSentence]]:
-        """The pairs that `select` would take next. Sampling only reads, so it holds no lock."""
+    def batch(self, only_first: bool = False) -> list[list[ShownSentence]]:
+        """The pairs that `select` would take next, or a few like them at once. Sampling holds no lock."""
         with self._no_other_run():
             ensure_key_indexes(self._store)
         stop_words = read_stop_list(self._workspace)
         with self._store.reading() as connection:
-            if coming := next_candidates(self._workspace, connection, min(wanted, _BATCH)):
+            first = first_candidates(self._workspace, connection, _FIRST) if only_first else []
+            if coming := first or next_candidates(self._workspace, connection, _BATCH):
                 return [[self._shown(connection, id_, stop_words) for id_ in each.sentences] for each in coming]
             key = pool_key(connection, self._workspace.settings)
         with self._store.writing() as connection:

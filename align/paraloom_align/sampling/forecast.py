@@ -1,20 +1,22 @@
 """A batch's forecast beside what its raters found, and what to change if they found a class missing."""
 
 from collections import defaultdict
+from dataclasses import dataclass
 
 import sqlalchemy as sa
 
 from paraloom_core.remedies import Message, Run
 from paraloom_core.store.pair_queue import NOT_DROPPED, OPEN_FLAGS
 from paraloom_core.store.queries import count
-from paraloom_core.store.schema import pairs, ratings
+from paraloom_core.store.schema import candidates, pairs, ratings
 from paraloom_core.store.selection_runs import Forecast, forecasts
 from paraloom_core.store.stored_policy import stored_policy
 
 PILOT = 50  # pairs in a first batch
-NEXT_BATCH = 200
 FEWEST_TO_FIT = 30  # rated pairs
 IS_RATED = (pairs.c.rated > 0) & pairs.c.id.not_in(OPEN_FLAGS) & NOT_DROPPED
+_SIDES = (pairs.c.sentence1_id, pairs.c.sentence2_id)
+WAS_CANDIDATE = sa.exists().where(candidates.c.sentence1_id.in_(_SIDES), candidates.c.sentence2_id.in_(_SIDES))
 
 _FEWEST_TO_COMPARE = 20  # rated pairs of a batch
 _MOST_COMPARED = 1000
@@ -23,36 +25,53 @@ _FEW_PARAPHRASES = 0.2  # the balance that is advised when only they were found
 _BY_THE_ESTIMATE = (pairs.c.drawn_by == "promising") | pairs.c.drawn_by.startswith("learned")
 
 
+@dataclass(frozen=True)
+class Outlook:
+    """How far the ratings have checked the forecasts."""
+
+    awaits_pilot: bool  # the estimate is a guess, and the queue has the pairs that would correct it
+    has_only_pilot: bool  # which is rated well enough to draw a full batch
+    notes: list[str]
+
+
 def vote_of(label: int | None) -> float:
     """What a label counts towards the share of paraphrases. A debatable pair is half of one."""
     return 0.5 if label is None else label
 
 
-def is_guessing(connection: sa.Connection) -> bool:
-    """Whether pairs were drawn by the estimate, and too few are rated to fit it."""
-    rated = sa.select(pairs.c.id).where(IS_RATED).limit(FEWEST_TO_FIT)
-    has_enough_pairs = count(connection, pairs, NOT_DROPPED) >= FEWEST_TO_FIT
-    return bool(forecasts(connection)) and has_enough_pairs and count(connection, rated.subquery()) < FEWEST_TO_FIT
+def outlook_of(connection: sa.Connection) -> Outlook:
+    if not (made := forecasts(connection)):
+        return Outlook(False, False, [])
+    _, latest = made[-1]
+    rated = sa.select(pairs.c.id).where(IS_RATED, WAS_CANDIDATE).limit(FEWEST_TO_FIT)
+    queued, notes = count(connection, pairs), forecast_notes(connection)
+    if count(connection, rated.subquery()) == FEWEST_TO_FIT:
+        return Outlook(False, queued == PILOT, notes)
+    guess = (
+        f"The forecast of {latest.paraphrases:.0%} paraphrases is a guess from the text alone. "
+        f"The next draw corrects it once {FEWEST_TO_FIT} drawn pairs have a rating."
+    )
+    return Outlook(queued >= FEWEST_TO_FIT, False, [guess, *notes])
 
 
 def forecast_notes(connection: sa.Connection) -> list[str]:
     """Say what raters found in the latest batch that has enough ratings, beside its forecast."""
     later = None
-    for number, (before, forecast) in reversed(list(enumerate(forecasts(connection), 1))):
+    for before, forecast in reversed(forecasts(connection)):
         in_batch = (pairs.c.id > before) & (sa.true() if later is None else pairs.c.id <= later)
         votes = _votes(connection, in_batch & _BY_THE_ESTIMATE)
         if len(votes) >= _FEWEST_TO_COMPARE:
-            return comparison(number, forecast, votes)
+            return comparison(forecast, votes)
         later = before
     return []
 
 
-def comparison(number: int, forecast: Forecast, votes: list[float]) -> list[str]:
+def comparison(forecast: Forecast, votes: list[float]) -> list[str]:
     """Set a batch's forecast beside its pairs' votes, with advice if a class is missing."""
     found = sum(votes) / len(votes)
     basis = "forecast" if forecast.rated_pairs else "first guess"
     notes = [
-        f"In batch {number}, raters found {found:.0%} paraphrases among {len(votes):,} rated pairs. "
+        f"In their latest batch, raters found {found:.0%} paraphrases among {len(votes):,} rated pairs. "
         f"The {basis} was {forecast.paraphrases:.0%}, and the aim {forecast.balance:.0%}."
     ]
     if found <= _MISSING < forecast.balance:

@@ -13,7 +13,6 @@ from paraloom_align.sampling.shortlist import Estimated, Shortlist
 from paraloom_align.sampling.simple_strategies import Admit
 from paraloom_align.sampling.utility import Kind
 
-_FEWEST_TRIED = 100  # so that a small batch has as wide a choice as a usual one
 _RANDOM_SHARE = 0.15  # or what the estimate overlooks would never be rated
 _HARD_SHARES = (0.7, 0.6, 0.5, 0.4, 0.3, 0.2, 0.1)  # of a batch, tried in this order
 _YES_AMONG_HARD = 0.75  # fewer of these turn out to be what was hoped for
@@ -35,7 +34,7 @@ def sample_learned(
     waiting: list[Estimated] = []
     tried = 0
     while wanted:
-        waiting += shortlist.read_for(max(tried + wanted, _FEWEST_TRIED))
+        waiting += shortlist.read_for(tried + wanted)
         if not waiting:
             return
         waiting.sort(key=lambda pair: (pair.fault_cost(Kind.NEAR_MISS), pair.unrelated))

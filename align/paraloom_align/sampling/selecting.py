@@ -4,20 +4,20 @@ import random
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, islice, pairwise
+from itertools import islice, pairwise, takewhile
 from typing import NamedTuple
 
 import sqlalchemy as sa
 
 from paraloom_align.filters.admission import Admission, JunkCheck, read_sides
-from paraloom_align.filters.candidate_pairs import Candidate, all_candidates
-from paraloom_align.filters.word_statistics import read_word_statistics
+from paraloom_align.filters.candidate_pairs import Candidate, all_candidates, unselected
+from paraloom_align.filters.word_statistics import SAMPLE_SENTENCES, read_word_statistics
 from paraloom_align.prepare.sentence_features import ensure_key_indexes
 from paraloom_align.sampling.fitting import Fit, Reader, fit_to_ratings
-from paraloom_align.sampling.forecast import FEWEST_TO_FIT, IS_RATED, forecast_notes
+from paraloom_align.sampling.forecast import FEWEST_TO_FIT, IS_RATED, WAS_CANDIDATE, forecast_notes
 from paraloom_align.sampling.learned import sample_learned
 from paraloom_align.sampling.promising import sample_promising
-from paraloom_align.sampling.shortlist import Estimated, Shortlist, unselected_tiers
+from paraloom_align.sampling.shortlist import Estimated, Shortlist
 from paraloom_align.sampling.simple_strategies import BAND_EDGES, SIMPLE_STRATEGIES, band_of
 from paraloom_align.sampling.supply import note_running_out, pool_key
 from paraloom_core.errors import ParaloomError
@@ -28,12 +28,11 @@ from paraloom_core.reports.parts import counted
 from paraloom_core.store.database import Store
 from paraloom_core.store.left_out_sources import RESERVED, TO_USE_RESERVED, reserved_sentences
 from paraloom_core.store.pair_queue import pair_row, queue_pairs, rated_pairs
-from paraloom_core.store.pairing_runs import read_pairing_state
+from paraloom_core.store.pairing_runs import PairingRun, read_pairing_state
 from paraloom_core.store.queries import count
 from paraloom_core.store.schema import BY_SENTENCES, candidates, pairs
 from paraloom_core.store.selection_runs import Forecast, record_selection
 from paraloom_core.store.stored_policy import stored_policy
-from paraloom_core.store.stored_texts import ROUTE
 from paraloom_core.text.words import Tokenizer
 from paraloom_core.workspace import Workspace
 
@@ -41,9 +40,22 @@ from paraloom_core.workspace import Workspace
 # Of the Turkish Paraphrase Corpus, whose pairs were picked by hand, 56% are paraphrases and 15% debatable.
 _BALANCES = {"promising": 0.7, "learned": 0.5}
 _OFF_BALANCE = 0.1  # a distance from the balance at which the owner is told what to change
-_MOST_FITTED = 1000  # rated pairs, the latest; more would add more time than accuracy
 _EXAMPLES = 10
 _PAIRS_A_WRITE = 5000
+_GLANCE_CANDIDATES = 300
+_GLANCE_OVERLAP = 0.4  # beyond which shared words count against a candidate
+_GLANCE_OVERLAP_COST = 2  # in n-gram cosine, for each unit
+
+
+class _Depth(NamedTuple):
+    """How much of a project a draw reads, beside its candidates."""
+
+    sentences: int  # for the word statistics
+    rated_pairs: int  # the latest, for the fit
+
+
+_IN_FULL = _Depth(SAMPLE_SENTENCES, rated_pairs=1000)
+_AT_A_GLANCE = _Depth(sentences=12_000, rated_pairs=150)
 
 
 @dataclass(frozen=True)
@@ -105,17 +117,16 @@ def select(
     with workspace.alone("pairing"):
         ensure_key_indexes(workspace.store)
         with workspace.store.reading() as connection:
-            if not (stored := count(connection, candidates)):
+            if not (pool := all_candidates(connection)):
                 raise ParaloomError("There are no candidates to select from. ", Run("pair"))
             queued = count(connection, pairs)
-            sampler = _Sampler(workspace, connection, strategy, balance, keep_junk, progress)
+            sampler = _Sampler(workspace, connection, pool, strategy, balance, keep_junk, progress)
             batch = []
-            for sampled in islice(sampler.sample(wanted, rng), min(wanted, stored)):
+            for sampled in islice(sampler.sample(wanted, rng), min(wanted, len(pool))):
                 first, second = read_sides(connection, sampled.candidate)
                 batch.append((sampled, Pair(None, first.text, second.text)))
                 progress("Selecting pairs", len(batch), wanted)
-            bands = _bands(connection, [sampled.candidate for sampled, _ in batch])
-            for_more, found = _for_more(connection), forecast_notes(connection)
+            last_pairing, found = read_pairing_state(connection).last_run, forecast_notes(connection)
         estimated = [sampled.estimated for sampled, _ in batch if sampled.estimated]
         expected = _expected(estimated)
         fitted_to = sampler.fit.pairs if sampler.fit else 0
@@ -136,14 +147,14 @@ def select(
     notes = _notes_on_estimate(expected, forecast, weak) + found if expected and forecast else []
     notes += _notes_on_filters(sampler.admission, is_short, keep_junk)
     if is_short or weak or lacks_paraphrases:
-        notes.append(for_more)
+        notes.append(_for_more(last_pairing, pool))
     return SelectReport(
         strategy=strategy,
         seed=seed,
         selected=len(batch),
         queue=queued if dry_run else queued + len(batch),
         left_out=sampler.admission.left_out,
-        bands=bands,
+        bands=_bands(pool, [sampled.candidate for sampled, _ in batch]),
         notes=notes,
         expected=expected,
         weak=weak,
@@ -153,9 +164,27 @@ def select(
 
 def next_candidates(workspace: Workspace, connection: sa.Connection, wanted: int) -> list[Candidate]:
     """What the default `select` would sample next, in that order. Call `ensure_key_indexes` first."""
-    sampler = _Sampler(workspace, connection, "promising", _BALANCES["promising"], keep_junk=False, progress=silent)
-    coming = sampler.sample(wanted, random.Random(workspace.settings.seed))
-    return [sampled.candidate for sampled in islice(coming, wanted)]
+    coming = _by_default(workspace, connection, all_candidates(connection), wanted, _IN_FULL)
+    return [sampled.candidate for sampled in coming]
+
+
+def first_candidates(workspace: Workspace, connection: sa.Connection, wanted: int) -> list[Candidate]:
+    """Sample a few good candidates from a glance at the pool, which is far quicker. It may find none."""
+    own = candidates.c
+    too_alike = sa.case((own.similarity > _GLANCE_OVERLAP, own.similarity - _GLANCE_OVERLAP), else_=0)
+    promise = own.closeness - _GLANCE_OVERLAP_COST * too_alike
+    sides = own["sentence1_id", "sentence2_id"]
+    best = sa.select(*sides).where(~own.selected).order_by(promise.desc(), *sides).limit(_GLANCE_CANDIDATES)
+    pool = all_candidates(connection, sa.tuple_(*sides).in_(best.correlate(None)))
+    coming = _by_default(workspace, connection, pool, wanted, _AT_A_GLANCE)
+    return [each.candidate for each in takewhile(lambda each: each.estimated and not each.estimated.fault, coming)]
+
+
+def _by_default(
+    workspace: Workspace, connection: sa.Connection, pool: list[Candidate], wanted: int, depth: _Depth
+) -> Iterator[_Sampled]:
+    sampler = _Sampler(workspace, connection, pool, "promising", _BALANCES["promising"], False, silent, depth)
+    return islice(sampler.sample(wanted, random.Random(workspace.settings.seed)), wanted)
 
 
 class _Sampler:
@@ -165,27 +194,25 @@ class _Sampler:
         self,
         workspace: Workspace,
         connection: sa.Connection,
+        pool: list[Candidate],
         strategy: str,
         balance: float,
         keep_junk: bool,
         progress: Progress,
+        depth: _Depth = _IN_FULL,
     ) -> None:
+        self._pool = pool
         self._strategy = strategy
         self._balance = balance
         self._shortlist = self.fit = statistics = None
         if strategy in _BALANCES:
             progress("Counting words", 0, None)
-            statistics = read_word_statistics(connection)
+            statistics = read_word_statistics(connection, depth.sentences)
             reader = Reader(connection, Tokenizer(workspace.language), statistics)
-            self.fit = _fit(reader, strategy, progress)
-            tiers = unselected_tiers(connection)
-            closest = next(tiers)
-            self._pool = all_candidates(connection, candidates.c.selected) + closest
-            self._shortlist = Shortlist(reader, chain([closest], tiers), balance, self.fit, keep_junk)
-        else:
-            self._pool = all_candidates(connection)
-        is_filtered = self._pool and not keep_junk
-        junk = JunkCheck(connection, workspace.language, self._pool, statistics) if is_filtered else None
+            progress("Learning from the ratings", 0, None)
+            self.fit = _fit(reader, strategy, depth.rated_pairs)
+            self._shortlist = Shortlist(reader, unselected(pool), balance, self.fit, keep_junk)
+        junk = JunkCheck(connection, workspace.language, pool, statistics) if pool and not keep_junk else None
         self.admission = Admission(connection, junk, reserved_sentences(connection, workspace.settings.export))
 
     def sample(self, wanted: int, rng: random.Random) -> Iterator[_Sampled]:
@@ -202,15 +229,13 @@ class _Sampler:
         return (_Sampled(pair.candidate, "promising", pair) for pair in promising)
 
 
-def _fit(reader: Reader, strategy: str, progress: Progress) -> Fit | None:
+def _fit(reader: Reader, strategy: str, most: int) -> Fit | None:
     """Fit the estimate to the rated pairs that were candidates. `learned` also takes those from elsewhere."""
-    latest = sa.select(pairs.c.id).where(IS_RATED).order_by(pairs.c.id.desc()).limit(_MOST_FITTED)
+    latest = sa.select(pairs.c.id).where(IS_RATED).order_by(pairs.c.id.desc()).limit(most)
     if strategy != "learned":
-        sides = [pairs.c.sentence1_id, pairs.c.sentence2_id]
-        latest = latest.where(sa.exists().where(*(own.in_(sides) for own in candidates.primary_key)))
+        latest = latest.where(WAS_CANDIDATE)
     policy = stored_policy(reader.connection)
     rated = rated_pairs(reader.connection, pairs.c.id.in_(latest.correlate(None)))
-    progress("Learning from the ratings", 0, None)
     return fit_to_ratings(reader, list(map(policy.labelled, rated)), policy)
 
 
@@ -249,10 +274,9 @@ def _notes_on_filters(admission: Admission, is_short: bool, keep_junk: bool) -> 
     return notes
 
 
-def _for_more(connection: sa.Connection) -> str:
+def _for_more(last_pairing: PairingRun | None, pool: Sequence[Candidate]) -> str:
     """Advice on getting more good candidates, by where those so far came from."""
-    last_pairing = read_pairing_state(connection).last_run
-    if not connection.scalar(sa.select(sa.exists().where(candidates.c.route != ROUTE))):
+    if all(candidate.is_from_versions for candidate in pool):
         return Message("For more, import further versions or texts, then ", Run("pair"))
     if not last_pairing:
         return "For more, import further candidates."
@@ -267,9 +291,8 @@ def _examples(batch: Sequence[Pair]) -> list[tuple[str, str]]:
     return [(pair.sentence1, pair.sentence2) for pair in batch[::step][:_EXAMPLES]]
 
 
-def _bands(connection: sa.Connection, batch: Sequence[Candidate]) -> list[Band]:
-    overlaps = sa.select(candidates.c.similarity).where(~candidates.c.selected)
-    there = Counter(map(band_of, connection.scalars(overlaps)))
+def _bands(pool: Sequence[Candidate], batch: Sequence[Candidate]) -> list[Band]:
+    there = Counter(band_of(candidate.overlap) for candidate in pool if not candidate.selected)
     taken = Counter(band_of(candidate.overlap) for candidate in batch)
     return [Band(low, high, there[band], taken[band]) for band, (low, high) in enumerate(pairwise(BAND_EDGES))]
 

@@ -1,20 +1,17 @@
 """The candidates that are worth a close look, with their estimates. Of a large pool, only the best are ever read."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, islice
+from itertools import islice
 
 import numpy as np
-import sqlalchemy as sa
 
-from paraloom_align.filters.candidate_pairs import Candidate, PairText, all_candidates
+from paraloom_align.filters.candidate_pairs import Candidate, PairText
 from paraloom_align.filters.pair_filters import quality_fault
 from paraloom_align.sampling.estimate import ROUGH_WEIGHTS, estimate, stored_features, with_alignment
 from paraloom_align.sampling.fitting import Fit, Reader
 from paraloom_align.sampling.utility import Kind, traits_of, utilities
 from paraloom_core import limits
-from paraloom_core.store.schema import IMPORTED, candidates
-from paraloom_core.store.stored_texts import ROUTE
 
 LIKELY_UNRELATED = "likely unrelated"
 
@@ -22,11 +19,8 @@ _MOST_UNRELATED = 0.3  # the probability of a 0 or 1, above which a pair is weak
 _WEAK_COST = 100.0  # more than utilities differ, so that no weak pair comes before a good one
 _FILTERED_COST = 2.0  # on top, for a pair that a quality filter rejects
 _UNRELATED_MISS_COST = 2.0  # in place of those, when a batch has far too many paraphrases
-_CLOSEST = 15_000  # candidates from articles, by n-gram cosine. The others are ranked only when these are used up.
-_FIRST_IN_VIEW = 20  # pairs that are not weak, for each candidate that is tried, so that the first comes soon
-_GOOD_IN_VIEW = 700  # at which that growth ends
-_GOOD_IN_VIEW_OF_A_FIT = 1500  # likewise, as the rough order knows nothing of the ratings
-_MORE_IN_VIEW = 2  # on top of that, for each candidate that is tried
+_GOOD_IN_VIEW = 700  # pairs that are not weak, before the first is sampled
+_MORE_IN_VIEW = 2  # for each candidate that is tried
 _MORE_READ = 10  # at most, for the same
 _USUAL_EVENNESS = 0.6  # as a share of the n-gram cosine, until the text is read
 _USUAL_COPYING = 1.2  # as a multiple of the word overlap, likewise
@@ -52,23 +46,11 @@ class Estimated:
         return _UNRELATED_MISS_COST if kind is Kind.CLEAR_MISS else _WEAK_COST
 
 
-def unselected_tiers(connection: sa.Connection) -> Iterator[list[Candidate]]:
-    """Read the unselected candidates in two parts. The first has all that are likely to be sampled."""
-    own = candidates.c
-    is_from_articles = own.route.not_in([ROUTE, IMPORTED])
-    closest_first = sa.select(own.closeness).where(~own.selected, is_from_articles).order_by(own.closeness.desc())
-    least = connection.scalar(closest_first.offset(_CLOSEST).limit(1))
-    is_far = sa.false() if least is None else is_from_articles & (own.closeness < least)
-    yield all_candidates(connection, ~own.selected, ~is_far)
-    if least is not None:
-        yield all_candidates(connection, ~own.selected, is_far)
-
-
 def _roughly_ranked(pool: Sequence[Candidate], balance: float) -> Iterator[Candidate]:
     """Candidates in order of their best rank as any kind, by what is stored with them."""
     features = stored_features(pool)
     expected = with_alignment(estimate(features, ROUGH_WEIGHTS), pool)
-    overlap, ngram_cosine = np.array([(each.overlap, each.ngram_cosine) for each in pool]).T
+    _, overlap, ngram_cosine, *_ = features.T
     rough = traits_of(
         features, expected, evenness=_USUAL_EVENNESS * ngram_cosine, copied_share=_USUAL_COPYING * overlap
     )
@@ -81,20 +63,19 @@ class Shortlist:
     """Estimates more of a pool on demand, in an order that does not depend on how much is asked for."""
 
     def __init__(
-        self, reader: Reader, tiers: Iterable[Sequence[Candidate]], balance: float, fit: Fit | None, keep_junk: bool
+        self, reader: Reader, pool: Sequence[Candidate], balance: float, fit: Fit | None, keep_junk: bool
     ) -> None:
         self._read = self._good = 0
         self._reader = reader
         self._balance = balance
         self._fit = fit
         self._keep_junk = keep_junk
-        self._coming = chain.from_iterable(_roughly_ranked(tier, balance) for tier in tiers if tier)
+        self._coming = _roughly_ranked(pool, balance)
 
     def read_for(self, tried: int) -> list[Estimated]:
         """Estimate further candidates, if those so far leave too little choice for a sample that has tried so many."""
         found = []
-        full_view = (_GOOD_IN_VIEW_OF_A_FIT if self._fit else _GOOD_IN_VIEW) + _MORE_IN_VIEW * tried
-        good_wanted = min(_FIRST_IN_VIEW * (tried + 1), full_view)
+        good_wanted = _GOOD_IN_VIEW + _MORE_IN_VIEW * tried
         most = limits.CANDIDATES_ESTIMATED + _MORE_READ * tried
         while self._good < good_wanted and self._read < most and (coming := list(islice(self._coming, _AT_ONCE))):
             batch = self._estimated(coming)

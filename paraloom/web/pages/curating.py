@@ -64,7 +64,7 @@ def restore() -> ResponseReturnValue:
 
 @blueprint.get("/api/candidates")
 def candidates() -> ResponseReturnValue:
-    return _answer(lambda curator: {"pairs": curator.batch()})
+    return _answer(lambda curator: {"pairs": curator.batch(only_first="first" in request.args)})
 
 
 @blueprint.get("/api/partners/<int(max=999999999):sentence>")

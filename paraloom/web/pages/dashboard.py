@@ -6,21 +6,23 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from flask import Blueprint, render_template
+from flask.typing import ResponseReturnValue
 
 from paraloom import browsing
-from paraloom.actions import pair
+from paraloom.actions import pair, rate
 from paraloom.web.apology import latest_fault
 from paraloom.web.daily_crawl import missed_days
 from paraloom.web.pages.raters import RaterList
 from paraloom.web.pages.results_pages import expected_contents
 from paraloom.web.shared_runs import shared, shared_status
-from paraloom.web.view_helpers import jobs, workspace
-from paraloom_annotate.web.campaign import campaign
+from paraloom.web.view_helpers import jobs, project, workspace
+from paraloom_annotate.web.campaign import campaign, go_to
 from paraloom_core.policy import RatingPolicy
 
 blueprint = Blueprint("dashboard", __name__)
 
 _PAIRS_TO_RELEASE_AT_ONCE = 5000  # more would hold up the raters, so they take a job
+_OWNER_AS_RATER = "Owner"
 _DAY = 86_400
 _FORESEEABLE_SECONDS = 2 * 365 * _DAY
 
@@ -51,6 +53,13 @@ def _figures() -> dict[str, Any]:
         "can_release": sizes["included"] > 0 and sizes.total() <= _PAIRS_TO_RELEASE_AT_ONCE,
         "release_contents": expected_contents(sizes),
     }
+
+
+@blueprint.post("/rate/myself")
+def rate_myself() -> ResponseReturnValue:
+    """Open the rating page as a rater who is the same each time."""
+    (invitation,) = rate.invite(project(), _OWNER_AS_RATER)
+    return go_to(f"r/{invitation.token}")
 
 
 @blueprint.get("/rate/progress")

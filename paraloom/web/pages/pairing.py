@@ -9,12 +9,13 @@ from flask.typing import ResponseReturnValue
 from paraloom import browsing
 from paraloom.actions import pair
 from paraloom.job_records import Job
-from paraloom.status import FIRST_BATCH
+from paraloom.status import USUAL_BATCH
 from paraloom.web import tasks
 from paraloom.web.action_forms import ActionForm, sent_options
 from paraloom.web.editing import TextFile
 from paraloom.web.shared_runs import shared_status
 from paraloom.web.view_helpers import done, jobs, last_options, project, save_settings, show_job, start_job, workspace
+from paraloom_align.sampling.forecast import PILOT
 from paraloom_annotate.web.campaign import campaign, go_to
 from paraloom_annotate.web.forms import takes_upload
 from paraloom_core.errors import ParaloomError
@@ -95,8 +96,12 @@ def _stop_list() -> TextFile:
 def queue_page() -> str:
     unselected = browsing.unselected_candidates(workspace())
     job = jobs().latest(tasks.fill_queue, tasks.draw_sample)
-    form = ActionForm(pair.select, {"count": min(unselected, FIRST_BATCH), **last_options(job)})
-    return render_template("pair/queue.html", status=shared_status(), unselected=unselected, job=job, form=form)
+    status = shared_status()
+    start = {"count": min(unselected, USUAL_BATCH if status.pairs else PILOT), **last_options(job)}
+    if status.step.action == "select" and status.pairs:  # the pilot's size is not one to repeat
+        start |= status.step.options
+    form = ActionForm(pair.select, start)
+    return render_template("pair/queue.html", status=status, unselected=unselected, job=job, form=form)
 
 
 @blueprint.post("/pair/queue")

@@ -9,6 +9,8 @@ const sides = [...document.querySelectorAll(".side")];
 // The first is on the screen: {drawn, pair}, as it was drawn and as the owner has changed it. Never changed in place.
 let candidates = [];
 const steps = []; // for Undo: {before, stored}, the candidates before the step and what the server said of it
+let later = []; // the rest of the latest draw, which joins the candidates after the next step
+let draws = 0;
 let queued = null;
 let busy = false;
 let mending = 0;
@@ -38,6 +40,7 @@ async function work(job) {
     if (error.outdated) candidates = []; // the others that were drawn with it may be too
   }
   if (candidates.length === 0) notice = [...notice, ...await drawCandidates()];
+  else candidates = [...candidates, ...later.splice(0)];
   element("notice").replaceChildren(...notice);
   busy = false;
   show();
@@ -56,13 +59,25 @@ async function drawCandidates() {
   retry = null;
   show();
   try {
-    candidates = (await ask("candidates")).pairs.map((pair) => ({ drawn: pair, pair }));
+    later = [];
+    draws += 1;
+    const { pairs } = await ask("candidates?first");
+    candidates = pairs.map(asDrawn);
+    if (pairs.length) drawRest(pairs, draws).catch(() => {}); // without it, the next draw only comes sooner
     element("empty").hidden = candidates.length > 0;
     return [];
   } catch (error) {
     retry = setTimeout(() => candidates.length || work(() => {}), RETRY_MS);
     return [` ${error.message} This page goes on by itself.`];
   }
+}
+
+const asDrawn = (pair) => ({ drawn: pair, pair });
+
+async function drawRest(first, draw) {
+  const shown = new Set(first.flat().map((side) => side.id));
+  const { pairs } = await ask("candidates");
+  if (draw === draws) later = pairs.filter((pair) => !pair.some((side) => shown.has(side.id))).map(asDrawn);
 }
 
 function step(after, stored) {
