@@ -4,6 +4,7 @@ import gzip
 import os
 import re
 import shutil
+import stat
 import sys
 import time
 import zipfile
@@ -85,13 +86,13 @@ def read_bytes(path: Path, limit: int = limits.FILE_BYTES) -> bytes:
     """Read a whole file, unpacked if its name ends in .gz. One over the limit is refused."""
     data = BytesIO()
     try:
-        if path.is_file():
-            # Measured first, so that a file that is too large takes no memory.
-            is_packed = path.suffix.lower() == ".gz"
-            size = sum(map(len, _chunks(path, limit))) if is_packed else path.stat().st_size
-            check_size(path, size, limit)
-            check_packing(path, size, path.stat().st_size)
         with within_memory(path):
+            status = path.stat()
+            if stat.S_ISREG(status.st_mode):  # measured first, so that a file that is too large takes no memory
+                if path.suffix.lower() != ".gz":
+                    check_size(path, status.st_size, limit)
+                    return patiently(path.read_bytes)
+                check_packing(path, sum(map(len, _chunks(path, limit))), status.st_size)
             data.writelines(_chunks(path, limit))
             return data.getvalue()
     except FileNotFoundError:

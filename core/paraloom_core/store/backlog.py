@@ -8,9 +8,10 @@ lost or counted twice if an import is killed. Call `file_all` before looking up 
 """
 
 from array import array
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import groupby
+from itertools import pairwise
 
 import sqlalchemy as sa
 
@@ -19,7 +20,8 @@ from paraloom_core.store.database import Store
 from paraloom_core.store.queries import insert_tuples
 from paraloom_core.store.schema import article_sketches, key_backlog, outlet_lines
 
-_PART_SHIFT = 58  # which cuts the 63-bit keys into 32 ranges
+_PARTS = 32
+_PART_WIDTH = 2**63 // _PARTS
 _KEYS_A_WRITE = 20_000  # or one range, if that has more
 _KEYS_A_QUERY = 500
 _ROWS = sa.select(key_backlog.c.packed_keys, key_backlog.c.packed_values)
@@ -27,10 +29,14 @@ _ROWS = sa.select(key_backlog.c.packed_keys, key_backlog.c.packed_values)
 
 def set_aside(connection: sa.Connection, table: sa.Table, values: Mapping[int, int]) -> None:
     """Keep rows for one of the two tables: for each key, an article's id or a number of articles."""
-    rows = []
-    for part, group in groupby(sorted(values), key=lambda key: key >> _PART_SHIFT):
-        keys = array("q", group)
-        rows.append((table.name, part, keys.tobytes(), array("q", map(values.__getitem__, keys)).tobytes()))
+    keys = array("q", sorted(values))
+    numbers = array("q", map(values.__getitem__, keys))
+    bounds = [bisect_left(keys, part * _PART_WIDTH) for part in range(_PARTS + 1)]
+    rows = [
+        (table.name, part, keys[start:end].tobytes(), numbers[start:end].tobytes())
+        for part, (start, end) in enumerate(pairwise(bounds))
+        if start < end
+    ]
     insert_tuples(connection, key_backlog, rows)
 
 

@@ -62,7 +62,9 @@ def normalized(form: Literal["NFC", "NFKC"], text: str) -> str:
 
     Sorting a run of combining marks takes quadratic time, so an endless run is broken up, as UAX #15 advises.
     """
-    if len(text) > _SHORT_TEXT and not unicodedata.is_normalized(form, text):
+    if len(text) > _SHORT_TEXT:
+        if unicodedata.is_normalized(form, text):
+            return text
         text = _THIRTY_MARKS.sub("\\g<0>\u034f", text)
     return unicodedata.normalize(form, text)
 
