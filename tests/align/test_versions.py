@@ -27,12 +27,12 @@ TOLD = [
 JOINED = TOLD[2]
 
 
-def add_set(project, name, **versions):
+def add_set(project, name, is_named=False, **versions):
     folder = project.folder / "input" / name
     folder.mkdir(parents=True, exist_ok=True)
     for version, lines in versions.items():
         (folder / f"{version}.txt").write_text("\n".join(lines), "utf-8")
-    return project.import_versions(folder)
+    return project.import_versions(folder, name=name if is_named else None)
 
 
 def add_tale(project):
@@ -156,7 +156,7 @@ def test_select_takes_short_dialogue_and_no_sentence_twice(project):
 
 
 def test_unrelated_files_get_a_warning(project):
-    add_set(project, "mixed", a=made_up(40, 1)[0], b=made_up(40, 2)[0])
+    add_set(project, "mixed", is_named=True, a=made_up(40, 1)[0], b=made_up(40, 2)[0])
     ran = run_in(project, "pair")
     assert "Few sentences match in: mixed/a and mixed/b" in ran.stdout
     assert project.status().next.startswith("paraloom import versions")

@@ -15,6 +15,7 @@ from paraloom_core.store.stored_texts import ROUTE, story_of
 from paraloom_core.text.words import Tokenizer
 
 SHORTEST_PASSAGE = 4  # words in a row that two writers would hardly both choose
+_NO_BEAD = 0.1  # the probability under which two sides do not stand for each other
 
 
 class Candidate(NamedTuple):
@@ -37,6 +38,16 @@ class Candidate(NamedTuple):
     @property
     def is_from_versions(self) -> bool:
         return self.bead_probability is not None
+
+    @property
+    def is_lookalike(self) -> bool:
+        """Whether it sets two different places of a text against each other."""
+        return self.bead_probability is not None and self.bead_probability < _NO_BEAD
+
+    @property
+    def shared_detail(self) -> float:
+        """How far a lookalike's two places have rare words and a scene in common. 0 for any other candidate."""
+        return self.article_cosine if self.bead_probability == 0 else 0.0
 
 
 def all_candidates(connection: sa.Connection, *conditions: sa.ColumnElement[bool]) -> list[Candidate]:

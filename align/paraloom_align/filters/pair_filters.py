@@ -156,9 +156,20 @@ class Dateline:
         return False
 
 
+@dataclass(frozen=True)
+class DoubtfulBead:
+    """Another alignment is as likely, so a side probably lacks a part of the other, or has a sentence too many."""
+
+    reason = "doubtful alignment"
+    probability: float = 0.5
+
+    def rejects(self, candidate: Candidate, text: PairText, statistics: WordStatistics) -> bool:
+        return not candidate.is_lookalike and (candidate.bead_probability or 0) <= self.probability
+
+
 QUALITY_FILTERS = (SameQuotation(), MostlyCopied(), Formulaic(), SaysLittle(), Dateline())
 # Dialogue is short and repeats its phrases, and neither is a fault in a version.
-QUALITY_FILTERS_FOR_VERSIONS = (MostlyCopied(), SaysLittle(fewest_words=4, least_information=0))
+QUALITY_FILTERS_FOR_VERSIONS = (MostlyCopied(), SaysLittle(fewest_words=4, least_information=0), DoubtfulBead())
 
 
 def quality_fault(candidate: Candidate, text: PairText, statistics: WordStatistics) -> str | None:

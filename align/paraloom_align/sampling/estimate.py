@@ -56,12 +56,14 @@ WEIGHTS = {
     "titles": (0.43, 0.22),
     "share of names and numbers": (0.36, -1.76),
 }
-# These give "related" and "paraphrase" each outright. They were set to match the shares in 110 model-labelled
-# candidates from Swedish subtitles.
+# These give "related" and "paraphrase" each outright. They were set to match the shares in model-labelled candidates
+# from Swedish subtitles and English verses.
 _WEIGHTS_IN_VERSIONS = {
-    "constant": (-1.5, -3.4),
-    "root of the bead's probability": (3.0, 4.0),
-    "n-gram cosine": (5.0, 4.0),
+    "a bead": (-1.0, -2.6),
+    "root of the bead's probability": (3.4, 3.4),
+    "n-gram cosine": (5.0, 5.0),
+    "a lookalike": (-4.0, -6.0),
+    "its shared detail": (9.0, 5.0),
 }
 
 # For coverage.
@@ -101,13 +103,19 @@ def estimate(features: Numbers, weights: dict[str, tuple[float, float]]) -> Esti
 def with_alignment(expected: Estimate, candidates: Sequence[Candidate]) -> Estimate:
     """Replace the estimates of the candidates from versions by those that their alignment gives."""
     is_aligned = np.array([candidate.is_from_versions for candidate in candidates], bool)
-    rows = [(1, (each.bead_probability or 0) ** 0.5, each.ngram_cosine) for each in candidates]
-    features = np.array(rows).reshape(-1, len(_WEIGHTS_IN_VERSIONS))
+    features = np.array(list(map(_features_in_versions, candidates))).reshape(-1, len(_WEIGHTS_IN_VERSIONS))
     related, paraphrase = expit(features @ np.array(list(_WEIGHTS_IN_VERSIONS.values()))).T
     return Estimate(
         paraphrase=np.where(is_aligned, paraphrase, expected.paraphrase),
         unrelated=np.where(is_aligned, 1 - related, expected.unrelated),
     )
+
+
+def _features_in_versions(candidate: Candidate) -> tuple[float, ...]:
+    """The features in _WEIGHTS_IN_VERSIONS."""
+    if candidate.is_lookalike:
+        return 0, 0, candidate.ngram_cosine, 1, candidate.shared_detail
+    return 1, math.sqrt(candidate.bead_probability or 0), candidate.ngram_cosine, 0, 0
 
 
 def stored_features(candidates: Sequence[Candidate]) -> Numbers:

@@ -79,6 +79,7 @@ def reading_of(batch: Sequence[Candidate], texts: Sequence[PairText], statistics
         share_beyond_names=np.array([min(side.share_beyond_names for side in both) for both in covered]),
         shorter_words=np.array([len(text.shorter) for text in texts]),
         copied_share=np.array([text.copied_share for text in texts]),
+        shared_detail=np.array([candidate.shared_detail for candidate in batch]),
     )
     further = [
         traits.evenness,

@@ -52,7 +52,11 @@ def _roughly_ranked(pool: Sequence[Candidate], balance: float) -> Iterator[Candi
     expected = with_alignment(estimate(features, ROUGH_WEIGHTS), pool)
     _, overlap, ngram_cosine, *_ = features.T
     rough = traits_of(
-        features, expected, evenness=_USUAL_EVENNESS * ngram_cosine, copied_share=_USUAL_COPYING * overlap
+        features,
+        expected,
+        evenness=_USUAL_EVENNESS * ngram_cosine,
+        copied_share=_USUAL_COPYING * overlap,
+        shared_detail=np.array([each.shared_detail for each in pool]),
     )
     best_first = np.argsort(-utilities(rough, balance), kind="stable")
     ranks = np.argsort(best_first)

@@ -28,6 +28,7 @@ _MISS_EVENNESS_WEIGHT = 3  # for matching throughout, and not in one clause alon
 _MISS_COSINE_WEIGHT = 3.5
 _MISS_BEYOND_NAMES_WEIGHT = 1.5  # for sharing more than names and numbers
 _MISS_ONE_STORY_BONUS = 0.4
+_MISS_DETAIL_WEIGHT = 10  # for a lookalike in versions, which may otherwise share only a turn of phrase
 
 # A near miss is the better the likelier it is to be a paraphrase, but only while that is in doubt.
 _DOUBT_ENDS = 0.6  # the probability of a paraphrase
@@ -69,6 +70,7 @@ class Traits:
     share_beyond_names: Numbers | float = 0.0  # that is matched, in the sentence where it is less
     shorter_words: Numbers | float = _ENOUGH_WORDS
     copied_share: Numbers | float = 0.0
+    shared_detail: Numbers | float = 0.0
 
 
 def traits_of(features: Numbers, expected: Estimate, **of_text: Numbers) -> Traits:
@@ -90,6 +92,7 @@ def utilities(pair: Traits, balance: float) -> Numbers:
     is_related = (
         _MISS_BEYOND_NAMES_WEIGHT * pair.share_beyond_names
         + _MISS_ONE_STORY_BONUS * pair.is_one_story
+        + _MISS_DETAIL_WEIGHT * pair.shared_detail
         - pair.expected.unrelated
     )
     as_miss = looks_alike + is_related

@@ -24,7 +24,7 @@ _BLOCK_SHAPES = SHAPES[:4]
 _LONGEST = int(SHAPES.max())
 
 # A bead's log odds, against skipping its sentences.
-_SHAPE_ODDS = np.array([3.0, 3.2, 3.2, 5.3, 3.0, 3.0], np.float32)
+_SHAPE_ODDS = np.array([3.0, 3.2, 3.2, 5.3, 3.4, 3.4], np.float32)
 _COSINE_WEIGHT = 10.0
 _LENGTH_WEIGHT = 2.5
 _LENGTH_SLACK = 10  # letters added to each side, as short lines differ much in length by chance

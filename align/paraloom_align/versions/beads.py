@@ -13,7 +13,7 @@ from paraloom_align.versions.alignment import SHAPES, Alignment, align
 
 SURE = 0.5  # beads with a higher probability than this never overlap
 
-_LEAST_PROBABILITY = 0.2
+_LEAST_PROBABILITY = 0.17
 _FEWEST_WORDS = 3  # on both sides together
 _SAME_SHARE = 0.6  # of a side's letters, from which a part of it is the same reading
 

@@ -1,5 +1,6 @@
 """True negatives: one version of a place in the text, with the other version of another place that looks alike.
 
+The best negatives share details, which are rare n-grams such as those of a name, and stand in one scene.
 Two places that are alike within a version are a refrain or parallel passages. They say the same, and are passed over.
 A negative may link two sets, which must then share a split. So only small groups of sets are linked.
 """
@@ -16,9 +17,13 @@ from paraloom_align.search.kernels import Doubles, Longs
 from paraloom_align.versions.alignment import unit_vectors
 from paraloom_align.versions.beads import rounded
 
-_PARALLEL_COSINE = 0.5  # of two places within one version
+_PARALLEL_COSINE = 0.46  # of two places within one version
 _LARGEST_GROUP = 0.1  # of all places, in sets that are linked
-_RARE = 40  # places that have an n-gram, at most, if the search goes by it
+_RARE_SHARE = 0.015  # of all sides, at most, have an n-gram that is a detail
+_RARE_SIDES = (6, 200)  # the least and the most that this share is taken to be
+_SAME_SCENE = 0.1  # is added to the shared detail of two places side by side
+_SCENE = 6  # places, over which that falls to about a third
+_SOME_DETAIL = 0.03  # without which being near counts for nothing
 _TRIED = 3  # partners for each place
 _CELLS_AT_ONCE = 2_000_000
 _PAIRS_AT_ONCE = 5000
@@ -37,15 +42,14 @@ class Lookalike(NamedTuple):
     first: int  # the place whose first side it has
     second: int
     cosine: float
-    context: float  # the mean cosine of the two places within a version, which shows that they share more than a word
-
-    @property
-    def likeness(self) -> float:
-        return self.cosine + self.context
+    shared_detail: float
 
 
 def find_lookalikes(places: Sequence[Place], linked: Iterable[tuple[int, int]]) -> list[Lookalike]:
-    """The most alike first, each place in one at most. `linked` has the sets that earlier negatives link."""
+    """The best first, each place in one at most.
+
+    The places are in reading order. `linked` has the sets that earlier negatives link.
+    """
     search = _Search(places)
     groups = _Groups(places, linked)
     if groups.may_grow:
@@ -54,7 +58,7 @@ def find_lookalikes(places: Sequence[Place], linked: Iterable[tuple[int, int]]) 
     found = [each for members in groups.members() for each in search.among(members)]
     used: set[int] = set()
     kept = []
-    for each in sorted(found, key=lambda each: -each.likeness):
+    for each in sorted(found, key=lambda each: -each.shared_detail):
         if used.isdisjoint((each.first, each.second)):
             used.update((each.first, each.second))
             kept.append(each)
@@ -96,32 +100,33 @@ class _Search:
     """Seeks partners by their rare n-grams, which is quick, and then measures the best few in full."""
 
     def __init__(self, places: Sequence[Place]) -> None:
-        self._first, self._second = unit_vectors([each.first for each in places], [each.second for each in places])
+        self._whole = unit_vectors([each.first for each in places], [each.second for each in places])
+        self._details = _details(self._whole)
         self._is_new = np.array([place.is_new for place in places])
 
     def among(self, members: Longs) -> list[Lookalike]:
-        """The lookalikes among these places, the most alike first."""
+        """The lookalikes among these places, the best first."""
         firsts, seconds = self._partners(members)
-        cosines = _cosines(self._first, firsts, self._second, seconds)
-        within = np.array([_cosines(version, firsts, version, seconds) for version in (self._first, self._second)])
-        kept = (np.maximum(within.max(axis=0), cosines) < _PARALLEL_COSINE) & (cosines > 0)
-        measures = (map(rounded, each[kept]) for each in (cosines, within.mean(axis=0)))
-        columns = (firsts[kept].tolist(), seconds[kept].tolist(), *measures)
-        return sorted(map(Lookalike, *columns), key=lambda each: -each.likeness)
+        cosines, *within = _across_and_within(self._whole, firsts, seconds)
+        across, *details_within = _across_and_within(self._details, firsts, seconds)
+        details = (across + np.mean(details_within, axis=0)) / 2  # across alone, it is often a word in two senses
+        details += _SAME_SCENE * np.exp(-abs(firsts - seconds) / _SCENE) * (details > _SOME_DETAIL)
+        kept = (np.max([cosines, *within], axis=0) < _PARALLEL_COSINE) & (across > 0)
+        measures = (map(rounded, each[kept]) for each in (cosines, details))
+        found = map(Lookalike, firsts[kept].tolist(), seconds[kept].tolist(), *measures)
+        return sorted(found, key=lambda each: -each.shared_detail)
 
     def _partners(self, members: Longs) -> tuple[Longs, Longs]:
-        """Each new place, with the few others whose second side has most of its first side's rare n-grams."""
-        by_gram = self._second[members].T.tocsr()
-        frequencies = np.diff(by_gram.indptr)
-        by_gram.data[np.repeat(frequencies > _RARE, frequencies)] = 0
-        by_gram.eliminate_zeros()
+        """Each new place, with the few others whose second side has most of its first side's details."""
+        first, second = self._details
+        by_gram = second[members].T.tocsr()
         new = np.flatnonzero(self._is_new[members])
         tried = min(_TRIED, len(members) - 1)
         step = max(_CELLS_AT_ONCE // len(members), 1)
         partners = np.zeros((len(new), tried), np.int64)
         for start in range(0, len(new), step):
             block = new[start : start + step]
-            scores = (self._first[members[block]] @ by_gram).toarray()
+            scores = (first[members[block]] @ by_gram).toarray()
             rows = np.arange(len(block))
             scores[rows, block] = -1
             for rank in range(tried):
@@ -130,9 +135,28 @@ class _Search:
         return members[np.repeat(new, tried)], members[partners.ravel()]
 
 
-def _cosines(vectors1: csr_array, rows1: Longs, vectors2: csr_array, rows2: Longs) -> Doubles:
-    found = np.zeros(len(rows1))
-    for start in range(0, len(rows1), _PAIRS_AT_ONCE):
+def _details(versions: Sequence[csr_array]) -> list[csr_array]:
+    """The vectors of the rare n-grams alone. Each is damped by a usual length, so one short word makes no match."""
+    sides = sum(version.shape[0] for version in versions)
+    frequencies = sum(np.bincount(version.indices, minlength=version.shape[1]) for version in versions)
+    is_rare = frequencies <= np.clip(_RARE_SHARE * sides, *_RARE_SIDES)
+    weights = (is_rare * np.sqrt(np.log1p(sides / np.maximum(frequencies, 1)))).astype(np.float32)
+    found = []
+    for version in versions:
+        vectors = csr_array((weights[version.indices], version.indices, version.indptr), version.shape, copy=True)
+        vectors.eliminate_zeros()
+        squares = vectors.power(2).sum(axis=1)
+        vectors.data /= np.repeat(np.sqrt(squares + np.median(squares)), np.diff(vectors.indptr))
+        found.append(vectors)
+    return found
+
+
+def _across_and_within(versions: Sequence[csr_array], firsts: Longs, seconds: Longs) -> Doubles:
+    """Three rows of cosines between places: from the first version to the second, and within each."""
+    first, second = versions
+    found = np.zeros((3, len(firsts)))
+    for start in range(0, len(firsts), _PAIRS_AT_ONCE):
         part = slice(start, start + _PAIRS_AT_ONCE)
-        found[part] = (vectors1[rows1[part]] * vectors2[rows2[part]]).sum(axis=1)
+        for row, (one, other) in enumerate([(first, second), (first, first), (second, second)]):
+            found[row, part] = (one[firsts[part]] * other[seconds[part]]).sum(axis=1)
     return found

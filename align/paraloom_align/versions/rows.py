@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.ndimage import binary_opening, uniform_filter1d
+from scipy.ndimage import binary_dilation, binary_opening, uniform_filter1d
 
 from paraloom_align.descriptions import MOST_WORDS_A_SIDE
 from paraloom_align.search.kernels import Doubles, Flags
@@ -81,7 +81,8 @@ def _confirmed(same: Sequence[tuple[int, int]], words1: Sequence[str], words2: S
 def _hold(own: Doubles, shifted: Sequence[Doubles]) -> Flags:
     """For each row, whether its reference holds, by its cosine with its counterpart and with those of others."""
     is_beaten = np.array(shifted) > own
-    holds: Flags = ~binary_opening(is_beaten, np.ones((1, _SHIFTED_ROWS))).any(axis=0)
+    is_shifted = binary_opening(is_beaten, np.ones((1, _SHIFTED_ROWS))).any(axis=0)
+    holds: Flags = ~binary_dilation(is_shifted, iterations=max(_SHIFTS))  # its last rows have none to be beaten by
     if len(own) >= _FEWEST_TO_JUDGE:
         is_best = ~is_beaten.any(axis=0)
         share_around = uniform_filter1d(is_best.astype(float), _ROWS_AROUND)

@@ -17,7 +17,7 @@ from paraloom_align.versions.stored_versions import Version, read_version, side_
 from paraloom_core.progress import Progress, batched
 from paraloom_core.store.database import Store
 from paraloom_core.store.queries import Row, count, insert_new, recall, remember
-from paraloom_core.store.schema import articles, candidates, sentences
+from paraloom_core.store.schema import articles, candidates, joined_sentences, sentences
 from paraloom_core.store.stored_texts import ALIGNED, ROUTE, story_of
 from paraloom_core.text.words import Tokenizer
 
@@ -128,10 +128,10 @@ def _add_negatives(store: Store, first_new: int) -> int:
     for pool in pools:
         places = [Place(row.words1, row.words2, row.story1, row.article2 >= first_new) for row in pool]
         wanted = math.ceil(sum(place.is_new for place in places) / PLACES_A_NEGATIVE)
-        for first, second, cosine, context in find_lookalikes(places, sorted(linked))[:wanted] if wanted else []:
+        for first, second, cosine, shared_detail in find_lookalikes(places, sorted(linked))[:wanted] if wanted else []:
             one, other = pool[first], pool[second]
             linked.add((one.story1, other.story2))
-            measures = {"closeness": cosine, "context": context, "worth": 0.0}
+            measures = {"closeness": cosine, "context": shared_detail, "worth": 0.0}
             rows.append(_candidate(one.sentence1_id, other.sentence2_id, one.words1, other.words2) | measures)
     for batch in batched(rows, _BEADS_A_WRITE):
         with store.writing() as connection:
@@ -142,7 +142,7 @@ def _add_negatives(store: Store, first_new: int) -> int:
 
 
 def _candidates_of_versions() -> sa.Select[*tuple[Any, ...]]:
-    """Those candidates, each side with its words, its article and its set's story."""
+    """Those candidates in reading order, each side with its words, its article and its set's story."""
     sides = candidates.c["sentence1_id", "sentence2_id"]
     query = sa.select(*sides, candidates.c.worth).where(candidates.c.route == ROUTE)
     for number, side in enumerate(sides, 1):
@@ -155,7 +155,8 @@ def _candidates_of_versions() -> sa.Select[*tuple[Any, ...]]:
             article.c.id.label(f"article{number}"),
             story_of(article).label(f"story{number}"),
         )
-    return query.order_by(*sides)
+    query = query.outerjoin_from(candidates, joined_sentences, joined_sentences.c.sentence_id == sides[0])
+    return query.order_by(sa.func.coalesce(joined_sentences.c.first_id, sides[0]), *sides)
 
 
 def _pools(connection: sa.Connection, stored: Sequence[Row]) -> list[list[Row]]:
