@@ -1,6 +1,7 @@
 """The commands that take more than their action gives: those that serve, and those with a folder or model to find."""
 
 import os
+import subprocess
 import sys
 import threading
 import webbrowser
@@ -45,7 +46,13 @@ def start(terminal: Terminal, folder: Path, no_browser: bool, port: int | None, 
         return
     if allow_private:
         os.environ[ALLOW_PRIVATE] = "1"
-    starting.start(terminal.folder, port, show)
+    # While the owner collects articles, so that the first search for pairs need not wait for the compiler.
+    command = [sys.executable, "-P", "-m", "paraloom_align.compiling"]
+    with subprocess.Popen(command, stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as compiling:
+        try:
+            starting.start(terminal.folder, port, show)
+        finally:
+            compiling.terminate()
 
 
 @click.command()

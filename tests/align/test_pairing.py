@@ -395,6 +395,32 @@ def test_kernels_run_where_no_cache_can_be_written(tmp_path):
     assert output == "42\n"
 
 
+AFTER_COMPILING_AHEAD = """
+import sys
+from numba.core.dispatcher import Dispatcher
+from paraloom import Project
+from paraloom_align.compiling import compile_kernels
+
+def signatures():
+    modules = [module for name, module in sys.modules.items() if name.startswith("paraloom_align")]
+    values = [value for module in modules for value in vars(module).values()]
+    return {value.__name__: len(value.signatures) for value in values if isinstance(value, Dispatcher)}
+
+compile_kernels()
+ahead = signatures()
+with Project(sys.argv[1]) as project:
+    report = project.pair(rules="wide")
+print(report.stories, [name for name, number in signatures().items() if number != ahead.get(name)])
+"""
+
+
+@pytest.mark.slow  # a new Python, since this one has called the kernels already
+def test_pairing_needs_no_kernel_that_was_not_compiled_ahead(project):
+    add_articles(project, f"{SHUT} {WORRY}", f"{CLOSED} Drivers worry about the old bridge.", *story(1, 1))
+    output = subprocess.check_output([sys.executable, "-c", AFTER_COMPILING_AHEAD, project.folder], text=True)
+    assert output == "1 []\n"
+
+
 @pytest.mark.slow  # a published figure
 def test_the_floor_of_recall_on_planted_pairs(shared, new_project):
     project = new_project("sr")

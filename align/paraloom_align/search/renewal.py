@@ -94,7 +94,7 @@ def store_candidates(store: Store, found: Rows, keep_all: bool) -> int:
     if not keep_all:
         with store.reading() as connection:
             rivals = _rivals(connection, found)
-        kept = _one_partner_each(np.concatenate([rivals, found]))
+        kept = one_partner_each(np.concatenate([rivals, found]))
         beaten = rivals[~kept[: len(rivals)]]
         found = found[kept[len(rivals) :]]
     if len(beaten):
@@ -120,7 +120,7 @@ def _rivals(connection: sa.Connection, found: Rows) -> Rows:
     return np.array(sorted(rivals), ROW)
 
 
-def _one_partner_each(rows: Rows) -> Flags:
+def one_partner_each(rows: Rows) -> Flags:
     """Which rows remain when the highest margin scores take their sentences first. Of equals, the earlier wins."""
     pairs = np.column_stack([rows["sentence1_id"], rows["sentence2_id"]])
     sentences, numbered = np.unique(pairs, return_inverse=True)
