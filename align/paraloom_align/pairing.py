@@ -1,6 +1,7 @@
 """Pairing: from stored articles to stored candidates."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 from paraloom_align.prepare.sentence_features import ensure_key_indexes
@@ -46,12 +47,15 @@ def pair(workspace: Workspace, name: str | None, keep_all: bool, workers: Worker
     report = PairReport(name, parts=rules.parts)
     with workspace.alone("pairing"):
         splitting_notes = split_articles(store, workspace.language, workers, progress)
-        ensure_key_indexes(store)
+        with ThreadPoolExecutor(1) as background:  # the database builds indexes without the interpreter's lock
+            indexing = background.submit(ensure_key_indexes, store)
+            if has_news and workspace.language.transliteration:
+                indexing.result()
+                mark_transliterated_copies(store)
+            derived = has_news and refresh_stop_list(workspace)
+            indexing.result()
         report.versions = align_versions(store, Tokenizer(workspace.language), progress)
         if has_news:
-            if workspace.language.transliteration:
-                mark_transliterated_copies(store)
-            derived = refresh_stop_list(workspace)
             find_stories(store, rules.window_days, workers, progress)
             task = PairingTask(name, rules, keep_all, read_stop_list(workspace))
             report.notes += renew(store, task)

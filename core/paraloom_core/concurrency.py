@@ -4,6 +4,7 @@
 code, and share nothing: they are this computer's processes or a Dask cluster, with the same results.
 """
 
+import gc
 import logging
 import os
 import signal
@@ -31,6 +32,7 @@ R = TypeVar("R")
 _MOST_CORES = 8
 _TICK_SECONDS = 0.25
 _POLL_SECONDS = 0.5
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000  # tasks make many rows, and few cycles
 
 T = TypeVar("T")
 
@@ -127,7 +129,7 @@ class _ThreadThenProcesses(Executor):
 @contextmanager
 def _process_pool() -> Iterator[tuple[Executor, int]]:
     # Unlike multiprocessing, loky does not run the user's script again in each worker.
-    pool = loky.ProcessPoolExecutor(core_count(), initializer=_watch_parent, initargs=(os.getpid(),))
+    pool = loky.ProcessPoolExecutor(core_count(), initializer=_start_worker, initargs=(os.getpid(),))
     try:
         yield pool, core_count()
     except BrokenExecutor:
@@ -136,9 +138,10 @@ def _process_pool() -> Iterator[tuple[Executor, int]]:
         pool.shutdown(kill_workers=True)
 
 
-def _watch_parent(parent: int) -> None:
+def _start_worker(parent: int) -> None:
     """Leave Ctrl-C to the parent, and do not outlive one that was killed."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
 
     def watch() -> None:
         while os.getppid() == parent:

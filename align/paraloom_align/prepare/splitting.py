@@ -21,8 +21,8 @@ from paraloom_core.text.sentences import Splitter, SplitterModel, paragraphs
 from paraloom_core.text.split_check import split_warning
 from paraloom_core.text.words import Tokenizer
 
-Text = tuple[int, str | None, str]
-"""An article's id, title and body."""
+Text = tuple[int, str | None, str | None, str]
+"""An article's id, outlet, title and body."""
 
 _BATCH = 200
 _ARTICLES_FOR_PROCESSES = 1000
@@ -57,12 +57,14 @@ def _split_new(store: Store, language: Language, workers: Workers, progress: Pro
     if not waiting:
         return
     progress("Splitting articles", 0, len(waiting))
-    split = partial(_split, language=language.model_dump_json(), model=fresh_splitter_model(store))
+    split = partial(
+        _split, language=language.model_dump_json(), model=fresh_splitter_model(store), boilerplate=boilerplate
+    )
     are_many = len(waiting) >= _ARTICLES_FOR_PROCESSES
     if are_many and len(waiting) > total / 2:
         drop_key_indexes(store)
     done = 0
-    for ids, rows in workers.map(split, _texts(store, waiting, boilerplate), are_many):
+    for ids, rows in workers.map(split, _texts(store, waiting), are_many):
         with store.writing() as connection:
             insert_tuples(connection, sentences, rows)
             connection.execute(articles.update().where(articles.c.id.in_(ids)).values(stage="split"))
@@ -100,15 +102,12 @@ def _fold_again(connection: sa.Connection, feature_cache: FeatureCache) -> None:
                 connection.execute(sentences.update().where(sentences.c.id == row.id).values(values))
 
 
-def _texts(store: Store, ids: list[int], boilerplate: Boilerplate) -> Iterator[list[Text]]:
-    """Read the articles in batches, without their outlets' boilerplate."""
+def _texts(store: Store, ids: list[int]) -> Iterator[list[Text]]:
+    """Read the articles in batches."""
     query = sa.select(articles.c.id, articles.c.outlet, articles.c.title, articles.c.text)
     for batch in batched(ids, _BATCH):
         with store.reading() as connection:
-            found = {
-                id_: (id_, title, boilerplate.remove(outlet, text))
-                for id_, outlet, title, text in rows_with(connection, query, articles.c.id, batch)
-            }
+            found = {row.id: tuple(row) for row in rows_with(connection, query, articles.c.id, batch)}
         yield [found[id_] for id_ in batch]
 
 
@@ -127,12 +126,15 @@ def _without_title(body: str, title: str) -> str:
     return body
 
 
-def _split(texts: list[Text], language: str, model: SplitterModel) -> tuple[list[int], list[tuple[Any, ...]]]:
+def _split(
+    texts: list[Text], language: str, model: SplitterModel, boilerplate: Boilerplate
+) -> tuple[list[int], list[tuple[Any, ...]]]:
     """Split a batch, in a worker. Gives the articles' ids and the rows of their sentences."""
     rules, feature_cache = _tools(language)
     splitter = Splitter(rules, model)
     lines = []
-    for article_id, title, body in texts:
+    for article_id, outlet, title, text in texts:
+        body = boilerplate.remove(outlet, text)
         if title:
             lines += [(article_id, True, line) for line in paragraphs(title)]
             body = _without_title(body, title)
@@ -142,4 +144,4 @@ def _split(texts: list[Text], language: str, model: SplitterModel) -> tuple[list
         (article_id, is_title, *column_values(words), line)
         for (article_id, is_title, line), words in zip(lines, marked, strict=True)
     ]
-    return [article_id for article_id, _, _ in texts], rows
+    return [article_id for article_id, *_ in texts], rows

@@ -86,7 +86,7 @@ def _cosines(vectors: sparse.csr_array, pairs: Longs) -> Doubles:
 def _vectors(openings: Sequence[Opening]) -> sparse.csr_array:
     """TF-IDF vectors: a row of unit length for each article, and a column for each stem."""
     vectors = _stem_counts(openings)
-    vectors.data = np.log1p(2 * vectors.data)
+    np.log1p(2 * vectors.data, out=vectors.data)
     idf = np.log((len(openings) + 1) / np.bincount(vectors.indices), dtype=np.float32)
     vectors.data *= idf[vectors.indices]
     _drop_house_style(vectors, [opening.outlet for opening in openings])
@@ -145,8 +145,10 @@ def _largest(starts: Longs, values: Floats, most: int) -> tuple[Ints, Longs]:
     kept, sizes = np.empty(len(values), np.int32), np.zeros(len(starts), np.int64)
     best, filled = np.zeros((1, most), np.int64), 0
     for row in range(len(starts) - 1):
+        least = 0.0
         for position in range(starts[row], starts[row + 1]):
-            offer(best, 0, position, values[position])
+            if values[position] >= least:
+                least = offer(best, 0, position, values[position])
         for slot in range(most):
             if best[0, slot]:
                 kept[filled] = partner_in(best[0, slot])

@@ -16,8 +16,8 @@ from paraloom_core.progress import batched
 UNKNOWN = -1  # for an outlet, a day or a story
 
 _SPACE, _LINE_FEED = b" \n"
-_FIRST_TABLE_SIZE = 1 << 10
-_TEXTS_AT_ONCE = 2000
+_FIRST_TABLE_SIZE = 1
+_TEXTS_AT_ONCE = 200
 _HASH_MULTIPLIER = 0x2545F4914F6CDD1D  # of xorshift*
 
 Bytes = NDArray[np.uint8]
@@ -161,7 +161,10 @@ def number_words(texts: Iterable[bytes]) -> Numbered:
     tokens, lengths, vocabulary = array("i"), array("q"), list[str]()
     for batch in batched(texts, _TEXTS_AT_ONCE):
         data = np.frombuffer(b"\n".join([*batch, b""]), np.uint8)
-        table, numbers, sizes, spellings = _number(data, len(batch), table, len(vocabulary))
+        hashes, starts, sizes = _hashed_words(data, len(batch))
+        while len(table) <= 2 * len(vocabulary) + len(hashes):
+            table = _grown(table)
+        numbers, spellings = _number(data, hashes, starts, table, len(vocabulary))
         tokens.frombytes(numbers.tobytes())
         lengths.frombytes(sizes.tobytes())
         vocabulary += spellings.tobytes().decode().split()
@@ -175,32 +178,39 @@ def mix(hashed: int, value: int) -> int:
 
 
 @kernel
-def _number(data: Bytes, lines: int, table: Longs, known: int) -> tuple[Longs, Ints, Longs, Bytes]:
-    """Number the words of some lines. Gives the table, the numbers, the lines' lengths and the new words."""
-    tokens, lengths = np.empty(len(data) // 2, np.int32), np.zeros(lines, np.int64)
-    spellings = np.empty(len(data), np.uint8)
-    start = filled = text = size = hashed = 0
+def _hashed_words(data: Bytes, lines: int) -> tuple[Longs, Longs, Longs]:
+    """The hash of each word, where it starts, and how many words each line has."""
+    hashes, starts = np.empty(len(data), np.int64), np.empty(len(data), np.int64)
+    lengths = np.zeros(lines, np.int64)
+    start = filled = line = hashed = 0
     for end in range(len(data)):
         if data[end] != _SPACE and data[end] != _LINE_FEED:
             hashed = mix(hashed + 1, data[end])
             continue
-        if end > start:
-            slot = _slot(table, hashed)
-            if not table[slot, 1]:
-                known += 1
-                table[slot, 0], table[slot, 1] = hashed, known
-                for index in range(start, end + 1):
-                    spellings[size] = data[index]
-                    size += 1
-            tokens[filled] = table[slot, 1] - 1
-            filled += 1
-            lengths[text] += 1
-            if 2 * known > len(table):
-                table = _grown(table)
-        if data[end] == _LINE_FEED:
-            text += 1
+        hashes[filled], starts[filled] = hashed, start
+        filled += end > start
+        lengths[line] += end > start
+        line += data[end] == _LINE_FEED
         start, hashed = end + 1, 0
-    return table, tokens[:filled], lengths, spellings[:size]
+    return hashes[:filled], starts[:filled], lengths
+
+
+@kernel
+def _number(data: Bytes, hashes: Longs, starts: Longs, table: Longs, known: int) -> tuple[Ints, Bytes]:
+    """The number of each word, and the text of those that were new to the table."""
+    numbers, spellings, size = np.empty(len(hashes), np.int32), np.full(len(data), _SPACE, np.uint8), 0
+    for word in range(len(hashes)):
+        slot = _slot(table, hashes[word])
+        if not table[slot, 1]:
+            known += 1
+            table[slot, 0], table[slot, 1] = hashes[word], known
+            index = starts[word]
+            while data[index] != _SPACE and data[index] != _LINE_FEED:
+                spellings[size] = data[index]
+                size, index = size + 1, index + 1
+            size += 1
+        numbers[word] = table[slot, 1] - 1
+    return numbers, spellings[:size]
 
 
 @inlined
@@ -212,7 +222,7 @@ def _slot(table: Longs, hashed: int) -> int:
     return slot
 
 
-@inlined
+@kernel
 def _grown(table: Longs) -> Longs:
     larger = np.zeros((2 * len(table), 2), np.int64)
     for old in range(len(table)):

@@ -22,6 +22,7 @@ _TWINS = {
     # Letters that are also typed as a consonant, a virama and a joiner.
     **dict(zip("ൺൻർൽൾൿৎ", ["ണ്", "ന്", "ര്", "ല്", "ള്", "ക്", "ত্"], strict=True)),
 }
+_UNCHANGED = {code: code for code in range(0x700)}  # `translate` is slow over a letter that its table lacks
 _NATIVE_DIGIT = re.compile(r"[^\D0-9]")
 # ICU would cut 2018'de, ko`prik and צה”ל in two; with the modifier-letter apostrophe or the gershayim it does not.
 _INNER_MARK = r"['’”{accents}](?=[^\W\d])(?:(?<=\d['’])|(?<=[^\W\d][^'’”])|(?<=[א-ת]”))"
@@ -38,7 +39,7 @@ class Tokenizer:
         own = {letter: twin for letter, twin in language.fold.items() if len(letter) == 1}
         # The language has the last word: Persian folds the Arabic ي to its own ی, not the other way round.
         neutral = {letter: own.get(twin, twin) for letter, twin in _TWINS.items() if letter not in own.values()}
-        self._letters = str.maketrans({**neutral, **dict.fromkeys(language.ignore, ""), **own})
+        self._letters = _UNCHANGED | str.maketrans({**neutral, **dict.fromkeys(language.ignore, ""), **own})
         self._digraphs = [(letters, twin) for letters, twin in language.fold.items() if len(letters) > 1]
         self._in_one_script = transliteration(language.transliteration) if language.transliteration else None
         self.word = lru_cache(maxsize=1 << 18)(self._word)
