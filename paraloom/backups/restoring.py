@@ -56,7 +56,7 @@ from paraloom_core.workspace import (
 _STORE_FILES = (STORE_FILE, f"{STORE_FILE}-wal")
 _SAVED = "-before-restoring"
 # They keep row numbers from one transaction to the next.
-_OTHER_RUNS = ("backup", "crawl", "import", "pairing", "export")
+_OTHER_RUNS = ("backup", "crawl", "import", "articles", "pairing", "export")
 # How raters reach the project, and what a release says and leaves out, stay as they are.
 _SETTINGS_KEPT = {
     "rating": ["public_url", "port", "local_network"],

@@ -44,7 +44,7 @@ _IN_FOLDERS = _TEXT | _PAGES | TABLE_EXTENSIONS
 _CHARACTERS_A_TASK = 2_500_000
 _OVERHEAD_CHARACTERS = 500  # an article takes as long as this much more text would
 _TASKS_FOR_PROCESSES = 8  # fewer are cleaned sooner than workers start
-_FEWEST_UNFILED, _MOST_UNFILED = 50_000, 500_000  # sketches' keys; they are held in memory too
+_FEWEST_UNFILED, _MOST_UNFILED = 100_000, 1_500_000  # keys; those of sketches are held in memory too
 _PAGES_A_TASK, _PAGES_A_WRITE = 10, 50
 _BOOKMARK = "pages_imported"
 _DONE_BEFORE = "read before the interruption"
@@ -82,7 +82,7 @@ def import_articles(
         report.skipped["file of another kind"] = unknown
     page_files, other_files = _pages_and_others(files)
     tables: dict[str, TableClaims] = {}
-    with workspace.alone("import", wait=True), tempfile.TemporaryFile(dir=workspace.folder) as spool:
+    with workspace.alone("articles", wait=True), tempfile.TemporaryFile(dir=workspace.folder) as spool:
         file_in_steps(workspace.store)  # what an interrupted import has left
         raws = _raw_articles(workspace, other_files, order, columns, report, tables)
         sources = _spool(raws, spool, progress)
@@ -244,7 +244,7 @@ def _import_spooled(
     tasks = (pickle.load(spool) for _ in sources)
     corrector = Corrector(workspace, tables)
     unfiled: dict[int, int] = {}
-    done = filed = 0
+    done = waiting = filed = 0
     batches = workers.map(clean_articles, tasks, len(sources) >= _TASKS_FOR_PROCESSES)
     for batch, files in zip(batches, sources, strict=True):
         progress("Storing articles", done, sum(map(len, sources)))
@@ -252,10 +252,12 @@ def _import_spooled(
         with workspace.store.writing() as connection:
             _store(connection, with_outcomes, report, unfiled if len(sources) > 1 else None)
         done += len(batch)
+        waiting += sum(len(each.sketch) + len(each.line_keys) for each in batch if isinstance(each, KeyedArticle))
         # To file keys is to rewrite an index, so the larger that has grown, the more keys wait.
-        if len(unfiled) >= min(max(filed, _FEWEST_UNFILED), _MOST_UNFILED):
+        if waiting >= min(max(filed, _FEWEST_UNFILED), _MOST_UNFILED):
             file_in_steps(workspace.store)
-            filed += len(unfiled)
+            filed += waiting
+            waiting = 0
             unfiled.clear()
     file_in_steps(workspace.store)
 
