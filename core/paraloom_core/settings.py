@@ -298,6 +298,29 @@ class ExportSettings(LabelRule):
         return self
 
 
+class StatementSettings(Section):
+    """Data statement: what reviewers ask. The card and the paper give your answers, and say which are missing."""
+
+    recruitment: str = Field("", title="Recruitment", description="Who were the raters, and how did you find them?")
+    pay: str = Field("", title="Pay", description="What were they paid, or were they volunteers?")
+    training: str = Field("", title="Training", description="How were they instructed and trained?")
+    languages: str = Field(
+        "", title="The raters' languages", description="Which languages and varieties do they speak?"
+    )
+    ethics_approval: str = Field(
+        "", title="Ethics approval", description="Who approved the study, or why did it need no approval?"
+    )
+    source_terms: str = Field(
+        "", title="The sources' terms", description="Under which terms or law do you use and share the text?"
+    )
+    personal_data: str = Field(
+        "", title="Personal data", description="Does the text tell of people, and what did you do about that?"
+    )
+    use_of_models: str = Field(
+        "", title="Use of models", description="Did a model write, translate or rate anything, or help the raters?"
+    )
+
+
 class QuestionSettings(Section):
     """One further question. What is left out of a ready question stays as it is shipped."""
 
@@ -323,6 +346,7 @@ class Settings(Section):
     rating: RatingSettings = RatingSettings()
     study: StudySettings = StudySettings()
     export: ExportSettings = Field(ExportSettings(), validate_default=True)
+    statement: StatementSettings = StatementSettings()
     text: TextSettings = TextSettings()
     questions: dict[str, QuestionSettings] = Field(
         {},

@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from paraloom_core.files import write_text
 from paraloom_core.progress import Progress, batched
 from paraloom_core.remedies import Add, Message, Set
-from paraloom_core.reports.parts import counted
+from paraloom_core.reports.parts import Report, counted
 from paraloom_core.store.database import Store
 from paraloom_core.store.imported_pairs import given_splits, link_imported_pairs
 from paraloom_core.store.left_out_sources import TO_USE_RESERVED
@@ -18,6 +18,8 @@ from paraloom_core.store.queries import count
 from paraloom_core.store.schema import pairs
 from paraloom_core.workspace import Workspace
 from paraloom_export.columns import SILVER_COLUMNS, SPLITS, Tables
+from paraloom_export.documents.baselines import kept_benchmark, labelled_in
+from paraloom_export.documents.data_statement import unanswered_notes
 from paraloom_export.documents.dataset_card import dataset_card
 from paraloom_export.documents.facts import Facts, label_counts
 from paraloom_export.documents.front_matter import licence_notes
@@ -81,9 +83,12 @@ def export_corpus(
             of_addresses = address_notes(tables) if links_only else []
             of_layouts = layout_notes(formats, tables.scale)
             of_pairs = [*corpus.notes, *_split_notes(splits)]
-            documents = _documents(facts, [*of_pairs, *of_addresses], of_layouts, silver)
+            labelled = labelled_in(corpus, splits.split)
+            baselines, of_baselines = kept_benchmark(connection, labelled, silver.pairs if silver else [])
+            documents = _documents(facts, [*of_pairs, *of_addresses], of_layouts, silver, baselines)
         notes = [*of_pairs, *_fresh_start_notes(splits, is_restart)]
         notes += [*of_addresses, *of_layouts, *of_number, *licence_notes(settings.export.licence)]
+        notes += [*of_baselines, *unanswered_notes(settings.statement)]
         notes += silver.summary() if silver else []
         with drafting(folder) as draft:
             for name, text in documents.items():
@@ -135,10 +140,13 @@ def _imported_column_notes(tables: Tables, unchosen: list[str], links_only: bool
     return notes
 
 
-def _documents(facts: Facts, notes: list[str], of_layouts: list[str], silver: Silver | None) -> dict[str, str]:
+def _documents(
+    facts: Facts, notes: list[str], of_layouts: list[str], silver: Silver | None, baselines: Report
+) -> dict[str, str]:
     """The text of each file that is no table, by its name."""
     sections = Sections(facts)
-    documents = {CARD: dataset_card(facts, sections, notes, of_layouts, silver), **paper_files(facts, sections, notes)}
+    documents = {CARD: dataset_card(facts, sections, notes, of_layouts, silver)}
+    documents |= paper_files(facts, sections, notes, baselines)
     if facts.links_only:
         documents[MANIFEST] = manifest_text(facts.title, facts.number.name, facts.settings, facts.written)
     return documents

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -37,6 +36,7 @@ _ARTICLES = Option(
     "Learn the thesaurus and word vectors from the project's articles.", label="Learn from the project’s articles too"
 )
 _LEARNING = {
+    "silver": Option("Train on the silver pairs too."),
     "text": Option("Learn the thesaurus and word vectors from this text.", Path),
     "seed": Option("By default the project's, or 0 for a FILE.", int),
 }
@@ -46,12 +46,15 @@ _BENCHMARKING = {
         str,
         "Scored on",
         choices={
-            "test": Choice("The released test split", "Figures that others can compare theirs with."),
+            "test": Choice(
+                "The released test split", "Figures that others can compare theirs with. The next release has them."
+            ),
             "dev": Choice("The released dev split"),
         },
     ),
     "systems": Option(
-        "Run this in place of one system of each kind: a name such as lean, all, or encoder:NAME for a neural model.",
+        "Run this in place of one system of each kind: a name such as lean, all, or for a neural model, encoder:NAME "
+        "or finetuned:NAME.",
         list[str],
         flag="system",
         metavar="NAME",
@@ -60,7 +63,19 @@ _BENCHMARKING = {
     "export_folds": Option("Also write each pair with its id and its fold.", Path, is_output=True),
     "ablate": Option("Also run each named SVM without each of its features."),
     "folds": Option("For cross-validation.", int, "Folds", least=2),
+    "margin": Option(
+        "Say how many pairs to rate for an accuracy's interval of so many points either way.",
+        float,
+        "Margin to plan for, in points",
+        metavar="POINTS",
+        least=0.1,
+        most=50,
+    ),
     **_LEARNING,
+    "silver": Option(
+        "Run each system again with the silver pairs in its training, and score both on a released split.",
+        label="Compare training with and without the silver pairs",
+    ),
 }
 _TRAINING = {"model": _MODEL, "system": Option("Any system of the benchmark.", str, metavar="NAME"), **_LEARNING}
 
@@ -68,7 +83,12 @@ _TRAINING = {"model": _MODEL, "system": Option("Any system of the benchmark.", s
 def _benchmark_summary(done: Done[Benchmark]) -> Report:
     from paraloom_identify.evaluation.benchmark_report import benchmark_report
 
-    return benchmark_report(done.result, narrow=True)
+    report = benchmark_report(done.result, narrow=True)
+    if done.open_project and done.result.split == "test":
+        report.append(Message("To get this table into the release's paper/, ", Run("export corpus", "DIR")))
+    elif done.open_project:
+        report.append(Message("For a table that goes into a release's paper/, ", Add(split="test")))
+    return report
 
 
 def _benchmark_document(scored: Benchmark, extension: str) -> Report:
@@ -92,17 +112,26 @@ def benchmark(
     ablate: bool = False,
     diagnose: bool = False,
     seed: int | None = None,
+    silver: bool = False,
+    margin: float | None = None,
 ) -> Benchmark:
     """Score classifiers on the project's corpus, or on a file of labelled pairs.
 
     An .html report adds a learning curve, the most confident errors and an audit of the corpus.
     """
+    from paraloom_export.documents.baselines import TESTED, keep_benchmark
+    from paraloom_identify.evaluation.benchmark_report import paper_report
     from paraloom_identify.evaluation.benchmarking import Plan, run_benchmark
 
     workspace = project.workspace
-    corpus, unlabelled = _project_corpus(workspace, split), _project_text(workspace, text, articles)
-    plan = Plan(systems, folds, project.seed(seed), unlabelled, ablate, diagnose, predictions, export_folds)
-    return run_benchmark(corpus, workspace.language, plan, project.progress)
+    if silver:  # it was mined with the labels of train, so no fold of those would be a fair test
+        split = split or TESTED
+    corpus, unlabelled = _project_corpus(workspace, split, silver), _project_text(workspace, text, articles)
+    plan = Plan(systems, folds, project.seed(seed), unlabelled, ablate, diagnose, predictions, export_folds, margin)
+    scored = run_benchmark(corpus, workspace.language, plan, project.progress)
+    if split == TESTED:
+        keep_benchmark(workspace.store, paper_report(scored), corpus.all_pairs, corpus.silver)
+    return scored
 
 
 @action(
@@ -128,6 +157,8 @@ def file_benchmark(
     ablate: bool = False,
     diagnose: bool = False,
     seed: int = 0,
+    silver: bool = False,
+    margin: float | None = None,
     progress: Progress = silent,
 ) -> Benchmark:
     """Train on a file of labelled pairs and score on `test` or on the file's own `split`, or else cross-validate.
@@ -137,7 +168,11 @@ def file_benchmark(
     from paraloom_core.text.languages import language_for
     from paraloom_identify.evaluation.benchmarking import Plan, run_benchmark
     from paraloom_identify.evaluation.labelled_corpus import in_split
+    from paraloom_identify.evaluation.silver_training import released_silver, with_silver
 
+    file = _corpus_file(file)
+    if silver and not test:  # as for a project
+        split = split or "test"
     if test and split:
         raise ParaloomError("Score on a test file or on a split, not on both.")
     if export_folds and Path(export_folds).resolve() in (Path(each).resolve() for each in (file, test, text) if each):
@@ -146,7 +181,9 @@ def file_benchmark(
     corpus = _file_corpus([file, test] if test else [file], language, columns, scale, yes_from)
     if split:
         corpus = in_split(corpus, split, "Give each its train, dev or test in a column split.")
-    plan = Plan(systems, folds, seed, _text(text, rules), ablate, diagnose, predictions, export_folds)
+    if silver:
+        corpus = with_silver(corpus, released_silver(file))
+    plan = Plan(systems, folds, seed, _text(text, rules), ablate, diagnose, predictions, export_folds, margin)
     return run_benchmark(corpus, rules, plan, progress)
 
 
@@ -167,13 +204,14 @@ def train(
     text: AnyPath | None = None,
     articles: bool = False,
     seed: int | None = None,
+    silver: bool = False,
 ) -> Training:
     """Save a classifier, trained on the project's corpus or on a file of labelled pairs."""
     from paraloom_identify.models.training import train_model
 
     workspace = project.workspace
     file = Path(model or workspace.folder / MODEL_FILE)
-    corpus, unlabelled = _project_corpus(workspace), _project_text(workspace, text, articles)
+    corpus, unlabelled = _project_corpus(workspace, silver=silver), _project_text(workspace, text, articles)
     return train_model(corpus, workspace.language, system, file, project.seed(seed), unlabelled, project.progress)
 
 
@@ -189,14 +227,18 @@ def file_train(
     yes_from: float | None = None,
     text: AnyPath | None = None,
     seed: int = 0,
+    silver: bool = False,
     progress: Progress = silent,
 ) -> Training:
     """Fit a system on a file of labelled pairs, and save it as `model`."""
     from paraloom_core.text.languages import language_for
+    from paraloom_identify.evaluation.silver_training import released_silver, with_silver
     from paraloom_identify.models.training import train_model
 
-    rules = language_for(language)
+    rules, file = language_for(language), _corpus_file(file)
     corpus = _file_corpus([file], language, columns, scale, yes_from)
+    if silver:
+        corpus = with_silver(corpus, released_silver(file))
     return train_model(corpus, rules, system, Path(model), seed, _text(text, rules), progress)
 
 
@@ -280,6 +322,12 @@ def labelled_pairs(
     return corpus._replace(understood=f"{Path(file).name}: {corpus.understood}")
 
 
+def _corpus_file(given: AnyPath) -> Path:
+    """The given file, or the corpus of a release whose folder is given."""
+    in_release = Path(given, "corpus.jsonl")
+    return in_release if in_release.is_file() else Path(given)
+
+
 def _file_corpus(
     paths: list[AnyPath], language: str, columns: Columns, scale: str | None, yes_from: float | None
 ) -> Corpus:
@@ -288,23 +336,25 @@ def _file_corpus(
     return corpus_of_files([labelled_pairs(path, language, columns, scale, yes_from) for path in paths])
 
 
-def _project_corpus(workspace: Workspace, split: str | None = None) -> Corpus:
+def _project_corpus(workspace: Workspace, split: str | None = None, silver: bool = False) -> Corpus:
     """The pairs that a release would hold now. With a `split` to score on, they lie as they were released."""
     from paraloom_core.store.imported_pairs import link_imported_pairs
+    from paraloom_export.documents.baselines import labelled_in
     from paraloom_export.included_pairs import Exclusions, corpus_of
+    from paraloom_export.silver import project_silver
     from paraloom_identify.evaluation.labelled_corpus import Corpus, in_split
+    from paraloom_identify.evaluation.silver_training import with_silver
 
     link_imported_pairs(workspace.store)
     with workspace.store.reading() as connection:
         stored = corpus_of(connection, exclusions=Exclusions.of(workspace.settings.export))
-    pairs = []
-    for queued in stored.included:
-        rated = replace(queued.pair, in_sample=queued.stored.in_sample or not stored.is_sampling)
-        pairs.append(replace(stored.policy.labelled(rated), split=queued.stored.split, drawn_by=queued.stored.drawn_by))
+    pairs = labelled_in(stored, [queued.stored.split for queued in stored.included])
     is_simulated = any(stored.simulated_raters.intersection(queued.pair.scores) for queued in stored.included)
     corpus = Corpus(pairs, stored.policy, is_simulated=is_simulated, warnings=stored.notes)
     advice = Message("A pair gets its split when it is released. First ", Run("export corpus", "DIR"))
-    return in_split(corpus, split, advice) if split else corpus
+    if split:
+        corpus = in_split(corpus, split, advice)
+    return with_silver(corpus, project_silver(workspace)) if silver else corpus
 
 
 def _text(text: AnyPath | Iterable[str] | None, language: Language) -> UnlabelledText | None:

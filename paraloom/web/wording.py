@@ -58,7 +58,6 @@ _PLACES = {
 _IN_OTHER_FORM = {
     "leave_out_reserved": "tick “Leave out reserved” under “Leave sources out”",
     "output": "download the whole report",
-    "split": "choose cross-validation under “Scored on”",
 }
 _OTHER_NAMES = {"column": "“Correct the columns”", "outlet": "“Outlet”", "containing": "“Words”"}
 _FORMS = (
@@ -102,6 +101,8 @@ def _words_for(remedy: Remedy) -> str:
             return words
         case Add(options=options) if words := _choosing(options):
             return words
+        case LeaveOut("split"):
+            return "choose cross-validation under “Scored on”"
         case LeaveOut(flag) if flag in _IN_OTHER_FORM:
             return _IN_OTHER_FORM[flag]
         case LeaveOut(flag) if flag in _FIELDS:

@@ -14,6 +14,7 @@ from paraloom.actions.classify import labelled_pairs
 from paraloom_core.reports.parts import Grid
 from paraloom_core.reports.rendering import write_report
 from paraloom_export.documents.front_matter import LICENCES, licence_id
+from support.corpora import pairs_for
 from support.projects import (
     CLOSED,
     SHUT,
@@ -52,6 +53,7 @@ def test_the_tables_give_figures_that_can_be_worked_out_on_paper(new_project):
         *("| Words (tokens) | 9 | 11 | 20 |", "| Vocabulary (types) | 7 | 7 | 14 |", "words: mean | 3.0 | 2.8 | 2.9 |"),
         *("| 5 | 3 | 37.5% | 2 | 50.0% |", "| 3 | 1 | 12.5% | 1 | 25.0% |", "| Paraphrases | 2 | 0.533 | 0.133 |"),
         *("| 5 | 5, 5 | H i | H i j |", "| 0 | 0, 0 | A b c. | F g. |", "rounds to 1 or 2 or 4.", "only 2 raters"),
+        *("| 3 | all | 2 | 1 | 1 | 4 |", "| 4 | all | 2 | 2 | 0 | 4 |", "| 2 | 1.5 (0.5) | 0.589 (0.189) |"),
     ):
         assert line in card and line in report, line
     assert "H i j" in (project.folder / "r/paper/report.html").read_text("utf-8")
@@ -260,3 +262,37 @@ def test_a_reports_tables_compile_in_a_paper(tmp_path, layout, sentences):
     command = ["pdflatex", "-interaction=nonstopmode", "-no-shell-escape", "paper"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
     assert done.returncode == 0 and "Overfull" not in done.stdout, done.stdout[-2000:]
+
+
+def test_the_paper_has_the_last_benchmark_only_while_it_is_of_the_released_pairs(new_project):
+    project, labels = new_project(raters=1), [0, 1] * 8
+    pairs = pairs_for(labels)
+    add_ratings(project, [[4 * label] for label in labels[:14]], pairs[:14])
+
+    def baselines():
+        notes = project.export_corpus(project.folder / "r").notes
+        return section((project.folder / "r/paper/report.md").read_text("utf-8"), "Baselines"), " ".join(notes)
+
+    before, _ = baselines()
+    scored = project.benchmark(systems=["dice-w1"], split="test")
+    project.benchmark(systems=["always-yes"], folds=2)
+    table, notes = baselines()
+    assert before.startswith("No benchmark") and "benchmark" not in notes
+    assert scored.signature in table.replace("\\|", "|") and "always-yes" not in table
+    assert "| dice-w1 | 100.0 (" in table and "| Paraphrases (%) | 0.0 | 100.0 |" in table
+    assert "dice-w1" in (project.folder / "r/paper/report.tex").read_text("utf-8")
+    add_ratings(project, [[0], [4]], pairs[14:])
+    stale, notes = baselines()
+    assert stale == before and "paraloom benchmark --split test" in notes
+
+
+def test_the_data_statement_has_the_answers_and_says_what_is_open(new_project):
+    project = new_project(raters=2)
+    add_ratings(project, [[4, 5], [0, 0]])
+    configure(project, "statement", pay="12 euros an hour", ethics_approval="  ")
+    notes = project.export_corpus(project.folder / "r").notes
+    card, report = ((project.folder / "r" / name).read_text("utf-8") for name in ("README.md", "paper/report.md"))
+    statement = section(card, "Data statement")
+    assert statement == section(report, "Data statement") and statement.count("Not answered by the authors.") == 7
+    assert "\nPay: 12 euros an hour.\n" in statement and "from 2 raters" in statement and "no consent" in statement
+    assert "Open questions in the data statement: 7." in " ".join(notes)

@@ -110,5 +110,5 @@ def test_the_methods_say_when_the_ratings_guided_the_selection(new_project):
     with project._opened.store.writing() as connection:
         connection.execute(pairs.update().values(drawn_by="learned-balance"))
     _, guided = released(project)
-    blended = "blended with a classifier trained on the ratings so far"
+    blended = "corrected by a classifier trained on the ratings so far"
     assert blended in guided and blended not in unguided

@@ -64,7 +64,8 @@ def test_sentences_are_cut_once_for_all_systems_and_folds(tmp_path, monkeypatch)
     file, cut, tokens = corpus(tmp_path, [0, 1] * 10), Counter(), Tokenizer.tokens
     monkeypatch.setattr(Tokenizer, "tokens", lambda self, text: cut.update([text]) or tokens(self, text))
     paraloom.benchmark(file, systems=["dice-w1", "svm-rbf-c2w1", "thesaurus-sum1", "boolean-or", "lean"], folds=2)
-    assert len(cut) == 40 and set(cut.values()) == {1}
+    words = {word for pair in made_up([0, 1] * 10)[0] for text in pair for word in text.split()}
+    assert [(set(text.split()), times) for text, times in cut.items()] == [(words, 1)]
 
 
 def test_figures_are_those_of_the_libraries():

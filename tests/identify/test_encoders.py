@@ -6,6 +6,7 @@ import subprocess
 import sys
 from collections import Counter
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -13,6 +14,8 @@ from scipy import stats
 
 import paraloom
 from paraloom.demo.sites import stories
+from paraloom_core.progress import silent
+from paraloom_identify.models.model_file import read_model
 from paraloom_identify.systems import encoders
 from support.commands import run
 from support.corpora import corpus
@@ -127,3 +130,54 @@ def test_a_run_loads_no_library_that_it_does_not_need(tmp_path):
     code = "import paraloom, sys; paraloom.benchmark(sys.argv[1], systems=['lean'], folds=2); print(*sys.modules)"
     done = subprocess.run([sys.executable, "-c", code, corpus(tmp_path, [0, 1] * 4)], capture_output=True, text=True)
     assert {"sklearn", "torch", "huggingface_hub", "statsmodels"} & set(done.stdout.split()) == {"sklearn"}
+
+
+@pytest.mark.slow
+def test_fine_tuning_learns_shows_its_progress_and_repeats_itself(small, rows, monkeypatch):
+    monkeypatch.setattr("paraloom_identify.systems.finetuning._EPOCHS", 3)
+    pairs = [(row["sentence1"][:30], row["sentence2"][:30]) for row in rows[:8]]
+    before = encoders.cosines_by(small[1], "", pairs, silent)
+    labels = (before < np.median(before[:6])).astype(int)  # against what the encoder believes
+    is_silver, steps = np.arange(8) >= 6, []
+
+    def tuned(seed):
+        system = paraloom.system(f"finetuned:{SMALL}", seed=seed)
+        system.fit(pairs, labels, silver=is_silver, progress=lambda *step: steps.append(step))
+        return system.similarities(pairs)
+
+    first, again, other = tuned(0), tuned(0), tuned(1)
+    gain = (first - before)[:6]
+    assert gain[labels[:6] == 1].mean() > gain[labels[:6] == 0].mean()
+    assert np.array_equal(first, again) and not np.array_equal(first, other)
+    assert steps[:2] == [("Fine-tuning on silver pairs", 0, 1), ("Fine-tuning", 0, 3)]
+
+
+@pytest.mark.slow
+def test_an_encoder_gets_its_prompt_and_a_saved_model_keeps_the_one_that_it_had(small, tmp_path, monkeypatch):
+    folder = shutil.copytree(small[0], tmp_path / "e5-small-mine")
+    file, asked = corpus(tmp_path, [0, 1] * 2), [("A man sings.", "Rain fell.")]
+    prompted = paraloom.train(file, tmp_path / "prompted", system=f"encoder:{folder}")
+    with monkeypatch.context() as earlier:
+        earlier.setattr(encoders, "_PROMPTS_BY_NAME", {})
+        encoders.load_encoder.cache_clear()
+        plain = paraloom.train(file, tmp_path / "plain", system=f"encoder:{folder}")
+    encoders.load_encoder.cache_clear()
+    for trained, prompt in (prompted, "query: "), (plain, ""):
+        model = read_model(Path(trained.file))
+        cosine = model.answers(asked)[0][0] + model.estimator["classifier"].threshold_
+        first, second = small[1].encode([prompt + text for text in asked[0]])
+        assert cosine == pytest.approx(first @ second, abs=1e-5)
+    assert "'query: '" in prompted.signature and "query" not in plain.signature
+
+
+@pytest.mark.parametrize(
+    ("name", "prompts", "expected"),
+    [
+        ("intfloat/multilingual-e5-large", {}, "query: "),
+        ("intfloat/multilingual-e5-large-instruct", {}, "Instruct: Retrieve semantically similar text.\nQuery: "),
+        ("some/model", {"query": "search: ", "STS": "compare: "}, "compare: "),
+        ("some/retriever", {"query": "search: ", "document": ""}, ""),
+    ],
+)
+def test_the_prompt_is_the_one_for_comparing_sentences(name, prompts, expected):
+    assert encoders._prompt(name, SimpleNamespace(prompts=prompts, default_prompt_name=None)) == expected

@@ -218,3 +218,16 @@ def test_the_page_shows_the_set_and_a_sample_of_another(mined, jobs_here):
     after = text_of(finished(owner, sent))
     assert f"Silver pairs: {len(silver)}, mined for a precision of 90%" in text_of(before)
     assert "Pairs that would be mined" in after and silver_of(mined) == silver
+
+
+def test_a_benchmark_with_silver_is_on_the_released_split_and_leaves_the_paper_with_its_set(mined):
+    release = mined.export_corpus(mined.folder / "r")
+    scored = mined.benchmark(systems=["boolean-xor"], silver=True)
+    of_files = paraloom.benchmark(release.folder, systems=["boolean-xor"], silver=True, language="en")
+    mined.export_corpus(release.folder)
+    report = (release.folder / "paper/report.md").read_text("utf-8")
+    mined.mine(discard=True)
+    later = mined.export_corpus(release.folder)
+    assert (scored.split, scored.silver, of_files.silver) == ("test", release.silver, release.silver)
+    assert "| boolean-xor+silver |" in report
+    assert "set “Scored on” to “The released test split”" in " ".join(map(for_pages, later.notes))

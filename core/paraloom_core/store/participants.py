@@ -104,6 +104,13 @@ def questionnaire_report(connection: sa.Connection, names: Collection[str]) -> R
     return [Grid(["Question", "Answer", f"Raters, of {len(people):,}"], rows, figures=(2,)), note]
 
 
+def first_languages(connection: sa.Connection, names: Collection[str]) -> list[tuple[str, int]]:
+    """These raters' first languages, each with its total. Small groups are merged."""
+    people = _people(connection, names)
+    sheets = [row for row in connection.execute(sa.select(questionnaires)) if row.rater_id in people]
+    return _totals(sheets, "first_language")
+
+
 def _totals(sheets: list[Row], column: str) -> list[tuple[str, int]]:
     totals = merged_totals(answer for sheet in sheets if (answer := getattr(sheet, column)))
     return [(answer or ("other" if len(totals) > 1 else "various"), size) for answer, size in totals]

@@ -3,10 +3,12 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from statistics import fmean, median, pstdev
 
 import numpy as np
 from numpy.typing import NDArray
+from rapidfuzz.distance import Levenshtein
 
 from paraloom_core.questions import Question
 from paraloom_core.reports.parts import Grid, Report
@@ -31,6 +33,27 @@ def labels_by_source(facts: Facts) -> Grid:
         own = [row for row, origin in zip(facts.rows, facts.origins, strict=True) if origin.source == source]
         rows += [[source, split, *_label_cells(some)] for split, some in _by_split(own).items()]
     return Grid(["Source", "Split", *_LABELS.values(), "All"], rows, (2, 3, 4, 5), "Pairs by source, split and label.")
+
+
+def labels_by_cut(facts: Facts) -> Report:
+    """Count the labels at the scale's usual cut and the next higher one, and at the corpus's own."""
+    own_cut, usual = facts.policy.yes_from, facts.scale.usual_yes_from
+    cuts = [cut for cut in facts.scale.scores[1:] if cut in (own_cut, usual, usual + 1)]
+    if len(cuts) < 2:
+        return []
+    rows = []
+    for cut in cuts:
+        policy = replace(facts.policy, yes_from=cut)
+        labelled = [
+            row if cut == own_cut else {**row, "label": policy.labels(queued.pair.scores.values()).label}
+            for row, queued in zip(facts.rows, facts.corpus.included, strict=True)
+        ]
+        rows += [[str(cut), split, *_label_cells(own)] for split, own in _by_split(labelled).items()]
+    caption = (
+        f"Labels by the lowest rating that is a vote for paraphrase. The released ones have the cut {own_cut}. "
+        "At any other, the ratings alone decide, by the same majority."
+    )
+    return [Grid(["Cut", "Split", *_LABELS.values(), "All"], rows, (2, 3, 4, 5), caption)]
 
 
 def labels_by_outlet(facts: Facts) -> Report:
@@ -84,6 +107,21 @@ def overlap_by_label(facts: Facts) -> Grid:
         "Word overlap by label. Overlap (Jaccard) = the words that both sentences have / all their distinct words."
     )
     return Grid(["Label", "Pairs", "Mean", "Standard deviation", "Median"], rows, (1, 2, 3, 4), caption)
+
+
+def edits_by_label(facts: Facts) -> Grid:
+    rows = []
+    for label, name in _LABELS.items():
+        if own := [(row["sentence1"], row["sentence2"]) for row in facts.rows if row["label"] == label]:
+            words = [Levenshtein.distance(facts.words[first], facts.words[second]) for first, second in own]
+            shares = [Levenshtein.normalized_distance(*pair) for pair in own]
+            figures = f"{fmean(words):.1f} ({pstdev(words):.1f})", f"{fmean(shares):.3f} ({pstdev(shares):.3f})"
+            rows.append([name, f"{len(own):,}", *figures])
+    caption = (
+        "Edit distance (Levenshtein) by label: the mean, with the standard deviation. It counts insertions, deletions "
+        "and substitutions. That in characters is divided by the length of the longer sentence."
+    )
+    return Grid(["Label", "Pairs", "In words", "In characters, from 0 to 1"], rows, (1, 2, 3), caption)
 
 
 def examples(facts: Facts) -> Report:

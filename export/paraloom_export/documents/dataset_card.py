@@ -58,6 +58,7 @@ def dataset_card(
         *sections.agreement,
         *sections.overlap,
         *_silver(facts, silver),
+        *sections.statement,
         *sections.limits,
         *sections.changes,
         *sections.references,

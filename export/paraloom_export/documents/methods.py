@@ -13,7 +13,7 @@ from paraloom_core.settings import Rules
 from paraloom_core.store.pairing_runs import PairingRun
 from paraloom_core.store.queries import Row, count
 from paraloom_core.store.schema import rejected
-from paraloom_core.store.selection_runs import filtering_of
+from paraloom_core.store.selection_runs import filtering_of, forecasts
 from paraloom_export.columns import SIDES, SPLITS, answered_column
 from paraloom_export.documents.facts import SIMPLE_MAJORITY, Facts, label_counts, span
 from paraloom_export.documents.origins import (
@@ -193,13 +193,20 @@ def _selection(facts: Facts) -> Iterator[str]:
     for how, size in sampled.most_common():
         meaning = DRAWN_BY.get(how, how).removesuffix(".")
         yield f"{_pairs_were(facts, size)} selected for rating ({meaning[0].lower()}{meaning[1:]})."
+    yield from model_notes(facts)
+
+
+def model_notes(facts: Facts) -> Iterator[str]:
+    """Say what part models had in choosing the pairs for rating."""
+    sampled = {queued.stored.drawn_by for queued in facts.corpus.included}
     if any(how.startswith(_BY_THE_ESTIMATE) for how in sampled):
         yield (
-            "Candidates were ranked for this by Paraloom's estimate of their score, whose weights come from pairs "
+            "Candidates were ranked by Paraloom's estimate of their score, whose weights come from pairs "
             "that a language model labelled."
         )
-    if any(how.startswith("learned") for how in sampled):
-        yield "In some batches, that estimate was blended with a classifier trained on the ratings so far."
+    was_fitted = any(forecast.rated_pairs for _, forecast in forecasts(facts.connection))
+    if was_fitted or any(how.startswith("learned") for how in sampled):
+        yield "In some batches, that estimate was corrected by a classifier trained on the ratings so far."
 
 
 def _junk_filters(facts: Facts, selected: Sequence[Row]) -> Iterator[str]:

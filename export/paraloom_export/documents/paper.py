@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from math import sqrt
+from math import ceil, sqrt
 
 from paraloom_agreement.report import agreement_summary, vote_table
 from paraloom_core.policy import SAMPLE_NOTE
@@ -13,6 +13,7 @@ from paraloom_core.store.early_stopping import stopping_note
 from paraloom_core.store.participants import questionnaire_report
 from paraloom_export.columns import SIDES
 from paraloom_export.documents import corpus_tables
+from paraloom_export.documents.data_statement import data_statement
 from paraloom_export.documents.facts import Facts, label_counts
 from paraloom_export.documents.methods import methods_paragraph, some
 from paraloom_export.documents.origins import ARTICLES, FROM_FILES, HEADLINES, VERSIONS, WRITTEN
@@ -26,6 +27,7 @@ _LOPSIDED = 0.7  # the commoner label's share
 _TELLING_AREA = 0.8  # under the ROC curve of word overlap
 _WIDE_MARGIN = 0.02  # of an accuracy, either way
 _WIDEST_MARGIN = 0.5
+_WIDEST_AT = 0.5  # the accuracy whose margin is largest
 _MARGIN_FACTOR = 0.98  # z * sqrt(p * (1 - p)) for 95%, at its largest: 1.96 * 0.5
 _SHORT_DAYS = 90
 
@@ -40,6 +42,7 @@ class Sections:
         self.scores: Report = [
             Heading("Scores"),
             corpus_tables.score_distribution(facts),
+            *corpus_tables.labels_by_cut(facts),
             *corpus_tables.examples(facts),
         ]
         if questions := facts.policy.questions:
@@ -49,17 +52,19 @@ class Sections:
         overlap: Report = [
             Heading("What word overlap alone predicts"),
             corpus_tables.overlap_by_label(facts),
+            corpus_tables.edits_by_label(facts),
             corpus_tables.overlap_table(facts),
         ]
         self.overlap = facts.unit.in_report(overlap)
         self.methods = methods_paragraph(facts)
         self.works = works_cited(self.methods)
+        self.statement = data_statement(facts)
         self.limits: Report = [Heading("Known limits"), *_known_limits(facts)]
         self.changes: Report = [Heading("Version"), *facts.number.changes()]
         self.references: Report = [Heading("References"), *map(str, self.works)] if self.works else []
 
 
-def paper_files(facts: Facts, sections: Sections, notes: list[str]) -> dict[str, str]:
+def paper_files(facts: Facts, sections: Sections, notes: list[str], baselines: Report) -> dict[str, str]:
     """The report in three formats, its bibliography and the corpus's citation: the text of each, by its file's name."""
     report: Report = [
         *_opening(facts),
@@ -76,6 +81,9 @@ def paper_files(facts: Facts, sections: Sections, notes: list[str]) -> dict[str,
         *sections.agreement,
         *questionnaire_report(facts.connection, facts.campaign.raters),
         *sections.overlap,
+        Heading("Baselines"),
+        *baselines,
+        *sections.statement,
         *sections.limits,
         *sections.changes,
         Heading("Licence and citation"),
@@ -185,9 +193,13 @@ def _limits_of_testing(facts: Facts) -> Iterator[str]:
     tested = sum(row["split"] == "test" and row["label"] is not None for row in facts.rows)
     margin = min(_MARGIN_FACTOR / sqrt(tested), _WIDEST_MARGIN) if tested else 0
     if margin > _WIDE_MARGIN:
+        from statsmodels.stats.proportion import samplesize_confint_proportion
+
+        needed = ceil(samplesize_confint_proportion(_WIDEST_AT, _WIDE_MARGIN))
         yield (
             f"The test split has {some(tested, 'labelled pair')}, so an accuracy on it has a 95% margin of up to "
-            f"{100 * margin:.0f} points either way."
+            f"{100 * margin:.0f} points either way. "
+            f"{needed:,} independent pairs would bring that to {100 * _WIDE_MARGIN:g}."
         )
     if facts.splits.shared_sentences or facts.splits.shared_stories:
         yield "Some sentences or stories lie in two splits, so a system may be tested on what it was trained on."

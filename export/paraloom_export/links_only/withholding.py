@@ -106,6 +106,7 @@ def check_unquoted(settings: Settings, rows: Sequence[Row]) -> None:
     export, questions = settings.export, settings.further_questions
     texts = [export.title, export.credit, export.licence, export.version, *export.authors]
     texts += [*settings.rating.scale_labels, *(text for each in questions for text in (each.text, *each.choices))]
+    texts += [answer for _, answer in settings.statement]
     words = " ".join(texts).split()
     plain = normalized("NFC", " ".join(words))
     for row in rows:

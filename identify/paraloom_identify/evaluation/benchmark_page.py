@@ -5,6 +5,7 @@ from typing import Any
 
 from paraloom_core.reports.parts import Grid, Heading, Plot, Report
 from paraloom_identify.evaluation.benchmark_report import (
+    bands_grid,
     benchmark_report,
     findings,
     p_phrase,
@@ -24,8 +25,9 @@ _Names = Mapping[str, str]  # of the systems, as the tables show them
 def benchmark_page(benchmark: Benchmark) -> Report:
     """The report, followed by the diagnosis if there is one, and the audit."""
     page, names = benchmark_report(benchmark), short_names(benchmark)
+    page += [Heading("By overlap band"), bands_grid(benchmark)]
     if diagnosis := benchmark.diagnosis:
-        for section in (_learning_curve, _bands, _classes, _debatable, _reliability, _mistakes):
+        for section in (_learning_curve, _classes, _debatable, _reliability, _mistakes):
             page += section(diagnosis, names)
     return page + _audit(benchmark.audit)
 
@@ -60,25 +62,6 @@ def _learning_curve(diagnosis: Diagnosis, names: _Names) -> Report:
         f"changed by {100 * gain:+.1f} points ({p_phrase(diagnosis.gain_p_value)}). {verdict}",
         Plot("Learning curve: accuracy on the same pairs after training on more and more others.", draw),
         Grid(["Training pairs", *(names[name] for name in whole.accuracy)], rows, (0, 1, 2)),
-    ]
-
-
-def _bands(diagnosis: Diagnosis, names: _Names) -> Report:
-    systems = [names[name] for name in diagnosis.bands[0].accuracy]
-    rows = [
-        [
-            f"{band.low:.1f}–{band.high:.1f}",
-            f"{band.pairs:,}",
-            percent(band.paraphrases / band.pairs),
-            *map(percent, band.accuracy.values()),
-        ]
-        for band in diagnosis.bands
-    ]
-    return [
-        Heading("By overlap band"),
-        "Overlap is the share of a pair's distinct words that both sentences have. In a band where nearly all "
-        "pairs have one label, overlap alone gives the answer. A system's column is its accuracy, in percent.",
-        Grid(["Overlap", "Pairs", "Paraphrases (%)", *systems], rows, (1, 2, 3, 4)),
     ]
 
 

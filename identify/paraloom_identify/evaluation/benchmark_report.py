@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from paraloom_core.remedies import Add, Message
 from paraloom_core.reports.parts import Grid, Heading, Headline, KeyFigure, Report
@@ -10,8 +11,10 @@ from paraloom_identify.evaluation.benchmarking import Benchmark
 from paraloom_identify.evaluation.diagnosis import Audit, Finding
 from paraloom_identify.evaluation.metrics import CORRELATIONS, Result
 from paraloom_identify.evaluation.significance import RESAMPLES, SIGNIFICANT
+from paraloom_identify.evaluation.silver_training import WITH_SILVER
 from paraloom_identify.evaluation.small_samples import needs_wider_intervals
 from paraloom_identify.systems.encoders import ENCODER
+from paraloom_identify.systems.finetuning import FINETUNED
 from paraloom_identify.systems.lean import LEAN
 
 _WITH_INTERVALS = ("accuracy", "f1", *CORRELATIONS)  # the terminal has no room for more
@@ -43,6 +46,8 @@ def benchmark_report(benchmark: Benchmark, narrow: bool = False) -> Report:
         *(() if narrow else benchmark.notes),
         Heading("Results"),
         *_grids(benchmark, narrow),
+        *_effect_of_silver(benchmark),
+        *_sample_sizes(benchmark),
         Heading("The systems"),
         *_explanations(benchmark, narrow, only_the_best=scrolls),
         *(Message(f"Skipped {', '.join(names)}. ", reason) for reason, names in by_reason.items()),
@@ -51,6 +56,22 @@ def benchmark_report(benchmark: Benchmark, narrow: bool = False) -> Report:
         *(benchmark.notes if narrow else ()),
         f"Signature: {benchmark.signature}",
         *([_verdict(benchmark)] if scrolls else ()),
+    ]
+
+
+def paper_report(benchmark: Benchmark) -> Report:
+    """The part of a release's report. It names no command, and no path on the owner's computer."""
+    explanations = {name: _without_folders(text, name) for name, text in benchmark.explanations.items()}
+    benchmark = replace(benchmark, explanations=explanations)
+    return [
+        _method(benchmark),
+        _verdict(benchmark),
+        *_grids(benchmark, narrow=False),
+        *_effect_of_silver(benchmark),
+        bands_grid(benchmark),
+        *_explanations(benchmark, narrow=False, only_the_best=False),
+        *(note for note in benchmark.notes if not isinstance(note, Message)),
+        f"Signature: {benchmark.signature}",
     ]
 
 
@@ -143,6 +164,48 @@ def _grid(benchmark: Benchmark, figures: Sequence[str], cell: _Cell, caption: st
     return Grid(header, rows, tuple(range(1, len(header))), caption, best)
 
 
+def bands_grid(benchmark: Benchmark) -> Grid:
+    """Each system's accuracy in each band of word overlap."""
+    bands = benchmark.bands
+    rows = [
+        ["Pairs", *(f"{band.pairs:,}" for band in bands)],
+        ["Paraphrases (%)", *(percent(band.paraphrases / band.pairs) for band in bands)],
+    ]
+    for name, shown in short_names(benchmark).items():
+        rows.append([shown, *(percent(band.accuracy[name]) for band in bands)])
+    caption = (
+        "Accuracy in percent, by the share of a pair's distinct words that both sentences have. In a band where nearly "
+        "all pairs have one label, overlap alone gives the answer."
+    )
+    header = ["Overlap", *(f"{band.low:.1f}–{band.high:.1f}" for band in bands)]
+    return Grid(header, rows, tuple(range(1, len(header))), caption)
+
+
+def _effect_of_silver(benchmark: Benchmark) -> Report:
+    """Each system's accuracy without the silver pairs and with them."""
+    names, rows = short_names(benchmark), []
+    for name, p_value in benchmark.silver_p_values.items():
+        without, with_them = (_result_of(benchmark, each).accuracy for each in (name, name + WITH_SILVER))
+        change = f"{100 * (with_them - without):+z.1f}"
+        rows.append([names[name], percent(without), percent(with_them), change, p_text(p_value)])
+    caption = (
+        f"Accuracy in percent without the {benchmark.silver:,} silver pairs, and with them. p tests the change, and is "
+        f"not corrected: from {SIGNIFICANT} up, the change may be chance."
+    )
+    return [Grid(["System", "Without", "With silver", "Change", "p"], rows, (1, 2, 3, 4), caption)] if rows else []
+
+
+def _sample_sizes(benchmark: Benchmark) -> Report:
+    """How many pairs to rate for an interval of each width."""
+    rows = [[f"±{size.margin:g}", f"{size.scored:,}", f"{size.rated:,}"] for size in benchmark.sample_sizes]
+    caption = (
+        f"About how many pairs give the accuracy of {short_names(benchmark)[benchmark.best.system]} a 95% interval of "
+        "so many points either way. Those to rate include the present ones, and all that would not be scored."
+    )
+    grid = Grid(["Margin", "Pairs to score", "Pairs to rate in all"], rows, (0, 1, 2), caption)
+    return [Heading("How many pairs to rate"), grid] if rows else []
+
+
 def _explanations(benchmark: Benchmark, narrow: bool, only_the_best: bool) -> Report:
     """What each row of the results is: a table, or lines if the report is narrow."""
     names, best = short_names(benchmark), (benchmark.best.system, benchmark.best.runner_up, benchmark.best_baseline)
@@ -228,11 +291,24 @@ def _standing(benchmark: Benchmark, constant: str) -> str:
 
 def short_names(benchmark: Benchmark) -> dict[str, str]:
     """Each system's name for the tables. If there is only one encoder, its long name is left to the explanations."""
-    names = {result.system: result.system for result in benchmark.results}
-    parts = {name: name.partition(":") for name in names if name.partition(":")[0] in (ENCODER, f"{LEAN}+{ENCODER}")}
-    if len({encoder for _, _, encoder in parts.values()}) == 1:
-        names |= {name: kind for name, (kind, _, _) in parts.items()}
-    return names
+    sources = {result.system: _encoder_in(result.system) for result in benchmark.results}
+    is_alone = len(set(filter(None, sources.values()))) == 1
+    return {
+        name: name.replace(f":{source}", "") if source and is_alone else _without_folders(name, name)
+        for name, source in sources.items()
+    }
+
+
+def _without_folders(text: str, system: str) -> str:
+    """The text with only the last part of the path of this system's encoder, if that is a full one."""
+    source = _encoder_in(system)
+    return text.replace(source, Path(source).name) if Path(source).is_absolute() else text
+
+
+def _encoder_in(name: str) -> str:
+    """The part of a system's name that names an encoder, if there is one."""
+    kind, _, source = name.removesuffix(WITH_SILVER).partition(":")
+    return source if kind in (ENCODER, f"{LEAN}+{ENCODER}", FINETUNED) else ""
 
 
 def percent(share: float | None) -> str:

@@ -1,7 +1,7 @@
 """Scoring systems on a fixed split, or by cross-validation."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -15,18 +15,21 @@ from paraloom_core.remedies import Add, Message
 from paraloom_core.text.languages import Language
 from paraloom_identify.evaluation.answer_files import AnswerFile, read_answers, system_name, write_folds
 from paraloom_identify.evaluation.choosing import Skipped, Systems, choose_systems, notes_on
-from paraloom_identify.evaluation.diagnosis import Audit, Diagnosis, audit, diagnose
+from paraloom_identify.evaluation.diagnosis import Audit, Diagnosis, OverlapBand, audit, diagnose, overlap_bands
 from paraloom_identify.evaluation.fitting import Outputs, OwnEstimator, encode_for, held_out_outputs
 from paraloom_identify.evaluation.labelled_corpus import Corpus, selection_notes, signature
 from paraloom_identify.evaluation.metrics import People, Result, compared, p_value_between, people_of, results_of
 from paraloom_identify.evaluation.significance import SIGNIFICANT, Differences
-from paraloom_identify.evaluation.small_samples import size_notes, zero_width_notes
+from paraloom_identify.evaluation.silver_training import WITH_SILVER, silver_outputs
+from paraloom_identify.evaluation.small_samples import SampleSize, sample_size, size_notes, zero_width_notes
 from paraloom_identify.systems.catalogue import explanation_of
 from paraloom_identify.systems.encoders import encoder_of
 from paraloom_identify.systems.estimators import checked_labels, checked_seed
 from paraloom_identify.systems.lean import LEAN
 from paraloom_identify.text.dataset import DEBATABLE, Dataset, Fold, folds_of, tested_in
 from paraloom_identify.text.sentence_pairs import Ints, Mask, UnlabelledText
+
+_MARGINS = (5, 3, 2, 1)  # in points, for which a diagnosis says how many pairs to rate
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,7 @@ class Plan:
     diagnose: bool = False
     predictions: Sequence[AnyPath] = ()  # files of outside systems' answers
     export_folds: AnyPath | None = None
+    margin: float | None = None  # in points either way, for which to say how many pairs to rate
 
 
 @dataclass(frozen=True)
@@ -77,13 +81,18 @@ class Benchmark:
     audit: Audit
     diagnosis: Diagnosis | None
     notes: list[str]
+    bands: list[OverlapBand]  # with every system
+    sample_sizes: list[SampleSize]  # for the accuracy of the most accurate system
+    silver: int  # pairs that the rows NAME+silver were also trained on
+    silver_p_values: dict[str, float]  # of the change in each system's accuracy that they make
 
 
 def run_benchmark(corpus: Corpus, language: Language, plan: Plan, progress: Progress = silent) -> Benchmark:
     """Train and score the plan's systems on the corpus's own split, or else by cross-validation."""
     seed, pairs = checked_seed(plan.seed), corpus.all_pairs
     dataset = Dataset.of(corpus.files, language, corpus.policy.scale)
-    systems, skipped = choose_systems(plan.systems, language, len(pairs), seed, plan.text, plan.ablate)
+    named = plan.systems or ([LEAN] if corpus.silver else ())
+    systems, skipped = choose_systems(named, language, len(pairs), seed, plan.text, plan.ablate)
     if corpus.test_pairs is None:
         fold_count = plan.folds
         folds, notes = _cross_validation_folds(dataset, plan.folds, seed)
@@ -94,6 +103,9 @@ def run_benchmark(corpus: Corpus, language: Language, plan: Plan, progress: Prog
     files = _exchange_files(plan, systems, corpus, folds)  # before anything that takes long
     encoders = encode_for(systems, dataset, progress)
     outputs = held_out_outputs(systems, dataset, folds, "Scoring systems", progress)
+    notes += [f"{each.name} got its prompt {each.prompt!r} before each sentence." for each in encoders if each.prompt]
+    if corpus.silver:
+        outputs |= silver_outputs(systems, corpus, language, progress)
     outputs |= {name: file.outputs for name, file in files.items()}
 
     tested = tested_in(folds)
@@ -107,8 +119,12 @@ def run_benchmark(corpus: Corpus, language: Language, plan: Plan, progress: Prog
     examined = {name: systems[name] for name in (LEAN, baseline) if name and name in systems}
     notes += size_notes(labels, stories)
     notes += zero_width_notes({each.system: _zero_width(each, outputs[each.system], tested) for each in results})
+    is_scored = labels != DEBATABLE
+    margins = [plan.margin] if plan.margin else list(_MARGINS if plan.diagnose else ())
+    interval = astuple(next(each for each in results if each.system == ranked[0]).intervals["accuracy"])
+    rated = len(pairs) + len(corpus.left_out) - corpus.unscored
     return Benchmark(
-        pairs=int((labels != DEBATABLE).sum()),
+        pairs=int(is_scored.sum()),
         paraphrases=int((labels == 1).sum()),
         debatable=corpus.debatable,
         unscored=corpus.unscored,
@@ -121,7 +137,7 @@ def run_benchmark(corpus: Corpus, language: Language, plan: Plan, progress: Prog
         people=people_of(corpus, dataset, tested, seed),
         best=_best(ranked, differences, correct, labels, stories, seed),
         best_baseline=baseline,
-        explanations={name: _explanation(name, systems.get(name)) for name in outputs},
+        explanations={name: _explanation(name, None if name in files else systems) for name in outputs},
         skipped=skipped,
         audit=audit(dataset, folds),
         diagnosis=diagnose(examined, outputs, pairs, dataset, folds, seed, progress) if plan.diagnose else None,
@@ -132,6 +148,10 @@ def run_benchmark(corpus: Corpus, language: Language, plan: Plan, progress: Prog
             *corpus.notes,
             *(note for file in files.values() for note in file.notes),
         ],
+        bands=overlap_bands(dataset, tested[is_scored], {name: each[is_scored] for name, each in correct.items()}),
+        sample_sizes=[sample_size(margin, interval, int(is_scored.sum()), rated) for margin in margins],
+        silver=len(corpus.silver),
+        silver_p_values={name: differences[name, name + WITH_SILVER].p_value for name in systems if corpus.silver},
     )
 
 
@@ -147,7 +167,7 @@ def _exchange_files(
     other_ids = {pair.id for pair in corpus.left_out}
     for path in paths:
         name = system_name(path)
-        if name in systems or name in files:
+        if name.removesuffix(WITH_SILVER if corpus.silver else "") in systems or name in files:
             raise file_error(path, None, f"another system is named {quoted(name)}. Rename the file.")
         files[name] = read_answers(path, corpus.all_pairs, folds, other_ids)
     return files
@@ -182,11 +202,13 @@ def _best(
     return Best(first, others[0], *differences[first, others[0]], rivals, bool(beats_constant and not rivals))
 
 
-def _explanation(name: str, system: Any) -> str:
-    """What a row of the results is. `system` is None for a file of answers."""
-    if system is None:
+def _explanation(name: str, systems: Mapping[str, Any] | None) -> str:
+    """What a row of the results is. `systems` is None for a file of answers."""
+    if systems is None:
         return "An outside system, whose answers were read from the file of this name."
-    if isinstance(system, OwnEstimator):
+    if name not in systems:
+        return "The system of the same name, trained on the silver pairs too."
+    if isinstance(systems[name], OwnEstimator):
         return "An outside scikit-learn estimator, trained on the same pairs as the others."
     return explanation_of(name)
 

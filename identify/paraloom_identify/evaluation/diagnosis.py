@@ -125,7 +125,7 @@ def diagnose(
         system=main,
         learning_curve=[CurvePoint(size, _accuracies(is_correct)) for size, is_correct in curve],
         gain_p_value=gain_p_value,
-        bands=_bands(dataset, scored, correct(outputs)),
+        bands=overlap_bands(dataset, scored, correct(outputs)),
         classes=[
             _class_rates(name, each.yes[scored], labels, each.yes[debatable[each.answered[debatable]]])
             for name, each in outputs.items()
@@ -161,7 +161,7 @@ def _share(truths: Mask) -> float | None:
     return float(truths.mean()) if len(truths) else None
 
 
-def _bands(dataset: Dataset, scored: Ints, correct: Mapping[str, Mask]) -> list[OverlapBand]:
+def overlap_bands(dataset: Dataset, scored: Ints, correct: Mapping[str, Mask]) -> list[OverlapBand]:
     """The accuracies in each band of word overlap that has any pairs."""
     overlap = Similarity(overlap="jaccard", form="word").transform(dataset.pairs[scored])[:, 0]
     band_of = np.minimum(overlap * _BANDS + _ROUNDING, _BANDS - 1).astype(np.int64)

@@ -13,10 +13,11 @@ from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
 from paraloom_core.concurrency import in_threads
 from paraloom_core.errors import ParaloomError
-from paraloom_core.progress import Progress
+from paraloom_core.progress import Progress, silent
 from paraloom_identify.systems.classifiers import BestThreshold
 from paraloom_identify.systems.encoders import Encoder, cosines, encoder_of, load_encoder
 from paraloom_identify.systems.estimators import features_of
+from paraloom_identify.systems.finetuning import Finetuned
 from paraloom_identify.systems.lean import Lean
 from paraloom_identify.text.dataset import Dataset, Fold
 from paraloom_identify.text.sentence_pairs import Ints, Mask, Matrix
@@ -84,45 +85,71 @@ class Outputs:
 def encode_for(systems: Mapping[str, Any], dataset: Dataset, progress: Progress) -> list[Encoder]:
     """Run the systems' encoders now, one after another, on every core and with progress."""
     encoders = []
-    for source in dict.fromkeys(filter(None, map(encoder_of, systems.values()))):
-        cosines(dataset.pairs, source, progress)
-        encoders.append(load_encoder(source)[0])
-    return encoders
+    for system in systems.values():
+        if isinstance(system, Finetuned):
+            encoders.append(system.pretrained()[0])
+        elif source := encoder_of(system):
+            cosines(dataset.pairs, source, progress=progress)
+            encoders.append(load_encoder(source)[0])
+    return list(dict.fromkeys(encoders))
 
 
-def fitted(system: Any, dataset: Dataset, train: Ints) -> Any:
+def fitted(system: Any, dataset: Dataset, train: Ints, progress: Progress = silent) -> Any:
     """A fresh copy of the system, fitted on the pairs at these indexes."""
     pairs: Any = dataset.pairs[train]
-    if isinstance(system, OwnEstimator):
+    labels, scores, is_silver = dataset.labels[train], dataset.scores[train], dataset.is_silver[train]
+    graded = None if np.isnan(scores[~is_silver]).any() else scores
+    is_own = isinstance(system, OwnEstimator)
+    if is_own:
         system, pairs = system.estimator, list(pairs)
     estimator = clone(system, safe=False)
-    labels, scores = dataset.labels[train], dataset.scores[train]
     if isinstance(estimator, Lean):
         estimator.set_params(scale=(dataset.scale.lowest, dataset.scale.highest))
-        graded = None if np.isnan(scores).any() else scores
-        estimator.fit(pairs, labels, graded, dataset.stories[train].tolist())
-    else:
+        estimator.fit(pairs, labels, graded, dataset.stories[train].tolist(), is_silver)
+    elif isinstance(estimator, Finetuned):
+        estimator.fit(pairs, labels, graded, is_silver, progress)
+    elif is_own:
         estimator.fit(pairs, labels)
+    else:
+        _fit_classifier(estimator["classifier"], estimator["features"].fit_transform(pairs), labels, is_silver)
     return estimator
+
+
+def _fit_classifier(classifier: Any, rows: Any, labels: Ints, is_silver: Mask) -> Any:
+    """Fit a published system's classifier. Silver pairs are all paraphrases, so the rated ones alone place its cut."""
+    rated = np.flatnonzero(~is_silver)
+    if not (is_silver.any() and "bias" in classifier.learnt):
+        return classifier.fit(rows[rated], labels[rated])
+    margins = classifier.fit(rows, labels).decision_function(rows[rated])
+    classifier.bias_ -= BestThreshold().fit(margins[:, None], labels[rated]).threshold_
+    return classifier
 
 
 def held_out_outputs(
     systems: Mapping[str, Any], dataset: Dataset, folds: Sequence[Fold], step: str, progress: Progress
 ) -> dict[str, Outputs]:
     """Each system's outputs for the tested pairs, after training on the other pairs of their fold."""
+    tables = {name: np.full((3, len(dataset.labels)), np.nan) for name in systems}
+
+    def keep(fold: Fold, by_name: dict[str, Outputs]) -> None:
+        for name, outputs in by_name.items():
+            tables[name][:, fold.test] = outputs.margin, outputs.similarity, outputs.probability
+
+    def run(group: dict[str, Any], fold: Fold) -> None:
+        keep(fold, _fold_outputs(group, dataset, fold))
+
     # Systems that differ only in their classifier share the features that are learnt in each fold.
     groups: dict[str, dict[str, Any]] = defaultdict(dict)
     for name, system in reversed(list(systems.items())):  # the slowest tend to be named last, and should start first
-        features = features_of(system)
-        key = f"{type(features)}{features.get_params()}" if features else name
-        groups[key][name] = system
-    tables = {name: np.full((3, len(dataset.labels)), np.nan) for name in systems}
-
-    def run(group: dict[str, Any], fold: Fold) -> None:
-        for name, outputs in _fold_outputs(group, dataset, fold).items():
-            tables[name][:, fold.test] = outputs.margin, outputs.similarity, outputs.probability
-
-    run_in_parallel([partial(run, group, fold) for fold in folds for group in groups.values()], step, progress)
+        if isinstance(system, Finetuned):  # takes every core, and the process's one random generator
+            for number, fold in enumerate(folds, 1):
+                which = f" (fold {number} of {len(folds)})" if len(folds) > 1 else ""
+                keep(fold, {name: _finetuned_outputs(system, dataset, fold, which, progress)})
+        else:
+            features = features_of(system)
+            groups[f"{type(features)}{features.get_params()}" if features else name][name] = system
+    if groups:
+        run_in_parallel([partial(run, group, fold) for fold in folds for group in groups.values()], step, progress)
     return {name: Outputs(*table) for name, table in tables.items()}
 
 
@@ -138,14 +165,26 @@ def _fold_outputs(group: dict[str, Any], dataset: Dataset, fold: Fold) -> dict[s
     features = clone(first["features"])
     train_rows = features.fit_transform(dataset.pairs[fold.train])
     test_rows = features.transform(dataset.pairs[fold.test])
+    labels, is_silver = dataset.labels[fold.train], dataset.is_silver[fold.train]
     outputs = {}
     for name, system in group.items():
-        classifier = clone(system["classifier"]).fit(train_rows, dataset.labels[fold.train])
+        classifier = _fit_classifier(clone(system["classifier"]), train_rows, labels, is_silver)
         margin = classifier.decision_function(test_rows)
         # A threshold differs from fold to fold. The similarity that it cuts does not.
         similarity = test_rows[:, classifier.column] if isinstance(classifier, BestThreshold) else margin
         outputs[name] = Outputs(margin, similarity, np.full(len(fold.test), np.nan))
     return outputs
+
+
+def _finetuned_outputs(system: Finetuned, dataset: Dataset, fold: Fold, which: str, progress: Progress) -> Outputs:
+    """The outputs of a fine-tuned encoder for one fold. `which` names the fold in each step of the progress."""
+
+    def in_fold(step: str, done: int, total: int | None) -> None:
+        progress(step + which, done, total)
+
+    tuned = fitted(system, dataset, fold.train, in_fold)
+    similarity = tuned.similarities(dataset.pairs[fold.test], in_fold)
+    return Outputs(similarity - tuned.threshold_, similarity, np.full(len(similarity), np.nan))
 
 
 def _own_outputs(name: str, own: OwnEstimator, dataset: Dataset, fold: Fold) -> Outputs:

@@ -21,6 +21,7 @@ TESTED_SPLITS = ("test", "dev")
 
 _DIGEST_DIGITS = 10
 _LEARNED = "learned"  # begins the `drawn_by` of that strategy's pairs
+_AUDIT = "audit"  # the `drawn_by` of a silver set's sample
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,7 @@ class Corpus:
     test_pairs: Sequence[LabelledPair] | None = None  # None to cross-validate
     split: str | None = None  # that the test pairs are, if they have no file of their own
     left_out: Sequence[LabelledPair] = ()  # neither trained on nor tested
+    silver: Sequence[LabelledPair] = ()  # to train on as well
     is_simulated: bool = False  # whether any of the ratings are
     warnings: Sequence[str] = ()  # that must go with any figure from it
     notes: Sequence[str] = ()  # on how it was read
@@ -95,13 +97,16 @@ def _cut_notes(file: CorpusFile) -> list[str]:
 
 def selection_notes(corpus: Corpus) -> list[str]:
     """Say so if a classifier chose pairs for rating, since it is then scored on its own choice."""
-    pairs = corpus.all_pairs
-    if not (learned := sum(pair.drawn_by.startswith(_LEARNED) for pair in pairs)):
-        return []
-    return [
-        f"The strategy {_LEARNED} drew {learned:,} of the {len(pairs):,} pairs, guided by lean and towards pairs that "
-        "word overlap gets wrong. That favours lean over the baselines, so say it beside these figures."
-    ]
+    pairs, notes = corpus.all_pairs, []
+    if learned := sum(pair.drawn_by.startswith(_LEARNED) for pair in pairs):
+        notes.append(
+            f"The strategy {_LEARNED} drew {learned:,} of the {len(pairs):,} pairs, guided by a classifier like lean "
+            "and towards pairs that word overlap gets wrong. That favours lean over the baselines, so say it beside "
+            "these figures."
+        )
+    if audited := sum(pair.drawn_by == _AUDIT for pair in corpus.files[-1]):
+        notes.append(f"Scored pairs that lean chose for the audit of a silver set, which favours lean: {audited:,}.")
+    return notes
 
 
 def _with_ids(pairs: Sequence[LabelledPair], prefix: str) -> list[LabelledPair]:
@@ -148,6 +153,7 @@ def signature(
     parts = {
         "data": _of_pairs(corpus.pairs),
         "test": _of_pairs(corpus.test_pairs) if corpus.test_pairs else None,
+        "silver": _of_pairs(corpus.silver) if corpus.silver else None,
         "folds": folds,
         "scale": None if scale.scores == DEFAULT_SCALE.scores else f"{scale.lowest}..{scale.highest}",
         "language": language.tag,

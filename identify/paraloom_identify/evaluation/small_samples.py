@@ -5,6 +5,7 @@ No resample holds an error that the test set lacks. So eight right answers of ei
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.stats import binomtest, norm
@@ -43,6 +44,30 @@ def fisher_bounds(correlation: float, pairs: int) -> Bounds:
     z = math.atanh(min(max(correlation, -_NEARLY_ONE), _NEARLY_ONE))
     margin = norm.ppf(0.975) / math.sqrt(pairs - 3)
     return math.tanh(z - margin), math.tanh(z + margin)
+
+
+@dataclass(frozen=True)
+class SampleSize:
+    """How many pairs give an accuracy a 95% interval of `margin` points either way."""
+
+    margin: float
+    scored: int
+    rated: int  # with the training pairs and the debatable ones, in their present shares
+
+
+def sample_size(margin: float, interval: Bounds, scored: int, rated: int) -> SampleSize:
+    """The pairs for this margin, from the accuracy's `interval` on the pairs that are `scored` now, of those `rated`.
+
+    It is the larger of two counts: for independent pairs at the least favourable accuracy in the interval, and for
+    the interval itself to shrink so far, which allows for the pairs of a story being alike.
+    """
+    from statsmodels.stats.proportion import samplesize_confint_proportion
+
+    low, high = interval
+    independent = samplesize_confint_proportion(np.clip(0.5, low, high), margin / 100)
+    by_stories = scored * ((high - low) / 2 / (margin / 100)) ** 2
+    needed = math.ceil(max(independent, by_stories))
+    return SampleSize(margin, needed, math.ceil(needed * rated / scored))
 
 
 def size_notes(labels: Ints, stories: Ints) -> list[str]:

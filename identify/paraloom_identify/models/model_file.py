@@ -21,7 +21,9 @@ from paraloom_core.remedies import Run
 from paraloom_core.text.languages import Language, normal_tag
 from paraloom_identify.models.predictions import Model
 from paraloom_identify.systems.catalogue import system_named
-from paraloom_identify.systems.estimators import Array, Estimator
+from paraloom_identify.systems.encoders import encoder_of
+from paraloom_identify.systems.estimators import Array, Estimator, features_of
+from paraloom_identify.systems.finetuning import Finetuned
 from paraloom_identify.systems.lean import STS_RANGE, Lean
 from paraloom_identify.text.model_formats import FORMATS
 from paraloom_identify.text.resources import Unavailable
@@ -68,6 +70,7 @@ class _Header(_Numbered):
     probe_margins: list[float]  # its answers to two fixed pairs, which must be the same after loading
     scale: tuple[float, float] = STS_RANGE  # of `lean`'s score; written only if it is another
     transliteration: str = ""  # not in `language`, where a release that lacks it would pass over it
+    prompt: str = ""  # that an encoder got before each sentence
 
 
 def check_replaceable(path: Path) -> None:
@@ -79,8 +82,8 @@ def check_replaceable(path: Path) -> None:
         raise file_error(path, None, "this exists and is not a model. Give the model another name, or remove this.")
 
 
-def write_model(path: Path, model: Model) -> None:
-    """Save a model. The same model gives the same bytes."""
+def write_model(path: Path, model: Model, prompt: str = "") -> None:
+    """Save a model, with any `prompt` of its encoder. The same model gives the same bytes."""
     arrays = {
         name: np.asarray(getattr(estimator, array.attribute), _stored_type(array))
         for name, (estimator, array) in _arrays_of(model).items()
@@ -97,6 +100,7 @@ def write_model(path: Path, model: Model) -> None:
         probe_margins=_control_margins(model),
         scale=getattr(model.estimator, "scale", STS_RANGE),
         transliteration=model.language.transliteration,
+        prompt=prompt,
     )
     members = {_HEADER: header.model_dump_json(indent=1, exclude_defaults=True).encode()}
     members.update((name, values.tobytes()) for name, values in arrays.items())
@@ -142,8 +146,12 @@ def _unfitted(header: _Header) -> Model:
         raise ValueError(error) from None
     if header.scale[0] >= header.scale[1]:
         raise ValueError("the scale is empty")
+    if isinstance(estimator, Finetuned):
+        raise ValueError("no file holds such a model")
     if isinstance(estimator, Lean):
         estimator.set_params(scale=header.scale)
+    if encoder_of(estimator):
+        (features_of(estimator) or estimator).prompt = header.prompt
     return Model(header.system, language, FORMATS[header.paraloom_model], header.signature, estimator)
 
 

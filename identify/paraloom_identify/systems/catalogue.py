@@ -14,6 +14,7 @@ from paraloom_identify.systems.encoders import (
     LEAN_WITH_ENCODER,
 )
 from paraloom_identify.systems.estimators import Family, Name, Spec
+from paraloom_identify.systems.finetuning import FINETUNED, FINETUNED_ENCODER
 from paraloom_identify.systems.lean import LEAN_ALONE
 from paraloom_identify.systems.overlaps import (
     ALWAYS_YES,
@@ -40,6 +41,7 @@ FAMILIES = [
     LEAN_ALONE,
     ENCODER_ALONE,
     LEAN_WITH_ENCODER,
+    FINETUNED_ENCODER,
 ]
 
 
@@ -93,4 +95,5 @@ def _family_of(name: str) -> tuple[Family, Name]:
         if match := re.fullmatch(family.pattern, name):
             return family, match
     examples = ", ".join(example for family in FAMILIES for example in family.members[-1:])
-    raise ParaloomError(f"There is no system {quoted(name)}. The names are like these: {examples}, {ENCODER}:NAME.")
+    examples += f", {ENCODER}:NAME, {FINETUNED}:NAME"
+    raise ParaloomError(f"There is no system {quoted(name)}. The names are like these: {examples}.")

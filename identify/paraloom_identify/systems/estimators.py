@@ -12,7 +12,7 @@ from sklearn.pipeline import Pipeline
 
 from paraloom_core.errors import ParaloomError, quoted
 from paraloom_core.text.languages import Language
-from paraloom_identify.text.sentence_pairs import Ints, Matrix, Pairs, UnlabelledText, as_pairs
+from paraloom_identify.text.sentence_pairs import Ints, Mask, Matrix, Pairs, UnlabelledText, as_pairs
 
 Name = re.Match[str]  # of a system, with the parts that its family's pattern names
 
@@ -136,6 +136,14 @@ def checked_labels(given: Any, count: int, both_labels: bool = True) -> Ints:
             "A classifier needs some of both kinds, so rate more pairs."
         )
     return labels.astype(np.int64)
+
+
+def silver_mask(given: Any, count: int) -> Mask:
+    """Which of `count` pairs are silver. None stands for none of them."""
+    is_silver = np.zeros(count, bool) if given is None else np.asarray(given, bool)
+    if is_silver.shape != (count,):
+        raise ParaloomError("Say for each pair whether it is silver, or for none.")
+    return is_silver
 
 
 def one_of(value: str, choices: Collection[str], what: str) -> str:

@@ -11,11 +11,19 @@ from sklearn.utils.validation import check_is_fitted
 from paraloom_core.errors import ParaloomError
 from paraloom_core.records import LabelledPair
 from paraloom_core.text.languages import Language
-from paraloom_identify.systems.estimators import Array, Classifier, Family, checked_labels, sample, stratified_sample
+from paraloom_identify.systems.estimators import (
+    Array,
+    Classifier,
+    Family,
+    checked_labels,
+    sample,
+    silver_mask,
+    stratified_sample,
+)
 from paraloom_identify.systems.lean_features import LeanFeatures
 from paraloom_identify.systems.lean_learners import LEARNERS, DesignMatrix, Regression, best_threshold, calibrated_blend
 from paraloom_identify.text.dataset import enough_stories, folds_of, stories_of
-from paraloom_identify.text.sentence_pairs import Ints, Matrix, Pairs, as_pairs
+from paraloom_identify.text.sentence_pairs import Ints, Mask, Matrix, Pairs, as_pairs
 
 LEAN = "lean"
 STS_RANGE = (0, 5)
@@ -57,12 +65,20 @@ class Lean(LeanFeatures, Classifier):
         self.language, self.seed, self.most_pairs = language, seed, most_pairs
         self.scale = scale  # the lowest and the highest score
 
-    def fit(self, X: Any, y: Any, scores: Any = None, groups: Sequence[Hashable] | None = None) -> Self:
-        """Learn the labels, and any graded `scores`. Pairs of one group, or that share a sentence, are a story."""
+    def fit(
+        self, X: Any, y: Any, scores: Any = None, groups: Sequence[Hashable] | None = None, silver: Any = None
+    ) -> Self:
+        """Learn the labels, and any graded `scores`. Pairs of one group, or that share a sentence, are a story.
+
+        The pairs that `silver` marks need no score, and have no say in the blend or the threshold.
+        """
         pairs = as_pairs(X, self.language)
         labels = checked_labels(y, len(pairs))
-        graded = _stretched_scores(scores, len(pairs), self.scale)
-        kept = stratified_sample(labels, self.most_pairs, self.seed)
+        is_silver = silver_mask(silver, len(pairs))
+        graded = _stretched_scores(scores, is_silver, self.scale)
+        rated, mined = np.flatnonzero(~is_silver), np.flatnonzero(is_silver)
+        rated = rated[stratified_sample(checked_labels(labels[rated], len(rated)), self.most_pairs, self.seed)]
+        kept = np.append(rated, mined[sample(len(mined), max(self.most_pairs - len(rated), 0), self.seed)])
         stories = _stories(pairs, groups, kept)
         pairs, labels = pairs[kept], labels[kept]
         self.learn(pairs, stories)
@@ -70,21 +86,26 @@ class Lean(LeanFeatures, Classifier):
         targets = {name: labels.astype(np.float64) for name, learner in LEARNERS.items() if not learner.graded}
         if graded is not None:
             targets |= {name: graded[kept] - _MIDDLE_SCORE for name, learner in LEARNERS.items() if learner.graded}
-        self._learn_blend(self._columns(pairs), targets, labels, stories)
+        self._learn_blend(self._columns(pairs), targets, labels[: len(rated)], stories)
         return self
 
     def _learn_blend(self, columns: DesignMatrix, targets: dict[str, Matrix], labels: Ints, stories: Ints) -> None:
-        """Fit each learner on its targets, and blend them by how they do on pairs that were held out."""
+        """Fit each learner on its targets, and blend them by how they do on pairs that were held out.
+
+        `labels` are those of the rated pairs. Any further rows are silver.
+        """
         tuning = stratified_sample(labels, _TUNING_PAIRS, self.seed)
         tests = _inner_folds(labels[tuning], stories[tuning], self.seed)
         held_out = np.zeros((len(tuning) if tests else 0, len(targets)))
         solutions = []
         for index, (name, target) in enumerate(targets.items()):
             regression = Regression(LEARNERS[name], columns, target)
+            silver = np.arange(len(labels), len(labels) if LEARNERS[name].graded else len(stories))
             for test in tests:
-                weights = regression.solved(tuning[~test])
+                unrelated = silver[~np.isin(stories[silver], stories[tuning[test]])]
+                weights = regression.solved(np.append(tuning[~test], unrelated))
                 held_out[test, index] = columns[tuning[test]].times(weights)
-            solutions.append(regression.solved(np.arange(len(labels))))
+            solutions.append(regression.solved(np.arange(len(labels) + len(silver))))
         shares, bias = calibrated_blend(held_out, labels[tuning][: len(held_out)])
         self.shares_ = dict(zip(targets, shares.tolist(), strict=True))
         self.weights_ = shares @ np.array(solutions)
@@ -166,7 +187,7 @@ def _stories(pairs: Pairs, groups: Sequence[Hashable] | None, kept: Ints) -> Int
     return enough_stories(stories_of(grouped))
 
 
-def _stretched_scores(given: Any, count: int, scale: tuple[float, float]) -> Matrix | None:
+def _stretched_scores(given: Any, is_silver: Mask, scale: tuple[float, float]) -> Matrix | None:
     """The given scores, checked and stretched from their scale to 0 to `_TOP_SCORE`."""
     if not (np.shape(scale) == (2,) and scale[0] < scale[1]):
         raise ParaloomError("Give the scale as its lowest and highest score, such as (1, 4).")
@@ -174,7 +195,7 @@ def _stretched_scores(given: Any, count: int, scale: tuple[float, float]) -> Mat
     if given is None:
         return None
     scores = np.asarray(given, np.float64)
-    if scores.shape != (count,) or not ((scores >= lowest) & (scores <= highest)).all():
+    if scores.shape != is_silver.shape or not (is_silver | ((scores >= lowest) & (scores <= highest))).all():
         raise ParaloomError(f"Give one score from {lowest:g} to {highest:g} for each pair, or none.")
     return (scores - lowest) * (_TOP_SCORE / (highest - lowest))
 

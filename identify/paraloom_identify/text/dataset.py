@@ -24,6 +24,7 @@ class Dataset:
     labels: Ints
     scores: Matrix  # NaN where a pair has none
     stories: Ints
+    is_silver: Mask  # mined, and not rated
     scale: RatingScale  # of the scores
 
     @classmethod
@@ -37,6 +38,7 @@ class Dataset:
             labels=np.array([DEBATABLE if pair.label is None else pair.label for pair in given], np.int64),
             scores=np.array([pair.score for pair in given], np.float64),
             stories=np.concatenate([stories_of(file) + index * len(given) for index, file in enumerate(files)]),
+            is_silver=np.zeros(len(given), bool),
             scale=scale,
         )
 
