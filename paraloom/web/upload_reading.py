@@ -16,9 +16,10 @@ from paraloom_core.errors import ParaloomError
 from paraloom_core.files import expecting, extension
 from paraloom_core.reports.parts import Report
 from paraloom_core.scale import RatingScale
-from paraloom_core.tables.headers import ARTICLE_COLUMNS
+from paraloom_core.tables.headers import ARTICLE_COLUMNS, PAIR_COLUMNS
 from paraloom_core.tables.layouts import score_columns
 from paraloom_core.tables.pair_files import open_pairs
+from paraloom_core.tables.rating_files import lists_of
 from paraloom_core.tables.reading import TABLE_EXTENSIONS, Table, read_table
 from paraloom_core.text.normalizing import clean_line
 from paraloom_core.workspace import Workspace
@@ -101,7 +102,8 @@ def _opened(file: Path, kind: str) -> Table | None:
         with suppress(ParaloomError):
             plain = read_table(file, ARTICLE_COLUMNS)
     is_text = ending in _PAGES | _ONLY_VERSIONS or (ending in _PLAIN_TEXT and not _is_tabbed(file))
-    if kind in ("articles", "versions") or (not kind and (is_text or (plain and "text" in plain.columns))):
+    has_articles = plain and "text" in plain.columns and "sentence1" not in plain.unread_columns(PAIR_COLUMNS)
+    if kind in ("articles", "versions") or (not kind and (is_text or has_articles)):
         return plain
     with suppress(ParaloomError):
         pairs = open_pairs(file, None)
@@ -119,7 +121,8 @@ def _is_tabbed(file: Path) -> bool:
 def _likeliest_kind(files: list[Path], table: Table | None, scale: RatingScale) -> str:
     if table:
         if table.has_text or "annotator" in table.columns:
-            return "ratings" if "annotator" in table.columns or score_columns(table, scale) else "pairs"
+            is_rated = "annotator" in table.columns or score_columns(table, scale) or lists_of(table, "score")
+            return "ratings" if is_rated else "pairs"
         return "versions" if "verse" in table.unread_columns(REFERENCE_COLUMNS) else "articles"
     if _ONLY_VERSIONS & set(map(extension, files)):
         return "versions"

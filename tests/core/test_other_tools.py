@@ -331,6 +331,15 @@ def test_several_pairs_to_a_row_are_refused_and_read_one_by_one(tmp_path):
     assert sorted(parts[0] + parts[1]) == sorted(map(sorted, GRID))
 
 
+def test_one_of_a_crowd_form_s_questions_can_be_chosen_as_advised(tmp_path):
+    answers = [json.dumps([{"alike": {n: n == s for n in range(6)}, "fluent": r}]) for _, r, s in LONG]
+    rows = [[*assignment(p, r), answer] for (p, r, _), answer in zip(LONG, answers, strict=True)]
+    file = saved(tmp_path, [[*BATCH, "Answer.taskAnswers"], *rows])
+    fluent, alike = readings(file)
+    assert scores_in(file, *alike) == sorted(map(sorted, GRID))
+    assert scores_in(file, *fluent) == [[0, 1, 2]] * len(GRID)
+
+
 def test_sentences_inside_an_object(tmp_path):
     file = saved(tmp_path, [{"id": n, "fields": pair} for n, pair in enumerate(records(lambda row: {}))])
     assert [[pair.sentence1, pair.sentence2] for pair in read_pairs(file).pairs] == [*map(sentences, PAIRS)]

@@ -45,6 +45,13 @@ TEXTS = {f"a/{number}.txt": "\n".join(story(number)) for number in range(5)} | {
             "Ada: 4, Bo: 0",
             "ratings: 2.",
         ),
+        (
+            {"Ada.jsonl": json.dumps({"text": "Rate.", "sentence1": SHUT, "sentence2": CLOSED, "label": ["4"]})},
+            "",
+            "ratings",
+            "Ada: 4",
+            "ratings: 1.",
+        ),
         ({"g.csv": GOLD}, "practice", "practice", "Right score", "Practice pairs: 1."),
         ({"g.csv": GOLD}, "checks", "checks", "Right score", "Check pairs: 1."),
     ],

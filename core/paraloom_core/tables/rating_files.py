@@ -84,17 +84,23 @@ def _has_several(cells: list[str]) -> bool:
     return any(isinstance(cell, Nested) and (isinstance(cell.value, dict) or len(cell.value) > 1) for cell in cells)
 
 
+def _lists(table: Table) -> list[str]:
+    return [path for path, is_list in table.nested_paths() if is_list]
+
+
+def lists_of(table: Table, column: str) -> list[str]:
+    """The paths of the lists that hold scores, or raters, by their last key in the singular or plural."""
+    names = _LIST_NAMES[column]
+    return [path for path in _lists(table) if plain_name(path.rpartition(".")[2]).removesuffix("s") in names]
+
+
 def _name_lists(table: Table) -> None:
-    """Find the lists of scores and raters by the last key of their paths, in the singular or plural."""
+    """Take the lists of scores and raters for those columns."""
     if "annotator" in table.columns and not table.is_nested(table.columns["annotator"]):
         return
-    lists = [path for path, is_list in table.nested_paths() if is_list]
-    found = {
-        column: [path for path in lists if plain_name(path.rpartition(".")[2]).removesuffix("s") in names]
-        for column, names in _LIST_NAMES.items()
-    }
+    found = {column: lists_of(table, column) for column in _LIST_NAMES}
     if "score" in table.chosen:
-        found["score"] = [path for path in lists if path == table.name(table.columns["score"])]
+        found["score"] = [path for path in _lists(table) if path == table.name(table.columns["score"])]
     if len(found["score"]) > 1:
         readings = ((f"{quoted(path)} has the ratings", ChooseColumns({"score": path})) for path in found["score"])
         raise two_readings(table, *readings, cause="several lists hold scores")

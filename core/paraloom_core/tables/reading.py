@@ -15,7 +15,7 @@ from paraloom_core.tables.headers import LONG_COLUMNS, SEVERAL_COLUMNS, Vocabula
 from paraloom_core.tables.spreadsheets import WORKBOOK_EXTENSIONS, read_workbook
 from paraloom_core.tables.structured import Nested, flat_rows, read_json, read_parquet
 from paraloom_core.tables.table import Table, number
-from paraloom_core.tables.tool_exports import tool_of
+from paraloom_core.tables.tool_exports import add_answer_columns, tool_of
 
 __all__ = ["TABLE_EXTENSIONS", "Table", "number", "read_table", "table_of"]
 
@@ -38,6 +38,8 @@ def read_table(path: Path, vocabulary: Vocabulary, chosen: Mapping[str, str] | N
         table = _read(path, _with_chosen(vocabulary, chosen))
     if not table.rows:
         raise file_error(path, None, "it has no rows of data. Check that it is the right file.")
+    if "annotator" in vocabulary:
+        add_answer_columns(table)
     _apply_chosen(table, chosen)
     return table
 
@@ -104,7 +106,7 @@ def _apply_chosen(table: Table, chosen: Mapping[str, str]) -> None:
         guessed.pop("label", None)
     table.chosen = chosen.keys()
     table.raters = indexes.pop("raters", [])
-    table.ignored = set(indexes.pop("ignore", []))
+    table.ignored |= set(indexes.pop("ignore", []))
     table.columns = guessed | {name: found[0] for name, found in indexes.items() if found}
 
 

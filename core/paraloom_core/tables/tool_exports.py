@@ -116,7 +116,6 @@ _TOOLS = [
         bookkeeping="input.*|hit.*|.*assignment.*|.*time|.*inseconds|.*approvalrate|reward|title|description|keywords"
         "|expiration|numberofsimilarhits|requester.*|approve|reject",
         own_id="hitid",
-        prepare=_spread_task_answers,
         left_out={"assignmentstatus": "rejected", "reject": ".+"},
         why_left_out="rejected",
         one_hot=r"(?i)(Answer\..+)[._](-?\d+)(?:\.on)?",
@@ -185,6 +184,13 @@ def tool_of(header: list[str]) -> Tool | None:
     return None
 
 
+def add_answer_columns(table: Table) -> None:
+    """Give each question of a tool's export one column, which the user can then choose like any other."""
+    if (tool := tool_of(table.header or [])) and tool.one_hot:
+        _spread_task_answers(table)
+        _join_choices(table, tool.one_hot)
+
+
 def read_export(table: Table, tool: Tool) -> None:
     """Name the columns of a tool's export, and drop the rows and columns that hold no ratings."""
     chosen = {name: index for name, index in table.columns.items() if name in table.chosen}
@@ -196,8 +202,6 @@ def read_export(table: Table, tool: Tool) -> None:
     _leave_out_rows(table, tool)
     if tool.caution:
         table.notes.append(tool.caution)
-    if tool.one_hot:
-        _join_choices(table, tool.one_hot)
     header = table.header or []
     found = find_columns(header, tool.columns)
     if tool.has_json_cells:
