@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from paraloom_align.sampling.estimate import Numbers
-from paraloom_align.sampling.shortlist import Estimated, Shortlist
+from paraloom_align.sampling.shortlist import LIKELY_UNRELATED, Estimated, Shortlist
 from paraloom_align.sampling.simple_strategies import Admit
 from paraloom_align.sampling.utility import Kind
 
@@ -27,7 +27,7 @@ _PARAPHRASE_PERCENTILES = (15, 50)
 def sample_learned(
     shortlist: Shortlist, rated_overlaps: Numbers, wanted: int, balance: float, admit: Admit, rng: random.Random
 ) -> Iterator[tuple[Estimated, str]]:
-    """Yield pairs, each with its `drawn_by`. Weak pairs come into view only when the good ones are used up.
+    """Yield pairs, each with its `drawn_by`. Filtered pairs come into view only when the others are used up.
 
     `rated_overlaps` are those of the paraphrases that were rated.
     """
@@ -38,12 +38,22 @@ def sample_learned(
         if not waiting:
             return
         waiting.sort(key=lambda pair: (pair.fault_cost(Kind.NEAR_MISS), pair.unrelated))
-        size = max(sum(not pair.fault for pair in waiting), wanted)
+        size = _view_size(waiting, wanted, balance)
         view, waiting = waiting[:size], waiting[size:]
         sampled = _sampled_from(view, rated_overlaps, wanted, balance, admit, rng)
         yield from sampled
         tried += len(view)
         wanted -= len(sampled)
+
+
+def _view_size(waiting: list[Estimated], wanted: int, balance: float) -> int:
+    """How many of the pairs, best first, to choose among. Likely unrelated ones count if misses would lack."""
+    good = [pair for pair in waiting if not pair.fault]
+    misses = sum(pair.paraphrase < balance / 2 for pair in good)
+    if misses >= (1 - balance) * wanted:
+        return max(len(good), wanted)
+    unrelated = sum(pair.fault == LIKELY_UNRELATED for pair in waiting)
+    return max(len(good) + unrelated, wanted)
 
 
 def _sampled_from(
