@@ -15,7 +15,7 @@ from paraloom_core.records import LabelledPair, Pair
 from paraloom_core.remedies import Add, Message, Run, Set
 from paraloom_core.reports.parts import counted
 from paraloom_core.store.left_out_sources import reserved_sentences
-from paraloom_core.store.pair_queue import pair_row, queue_pairs, rated_pairs
+from paraloom_core.store.pair_queue import NOT_DROPPED, pair_row, queue_pairs
 from paraloom_core.store.queries import count, insert_rows, remember
 from paraloom_core.store.schema import (
     AUDIT,
@@ -50,7 +50,7 @@ if TYPE_CHECKING:
     from paraloom_align.mining import Bar, Mined
 
 PRECISION, AUDIT_SIZE = 0.9, 200
-FEWEST_RATED = 60  # in train, with a label: 100 pairs at the usual shares
+FEWEST_RATED = 60  # in train: 100 pairs at the usual shares
 FEWEST_OF_A_LABEL = 10
 _EXAMPLES = 10
 
@@ -63,7 +63,7 @@ class MineReport:
     aim: float | None  # the precision that it was mined for; None if there is no set
     audit: Audit | None
     notes: list[str]
-    left_out: Counter[str] = field(default_factory=Counter)  # likely paraphrases that this run passed over, by reason
+    left_out: Counter[str] = field(default_factory=Counter)  # candidates that this run passed over, by reason
     examples: list[tuple[str, str]] = field(default_factory=list)  # from the likeliest to the least likely
 
 
@@ -75,7 +75,7 @@ def mine(
     with workspace.alone("pairing"), workspace.alone("export", wait=True):
         with store.reading() as connection:
             present = read_mining(connection) if count(connection, silver_pairs) else None
-        precision = precision or (present.aim if present else PRECISION)
+        precision = round(precision or (present.aim if present else PRECISION), 2)  # as it is shown
         stands = present and present.aim == precision and not anew
         if audit is None:
             audit = present.audit if present and stands and present.audit else AUDIT_SIZE
@@ -86,9 +86,9 @@ def mine(
         else:
             mined, learnt_from = _mined(workspace, precision, progress)
             left_out = mined.left_out
-            notes.append(f"It was learnt from the rated pairs outside dev and test: {len(learnt_from):,}.")
+            notes.append(f"Rated pairs of train that it learnt from: {len(learnt_from):,}.")
             if left_out:
-                notes.append(f"Likely paraphrases that were passed over: {counted(left_out)}.")
+                notes.append(f"Passed over: {counted(left_out)}.")
             if dry_run:
                 would = f"Pairs that would be mined, with the audit sample: {len(mined.pairs):,}. Nothing was stored."
                 examples = _examples([each.pair for each in mined.pairs])
@@ -120,32 +120,30 @@ def discard(workspace: Workspace) -> MineReport:
 
 
 def _mined(workspace: Workspace, precision: float, progress: Progress) -> tuple["Mined", list[LabelledPair]]:
-    """Mine pairs, and give them with the rated ones that they were learnt from.
-
-    Those are the pairs of train alone, or a system that trains on silver would learn of the labels that test it.
-    """
+    """Mine pairs, and give them with the rated pairs of train, by which they were ranked."""
     with workspace.store.reading() as connection:
-        if not rated_pairs(connection, pairs.c.rated > 0, ~pairs.c.set_aside):
+        if not count(connection, pairs, pairs.c.rated > 0, NOT_DROPPED):
             _check_enough([], workspace.settings.export.train)
         corpus, splits = foreseen_splits(workspace, StoredSilver(connection, None, []))  # the last set binds no more
-        in_train = (queued.pair for queued, split in zip(corpus.included, splits.split, strict=True) if split == TRAIN)
-        rated = [pair for pair in map(corpus.policy.labelled, in_train) if pair.label is not None]
-        _check_enough(rated, workspace.settings.export.train)
+        labelled = (corpus.policy.labelled(queued.pair) for queued in corpus.included)
+        rated = [replace(pair, label=pair.label or 0) for pair in labelled]  # a debatable pair fails an audit too
+        in_train = [pair for pair, split in zip(rated, splits.split, strict=True) if split == TRAIN]
+        _check_enough(in_train, workspace.settings.export.train)
         bar = _bar(workspace, connection, held_out_links(connection, splits))
 
-    from paraloom_align.mining import mine_pairs
+    from paraloom_align.mining import Rated, mine_pairs
     from paraloom_align.prepare.sentence_features import ensure_key_indexes
 
     ensure_key_indexes(workspace.store)
     with workspace.store.reading() as connection:
-        mined = mine_pairs(workspace, connection, rated, precision, bar, progress)
+        mined = mine_pairs(workspace, connection, Rated(in_train, rated), precision, bar, progress)
     if not mined.pairs:
-        passed_over = f" Likely paraphrases that were passed over: {counted(mined.left_out)}." if mined.left_out else ""
+        passed_over = f" Passed over: {counted(mined.left_out)}." if mined.left_out else ""
         raise ParaloomError(
             f"No candidate is sure enough for a precision of {precision:.0%}.{passed_over} "
             "Ask for a lower precision, add texts, or have more pairs rated."
         )
-    return mined, rated
+    return mined, in_train
 
 
 def _check_enough(rated: Sequence[LabelledPair], train_share: float) -> None:
@@ -153,10 +151,12 @@ def _check_enough(rated: Sequence[LabelledPair], train_share: float) -> None:
     if not train_share:
         raise ParaloomError("Silver pairs are for training, and train has no share. First ", Set("export.train"))
     labels = Counter(pair.label for pair in rated)
-    lacking = max(FEWEST_RATED - len(rated), sum(max(FEWEST_OF_A_LABEL - labels[label], 0) for label in (0, 1)))
+    lacking = max(
+        FEWEST_RATED - labels[0] - labels[1], sum(max(FEWEST_OF_A_LABEL - labels[label], 0) for label in (0, 1))
+    )
     if lacking > 0:
         raise ParaloomError(
-            f"Mining needs {FEWEST_RATED} labelled pairs outside dev and test, with {FEWEST_OF_A_LABEL} of each label. "
+            f"Mining needs {FEWEST_RATED} rated pairs outside dev and test, with {FEWEST_OF_A_LABEL} of each label. "
             f"So far there are {labels[1]:,} paraphrases and {labels[0]:,} others. Have at least "
             f"{ceil(lacking / train_share):,} more pairs rated. To queue them, ",
             Run("select"),
@@ -170,11 +170,12 @@ def _bar(workspace: Workspace, connection: sa.Connection, held_out: Links) -> "B
     named = sa.select(imported_candidates.c.sentence1_id, imported_candidates.c.story)
     story_names = dict(connection.execute(named).all())
 
-    def bar(candidate: "Candidate", texts: tuple[str, str]) -> str | None:
+    def bar(candidate: "Candidate", pair: Pair) -> str | None:
         if not (unwanted.isdisjoint(candidate.articles) and reserved.isdisjoint(candidate.sentences)):
             return "from sources that you leave out"
         stories = (*candidate.stories, story_names.get(candidate.sentences[0]))
-        return "linked with dev or test" if held_out.touch(LabelledPair(*texts, None, stories)) else None
+        is_linked = held_out.touch(LabelledPair(pair.sentence1, pair.sentence2, None, stories))
+        return "linked with dev or test" if is_linked else None
 
     return bar
 
@@ -194,7 +195,7 @@ def _freeze(
             "probability": probability,
             "turn": turn,
         }
-        for turn, (candidate, pair, probability) in enumerate(shuffled)
+        for turn, (candidate, pair, probability, _) in enumerate(shuffled)
     ]
     replaced = connection.execute(silver_pairs.delete()).rowcount
     insert_rows(connection, silver_pairs, rows)

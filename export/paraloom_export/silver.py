@@ -17,7 +17,7 @@ from paraloom_core.remedies import Message, Run
 from paraloom_core.reports.parts import counted
 from paraloom_core.store.imported_pairs import given_splits
 from paraloom_core.store.queries import Row, recall, remember
-from paraloom_core.store.schema import IMPORTED, articles, imported_candidates, pairs, sentences, silver_pairs
+from paraloom_core.store.schema import IMPORTED, articles, imported_candidates, pairs, rejected, sentences, silver_pairs
 from paraloom_core.store.stored_texts import story_of
 from paraloom_core.text.normalizing import fingerprint
 from paraloom_core.workspace import Workspace
@@ -152,8 +152,8 @@ class StoredSilver:
                 left_out["linked with dev or test"] += 1
             elif row.turn < self.mining.audit:
                 sample.append(row.id)
-            elif row.is_queued:
-                left_out["queued for rating since"] += 1
+            elif row.is_taken:
+                left_out["queued or dropped by the owner since"] += 1
                 chosen_later += 1
             else:
                 kept.append(row)
@@ -217,7 +217,7 @@ def _stored_columns() -> sa.Select[*tuple[Any, ...]]:
         given.further,
         given.story.label("story_name"),
         sa.null().label("drawn_by"),
-        sa.exists().where(pairs.c.text_key == own.text_key).label("is_queued"),
+        sa.or_(*(sa.exists().where(table.c.text_key == own.text_key) for table in (pairs, rejected))).label("is_taken"),
     ).outerjoin_from(silver_pairs, imported_candidates, given.sentence1_id == own.sentence1_id)
     for side in SIDES:
         sentence, article = sentences.alias(), articles.alias()

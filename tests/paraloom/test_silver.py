@@ -98,8 +98,8 @@ def mined(mined_once, tmp_path):
         yield project
 
 
-def test_the_cut_is_the_largest_whose_mean_is_safely_above_the_precision():
-    sizes = [cut_size([0.99, 0.95, 0.85, 0.6], precision) for precision in (0.5, 0.9, 0.92, 0.99)]
+def test_the_cut_is_the_largest_whose_mean_is_above_the_precision():
+    sizes = [cut_size([0.99, 0.95, 0.85, 0.6], precision) for precision in (0.5, 0.9, 0.93, 0.99)]
     assert sizes == [4, 3, 2, 0]
 
 

@@ -79,9 +79,9 @@ class JunkCheck:
         self._boilerplate = _boilerplate_phrases(connection)
         self.waived = self._usual_faults(pool)
 
-    def fault(self, candidate: Candidate, sides: Sequence[StoredSentence]) -> str | None:
-        """The first reason that makes the candidate junk and is not waived, if there is one."""
-        return next((fault for fault in self._faults(candidate, sides) if fault not in self.waived), None)
+    def fault(self, candidate: Candidate, sides: Sequence[StoredSentence], spared: Collection[str] = ()) -> str | None:
+        """The first reason that makes the candidate junk and is neither waived nor spared, if there is one."""
+        return next((fault for fault in self._faults(candidate, sides) if fault not in (*self.waived, *spared)), None)
 
     def _usual_faults(self, pool: Sequence[Candidate]) -> list[str]:
         sample = random.Random(0).sample(pool, min(len(pool), _WAIVER_SAMPLE))

@@ -11,6 +11,7 @@ from paraloom_core.text.photo_credits import has_credit
 from paraloom_core.text.sentences import ends_sentence
 
 NO_FINAL_STOP = "no final stop"
+MID_SENTENCE = "starts in mid-sentence"
 
 _NEVER = math.inf
 _FIRST_TWO = regex.compile(r"[\p{Pi}\p{Pf}\p{Ps}\p{Sc}\p{Cf}\"'¿¡ ]*(.?)(.?)")
@@ -136,7 +137,7 @@ SENTENCE_FILTERS = (
     SentenceFilter("mostly figures", _is_mostly_figures, applies_to_versions=True),
     SentenceFilter("a list", _is_enumeration),
     SentenceFilter("part of a quotation", _is_unclosed),
-    SentenceFilter("starts in mid-sentence", _starts_in_mid_sentence, shortest_title=_NEVER),
+    SentenceFilter(MID_SENTENCE, _starts_in_mid_sentence, shortest_title=_NEVER),
     SentenceFilter(NO_FINAL_STOP, lambda text, length: not ends_sentence(text), shortest_title=_NEVER),
 )
 

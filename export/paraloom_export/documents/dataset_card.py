@@ -171,7 +171,8 @@ def _silver(facts: Facts, silver: Silver | None) -> Report:
         "section's figures include them. They share no sentence or known story with dev or test.",
         f"Paraloom's estimate was fitted to {len(mining.learnt_from):,} rated pairs outside dev and test, and is "
         "the column probability. The likeliest paraphrases were kept, less junk, copies and shared quotations, to aim "
-        f"at a precision of {mining.aim:.0%}. A sentence may be in several pairs.{left_out}{earlier}",
+        f"at a precision of {mining.aim:.0%}. Labels of dev and test helped only to say how many to keep. A sentence "
+        f"may be in several pairs.{left_out}{earlier}",
         *facts.unit.in_report([" ".join(overlaps)]),
         *silver.audit.in_words(mining.aim),
     ]
