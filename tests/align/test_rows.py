@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from scipy.cluster.hierarchy import DisjointSet
 
 from paraloom import ParaloomError
-from paraloom_align.versions.beads import likely_beads
+from paraloom_align.versions.beads import likely_beads, runs_together
 from paraloom_align.versions.lookalikes import Place, find_lookalikes
 from paraloom_align.versions.rows import Row, row_beads
 from paraloom_core.store.row_references import references_of
@@ -79,6 +79,11 @@ def test_one_sentence_is_set_against_three():
     first[4:7] = [" ".join(first[4:7])]
     assert ([4], [4, 5, 6]) in sides(likely_beads(first, second))
     assert ([4, 5, 6], [4]) in sides(likely_beads(second, first))
+
+
+def test_a_line_of_a_song_is_not_joined_to_speech():
+    lines = ["Row me over the sea", "Row me home", "Where is the key?", "I have it."]
+    assert [runs_together(lines, range(start, start + 2)) for start in range(3)] == [False, True, False]
 
 
 def test_a_negative_shares_details_but_is_no_refrain():

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple, SupportsFloat
 
 import numpy as np
@@ -10,10 +11,11 @@ from scipy.ndimage import uniform_filter1d
 from paraloom_align.descriptions import MOST_WORDS_A_SIDE
 from paraloom_align.search.kernels import Doubles
 from paraloom_align.versions.alignment import SHAPES, Alignment, align
+from paraloom_core.text.sentences import ends_sentence
 
 SURE = 0.5  # beads with a higher probability than this never overlap
 
-_LEAST_PROBABILITY = 0.17
+_LEAST_PROBABILITY = 0.14
 _FEWEST_WORDS = 3  # on both sides together
 _SAME_SHARE = 0.6  # of a side's letters, from which a part of it is the same reading
 
@@ -52,6 +54,13 @@ def worth_rating(beads: Sequence[Bead], first: Sequence[str], second: Sequence[s
         if fits and one.replace(" ", "") != other.replace(" ", ""):
             found.setdefault((one, other), bead)
     return list(found.values())
+
+
+def runs_together(texts: Sequence[str], side: range) -> bool:
+    """Whether joining these sentences would run a line without a stop, such as a song's or a sign's, into speech."""
+    own = texts[side.start : side.stop]
+    lacks_stop = any(before[-1].isalpha() and after[0].isupper() for before, after in pairwise(own))
+    return lacks_stop and ends_sentence(own[-1])
 
 
 def words_of(sentences: Sequence[str], side: range) -> str:

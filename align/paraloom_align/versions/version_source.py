@@ -10,7 +10,7 @@ import sqlalchemy as sa
 
 from paraloom_align.descriptions import PLACES_A_NEGATIVE
 from paraloom_align.prepare.sentence_features import FeatureCache
-from paraloom_align.versions.beads import SURE, likely_beads, words_of, worth_rating
+from paraloom_align.versions.beads import SURE, likely_beads, runs_together, words_of, worth_rating
 from paraloom_align.versions.lookalikes import Place, find_lookalikes
 from paraloom_align.versions.rows import row_beads
 from paraloom_align.versions.stored_versions import Version, read_version, side_ids, store_references
@@ -86,7 +86,11 @@ def _align(store: Store, first: Version, second: Version, cache: FeatureCache, r
     if first.rows and second.rows:
         likely = row_beads(first.words, second.words, first.rows, second.rows)
     else:
-        likely = likely_beads(first.words, second.words)
+        likely = [
+            bead
+            for bead in likely_beads(first.words, second.words)
+            if not (runs_together(first.texts, bead.first) or runs_together(second.texts, bead.second))
+        ]
     beads = worth_rating(likely, first.words, second.words)
     for batch in batched(beads, _BEADS_A_WRITE):
         with store.writing() as connection:

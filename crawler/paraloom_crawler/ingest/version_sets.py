@@ -110,7 +110,7 @@ def read_sets(
     rows = {path: own for path, versions in tables.items() for own in versions.values() if len(versions) == 1}
     whole_sets = {path: versions for path, versions in tables.items() if path not in rows}
     if not chosen_name and len(rows) == 1 and [*named, *chain(*found.values())] == list(rows):
-        raise too_few_columns(*rows, found=1)
+        raise too_few_columns(next(iter(rows)), found=1)
     found = {folder: [path for path in files if path not in whole_sets] for folder, files in found.items()}
     groups = _by_name(found) if by_name else _by_folder(found)
     if loose := [path for path in named if path not in whole_sets]:
