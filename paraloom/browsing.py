@@ -27,6 +27,7 @@ from paraloom_core.store.schema import (
     rating_log,
     ratings,
     sentences,
+    silver_pairs,
 )
 from paraloom_core.store.stored_policy import stored_policy
 from paraloom_core.store.stored_texts import has_only_versions
@@ -201,6 +202,7 @@ _BEARING_ON_RESULTS = (
     sa.select(sa.func.sum(pairs.c.rated)),
     sa.select(sa.func.count(), sa.func.count(decisions.c.withdrawn_at)),
     OPEN_FLAGS.order_by(*OPEN_FLAGS.selected_columns),
+    sa.select(sa.func.count(), sa.func.sum(silver_pairs.c.probability)),
     sa.select(raters.c.name, raters.c.excluded).where(_HAS_RATED).order_by(raters.c.id),
 )
 
