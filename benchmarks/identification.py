@@ -1,6 +1,6 @@
 """The classifiers beside their published figures, and their speed. Each part rewrites its table in docs/benchmark.md.
 
-python benchmarks/identification.py [published] [languages] [encoder] [models] [sharing] [scale]
+python benchmarks/identification.py [published] [languages] [encoder] [models] [silver] [finetuned] [sharing] [scale]
 """
 
 import json
@@ -14,9 +14,11 @@ from pathlib import Path
 from typing import Any
 
 from common import DATA, measure, paraloom
+from silver import rate_the_queue, write_rows
 
+from paraloom import Project
 from paraloom.actions.classify import labelled_pairs
-from paraloom_core.records import LabelledPair
+from paraloom_core.records import LabelledPair, Pair
 from paraloom_identify.evaluation.benchmark_report import p_text
 from paraloom_identify.systems.encoders import load_encoder
 
@@ -181,6 +183,40 @@ def models(scratch: Path) -> None:
     publish("models", ["Model", "Commit", "Million parameters", "Pearson"], rows)
 
 
+@cache
+def release_with_silver(scratch: Path) -> Path:
+    """600 pairs of the English STS-B training file with their published scores, and silver mined from the others."""
+    pool = labelled_pairs(STSB / "stsb-en-train.csv", "en")[0]
+    scores = {Pair(None, pair.sentence1, pair.sentence2).text_key: int(pair.score) for pair in pool}
+    with Project.init(scratch / "project", "en", raters=1) as project:
+        rows = [{"sentence1": pair.sentence1, "sentence2": pair.sentence2} for pair in pool]
+        project.import_candidates(write_rows(scratch / "pool.jsonl", rows))
+        project.select(600)
+        rate_the_queue(project, scores)
+        project.mine(precision=0.85, audit=0)
+        return project.export_corpus(scratch / "release").folder
+
+
+def compare_silver(scratch: Path, table: str, *systems: str) -> None:
+    options = ["--silver", "--language=en", *(f"--system={name}" for name in systems)]
+    run = paraloom("benchmark", release_with_silver(scratch), *options).result
+    figures = {result["system"]: accuracy_and_f1(result) for result in run["results"]}
+    rows = [
+        [f"`{name}`", str(run["pairs"]), str(run["silver"]), figures[name], figures[f"{name}+silver"], p_text(p_value)]
+        for name, p_value in run["silver_p_values"].items()
+    ]
+    publish(table, ["System", "Test pairs", "Silver pairs", "Without", "With", "p"], rows)
+
+
+def silver(scratch: Path) -> None:
+    compare_silver(scratch, "silver", "lean", "svm-rbf-c2w1", "boolean-xor")
+
+
+def finetuned(scratch: Path) -> None:
+    """It needs the extra `neural`, and downloads 90 MB."""
+    compare_silver(scratch, "finetuned", "encoder:all-MiniLM-L6-v2", "finetuned:all-MiniLM-L6-v2")
+
+
 def sharing(scratch: Path) -> None:
     unpack_nltk_data(scratch)
     command = ["benchmark", *RUNS["MSRPC, test"]]
@@ -223,4 +259,4 @@ def scale(scratch: Path) -> None:
 
 
 if __name__ == "__main__":
-    measure(published, languages, encoder, models, sharing, scale)
+    measure(published, languages, encoder, models, silver, finetuned, sharing, scale)
