@@ -9,6 +9,7 @@ import random
 import re
 import statistics
 import tarfile
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -187,12 +188,14 @@ def models(scratch: Path) -> None:
 def release_with_silver(scratch: Path) -> Path:
     """600 pairs of the English STS-B training file with their published scores, and silver mined from the others."""
     pool = labelled_pairs(STSB / "stsb-en-train.csv", "en")[0]
-    scores = {Pair(None, pair.sentence1, pair.sentence2).text_key: int(pair.score) for pair in pool}
+    by_key = {
+        Pair(None, pair.sentence1, pair.sentence2).text_key: replace(pair, score=int(pair.score)) for pair in pool
+    }
     with Project.init(scratch / "project", "en", raters=1) as project:
         rows = [{"sentence1": pair.sentence1, "sentence2": pair.sentence2} for pair in pool]
         project.import_candidates(write_rows(scratch / "pool.jsonl", rows))
         project.select(600)
-        rate_the_queue(project, scores)
+        rate_the_queue(project, by_key)
         project.mine(precision=0.85, audit=0)
         return project.export_corpus(scratch / "release").folder
 
