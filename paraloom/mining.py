@@ -4,6 +4,7 @@ import random
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import permutations
 from math import ceil
 from typing import TYPE_CHECKING
 
@@ -15,7 +16,7 @@ from paraloom_core.records import LabelledPair, Pair
 from paraloom_core.remedies import Add, Message, Run, Set
 from paraloom_core.reports.parts import counted
 from paraloom_core.store.left_out_sources import reserved_sentences
-from paraloom_core.store.pair_queue import NOT_DROPPED, pair_row, queue_pairs
+from paraloom_core.store.pair_queue import NOT_DROPPED, in_varied_order, pair_row, queue_pairs
 from paraloom_core.store.queries import count, insert_rows, remember
 from paraloom_core.store.schema import (
     AUDIT,
@@ -198,7 +199,7 @@ def _freeze(
         for turn, (candidate, pair, probability, _) in enumerate(shuffled)
     ]
     replaced = connection.execute(silver_pairs.delete()).rowcount
-    insert_rows(connection, silver_pairs, rows)
+    insert_rows(connection, silver_pairs, in_varied_order(connection, rows))
     prints = [sentence_print(pair.sentence1) for pair in learnt_from]
     remember(connection, MINING, vars(Mining(number, precision, len(rows), 0, prints, mined.waived)))
     notes = ["It takes the place of the last set, whose audit says nothing of this one."] if replaced else []
@@ -225,7 +226,7 @@ def _queue_audit(connection: sa.Connection, wanted: int, seed: int) -> list[str]
     ]
     record_selection(connection, False, mining.waived)
     queue_pairs(connection, rows)
-    sides = [{"first": id1, "second": id2} for id1, id2, _, _ in drawn]
+    sides = [{"first": one, "second": other} for row in drawn for one, other in permutations(row[:2])]
     connection.execute(candidates.update().where(BY_SENTENCES).values(selected=True), sides)
     _mix_in(connection, len(rows), random.Random(seed))
     half = " That is half of the set." if size < wanted else ""

@@ -144,7 +144,8 @@ def test_two_tables_are_joined_by_references_which_stay_with_queued_pairs(new_pr
         queued = connection.execute(sa.select(pairs)).all()
         references = references_of(connection, [id_ for row in queued for id_ in (row.sentence1_id, row.sentence2_id)])
     read = {
-        (row.sentence1, row.sentence2): (references[row.sentence1_id], references[row.sentence2_id]) for row in queued
+        frozenset((row.sentence1, row.sentence2)): (references[row.sentence1_id], references[row.sentence2_id])
+        for row in queued
     }
     for number, texts in enumerate(zip(OLD, NEW, strict=True), 1):
-        assert read[texts] == ((f"1:{number}",) * 2,) * 2
+        assert read[frozenset(texts)] == ((f"1:{number}",) * 2,) * 2

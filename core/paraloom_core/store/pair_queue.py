@@ -1,6 +1,7 @@
 """The queue of pairs, with its raters, ratings and further answers, as more than one stage needs them."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -9,7 +10,7 @@ from paraloom_core.questions import Question
 from paraloom_core.records import Pair
 from paraloom_core.store.early_stopping import put_sample_first
 from paraloom_core.store.imported_pairs import given_with, with_given
-from paraloom_core.store.queries import count, insert_new
+from paraloom_core.store.queries import count, insert_new, rows_with
 from paraloom_core.store.schema import (
     IMPORTED,
     articles,
@@ -26,6 +27,7 @@ from paraloom_core.text.normalizing import name_key
 
 NOT_DROPPED = pairs.c.decision.is_distinct_from("drop")
 OPEN_FLAGS = sa.select(skips_and_flags.c.pair_id).join(raters).where(skips_and_flags.c.open_flag, ~raters.c.excluded)
+_OTHER_SIDE = {f"sentence{own}{end}": f"sentence{other}{end}" for own, other in ("12", "21") for end in ("", "_id")}
 
 Answers = dict[str, dict[str, tuple[str, ...]]]
 """To one question: by the pair's id and then the rater's name, what they chose."""
@@ -57,10 +59,28 @@ def pair_row(pair: Pair, drawn_by: str) -> dict[str, object]:
 
 def queue_pairs(connection: sa.Connection, rows: Sequence[Mapping[str, object]]) -> None:
     """Put rows from `pair_row` at the end of the queue."""
-    insert_new(connection, pairs, with_given(connection, rows))
+    insert_new(connection, pairs, in_varied_order(connection, with_given(connection, rows)))
     placed = pairs.update().where(pairs.c.place == 0).values(place=pairs.c.id).returning(pairs.c.id)
     update_needs(connection, connection.scalars(placed).all())
     put_sample_first(connection)
+
+
+def in_varied_order(connection: sa.Connection, rows: Sequence[Mapping[str, Any]]) -> list[Mapping[str, Any]]:
+    """Turn about half of the pairs from versions round, as their `text_key` decides.
+
+    Otherwise one translation would always come first, and a system could learn its style for a side. It is done before
+    anyone rates, since an answer in the owner's own words may mean "the first" and cannot be turned later.
+    """
+    firsts = [row["sentence1_id"] for row in rows if row.get("sentence1_id")]
+    query = sa.select(sentences.c.id).join(articles).where(articles.c.is_version)
+    of_versions = {id_ for (id_,) in rows_with(connection, query, sentences.c.id, firsts)}
+
+    def is_to_turn(row: Mapping[str, Any]) -> bool:
+        if row.get("sentence1_id") not in of_versions or not row.get("sentence2_id"):
+            return False
+        return bool(row["text_key"] % 2 != (row["sentence1_id"] > row["sentence2_id"]))  # so turning twice is once
+
+    return [{_OTHER_SIDE.get(name, name): row[name] for name in row} if is_to_turn(row) else row for row in rows]
 
 
 def rated_pairs(connection: sa.Connection, *conditions: sa.ColumnElement[bool]) -> list[Pair]:
