@@ -1,16 +1,26 @@
 """How pairs were found and sampled, in the words of the dataset card and the paper. It loads no heavy library."""
 
-# The figures of the alignment that its description quotes.
+# Figures of the alignment.
 MOST_WORDS_A_SIDE = 100
 PLACES_A_NEGATIVE = 4
 
-ALIGNMENT_METHOD = (
-    "aligning versions of one text. Where both have rows with references, such as verses, rows with the same reference "
-    "are a pair. All else was aligned in reading order, by character n-grams and length, with up to three sentences a "
-    f"side. A side has at most {MOST_WORDS_A_SIDE} words. Pairs with the very same words were dropped. As negatives, "
-    f"up to one aligned place in {PLACES_A_NEGATIVE} was also set against a lookalike from another place, unless the "
-    "two were so alike within one version as to be a refrain or parallel passages."
-)
+# The ways in which a pair is found in versions of a text, each to follow "were found".
+BY_ROWS, ALIGNED, OTHER_ROWS, OTHER_PLACES = "rows", "aligned", "other rows", "other places"
+FOUND_IN_VERSIONS = {
+    BY_ROWS: (
+        "as rows, such as verses, that have the same reference in two versions. A row was taken whole, or aligned "
+        f"within itself if it had over {MOST_WORDS_A_SIDE} words. Rows with the very same words were dropped."
+    ),
+    ALIGNED: (
+        "by aligning versions in reading order, by character n-grams and length. A side may be several sentences. "
+        "Pairs with the very same words were dropped."
+    ),
+    OTHER_ROWS: (
+        "as likely negatives: one version of a row was set against another version of another row that shares rare "
+        "character n-grams with it. Rows so alike as to be a refrain or parallel passages were passed over."
+    ),
+    OTHER_PLACES: "as likely negatives: one version of a passage was set against a lookalike from another place.",
+}
 
 # How a pair came into the queue: the meaning of each value of `drawn_by`.
 DRAWN_BY = {

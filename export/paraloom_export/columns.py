@@ -156,6 +156,22 @@ PAIR_COLUMNS: list[Column[ReleasedPair]] = [
     ),
     _stored("part2", "string", "Likewise for sentence 2.", quotes="by accident", fillable=True),
     Column(
+        "reference1",
+        "string",
+        "The row of its version, such as a verse, that sentence 1 is or stands in; or its first and last row.",
+        lambda p: p.queued.references[0],
+        quotes="by accident",
+        optional="references",
+    ),
+    Column(
+        "reference2",
+        "string",
+        "Likewise for sentence 2.",
+        lambda p: p.queued.references[1],
+        quotes="by accident",
+        optional="references",
+    ),
+    Column(
         "reserved1",
         "string",
         "How sentence 1's page reserved text-mining rights, if it did: tdm-reservation or noai.",

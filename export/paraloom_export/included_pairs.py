@@ -16,6 +16,7 @@ from paraloom_core.settings import ExportSettings
 from paraloom_core.simulation import simulation_notes
 from paraloom_core.store.pair_queue import NOT_DROPPED, OPEN_FLAGS, rated_pairs
 from paraloom_core.store.queries import Row
+from paraloom_core.store.row_references import references_of
 from paraloom_core.store.schema import IMPORTED, articles, pairs, raters, rewrites, sentences, writing_tasks
 from paraloom_core.store.stored_policy import FINISHED, is_sampling, stored_policy
 from paraloom_core.store.stored_texts import part_of
@@ -52,6 +53,7 @@ class QueuedPair:
     stored: Row  # the columns of `_stored_columns`
     status: str  # `included`, or why not: as in `release_sizes`, or else `outlet` or `reserved`
     reserved: tuple[str | None, str | None]  # of each sentence's page, as in `Article`
+    references: tuple[str | None, str | None]  # of each sentence's rows: "1:2", or "1:4 to 1:5"
 
     @property
     def is_included(self) -> bool:
@@ -127,6 +129,9 @@ def _queue(connection: sa.Connection, flagged: bool, unfinished: bool, exclusion
     unwanted = pairs_of_outlets(connection, stored.values(), exclusions.outlets)
     rated = [row for row in stored.values() if row.status == "included"]
     reservations = reservations_of(connection, rated, is_strict=exclusions.reserved)
+    of_versions = (row._mapping[f"sentence{side}_id"] for row in rated for side in SIDES if _has_version(row))
+    ends = references_of(connection, filter(None, of_versions))
+    named = {id_: first if first == last else f"{first} to {last}" for id_, (first, last) in ends.items()}
     queue = []
     for pair in rated_pairs(connection):
         row = stored[pair.id]
@@ -136,8 +141,13 @@ def _queue(connection: sa.Connection, flagged: bool, unfinished: bool, exclusion
             status = "outlet"
         elif status == "included" and exclusions.reserved and any(reserved):
             status = "reserved"
-        queue.append(QueuedPair(pair, row, status, reserved))
+        references = named.get(row.sentence1_id), named.get(row.sentence2_id)
+        queue.append(QueuedPair(pair, row, status, reserved, references))
     return queue
+
+
+def _has_version(stored: Row) -> bool:
+    return bool(stored.is_version1 or stored.is_version2)
 
 
 def _differs(text: str, source: str | None) -> bool:
@@ -159,6 +169,7 @@ def _stored_columns(flagged: bool, unfinished: bool) -> sa.Select[*tuple[Any, ..
     """The query for `QueuedPair.stored`. What is about one sentence or its article ends in 1 or 2."""
     query = sa.select(
         *pairs.c["id", "name", "sentence1", "sentence2", "split", "given_split", "further", "drawn_by", "in_sample"],
+        *pairs.c["sentence1_id", "sentence2_id"],
         pairs.c.story.label("story_name"),
         FINISHED.label("finished"),
         _FLAGGED.label("flagged"),

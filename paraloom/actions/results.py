@@ -218,6 +218,8 @@ def _rebuild_summary(done: Done[Rebuild]) -> Report:
         "release": argument("RELEASE", Path),
         "folder": argument("DIR", Path),
         "warc": Option("Read this WARC file, or folder of them, and not the web.", list[Path], metavar="PATH"),
+        "text": Option("Your own copy of the translations or other versions.", list[Path], metavar="PATH"),
+        "columns": COLUMNS,
         "formats": _FORMATS,
         "contact": Option("Your e-mail, so that publishers can reach you.", str, metavar="ADDRESS"),
         "delay": Option("Seconds between two requests to one site. Default: 2.", float, metavar="S"),
@@ -229,19 +231,26 @@ def rebuild(
     folder: AnyPath,
     *,
     warc: AnyPath | Sequence[AnyPath] = (),
+    text: AnyPath | Sequence[AnyPath] = (),
+    columns: Columns = None,
     formats: Sequence[str] = (),
     contact: str = "",
     delay: float | None = None,
     allow_private: bool = False,
     progress: Progress = silent,
 ) -> Rebuild:
-    """Get the sentences of a links-only release from their pages, and write the corpus. It needs no project."""
+    """Get the sentences of a links-only release from their pages or your texts. It needs no project."""
     from paraloom_core.settings import CrawlSettings, overridden
     from paraloom_export.links_only.rebuilding import rebuild_release
 
     settings = overridden(CrawlSettings(), contact=contact, delay=delay)
-    archives = [Path(warc)] if isinstance(warc, str | os.PathLike) else list(map(Path, warc))
-    return rebuild_release(Path(release), Path(folder), archives, formats, settings, allow_private, progress)
+    return rebuild_release(
+        Path(release), Path(folder), _paths(warc), formats, settings, allow_private, progress, _paths(text), columns
+    )
+
+
+def _paths(given: AnyPath | Sequence[AnyPath]) -> list[Path]:
+    return [Path(given)] if isinstance(given, str | os.PathLike) else list(map(Path, given))
 
 
 _TABLES = {

@@ -97,7 +97,7 @@ def test_the_methods_give_each_source_its_own_account(new_project, tmp_path):
     for fact in (
         "1 pair was taken from 2 articles from 2 outlets, 1 of them dated 2026-03-01.",
         "1 pair was taken from the titles of 2 articles",
-        "1 pair was taken from 2 versions of 1 text.",
+        "1 pair was taken from two versions (x and y) of one text.",
         "1 writer was asked to keep its meaning (1 pair)",
         "at least 6 distinct words in common (3 of them not stop words) and lengths at most 7 words apart.",
         "7 words apart, as in the Turkish Paraphrase Corpus",

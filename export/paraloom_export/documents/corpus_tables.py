@@ -16,6 +16,7 @@ from paraloom_core.tables.writing import Row
 from paraloom_export.columns import SENTENCES, SIDES, SPLITS, answered_column, count_column
 from paraloom_export.documents.facts import Facts, label_counts
 from paraloom_export.documents.origins import SOURCES
+from paraloom_export.documents.versions import kinds_of
 
 _LABELS = {1: "Paraphrases", 0: "Not paraphrases", None: "Debatable"}
 _OUTLETS_LISTED = 100
@@ -57,8 +58,14 @@ def labels_by_cut(facts: Facts) -> Report:
 
 
 def labels_by_outlet(facts: Facts) -> Report:
-    """Count sentences and labels by outlet, the largest first. Empty if no outlet is known."""
-    sentences = Counter(row[f"outlet{side}"] for row in facts.rows for side in SIDES)
+    """Count sentences and labels by outlet, the largest first. Empty if no outlet is known.
+
+    Where sets name their versions alike, those of one name count as one outlet.
+    """
+    named = facts.versions if kinds_of(facts.versions.values()) else {}
+    outlets = [[row[f"outlet{side}"] for side in SIDES] for row in facts.rows]
+    outlets = [[named[outlet].name if outlet in named else outlet for outlet in own] for own in outlets]
+    sentences = Counter(outlet for own in outlets for outlet in own)
     ranked = sorted(filter(None, sentences), key=lambda outlet: (-sentences[outlet], outlet))
     if not ranked:
         return []
@@ -66,12 +73,18 @@ def labels_by_outlet(facts: Facts) -> Report:
     names = {outlet: outlet if place < _OUTLETS_LISTED else rest for place, outlet in enumerate(ranked)}
     sizes: Counter[str] = Counter()
     pairs: dict[str, list[Row]] = {name: [] for name in (*names.values(), "unknown")}
-    for row in facts.rows:
-        own = [names.get(row[f"outlet{side}"], "unknown") for side in SIDES]
+    firsts: Counter[str] = Counter()
+    for row, its_outlets in zip(facts.rows, outlets, strict=True):
+        own = [names.get(outlet, "unknown") for outlet in its_outlets]
         sizes.update(own)
+        firsts[own[0]] += 1
         for name in set(own):
             pairs[name].append(row)
     rows = [[name, f"{sizes[name]:,}", *_label_cells(own)[:-1]] for name, own in pairs.items() if own]
+    if sentences.keys() <= {version.name for version in named.values()}:
+        rows = [[name, size, f"{firsts[name]:,}", *labels] for name, size, *labels in rows]
+        caption = "Sentences by the name of their version, in all sets. A pair's label counts for each of its versions."
+        return [Grid(["Version", "Sentences", "As sentence 1", *_LABELS.values()], rows, (1, 2, 3, 4, 5), caption)]
     caption = "Sentences by outlet, and the labels of their pairs. A pair counts for each of its outlets."
     return [Grid(["Outlet", "Sentences", *_LABELS.values()], rows, (1, 2, 3, 4), caption)]
 

@@ -14,6 +14,7 @@ from paraloom_export.documents.origins import made_up_note
 from paraloom_export.documents.paper import Sections, licence_line
 from paraloom_export.documents.provenance import choosing, rewriting, sources
 from paraloom_export.documents.references import citation, citation_in_words
+from paraloom_export.documents.versions import versions_in_words
 from paraloom_export.formats import SILVER_FILE
 from paraloom_export.links_only.withholding import UNLINKED, unlinked_pairs
 from paraloom_export.silver import Silver
@@ -75,10 +76,20 @@ def _rebuilding(facts: Facts) -> Report:
         return []
     report: Report = [
         Heading("Getting the sentences"),
-        "This release is links-only: it has each sentence's address and fingerprint, and not its text. With Paraloom "
-        "installed, the command “paraloom rebuild THIS_FOLDER NEW_FOLDER” fetches the pages, checks each sentence "
-        "against its fingerprint, and reports what has changed or gone. With --warc FILE it reads archives instead.",
+        "This release is links-only: it has each sentence's source and fingerprint, and not its text.",
     ]
+    if facts.has_addresses or not facts.versions:
+        report.append(
+            "With Paraloom installed, the command “paraloom rebuild THIS_FOLDER NEW_FOLDER” fetches the pages, checks "
+            "each sentence against its fingerprint, and reports what has changed or gone. With --warc FILE it reads "
+            "archives instead."
+        )
+    if facts.versions:
+        report.append(
+            f"For the sentences from {versions_in_words(facts.versions)}, you need your own copy, in the same edition. "
+            "With Paraloom installed, “paraloom rebuild THIS_FOLDER NEW_FOLDER --text PATH” finds them in it by their "
+            "fingerprints, and lists any that it lacks. Give --text once for each file or folder."
+        )
     if not (unlinked := facts.unlinked):
         return report
     caption = (
@@ -130,7 +141,10 @@ def _split_rule(facts: Facts) -> list[str]:
     if kinds - {True}:
         paragraphs.append("A story is a group of articles or pairs, as a file named it or as Paraloom estimated it.")
     if True in kinds:
-        paragraphs.append("The versions of one text count as one story.")
+        paragraphs.append(
+            "The versions of one text, or of one part of it, are a set and count as one story. A pair with sentences "
+            "from two sets links both."
+        )
     if checks.without_story:
         paragraphs.append(
             f"Pairs with no known story, whose event may also be in another split: {checks.without_story:,}."

@@ -21,9 +21,10 @@ from paraloom_core.text.languages import language_name
 from paraloom_core.text.normalizing import clean_line
 from paraloom_core.text.words import Tokenizer
 from paraloom_core.workspace import Workspace
-from paraloom_export.columns import SENTENCES, Tables
+from paraloom_export.columns import SENTENCES, SIDES, Tables
 from paraloom_export.documents.origins import origins_of
 from paraloom_export.documents.units import unit_of
+from paraloom_export.documents.versions import versions_by_outlet
 from paraloom_export.included_pairs import Corpus
 from paraloom_export.links_only.withholding import unlinked_pairs
 from paraloom_export.release_numbers import NumberedRelease
@@ -134,11 +135,18 @@ class Facts:
         self.title = clean_line(self.settings.export.title) or f"{self.language} paraphrase corpus"
         self.campaign = Campaign(connection, corpus)
         self.origins = origins_of(connection, corpus)
+        sides = ((queued.stored._mapping, side) for queued in corpus.included for side in SIDES)
+        outlets = {stored[f"outlet{side}"] for stored, side in sides if stored[f"is_version{side}"]}
+        self.versions = versions_by_outlet(connection, outlets)
         self.agreement = _agreement(connection, corpus, progress)
         self.splits = check_splits(corpus, self.rows)
         step = len(self.rows) // _ROWS_FOR_THE_SCRIPT + 1
         self.unit = unit_of(workspace.language, (row["sentence1"] for row in self.rows[::step]))
         self._progress = progress
+
+    @property
+    def has_addresses(self) -> bool:
+        return any(row[f"url{side}"] for row in self.rows for side in SIDES)
 
     @property
     def language(self) -> str:

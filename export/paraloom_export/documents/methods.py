@@ -6,7 +6,7 @@ from itertools import chain
 
 from paraloom_agreement.estimates import Estimate
 from paraloom_agreement.report import lopsided_votes
-from paraloom_align.descriptions import ALIGNMENT_METHOD, DRAWN_BY
+from paraloom_align.descriptions import DRAWN_BY, FOUND_IN_VERSIONS
 from paraloom_core import __version__
 from paraloom_core.scale import DEFAULT_SCALE
 from paraloom_core.settings import Rules
@@ -17,7 +17,6 @@ from paraloom_core.store.selection_runs import filtering_of, forecasts
 from paraloom_export.columns import SIDES, SPLITS, answered_column
 from paraloom_export.documents.facts import SIMPLE_MAJORITY, Facts, label_counts, span
 from paraloom_export.documents.origins import (
-    ALIGNED,
     ARTICLES,
     BY_HAND,
     FROM_FILES,
@@ -29,6 +28,7 @@ from paraloom_export.documents.origins import (
 )
 from paraloom_export.documents.references import ALPHA, KAPPA, MSRPC, STS, TUPC
 from paraloom_export.documents.units import WORD
+from paraloom_export.documents.versions import versions_in_words
 
 _BY_THE_ESTIMATE = ("promising", "learned", "curated")  # Curate shows the candidates in the default order
 # Examples of junk, by the reason that their filter gives.
@@ -101,9 +101,7 @@ def _sources(facts: Facts) -> Iterator[str]:
         parts = "titles and leads" if _values(own, "part") != {"title"} else "titles"
         yield f"{_pairs_were(facts, len(own))} taken from the {parts} of {_articles(own)}."
     if own := _from(facts, VERSIONS):
-        texts = {queued.pair.stories for queued in facts.corpus.included if queued.stored.is_version1}
-        versions = len(_values(own, "article"))
-        yield f"{_pairs_were(facts, len(own))} taken from {versions:,} versions of {some(len(texts), 'text')}."
+        yield f"{_pairs_were(facts, len(own))} taken from {versions_in_words(facts.versions)}."
     if own := _from(facts, WRITTEN):
         kinds = Counter(pair.rewrite for pair in own)
         asked = {"same": "keep its meaning", "changed": "change its meaning in few words"}
@@ -139,8 +137,7 @@ def _finding(facts: Facts) -> Iterator[str]:
         yield f"{which} {conditions}."
         yield from (f"{_pairs_were(facts, size)} found {route}." for route, size in routes.most_common())
     ways = Counter(origin.way for origin in facts.origins)
-    if ways[ALIGNED]:
-        yield f"{_pairs_were(facts, ways[ALIGNED])} found by {ALIGNMENT_METHOD}"
+    yield from (f"{_pairs_were(facts, ways[way])} found {how}" for way, how in FOUND_IN_VERSIONS.items() if ways[way])
     if ways[BY_HAND]:
         yield f"{_pairs_were(facts, ways[BY_HAND])} put together by hand."
     if ways[UNRECORDED]:

@@ -135,10 +135,15 @@ def _known_limits(facts: Facts) -> list[str]:
 
 def _limits_of_text(facts: Facts) -> Iterator[str]:
     rows, sources = facts.rows, Counter(origin.source for origin in facts.origins)
-    if sources.keys() & {ARTICLES, HEADLINES, VERSIONS}:
+    if sources.keys() & {ARTICLES, HEADLINES}:
         yield (
             "Pairs were sought among similar sentences, so the share of paraphrases says nothing of the language, and "
             "paraphrases with little wording in common may be rare."
+        )
+    if sources[VERSIONS]:
+        yield (
+            "Pairs from versions were chosen among passages that correspond or look alike, so the share of paraphrases "
+            "says nothing of the language."
         )
     if sources[WRITTEN]:
         yield "Rewrites were written on request, and may show their writers' habits more than natural variation."
@@ -156,7 +161,8 @@ def _limits_of_text(facts: Facts) -> Iterator[str]:
     if facts.links_only:
         lost = facts.unlinked.total()
         already = f" {some(lost, 'pair')} cannot be rebuilt at all." if lost else ""
-        yield f"Pages change and vanish, so a rebuilt corpus may be smaller than the one described here.{already}"
+        cause = "Editions differ" if facts.versions and not facts.has_addresses else "Pages change and vanish"
+        yield f"{cause}, so a rebuilt corpus may be smaller than the one described here.{already}"
 
 
 def _limits_of_ratings(facts: Facts) -> Iterator[str]:

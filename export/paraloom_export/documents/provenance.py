@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import sqlalchemy as sa
 
-from paraloom_align.descriptions import ALIGNMENT_METHOD, DRAWN_BY
+from paraloom_align.descriptions import DRAWN_BY, FOUND_IN_VERSIONS
 from paraloom_core.reports.parts import Grid, Heading, Report, counted
 from paraloom_core.settings import PairingSettings
 from paraloom_core.store.pair_queue import NOT_DROPPED
@@ -23,7 +23,7 @@ from paraloom_core.store.stored_texts import count_sentences
 from paraloom_core.tables.writing import Row
 from paraloom_export.columns import SIDES
 from paraloom_export.documents.facts import TOOK_BACK, span
-from paraloom_export.documents.origins import ALIGNED, BY_HAND, ELSEWHERE, UNRECORDED, Origin, made_up_outlets
+from paraloom_export.documents.origins import BY_HAND, ELSEWHERE, UNRECORDED, Origin, made_up_outlets
 from paraloom_export.included_pairs import Corpus
 
 _LEFT_OUT = {
@@ -33,7 +33,7 @@ _LEFT_OUT = {
     "outlet": "From outlets that the owner named",
     "reserved": "From pages that reserve text-mining rights",
 }
-_SOURCE_KINDS = {False: "the project's articles", True: "versions of one text, whose outlet is given as set/version"}
+_SOURCE_KINDS = {False: "the project's articles", True: "versions of a text, whose outlet is given as set/version"}
 
 _ASKED = {"same": "say the same in other words", "changed": "keep most words, and change the meaning"}
 
@@ -107,7 +107,8 @@ def choosing(connection: sa.Connection, corpus: Corpus, origins: Sequence[Origin
     steps: dict[str, int] = {}
     if chosen.keys() != {"import"}:
         steps["Articles"] = count(connection, articles, articles.c.stage != IMPORTED, ~articles.c.is_version)
-        steps["Versions of texts"] = count(connection, articles, articles.c.is_version)
+        sets = sa.select(articles.c.given_story).where(articles.c.is_version).distinct()
+        steps["Texts or parts of a text, each in several versions"] = count(connection, sets.subquery())
         steps["Sentences"] = count_sentences(connection)
         steps["Candidate pairs"] = count(connection, candidates)
         steps["Candidates dropped by the owner"] = count(connection, rejected)
@@ -136,8 +137,7 @@ def _pairing(connection: sa.Connection, origins: Sequence[Origin]) -> list[str]:
     for conditions, by_route in found.items():
         paragraphs.append(f"{_pairs(by_route.total())} found under {conditions}")
         paragraphs += [f"Of these, {size:,} came from {route}" for route, size in by_route.most_common()]
-    if aligned := ways[ALIGNED]:
-        paragraphs.append(f"{_pairs(aligned)} found by {ALIGNMENT_METHOD}")
+    paragraphs += [f"{_pairs(ways[way])} found {how}" for way, how in FOUND_IN_VERSIONS.items() if ways[way]]
     if elsewhere := ways[ELSEWHERE]:
         paragraphs.append(f"{_pairs(elsewhere)} made elsewhere and imported as candidates. No pairing rule applied.")
     if by_hand := ways[BY_HAND]:

@@ -1,11 +1,20 @@
 """Knowing a sentence again by its length and hash. No text is split into sentences, so no splitter can disagree."""
 
 import hashlib
+from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
+import regex
+
+from paraloom_core.text.normalizing import normalized
+
 DIGITS = 32  # of the SHA-256, in hexadecimal
+
+# Where a sentence of a version may begin or end: beside punctuation or a row's end, or at a space in Thai and its kin.
+_BREAK = regex.compile(r"[^\w ]|(?<=\p{Line_Break=SA}) | (?=\p{Line_Break=SA})|^|$")
+_SPACE_AFTER_UNSPACED_STOP = regex.compile(r"(?<=[。！？」』])\s")
 
 
 class Fingerprint(NamedTuple):
@@ -35,6 +44,34 @@ def find_sentences(text: str, wanted: Collection[Fingerprint]) -> dict[Fingerpri
                 if not missing:
                     break
     return found
+
+
+def find_in_rows(rows: Sequence[str], wanted: Collection[Fingerprint]) -> dict[Fingerprint, str]:
+    """Find the wanted sentences in a version's rows or paragraphs: as a whole row, or else between two breaks.
+
+    A book is too long to try every stretch of words, as a page is tried.
+    """
+    rows = list(map(_one_line, rows))
+    found = {fingerprint: row for row in rows if (fingerprint := fingerprint_of(row)) in wanted}
+    text = "\n".join(rows)
+    closed_up = _SPACE_AFTER_UNSPACED_STOP.sub("", text)  # as sentences are joined into one side
+    for form in dict.fromkeys((text, closed_up, normalized("NFC", text))):
+        if lengths := {fingerprint.length for fingerprint in wanted if fingerprint not in found}:
+            stretches = _between_breaks(form, lengths)
+            found |= {fingerprint: each for each in stretches if (fingerprint := fingerprint_of(each)) in wanted}
+    return found
+
+
+def _between_breaks(text: str, lengths: set[int]) -> Iterator[str]:
+    """Each stretch of one of these lengths from a break to a break, on one line."""
+    line = text.replace("\n", " ")
+    breaks = {index for match in _BREAK.finditer(text) for index in match.span()}
+    starts = {index + 1 if line[index : index + 1] == " " else index for index in breaks}
+    ends = sorted({index - 1 if line[index - 1 : index] == " " else index for index in breaks})
+    longest = max(lengths)
+    for start in starts:
+        within = ends[bisect_right(ends, start) : bisect_right(ends, start + longest)]
+        yield from (line[start:end] for end in within if end - start in lengths)
 
 
 def stands_in(sentence: str, text: str) -> bool:

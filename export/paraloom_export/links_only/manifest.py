@@ -71,11 +71,13 @@ class Manifest(BaseModel):
     columns: dict[str, ArrowType]
     rating_columns: dict[str, ArrowType]
     silver_columns: dict[str, ArrowType] = {}  # if it has silver pairs
+    needs_texts: bool = False  # some sentences are in versions of a text, which have no address
 
 
 def manifest_text(title: str, number: str, settings: Settings, tables: Tables) -> str:
     """The text of links.json for these links-only tables."""
-    addresses = {absolute(row[f"url{side}"] or "") for row in (*tables.pairs, *tables.silver) for side in SIDES}
+    sides = [(row, side) for row in (*tables.pairs, *tables.silver) for side in SIDES]
+    addresses = {absolute(row[f"url{side}"] or "") for row, side in sides}
     sites = {site_of(url) for url in addresses if url}
     manifest = {
         "format": _FORMAT,
@@ -89,6 +91,7 @@ def manifest_text(title: str, number: str, settings: Settings, tables: Tables) -
         "columns": types_of(tables.pair_columns),
         "rating_columns": types_of(tables.rating_columns),
         "silver_columns": types_of(tables.silver_columns) if tables.silver else {},
+        "needs_texts": any(not row[f"url{side}"] and not row[f"unlinked{side}"] for row, side in sides),
     }
     return Manifest.model_validate(manifest).model_dump_json(indent=2) + "\n"
 

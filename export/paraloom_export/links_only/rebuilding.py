@@ -1,4 +1,4 @@
-"""From a links-only release to one with its sentences, as far as their pages still have them."""
+"""From a links-only release to one with its sentences, as far as their pages or the user's texts have them."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -14,6 +14,7 @@ from paraloom_core.reports.parts import Grid, Report
 from paraloom_core.reports.rendering import markdown
 from paraloom_core.settings import CrawlSettings
 from paraloom_core.simulation import is_simulated, simulation_notes
+from paraloom_core.tables.pair_files import Columns
 from paraloom_core.tables.writing import Row, write_table
 from paraloom_crawler.extract.page_reading import ReadingOptions
 from paraloom_crawler.fetch.downloads import PRIVATE
@@ -23,12 +24,13 @@ from paraloom_export.documents.front_matter import front_matter
 from paraloom_export.formats import chosen_formats, layout_notes, write_format
 from paraloom_export.links_only.fingerprints import Fingerprint
 from paraloom_export.links_only.manifest import Manifest, read_links_only
-from paraloom_export.links_only.page_visits import CHANGED, GONE, JOURNAL, REFUSED, UNREACHABLE, Journal
+from paraloom_export.links_only.own_copies import search_copies
+from paraloom_export.links_only.page_visits import CHANGED, GONE, JOURNAL, REFUSED, UNREACHABLE, Journal, Visit
 from paraloom_export.links_only.retrieval import NOT_ARCHIVED, Wanted, archive_files, fetch_pages, search_archives
 from paraloom_export.links_only.withholding import LINK_COLUMNS
 from paraloom_export.publishing import CARD, MANIFEST, MISSING, drafting
 
-UNLINKED = "unlinked"
+UNLINKED, NOT_IN_TEXTS = "unlinked", "not in your texts"
 
 _OUTCOMES = {
     CHANGED: "Changed: its page no longer has it",
@@ -36,6 +38,7 @@ _OUTCOMES = {
     REFUSED: "Refused: its page may not be fetched",
     UNREACHABLE: "Unreachable: its page did not load",
     NOT_ARCHIVED: "Not in the archives",
+    NOT_IN_TEXTS: "Not in the texts that you gave",
     UNLINKED: "Unlinked: the release has no page for it",
 }
 _MISSING_COLUMNS = ("id", "split", "sentence", "outcome", "detail", "url")
@@ -63,10 +66,12 @@ def rebuild_release(
     settings: CrawlSettings,
     allow_private: bool,
     progress: Progress,
+    texts: Sequence[Path] = (),
+    columns: Columns = None,
 ) -> Rebuild:
     """Find the sentences of a links-only release, and write the pairs that are whole into `folder`.
 
-    With `archives`, no network is used. Runs into one folder add up.
+    With `archives`, no network is used. `texts` are the user's copies of versions. Runs into one folder add up.
     """
     release = release.parent if release.name in ("corpus.jsonl", MANIFEST) else release
     formats = chosen_formats(formats)
@@ -76,8 +81,12 @@ def rebuild_release(
     linked = _linked_sentences(release, rows)
     options = _reading_options(release, manifest)
     _check_folder(folder, release)
+    unaddressed = {_fingerprint(row, side) for row in rows for side in SIDES if not _address(row, side)}
+    in_texts = search_copies(unaddressed, texts, manifest.language, columns, progress)
     with drafting(folder) as draft:
         journal = Journal(folder)
+        if in_texts:
+            journal.add(Visit("", NOT_IN_TEXTS, found=in_texts))
         lacking = {url: own - journal.sentences.keys() for url, own in linked.items()}
         wanted = {url: own for url, own in lacking.items() if own}
         if files:
@@ -85,7 +94,7 @@ def rebuild_release(
         else:
             fetch_pages(wanted, settings, allow_private, options, journal, progress)
         tables = _with_sentences(links_only, journal)
-        missing = _missing(rows, journal)
+        missing = _missing(rows, journal, manifest.needs_texts)
         result = _result(folder, links_only, tables, missing, journal)
         result.notes.extend(layout_notes(formats, tables.scale))
         write_table(draft.new / MISSING, _MISSING_COLUMNS, missing)
@@ -99,7 +108,11 @@ def rebuild_release(
         result.notes.append(
             Message("Some addresses are on a private network. If you trust the release, ", Add(allow_private=True))
         )
-    if missing and not files and result.missing.keys() != {UNLINKED}:
+    if NOT_IN_TEXTS in result.missing and texts:
+        result.notes.append("A sentence is found only if every letter is the same, so another edition may lack many.")
+    elif NOT_IN_TEXTS in result.missing:
+        result.notes.append(Message("To find sentences in your own copy of their text, ", Add(text="PATH")))
+    if not files and result.missing.keys() - {UNLINKED, NOT_IN_TEXTS}:
         result.notes.append(Message("Run it again to retry what is missing. To look in archives, ", Add(warc="FILE")))
     return result
 
@@ -188,7 +201,7 @@ def _texts(row: Row, journal: Journal) -> Row | None:
     return dict(zip(SENTENCES, found, strict=True)) if all(found) else None
 
 
-def _missing(rows: Sequence[Row], journal: Journal) -> list[Row]:
+def _missing(rows: Sequence[Row], journal: Journal, needs_texts: bool) -> list[Row]:
     """The rows of missing.tsv: each sentence that was not found, and why."""
     missing: list[Row] = []
     for row in rows:
@@ -198,6 +211,9 @@ def _missing(rows: Sequence[Row], journal: Journal) -> list[Row]:
             outcome, detail = UNLINKED, row[f"unlinked{side}"] or "no address"
             if url := _address(row, side):
                 outcome, detail = journal.visits[url].outcome, journal.visits[url].detail
+            elif needs_texts and not row[f"unlinked{side}"]:
+                place = (row.get(f"outlet{side}"), row.get(f"reference{side}"))
+                outcome, detail = NOT_IN_TEXTS, " ".join(str(part) for part in place if part)
             cells = (row["id"], row["split"], int(side), outcome, detail, row[f"url{side}"])
             missing.append(dict(zip(_MISSING_COLUMNS, cells, strict=True)))
     return missing

@@ -22,14 +22,14 @@ from paraloom_core.text.normalizing import normalized
 from paraloom_crawler.urls import absolute
 from paraloom_export.columns import SENTENCES, SIDES, Column, Tables
 from paraloom_export.included_pairs import Corpus
-from paraloom_export.links_only.fingerprints import Fingerprint, fingerprint_of, stands_in
+from paraloom_export.links_only.fingerprints import Fingerprint, find_in_rows, fingerprint_of, stands_in
 from paraloom_export.publishing import is_of_a_release
 from paraloom_export.source_tracing import Place
 
 UNLINKED = {
     "written": "A rater wrote it, so no page has it.",
     "no address": "It came from a file, with no web address.",
-    "mended": "The owner edited it, so its page words it otherwise.",
+    "mended": "The owner edited it, so its source words it otherwise.",
     "not in its article": "Its article does not have it in one piece.",
 }
 
@@ -55,7 +55,7 @@ LINK_COLUMNS: list[Column[Sequence[_Link]]] = [
     Column(
         "unlinked1",
         "string",
-        "Why it cannot be rebuilt from its address; empty if it can.",
+        "Why it cannot be rebuilt from its source; empty if it can.",
         lambda links: links[0].unlinked,
     ),
     Column("fingerprint2", "string", "Likewise for sentence 2.", lambda links: links[1].fingerprint.digest),
@@ -78,20 +78,24 @@ def without_sentences(connection: sa.Connection, corpus: Corpus, tables: Tables)
     stored = [queued.stored._asdict() for queued in corpus.included]
     mended = {(each.stored.id, side) for each in corpus.included for side in compress(SIDES, each.mended)}
     astray = _not_in_their_articles(connection, [*stored, *tables.silver], mended)
+    versions = set(connection.scalars(sa.select(articles.c.id).where(articles.c.is_version)))
+    in_versions = {
+        (row["id"], side) for row in (*stored, *tables.silver) for side in SIDES if row[f"article{side}"] in versions
+    }
     pairs: list[Row] = []
     for queued, row in zip(corpus.included, tables.pairs, strict=True):
         _check_cells(row, to_check)
-        pairs.append(_linked(row, queued.stored.id, of_pairs, astray))
+        pairs.append(_linked(row, queued.stored.id, of_pairs, astray, in_versions))
     ratings = [{column.name: rating[column.name] for column in of_ratings} for rating in tables.ratings]
     of_silver = [*(column for column in tables.silver_columns if column.quotes != "freely"), *_ADDRESSES]
-    silver = [_linked(row, row["id"], of_silver, astray) for row in tables.silver]
+    silver = [_linked(row, row["id"], of_silver, astray, in_versions) for row in tables.silver]
     pair_columns, silver_columns = [*of_pairs, *LINK_COLUMNS], [*of_silver, *LINK_COLUMNS]
     return Tables(pairs, ratings, pair_columns, of_ratings, tables.scale, silver, silver_columns)
 
 
-def _linked(row: Row, pair: int, kept: Sequence[Column[Any]], astray: set[Place]) -> Row:
+def _linked(row: Row, pair: int, kept: Sequence[Column[Any]], astray: set[Place], in_versions: set[Place]) -> Row:
     """A pair's row with the kept columns, and with LINK_COLUMNS."""
-    links = [_link(row, side, (pair, side) in astray) for side in SIDES]
+    links = [_link(row, side, (pair, side) in astray, (pair, side) in in_versions) for side in SIDES]
     cells = {column.name: row[column.name] for column in kept}
     return cells | {column.name: column.value(links) for column in LINK_COLUMNS}
 
@@ -168,14 +172,14 @@ def _telling_sentences(row: Row) -> Iterator[str]:
     return (normalized("NFC", row[name]) for name in SENTENCES if len(row[name]) >= _TELLING_LENGTH)
 
 
-def _link(row: Row, side: str, is_astray: bool) -> _Link:
-    return _Link(fingerprint_of(row[f"sentence{side}"]), _why_unlinked(row, side, is_astray))
+def _link(row: Row, side: str, is_astray: bool, is_in_version: bool) -> _Link:
+    return _Link(fingerprint_of(row[f"sentence{side}"]), _why_unlinked(row, side, is_astray, is_in_version))
 
 
-def _why_unlinked(row: Row, side: str, is_astray: bool) -> str | None:
+def _why_unlinked(row: Row, side: str, is_astray: bool, is_in_version: bool) -> str | None:
     if side == "2" and row.get("rewrite"):
         return "written"
-    if not (row[f"url{side}"] and absolute(row[f"url{side}"])):
+    if not is_in_version and not (row[f"url{side}"] and absolute(row[f"url{side}"])):
         return "no address"
     if is_astray:
         return "mended" if row.get(f"mended{side}") else "not in its article"
@@ -193,12 +197,24 @@ def _not_in_their_articles(connection: sa.Connection, stored: Sequence[Row], men
         for side in SIDES:
             if article := row[f"article{side}"]:
                 of_article.setdefault(article, []).append((row["id"], side, row[f"sentence{side}"]))
-    query = sa.select(*articles.c["id", "title", "text"]).where(IS_ARTICLE, articles.c.url.is_not(None))
-    for article, title, text in rows_with(connection, query, articles.c.id, of_article):
-        line = " ".join(f"{title or ''} {text}".split())
+    can_be_had = articles.c.url.is_not(None) | articles.c.is_version
+    query = sa.select(*articles.c["id", "title", "text", "is_version"]).where(IS_ARTICLE, can_be_had)
+    for article, title, text, is_version in rows_with(connection, query, articles.c.id, of_article):
+        wanted = [sentence for _, _, sentence in of_article[article]]
+        found = _in_version(wanted, text) if is_version else _in_page(wanted, f"{title or ''} {text}")
         for pair, side, sentence in of_article[article]:
-            if stands_in(sentence, line) or stands_in(sentence, normalized("NFC", line)):
+            if sentence in found:
                 astray.discard((pair, side))
             else:
                 astray.add((pair, side))
     return astray
+
+
+def _in_version(wanted: Sequence[str], text: str) -> set[str]:
+    return set(find_in_rows(text.split("\n\n"), set(map(fingerprint_of, wanted))).values())
+
+
+def _in_page(wanted: Sequence[str], text: str) -> set[str]:
+    line = " ".join(text.split())
+    forms = {line, normalized("NFC", line)}
+    return {sentence for sentence in wanted if any(stands_in(sentence, form) for form in forms)}
