@@ -211,7 +211,9 @@ class _Sampler:
             reader = Reader(connection, Tokenizer(workspace.language), statistics)
             progress("Learning from the ratings", 0, None)
             self.fit = _fit(reader, strategy, depth.rated_pairs)
-            self._shortlist = Shortlist(reader, unselected(pool), balance, self.fit, keep_junk)
+            # The utilities were set for the default's guess, whose pairs only get worse if it is enforced.
+            enforced = balance if self.fit or balance != _BALANCES["promising"] else None
+            self._shortlist = Shortlist(reader, unselected(pool), enforced, self.fit, keep_junk)
         junk = JunkCheck(connection, workspace.language, pool, statistics) if pool and not keep_junk else None
         self.admission = Admission(connection, junk, reserved_sentences(connection, workspace.settings.export))
 

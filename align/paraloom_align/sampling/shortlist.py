@@ -46,7 +46,7 @@ class Estimated:
         return _UNRELATED_MISS_COST if kind is Kind.CLEAR_MISS else _WEAK_COST
 
 
-def _roughly_ranked(pool: Sequence[Candidate], balance: float) -> Iterator[Candidate]:
+def _roughly_ranked(pool: Sequence[Candidate], balance: float | None) -> Iterator[Candidate]:
     """Candidates in order of their best rank as any kind, by what is stored with them."""
     features = stored_features(pool)
     expected = with_alignment(estimate(features, ROUGH_WEIGHTS), pool)
@@ -67,7 +67,7 @@ class Shortlist:
     """Estimates more of a pool on demand, in an order that does not depend on how much is asked for."""
 
     def __init__(
-        self, reader: Reader, pool: Sequence[Candidate], balance: float, fit: Fit | None, keep_junk: bool
+        self, reader: Reader, pool: Sequence[Candidate], balance: float | None, fit: Fit | None, keep_junk: bool
     ) -> None:
         self._read = self._good = 0
         self._reader = reader

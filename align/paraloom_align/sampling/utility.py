@@ -79,8 +79,11 @@ def traits_of(features: Numbers, expected: Estimate, **of_text: Numbers) -> Trai
     return Traits(expected, overlap, ngram_cosine, is_one_story, **of_text)
 
 
-def utilities(pair: Traits, balance: float) -> Numbers:
-    """The utility of each candidate as each kind: a row for each Kind, and a column for each candidate."""
+def utilities(pair: Traits, balance: float | None) -> Numbers:
+    """The utility of each candidate as each kind: a row for each Kind, and a column for each candidate.
+
+    With a balance, a pair also loses utility as far as it would move a batch away from that.
+    """
     paraphrase, overlap = pair.expected.paraphrase, pair.overlap
     as_paraphrase = paraphrase + pair.evenness + _PARAPHRASE_COSINE_WEIGHT * pair.ngram_cosine
 
@@ -96,7 +99,8 @@ def utilities(pair: Traits, balance: float) -> Numbers:
         - pair.expected.unrelated
     )
     as_miss = looks_alike + is_related
-    beyond_doubt = _BEYOND_DOUBT_COST * _excess(paraphrase, min(_DOUBT_ENDS, balance - _BELOW_BALANCE))
+    doubt_ends = _DOUBT_ENDS if balance is None else min(_DOUBT_ENDS, balance - _BELOW_BALANCE)
+    beyond_doubt = _BEYOND_DOUBT_COST * _excess(paraphrase, doubt_ends)
     too_easy = _EASY_PARAPHRASE_COST * paraphrase * _excess(overlap, _EASY_OVERLAP)
 
     by_kind = {
@@ -105,9 +109,10 @@ def utilities(pair: Traits, balance: float) -> Numbers:
         Kind.NEAR_MISS: as_miss + paraphrase - (beyond_doubt + too_easy),
         Kind.CLEAR_MISS: as_miss - _CLEAR_MISS_PARAPHRASE_COST * paraphrase,
     }
-    by_kind[Kind.CLEAR_PARAPHRASE] -= _UNSURE_PARAPHRASE_COST * _excess((1 + balance) / 2, paraphrase)
-    by_kind[Kind.NEAR_MISS] -= _WRONG_MISS_COST * _excess(paraphrase, balance)
-    by_kind[Kind.CLEAR_MISS] -= _WRONG_MISS_COST * _excess(paraphrase, balance / 2)
+    if balance is not None:
+        by_kind[Kind.CLEAR_PARAPHRASE] -= _UNSURE_PARAPHRASE_COST * _excess((1 + balance) / 2, paraphrase)
+        by_kind[Kind.NEAR_MISS] -= _WRONG_MISS_COST * _excess(paraphrase, balance)
+        by_kind[Kind.CLEAR_MISS] -= _WRONG_MISS_COST * _excess(paraphrase, balance / 2)
     too_short = _MISSING_WORD_COST * _excess(_ENOUGH_WORDS, pair.shorter_words)
     too_copied = _COPYING_COST * _excess(pair.copied_share, _HARMLESS_COPYING)
     rows: Numbers = np.array([by_kind[kind] for kind in Kind]) - (too_short + too_copied)
