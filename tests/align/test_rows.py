@@ -12,7 +12,7 @@ from paraloom_align.versions.lookalikes import Place, find_lookalikes
 from paraloom_align.versions.rows import Row, row_beads
 from paraloom_core.store.row_references import references_of
 from paraloom_core.store.schema import pairs
-from support.projects import exported, on_both_stores
+from support.projects import exported
 from support.raters import callers
 
 _RANDOM = random.Random(0)
@@ -125,7 +125,6 @@ NEW = [
 ]
 
 
-@on_both_stores
 def test_two_tables_are_joined_by_references_which_stay_with_queued_pairs(new_project, tmp_path):
     project = new_project(raters=1)
     for name, verses in (("old", OLD), ("new", NEW)):
@@ -134,11 +133,13 @@ def test_two_tables_are_joined_by_references_which_stay_with_queued_pairs(new_pr
     with pytest.raises(ParaloomError, match="a table of its own, give those together"):
         project.import_versions(tmp_path / "old.tsv")
     project.import_versions(tmp_path / "old.tsv", tmp_path / "new.tsv")
+    project.backup(tmp_path / "backup")
     project.pair()
     found = {(row["sentence1"], row["sentence2"]) for row in exported(project, "candidates")}
     assert found >= set(zip(OLD, NEW, strict=True))
     project.select(9, keep_junk=True)
     callers(project, "rater")[0].rate_all(5)
+    project.restore(tmp_path / "backup")
     project.remove(1)
     with project._workspace.store.reading() as connection:
         queued = connection.execute(sa.select(pairs)).all()

@@ -152,7 +152,7 @@ def _last_number(reference: str) -> int:
 def _rows_of_lines(lines: Sequence[str], openings: Sequence[regex.Match[str] | None]) -> Iterator[Row]:
     """A row for each line. A line that carries a verse on gets its reference, and comments after # are passed over."""
     reference, chapter, before = None, "", ""
-    for line, opening in zip(lines, openings, strict=True):
+    for line, opening, following in zip(lines, openings, [*lines[1:], ""], strict=True):
         if line.startswith("#"):
             reference = None
             continue
@@ -160,14 +160,14 @@ def _rows_of_lines(lines: Sequence[str], openings: Sequence[regex.Match[str] | N
             chapter = opening["chapter"] or chapter  # some name it only at its first verse
             reference = reference_of(opening["book"] or "", chapter, opening["verse"])
             line = line[opening.end() :]
-        elif not line or _is_heading(line, before):
+        elif not line or (following and _is_heading(line, before)):
             reference = None
         before = line
         yield Row(reference, line)
 
 
 def _is_heading(line: str, before: str) -> bool:
-    """Whether a line directly under a verse is no part of it: short, with no punctuation, and after a full stop."""
+    """Whether a line between a verse and more text is no part of it: short, with no punctuation, and after a full stop."""
     is_bare = line[-1].isalnum() or bool(regex.match(r"\p{M}", line[-1]))
     is_short = len(line) <= _LONGEST_HEADING
     return is_bare and is_short and not is_lower(line[0]) and (ends_sentence(before) or line[-1].isdigit())
