@@ -57,12 +57,12 @@ WEIGHTS = {
     "share of names and numbers": (0.36, -1.76),
 }
 # These give "related" and "paraphrase" each outright. They were set to match the shares in model-labelled candidates
-# from Swedish subtitles and English verses.
+# from Swedish subtitles, and from verses in three languages.
 _WEIGHTS_IN_VERSIONS = {
     "a bead": (-1.0, -2.6),
     "root of the bead's probability": (3.4, 3.4),
     "n-gram cosine": (5.0, 5.0),
-    "a lookalike": (-4.0, -6.0),
+    "a lookalike": (-3.4, -6.0),
     "its shared detail": (9.0, 5.0),
 }
 
