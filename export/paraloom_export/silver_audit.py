@@ -33,8 +33,8 @@ class Audit:
             return [f"The set is not yet audited, so its precision is unknown.{so_far}"]
         low, high = self.interval
         words = [
-            f"Its precision is {self.precision:.1%} (95% interval {low:.1%} to {high:.1%}): of {self.judged:,} pairs "
-            f"that were drawn at random once the set was frozen, {self.paraphrases:,} were rated as paraphrases. A "
+            f"The set's precision is {self.precision:.1%} (95% interval {low:.1%} to {high:.1%}): of {self.judged:,} "
+            f"pairs that were drawn at random once it was frozen, {self.paraphrases:,} were rated as paraphrases. A "
             "debatable or dropped pair counts against it."
         ]
         if unjudged := self.drawn - self.judged:

@@ -183,10 +183,10 @@ def _silver(facts: Facts, silver: Silver | None) -> Report:
         Heading("Silver pairs"),
         f"{SILVER_FILE} holds {len(silver.stored):,} further pairs, for training. No one rated them, and no other "
         "section's figures include them. They share no sentence or known story with dev or test.",
-        f"Paraloom's estimate was fitted to {len(mining.learnt_from):,} rated pairs outside dev and test, and is "
-        "the column probability. The likeliest paraphrases were kept, less junk, copies and shared quotations, to aim "
-        f"at a precision of {mining.aim:.0%}. Labels of dev and test helped only to say how many to keep. A sentence "
-        f"may be in several pairs.{left_out}{earlier}",
+        f"Paraloom's estimate was fitted to {len(mining.learnt_from):,} rated pairs outside dev and test. It gives "
+        "each pair its probability. The likeliest paraphrases were kept, less junk, copies and shared quotations, to "
+        f"aim at a precision of {mining.aim:.0%}. Labels of dev and test helped only to say how many to keep. A "
+        f"sentence may be in several pairs.{left_out}{earlier}",
         *facts.unit.in_report([" ".join(overlaps)]),
         *silver.audit.in_words(mining.aim),
     ]
