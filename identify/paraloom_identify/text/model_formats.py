@@ -27,7 +27,8 @@ class FirstTokenizer(Tokenizer):
     def __init__(self, language: Language) -> None:
         super().__init__(language)
         dropped = dict.fromkeys(_INVISIBLE + language.ignore, "")
-        self._letters = str.maketrans({**dropped, **_APOSTROPHES, **language.fold})
+        letters = str.maketrans({**dropped, **_APOSTROPHES, **language.fold})
+        self._letters = {**letters}
 
     def fold(self, text: str) -> str:
         return normalized("NFC", normalized("NFKC", text).translate(self._letters).casefold())
