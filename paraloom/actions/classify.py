@@ -73,7 +73,7 @@ _BENCHMARKING = {
     ),
     **_LEARNING,
     "silver": Option(
-        "Run each system again with the silver pairs in its training, and score both on a released split.",
+        "Run lean, or each system that you choose, again with the silver pairs in training. It takes a released split.",
         label="Compare training with and without the silver pairs",
     ),
 }

@@ -78,7 +78,7 @@ def test_imported_pairs_and_ratings_get_no_rules_publishers_or_guidelines(paired
     add_gold(paired, "practice", [1, 4])
     add_ratings(paired, [[1], [4]])
     card = card_of(paired)
-    for untrue in ("rules", "Candidate pairs", "publishers", "How to rate", "ractice", "No known story", "s app"):
+    for untrue in ("rules", "Candidate pairs", "publishers", "How to rate", "ractice", "No known story", "'s app"):
         assert untrue not in card
     for fact in ("whose they are: 4 of 4", "may also be in another split: 2", "the project has no record: 2"):
         assert fact in card

@@ -39,6 +39,12 @@ def test_each_system_is_scored_without_and_with_silver_on_the_same_rated_pairs(r
     assert (dice_with_silver.intervals, both.silver_p_values["dice-w1"]) == (dice.intervals, 1)
 
 
+def test_of_the_default_systems_only_lean_is_run_again(release, monkeypatch):
+    monkeypatch.setattr("paraloom_identify.evaluation.choosing.DEFAULT_SYSTEMS", ["dice-w1", "lean"])
+    scored = paraloom.benchmark(release, silver=True)
+    assert [result.system for result in scored.results] == ["dice-w1", "lean", "lean+silver"]
+
+
 def test_silver_needs_a_release_that_has_some(release):
     trained = paraloom.train(release, release / "model", system="boolean-xor", silver=True)
     (release / "silver/train.jsonl").unlink()

@@ -32,7 +32,7 @@ def data_statement(facts: Facts) -> Report:
     for name, answer in facts.settings.statement:
         records = " ".join(known.get(name, ()))
         parts = [f"{StatementSettings.model_fields[name].title}: {_as_sentence(answer) or _UNANSWERED}"]
-        report.append(" ".join([*parts, "Added by Paraloom:", records] if records else parts))
+        report.append(" ".join([*parts, "On record:", records] if records else parts))
     return report
 
 

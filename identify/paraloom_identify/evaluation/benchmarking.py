@@ -91,8 +91,7 @@ def run_benchmark(corpus: Corpus, language: Language, plan: Plan, progress: Prog
     """Train and score the plan's systems on the corpus's own split, or else by cross-validation."""
     seed, pairs = checked_seed(plan.seed), corpus.all_pairs
     dataset = Dataset.of(corpus.files, language, corpus.policy.scale)
-    named = plan.systems or ([LEAN] if corpus.silver else ())
-    systems, skipped = choose_systems(named, language, len(pairs), seed, plan.text, plan.ablate)
+    systems, skipped = choose_systems(plan.systems, language, len(pairs), seed, plan.text, plan.ablate)
     if corpus.test_pairs is None:
         fold_count = plan.folds
         folds, notes = _cross_validation_folds(dataset, plan.folds, seed)
@@ -104,8 +103,10 @@ def run_benchmark(corpus: Corpus, language: Language, plan: Plan, progress: Prog
     encoders = encode_for(systems, dataset, progress)
     outputs = held_out_outputs(systems, dataset, folds, "Scoring systems", progress)
     notes += [f"{each.name} got its prompt {each.prompt!r} before each sentence." for each in encoders if each.prompt]
+    again: dict[str, Any] = {}  # the systems that are trained with the silver pairs too
     if corpus.silver:
-        outputs |= silver_outputs(systems, corpus, language, progress)
+        again = systems if plan.systems else {LEAN: systems[LEAN]}
+        outputs |= silver_outputs(again, corpus, language, progress)
     outputs |= {name: file.outputs for name, file in files.items()}
 
     tested = tested_in(folds)
@@ -151,7 +152,7 @@ def run_benchmark(corpus: Corpus, language: Language, plan: Plan, progress: Prog
         bands=overlap_bands(dataset, tested[is_scored], {name: each[is_scored] for name, each in correct.items()}),
         sample_sizes=[sample_size(margin, interval, int(is_scored.sum()), rated) for margin in margins],
         silver=len(corpus.silver),
-        silver_p_values={name: differences[name, name + WITH_SILVER].p_value for name in systems if corpus.silver},
+        silver_p_values={name: differences[name, name + WITH_SILVER].p_value for name in again},
     )
 
 
