@@ -60,7 +60,8 @@ def test_bare_numbers_that_start_again_stay_distinct(tmp_path, numbers):
 
 
 def test_wrapped_and_run_on_verses_are_whole_and_headings_stand_apart(tmp_path):
-    text = "The Ferry\n\n1:1 The man rowed with\n12 geese. 1:2 They slept.\nMorning\n1:3 It was day.\nAll rose\n\n# Name: Plain"
+    text = "The Ferry\n\n1:1 The man rowed with\n12 geese. 1:2 They slept.\n"
+    text += "Morning\n1:3 It was day.\nAll rose\n\n# Name: Plain"
     assert lines_read(tmp_path, text) == [
         (None, "The Ferry"),
         ("1:1", "The man rowed with 12 geese."),

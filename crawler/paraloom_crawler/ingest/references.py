@@ -167,7 +167,7 @@ def _rows_of_lines(lines: Sequence[str], openings: Sequence[regex.Match[str] | N
 
 
 def _is_heading(line: str, before: str) -> bool:
-    """Whether a line between a verse and more text is no part of it: short, with no punctuation, and after a full stop."""
+    """Whether a line under a verse is no part of it: short, with no punctuation, and after a full stop."""
     is_bare = line[-1].isalnum() or bool(regex.match(r"\p{M}", line[-1]))
     is_short = len(line) <= _LONGEST_HEADING
     return is_bare and is_short and not is_lower(line[0]) and (ends_sentence(before) or line[-1].isdigit())
