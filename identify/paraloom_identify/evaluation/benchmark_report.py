@@ -197,12 +197,12 @@ def _effect_of_silver(benchmark: Benchmark) -> Report:
 
 def _sample_sizes(benchmark: Benchmark) -> Report:
     """How many pairs to rate for an interval of each width."""
-    rows = [[f"±{size.margin:g}", f"{size.scored:,}", f"{size.rated:,}"] for size in benchmark.sample_sizes]
+    rows = [[f"{size.margin:g}", f"{size.scored:,}", f"{size.rated:,}"] for size in benchmark.sample_sizes]
     caption = (
         f"About how many pairs give the accuracy of {short_names(benchmark)[benchmark.best.system]} a 95% interval of "
         "so many points either way. Those to rate include the present ones, and all that would not be scored."
     )
-    grid = Grid(["Margin", "Pairs to score", "Pairs to rate in all"], rows, (0, 1, 2), caption)
+    grid = Grid(["Points either way", "Pairs to score", "Pairs to rate in all"], rows, (0, 1, 2), caption)
     return [Heading("How many pairs to rate"), grid] if rows else []
 
 
