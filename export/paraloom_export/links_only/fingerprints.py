@@ -53,6 +53,8 @@ def find_in_rows(rows: Sequence[str], wanted: Collection[Fingerprint]) -> dict[F
     """
     rows = list(map(_one_line, rows))
     found = {fingerprint: row for row in rows if (fingerprint := fingerprint_of(row)) in wanted}
+    if len(found) == len(wanted):
+        return found
     text = "\n".join(rows)
     closed_up = _SPACE_AFTER_UNSPACED_STOP.sub("", text)  # as sentences are joined into one side
     for form in dict.fromkeys((text, closed_up, normalized("NFC", text))):

@@ -23,12 +23,11 @@ def search_copies(
     Only the wording counts, so a copy may name, order and number its versions as it likes.
     """
     files = [file for path in paths for file in _files(path)]
-    found: dict[Fingerprint, str] = {}
+    texts: list[str] = []
     for done, file in enumerate(files):
-        progress("Searching the texts", done, len(files))
-        for rows in _versions(file, language, columns):
-            found |= find_in_rows([row.text for row in rows], set(wanted) - found.keys())
-    return list(found.values())
+        progress("Reading the texts", done, len(files))
+        texts += [row.text for rows in _versions(file, language, columns) for row in rows]
+    return list(find_in_rows(texts, wanted).values())
 
 
 def _files(path: Path) -> list[Path]:
