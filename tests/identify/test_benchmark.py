@@ -31,7 +31,7 @@ from paraloom_identify.text import resources
 from paraloom_identify.text.dataset import Dataset, Fold, folds_of
 from support.commands import run, run_in
 from support.corpora import FAMILIES, QUICK, corpus, made_up
-from support.projects import add_articles, add_ratings, write_jsonl
+from support.projects import add_articles, add_ratings, numbered_pairs, read_jsonl, write_jsonl
 from support.sites import story
 
 
@@ -301,3 +301,12 @@ def test_msrpc_comes_near_the_published_figures_and_lean_passes_them(shared):
         pytest.approx(figures, abs=1.5) for figures in published.values()
     ]
     assert lean.accuracy >= 0.785 and lean.f1 >= 0.848 and lean.p_value < 0.01
+
+
+def test_fewer_stories_than_folds_make_a_fold_each(tmp_path):
+    rows = [pair | {"label": n % 2, "story": f"set {n // 10}"} for n, pair in enumerate(numbered_pairs(40))]
+    file = write_jsonl(tmp_path / "sets.jsonl", rows)
+    result = paraloom.benchmark(file, systems=["always-yes"], export_folds=tmp_path / "folds.jsonl")
+    folds = [row["fold"] for row in read_jsonl(tmp_path / "folds.jsonl")]
+    assert result.folds == 4 and any("each group is a fold" in note for note in result.notes)
+    assert len({(row["story"], fold) for row, fold in zip(rows, folds, strict=True)}) == 4

@@ -31,6 +31,12 @@ from paraloom_identify.text.sentence_pairs import Ints, Mask, UnlabelledText
 
 _MARGINS = (5, 3, 2, 1)  # in points, for which a diagnosis says how many pairs to rate
 
+_FEWEST_WHOLE_FOLDS = 3
+_LEAK = (
+    "So many pairs share a sentence or an article that the folds could not keep them apart. "
+    "The figures may be too kind."
+)
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -93,8 +99,8 @@ def run_benchmark(corpus: Corpus, language: Language, plan: Plan, progress: Prog
     dataset = Dataset.of(corpus.files, language, corpus.policy.scale)
     systems, skipped = choose_systems(plan.systems, language, len(pairs), seed, plan.text, plan.ablate)
     if corpus.test_pairs is None:
-        fold_count = plan.folds
         folds, notes = _cross_validation_folds(dataset, plan.folds, seed)
+        fold_count = len(folds)
     else:
         fold_count = None
         folds, notes = [_fixed_split(dataset, len(corpus.pairs))], []
@@ -243,9 +249,11 @@ def _cross_validation_folds(dataset: Dataset, count: int, seed: int) -> tuple[li
             f"Of the labelled pairs, {yes:,} are paraphrases and {no:,} are not: too few for {count} folds. ", advice
         )
     tests, stories_are_whole = folds_of(dataset.labels, dataset.stories, count, seed)
+    notes = [] if stories_are_whole else [_LEAK]
+    if _FEWEST_WHOLE_FOLDS <= (groups := len(np.unique(dataset.stories))) < count:
+        fewer, are_whole = folds_of(dataset.labels, dataset.stories, groups, seed)
+        if are_whole:
+            tests = fewer
+            notes = [f"Shared sentences and stories link the pairs into {groups} groups, so each group is a fold."]
     folds = [Fold(np.flatnonzero(is_labelled & ~test), np.flatnonzero(test)) for test in tests]
-    leak = (
-        "So many pairs share a sentence or an article that the folds could not keep them apart. "
-        "The figures may be too kind."
-    )
-    return folds, [] if stories_are_whole else [leak]
+    return folds, notes
