@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from paraloom_align.prepare.sentence_features import FEATURE_COLUMNS, FeatureCache, column_values, drop_key_indexes
 from paraloom_align.prepare.two_scripts import mixture_notes
-from paraloom_core.concurrency import Workers
+from paraloom_core.concurrency import Workers, core_count
 from paraloom_core.progress import Progress, batched
 from paraloom_core.store.database import Store
 from paraloom_core.store.pairing_runs import outdate_stories
@@ -23,6 +23,7 @@ from paraloom_core.text.words import Tokenizer
 
 Text = tuple[int, str | None, str | None, str]
 """An article's id, outlet, title and body."""
+Batch = tuple[list[Text], SplitterModel]
 
 _BATCH = 200
 _ARTICLES_FOR_PROCESSES = 1000
@@ -57,14 +58,12 @@ def _split_new(store: Store, language: Language, workers: Workers, progress: Pro
     if not waiting:
         return
     progress("Splitting articles", 0, len(waiting))
-    split = partial(
-        _split, language=language.model_dump_json(), model=fresh_splitter_model(store), boilerplate=boilerplate
-    )
+    split = partial(_split, language=language.model_dump_json(), boilerplate=boilerplate)
     are_many = len(waiting) >= _ARTICLES_FOR_PROCESSES
     if are_many and len(waiting) > total / 2:
         drop_key_indexes(store)
     done = 0
-    for ids, rows in workers.map(split, _texts(store, waiting), are_many):
+    for ids, rows in workers.map(split, _batches(store, waiting), are_many):
         with store.writing() as connection:
             insert_tuples(connection, sentences, rows)
             connection.execute(articles.update().where(articles.c.id.in_(ids)).values(stage="split"))
@@ -102,13 +101,15 @@ def _fold_again(connection: sa.Connection, feature_cache: FeatureCache) -> None:
                 connection.execute(sentences.update().where(sentences.c.id == row.id).values(values))
 
 
-def _texts(store: Store, ids: list[int]) -> Iterator[list[Text]]:
-    """Read the articles in batches."""
+def _batches(store: Store, ids: list[int]) -> Iterator[Batch]:
+    """Read the articles in batches. The first are empty, so that the workers start while the model is learnt."""
+    yield from [([], SplitterModel())] * core_count()
+    model = fresh_splitter_model(store)
     query = sa.select(articles.c.id, articles.c.outlet, articles.c.title, articles.c.text)
     for batch in batched(ids, _BATCH):
         with store.reading() as connection:
             found = {row.id: tuple(row) for row in rows_with(connection, query, articles.c.id, batch)}
-        yield [found[id_] for id_ in batch]
+        yield [found[id_] for id_ in batch], model
 
 
 @cache
@@ -126,10 +127,9 @@ def _without_title(body: str, title: str) -> str:
     return body
 
 
-def _split(
-    texts: list[Text], language: str, model: SplitterModel, boilerplate: Boilerplate
-) -> tuple[list[int], list[tuple[Any, ...]]]:
+def _split(batch: Batch, language: str, boilerplate: Boilerplate) -> tuple[list[int], list[tuple[Any, ...]]]:
     """Split a batch, in a worker. Gives the articles' ids and the rows of their sentences."""
+    texts, model = batch
     rules, feature_cache = _tools(language)
     splitter = Splitter(rules, model)
     lines = []

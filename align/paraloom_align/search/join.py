@@ -12,10 +12,8 @@ import numpy as np
 from paraloom_align.search.kernels import (
     DONE,
     STOP,
-    Flags,
     Ints,
     Longs,
-    inlined,
     kernel,
     offer,
     on_each_core,
@@ -146,7 +144,7 @@ def _join_groups(
     for word in range(part, vocabulary, parts):
         first, size = group_starts[word], group_starts[word + 1] - group_starts[word]
         signal[DONE] += size
-        if size < 2 or not _has_new(members[first : first + size], is_new):
+        if size < 2 or not is_new[members[first : first + size]].any():
             continue
         nodes = shortest = 0
         for member in range(size):
@@ -188,14 +186,6 @@ def _join_groups(
             for position in range(positions[slot], prefix_ends[members[slot]]):
                 heads[2 * words[position]] = heads[2 * words[position] + 1] = -1
     return every[: counts[ALLOWED] if bounds.keep_all else 0], best, counts
-
-
-@inlined
-def _has_new(sentences: Ints, is_new: Flags) -> bool:
-    for sentence in sentences:  # noqa: SIM110  (Numba cannot compile a generator)
-        if is_new[sentence]:
-            return True
-    return False
 
 
 @kernel
