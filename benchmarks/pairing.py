@@ -4,12 +4,14 @@ python benchmarks/pairing.py [speed] [wide] [days] [recall] [choosing] [floods]
 """
 
 import datetime
+import gzip
 import json
 import shutil
 import sys
 import tarfile
 import time
 from collections import Counter
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -78,6 +80,13 @@ def speed(work: Path) -> None:
         print(f"{name}: {run.seconds:.1f} s, {run.megabytes:.0f} MB")
     print(f"{paired.result['stories']:,} stories, {paired.result['candidates']:,} candidates")
     print(f"import and pair: {(imported.seconds + paired.seconds) / product:.2f} of the product")
+
+    with gzip.open(DATA / "news/tr-summaries-2018.jsonl.gz") as file:
+        more = [json.dumps({"text": json.loads(line)["text"]}) for line in islice(file, 140)]
+    (work / "more.jsonl").write_text("\n".join(more))
+    paraloom("-C", project, "import", "articles", work / "more.jsonl")
+    again = paraloom("-C", project, "pair")
+    print(f"pair after {len(more)} more undated articles: {again.seconds:.1f} s, {again.megabytes:.0f} MB")
 
 
 def wide(work: Path) -> None:

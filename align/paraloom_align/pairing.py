@@ -8,7 +8,7 @@ from paraloom_align.prepare.splitting import split_articles
 from paraloom_align.prepare.stop_list import read_stop_list, refresh_stop_list
 from paraloom_align.prepare.story_finding import count_stories, find_stories
 from paraloom_align.prepare.two_scripts import mark_transliterated_copies
-from paraloom_align.search.date_windows import DateWindow, SentenceReader, are_many, plan_windows
+from paraloom_align.search.date_windows import SentenceReader, are_many, plan_windows
 from paraloom_align.search.pair_report import PairReport
 from paraloom_align.search.pairing_rules import rules_named, scale_notes
 from paraloom_align.search.renewal import renew, store_candidates
@@ -56,10 +56,7 @@ def pair(workspace: Workspace, name: str | None, keep_all: bool, workers: Worker
         report.versions = align_versions(store, Tokenizer(workspace.language), progress)
         if has_news:
             reader = shard_reader(store, keep_all, rules.parts)
-            with ThreadPoolExecutor(1) as background:  # much of finding stories leaves a core free
-                reading = background.map(reader.read, _windows(store, rules.window_days)[:1])
-                find_stories(store, rules.window_days, workers, progress)
-                list(reading)
+            find_stories(store, rules.window_days, reader, workers, progress)
             task = PairingTask(name, rules, keep_all, read_stop_list(workspace))
             report.notes += renew(store, task)
             _pair_windows(store, task, reader, workers, report, progress)
@@ -78,7 +75,9 @@ def _pair_windows(
     store: Store, task: PairingTask, reader: SentenceReader, workers: Workers, report: PairReport, progress: Progress
 ) -> None:
     """Search the date windows in any order, but store them in theirs, since they compete for sentences."""
-    windows = _windows(store, task.rules.window_days)
+    stage = articles.c.stage.concat("")  # out of reach of its index, as `plan_windows` asks
+    with store.reading() as connection:
+        windows = plan_windows(connection, task.rules.window_days, stage == "split", stage == "paired")
     total = sum(window.articles for window in windows)
     if len(windows) == 1 and not workers.is_cluster:
         task = replace(task, progress=progress)
@@ -92,12 +91,6 @@ def _pair_windows(
         funnel.has_better_partner -= funnel.added
         report.add(funnel)
         progress("Pairing articles", report.articles, total)
-
-
-def _windows(store: Store, days: int) -> list[DateWindow]:
-    stage = articles.c.stage.concat("")  # out of reach of its index, as `plan_windows` asks
-    with store.reading() as connection:
-        return plan_windows(connection, days, stage == "split", stage == "paired")
 
 
 def _notes(workspace: Workspace, report: PairReport, stop_words: int, derived: bool) -> list[str]:

@@ -31,8 +31,11 @@ _OPENING_WORDS = 400  # news tells the event first, and its background later
 _IS_ORIGINAL = articles.c.stage.concat("").in_(["split", "paired"]) & (articles.c.copy_of + 0).is_(None)
 
 
-def find_stories(store: Store, window_days: int, workers: Workers, progress: Progress) -> None:
-    """Give each split article a story. One that is done has its story, so a run that is cut short can go on."""
+def find_stories(store: Store, window_days: int, reader: SentenceReader, workers: Workers, progress: Progress) -> None:
+    """Give each split article a story. One that is done has its story, so a run that is cut short can go on.
+
+    The `reader` is that of the search for pairs, whose first column is the length. It keeps what one window has read.
+    """
     _forget_outdated(store)
     _follow_given_stories(store)
     days = max(window_days, _LEAST_DAYS)
@@ -43,7 +46,9 @@ def find_stories(store: Store, window_days: int, workers: Workers, progress: Pro
     total = sum(window.articles for window in windows)
     if windows:
         progress("Finding stories", done, total)
-    found = workers.map(partial(_neighbours, days=days), _read(store, windows), are_many(windows))
+    if len(windows) > 1:  # the search will have to read them again, so its further columns are spared
+        reader = SentenceReader(store, [sentences.c.length])
+    found = workers.map(partial(_neighbours, days=days), map(reader.read, windows), are_many(windows))
     for window, neighbours in zip(windows, found, strict=True):
         with store.reading() as connection:
             stories = _stories(connection, window, neighbours)
@@ -97,10 +102,6 @@ def _follow_originals(store: Store) -> None:
             connection.execute(articles.update().where(which, own.story.is_distinct_from(story)).values(story=story))
 
 
-def _read(store: Store, windows: list[DateWindow]) -> Iterator[list[PackedArticle]]:
-    yield from map(SentenceReader(store, [sentences.c.length]).read, windows)
-
-
 def _neighbours(packed: list[PackedArticle], days: int) -> Neighbours:
     """Search a date window, in a worker."""
     return article_neighbours(list(_openings_of(packed)) if packed else [], days)
@@ -109,7 +110,7 @@ def _neighbours(packed: list[PackedArticle], days: int) -> Neighbours:
 def _openings_of(packed: list[PackedArticle]) -> Iterator[Opening]:
     """Each article's sentences, as far as they begin within its first words."""
     columns = Columns(packed)
-    _, lengths = columns.numbers
+    lengths = columns.numbers[1]
     words_before = lengths.cumsum() - lengths
     words_before -= np.repeat(words_before[columns.starts], columns.sizes)
     for (origin, _, _), words in zip(packed, columns.words(words_before < _OPENING_WORDS), strict=True):
