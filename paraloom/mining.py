@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import permutations
 from math import ceil
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 import sqlalchemy as sa
@@ -15,19 +16,11 @@ from paraloom_core.progress import Progress
 from paraloom_core.records import LabelledPair, Pair
 from paraloom_core.remedies import Add, Message, Run, Set
 from paraloom_core.reports.parts import counted
+from paraloom_core.store.imported_pairs import link_imported_pairs
 from paraloom_core.store.left_out_sources import reserved_sentences
-from paraloom_core.store.pair_queue import NOT_DROPPED, in_varied_order, pair_row, queue_pairs
+from paraloom_core.store.pair_queue import NOT_DROPPED, in_varied_order, mix_in_audit, pair_row, queue_pairs
 from paraloom_core.store.queries import count, insert_rows, remember
-from paraloom_core.store.schema import (
-    AUDIT,
-    BY_SENTENCES,
-    candidates,
-    imported_candidates,
-    pairs,
-    raters,
-    sentences,
-    silver_pairs,
-)
+from paraloom_core.store.schema import AUDIT, BY_SENTENCES, candidates, imported_candidates, pairs, silver_pairs
 from paraloom_core.store.selection_runs import record_selection
 from paraloom_core.store.stored_policy import FINISHED
 from paraloom_core.workspace import Workspace
@@ -74,6 +67,7 @@ def mine(
     """Mine a set, unless there is one with this aim, and queue what its audit sample lacks of `audit` pairs."""
     store = workspace.store
     with workspace.alone("pairing"), workspace.alone("export", wait=True):
+        link_imported_pairs(store)  # as an export will, or their stories in dev and test would be unknown
         with store.reading() as connection:
             present = read_mining(connection) if count(connection, silver_pairs) else None
         precision = round(precision or (present.aim if present else PRECISION), 2)  # as it is shown
@@ -94,11 +88,10 @@ def mine(
                 would = f"Pairs that would be mined, with the audit sample: {len(mined.pairs):,}. Nothing was stored."
                 examples = _examples([each.pair for each in mined.pairs])
                 return MineReport(len(mined.pairs), precision, None, [would, *notes], left_out, examples)
-        if not dry_run:
             with store.writing() as connection:
-                if not stands:
-                    notes += _freeze(connection, mined, learnt_from, precision, workspace.settings.seed)
-                notes += _queue_audit(connection, audit, workspace.settings.seed)
+                notes += _freeze(connection, mined, learnt_from, precision, workspace.settings.seed)
+        if not dry_run:
+            notes += _queue_audit(workspace, audit)
         report = standing(workspace)
     return replace(report, notes=[*report.notes, *notes], left_out=left_out)
 
@@ -208,44 +201,35 @@ def _freeze(
     return notes
 
 
-def _queue_audit(connection: sa.Connection, wanted: int, seed: int) -> list[str]:
+def _queue_audit(workspace: Workspace, wanted: int) -> list[str]:
     """Enlarge the audit sample to `wanted` pairs, or to half of the set. Gives notes for the owner."""
-    mining = read_mining(connection)
-    assert mining
-    size = max(min(wanted, mining.size // 2), mining.audit)
-    remember(connection, MINING, vars(replace(mining, audit=size)))
-    own, first, second = silver_pairs.c, sentences.alias(), sentences.alias()
-    query = sa.select(own.sentence1_id, own.sentence2_id, first.c.text, second.c.text).order_by(own.turn)
-    query = query.where(first.c.id == own.sentence1_id, second.c.id == own.sentence2_id, own.turn < size)
-    drawn = connection.execute(query.where(own.text_key.not_in(sa.select(pairs.c.text_key)))).all()
-    if not drawn:
-        return []
+    with workspace.store.reading() as connection:
+        if not (silver := present_silver(workspace, connection)):
+            return []
+        queued = set(connection.scalars(sa.select(pairs.c.text_key)))
+    size = max(min(wanted, silver.mining.size // 2), silver.mining.audit)
+    drawn = sorted((row for row in silver.allowed if row.turn < size and row.id not in queued), key=attrgetter("turn"))
     rows = [
-        pair_row(Pair(None, text1, text2), AUDIT) | {"sentence1_id": id1, "sentence2_id": id2}
-        for id1, id2, text1, text2 in drawn
+        pair_row(Pair(None, row.sentence1, row.sentence2), AUDIT)
+        | {"sentence1_id": row.sentence1_id, "sentence2_id": row.sentence2_id}
+        for row in drawn
     ]
-    record_selection(connection, False, mining.waived)
-    queue_pairs(connection, rows)
-    sides = [{"first": one, "second": other} for row in drawn for one, other in permutations(row[:2])]
-    connection.execute(candidates.update().where(BY_SENTENCES).values(selected=True), sides)
-    _mix_in(connection, len(rows), random.Random(seed))
+    both_ways = (ids for row in drawn for ids in permutations((row.sentence1_id, row.sentence2_id)))
+    sides = [{"first": first, "second": second} for first, second in both_ways]
+    with workspace.store.writing() as connection:
+        remember(connection, MINING, vars(replace(silver.mining, audit=size)))
+        if not rows:
+            return []
+        record_selection(connection, False, silver.mining.waived)
+        queue_pairs(connection, rows)
+        connection.execute(candidates.update().where(BY_SENTENCES).values(selected=True), sides)
+        others = mix_in_audit(connection)
     half = " That is half of the set." if size < wanted else ""
-    return [f"Pairs queued for the audit: {len(rows):,}.{half}"]
-
-
-def _mix_in(connection: sa.Connection, added: int, rng: random.Random) -> None:
-    """Shuffle the last pairs of the queue in among the first that no one has rated, so that they come in no run."""
-    query = sa.select(pairs.c.id, pairs.c.place).where(pairs.c.rated == 0, pairs.c.place > 0).order_by(pairs.c.place)
-    waiting = connection.execute(query).all()
-    others, new = waiting[:-added], waiting[-added:]
-    if not others:
-        return
-    mixed = [*others[:added], *new]
-    rng.shuffle(mixed)
-    order = [*mixed, *others[added:]]
-    moves = [{"pair": pair.id, "place": old.place} for pair, old in zip(order, waiting, strict=True)]
-    connection.execute(pairs.update().where(pairs.c.id == sa.bindparam("pair")), moves)
-    connection.execute(raters.update().values(reached=None))
+    notes = [f"Pairs queued for the audit: {len(rows):,}.{half}"]
+    if others < len(rows) / 2:
+        run = "Few other pairs wait, so raters would meet a long run of paraphrases. To mix others in, "
+        notes.append(Message(run, Run("select", count=len(rows) - others)))
+    return notes
 
 
 def _examples(mined: Sequence[Pair | LabelledPair]) -> list[tuple[str, str]]:

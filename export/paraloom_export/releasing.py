@@ -20,7 +20,7 @@ from paraloom_core.workspace import Workspace
 from paraloom_export.columns import SILVER_COLUMNS, SPLITS, Tables
 from paraloom_export.documents.baselines import kept_benchmark, labelled_in
 from paraloom_export.documents.data_statement import unanswered_notes
-from paraloom_export.documents.dataset_card import dataset_card
+from paraloom_export.documents.dataset_card import dataset_card, silver_section
 from paraloom_export.documents.facts import Facts, label_counts
 from paraloom_export.documents.front_matter import licence_notes
 from paraloom_export.documents.paper import Sections, paper_files
@@ -144,9 +144,9 @@ def _documents(
     facts: Facts, notes: list[str], of_layouts: list[str], silver: Silver | None, baselines: Report
 ) -> dict[str, str]:
     """The text of each file that is no table, by its name."""
-    sections = Sections(facts)
-    documents = {CARD: dataset_card(facts, sections, notes, of_layouts, silver)}
-    documents |= paper_files(facts, sections, notes, baselines)
+    sections, of_silver = Sections(facts), silver_section(facts, silver)
+    documents = {CARD: dataset_card(facts, sections, notes, of_layouts, of_silver)}
+    documents |= paper_files(facts, sections, notes, [*baselines, *of_silver])
     if facts.links_only:
         documents[MANIFEST] = manifest_text(facts.title, facts.number.name, facts.settings, facts.written)
     return documents

@@ -13,7 +13,7 @@ import sqlalchemy as sa
 
 from paraloom_core.grouping import sentence_key
 from paraloom_core.records import LabelledPair
-from paraloom_core.remedies import Message, Run
+from paraloom_core.remedies import Message, Run, Set
 from paraloom_core.reports.parts import counted
 from paraloom_core.store.imported_pairs import given_splits
 from paraloom_core.store.queries import Row, recall, remember
@@ -85,7 +85,9 @@ class Silver:
 
     mining: Mining
     stored: list[Row]  # the columns of `_stored_columns`, the likeliest first
+    allowed: list[Row]  # those, with the audit sample and the pairs that the owner has queued or dropped since
     left_out: Counter[str]  # by reason
+    reserved: int  # of the stored pairs, those from pages that reserve text-mining rights
     audit: Audit
 
     @property
@@ -102,6 +104,9 @@ class Silver:
         if stricter := self.audit.stricter_aim(aim):
             offer = "A stricter cut gets an audit of its own, since this one has helped to choose it. For that, "
             notes.append(Message(offer, Run("mine", precision=stricter)))
+        if self.reserved:
+            reserved = f"Silver pairs from pages that reserve text-mining rights: {self.reserved:,}. "
+            notes.append(Message(reserved, "To keep them out, ", Set("export.leave_out_reserved", True)))
         return notes
 
 
@@ -140,24 +145,23 @@ class StoredSilver:
         held_out = held_out_links(self.connection, splits)
         queued = [each.stored for each in corpus.queue]
         unwanted = pairs_of_outlets(self.connection, [*queued, *self.stored], exclusions.outlets)
-        reservations = reservations_of(self.connection, self.stored, is_strict=True) if exclusions.reserved else {}
-        kept, sample, left_out = [], [], Counter[str]()
-        chosen_later = 0
+        reservations = reservations_of(self.connection, self.stored, is_strict=exclusions.reserved)
+        reserved = {pair for (pair, _), signs in reservations.items() if signs}
+        allowed, left_out = [], Counter[str]()
         for row in self.stored:
             if row.id in unwanted:
                 left_out["from outlets that the owner named"] += 1
-            elif any(reservations.get((row.id, side)) for side in SIDES):
+            elif exclusions.reserved and row.id in reserved:
                 left_out["from pages that reserve text-mining rights"] += 1
             elif held_out.touch(_labelled(row)):
                 left_out["linked with dev or test"] += 1
-            elif row.turn < self.mining.audit:
-                sample.append(row.id)
-            elif row.is_taken:
-                left_out["queued or dropped by the owner since"] += 1
-                chosen_later += 1
             else:
-                kept.append(row)
-        return Silver(self.mining, kept, left_out, audit_of(self.connection, sample, len(kept), chosen_later))
+                allowed.append(row)
+        sample = [row.id for row in allowed if row.turn < self.mining.audit]
+        kept = [row for row in allowed if row.turn >= self.mining.audit and not row.is_taken]
+        left_out["queued or dropped by the owner since"] = chosen_later = len(allowed) - len(sample) - len(kept)
+        audit = audit_of(self.connection, sample, len(kept), chosen_later)
+        return Silver(self.mining, kept, allowed, +left_out, sum(row.id in reserved for row in kept), audit)
 
 
 def foreseen_splits(workspace: Workspace, stored: StoredSilver) -> tuple[Corpus, Splits]:
@@ -212,8 +216,7 @@ def _stored_columns() -> sa.Select[*tuple[Any, ...]]:
     own, given = silver_pairs.c, imported_candidates.c
     query = sa.select(
         own.text_key.label("id"),
-        own.probability,
-        own.turn,
+        *own["probability", "turn", "sentence1_id", "sentence2_id"],
         given.further,
         given.story.label("story_name"),
         sa.null().label("drawn_by"),

@@ -93,7 +93,7 @@ def test_a_later_negative_never_links_sets_that_were_released_apart(folder):
     with Project(folder / "project") as project:
         refused = next(row for row in exported(project, "candidates") if not row["selected"])
         texts = [refused["sentence1"], refused["sentence2"]]
-        with pytest.raises(ParaloomError, match="its two sets in different splits"):
+        with pytest.raises(ParaloomError, match="from stories in different splits"):
             Curator(project._workspace).keep([refused["sentence1_id"], refused["sentence2_id"]], texts)
 
 

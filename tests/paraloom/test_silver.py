@@ -3,6 +3,7 @@
 import random
 import shutil
 from collections import Counter
+from dataclasses import asdict
 from string import ascii_lowercase
 
 import numpy as np
@@ -12,15 +13,16 @@ from scipy.stats import hypergeom
 import paraloom
 from paraloom import ParaloomError, Project
 from paraloom.web.wording import for_pages
+from paraloom_align.filters.linked_stories import would_link_splits
 from paraloom_align.mining import cut_size
 from paraloom_core.records import Pair
 from paraloom_core.store.pair_queue import rated_pairs
-from paraloom_core.store.schema import pairs
+from paraloom_core.store.schema import articles, pairs, sentences
 from paraloom_export.silver import project_silver
 from paraloom_export.silver_audit import Audit, precision_interval
 from support.jobs import finished
 from support.owning import form_on, text_of
-from support.projects import add_articles, add_ratings, read_jsonl
+from support.projects import add_articles, add_ratings, configure, read_jsonl
 from support.raters import owner_of
 from support.sites import page, warc
 
@@ -133,19 +135,61 @@ def test_too_few_ratings_are_counted(project):
         project.mine()
 
 
+def waiting_ways(project):
+    query = pairs.select().with_only_columns(pairs.c.drawn_by).filter_by(rated=0).order_by("place")
+    with project._workspace.store.reading() as connection:
+        return connection.scalars(query).all()
+
+
 def test_the_set_is_frozen_and_its_sample_is_mixed_into_the_queue(mined):
     silver = silver_of(mined)
     again = mined.mine()
-    with mined._workspace.store.reading() as connection:
-        ways = connection.scalars(
-            pairs.select().with_only_columns(pairs.c.drawn_by).filter_by(rated=0).order_by("place")
-        )
-        in_order = list(ways)
+    in_order = waiting_ways(mined)
     partners = Counter(sentence for pair in silver for sentence in pair)
     assert silver_of(mined) == silver and again.audit == Audit(AUDITED, 0, 0, None, None, 0)
     assert Counter(in_order) == {"audit": AUDITED, "random": 10} and "audit" in in_order[:10]
     assert max(partners.values()) > 1
     assert np.mean([true_score(Pair(None, *pair)) > 3 for pair in silver]) >= 0.85
+
+
+def test_a_larger_audit_takes_no_pair_that_is_left_out_and_is_mixed_with_a_later_batch(mined):
+    rate(mined)
+    configure(mined, "export", leave_out_outlets=[OUTLETS[0]])
+    larger = mined.mine(audit=3 * AUDITED)
+    added = queue_of(mined, pairs.c.rated == 0)
+    mined.select(len(added), strategy="random", seed=2)
+    outlets = {ARTICLE_OF[text]["outlet"] for pair in added for text in (pair.sentence1, pair.sentence2)}
+    assert outlets == set(OUTLETS[1:]) and "a long run of paraphrases" in " ".join(larger.notes)
+    assert set(waiting_ways(mined)[: len(added)]) == {"audit", "random"}
+
+
+def test_a_release_counts_the_silver_pairs_from_reserved_pages(mined, tmp_path):
+    configure(mined, "export", leave_out_reserved=False)
+    with mined._workspace.store.writing() as connection:
+        connection.execute(articles.update().filter_by(outlet=OUTLETS[0]).values(reserved="noai"))
+    release = mined.export_corpus(tmp_path / "release")
+    reserved = sum(OUTLETS[0] in {ARTICLE_OF[text]["outlet"] for text in pair} for pair in silver_of(mined))
+    told = [(release.folder / name).read_text("utf-8") for name in ("README.md", "paper/report.md")]
+    for text in (*told, " ".join(release.notes)):
+        assert f"Silver pairs from pages that reserve text-mining rights: {reserved}." in text
+
+
+def test_no_later_pair_may_link_a_story_of_silver_with_one_of_the_test(mined):
+    def would_link(*stories):
+        texts = [next(text for text in ARTICLE_OF if ARTICLE_OF[text]["story"] == story) for story in stories]
+        with mined._workspace.store.reading() as connection:
+            ids = [row.id for row in connection.execute(sentences.select().where(sentences.c.text.in_(texts)))]
+            return would_link_splits(connection, ids)
+
+    of_silver = {ARTICLE_OF[first]["story"] for first, _ in silver_of(mined)}
+    audited = stories_in(map(asdict, queue_of(mined, pairs.c.drawn_by == "audit")))
+    tested = next(pair for pair in queue_of(mined) if stories_in([asdict(pair)]).isdisjoint(of_silver | audited))
+    with mined._workspace.store.writing() as connection:
+        connection.execute(pairs.update().filter_by(name=tested.id).values(split="test"))
+    stories = min(of_silver - audited), ARTICLE_OF[tested.sentence1]["story"]
+    with_silver = would_link(*stories)
+    mined.mine(discard=True)
+    assert with_silver and not would_link(*stories)
 
 
 def test_silver_stays_apart_from_the_test_after_later_ratings_and_another_set(mined, tmp_path):

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from paraloom_align.filters.candidate_pairs import Candidate
-from paraloom_align.filters.linked_sets import ACROSS_SPLITS, LinkedSets
+from paraloom_align.filters.linked_stories import ACROSS_SPLITS, LinkedStories
 from paraloom_align.filters.mended import curated_sentences
 from paraloom_align.filters.pair_filters import SameTemplate, pair_faults
 from paraloom_align.filters.sentence_filters import NO_FINAL_STOP, sentence_faults
@@ -136,7 +136,7 @@ class Admission:
         self._silver = set(connection.scalars(sa.select(silver_pairs.c.text_key)))
         sides = (pairs.c.sentence1_id, pairs.c.sentence2_id)
         self._curated = curated_sentences(connection)
-        self._sets = LinkedSets(connection)
+        self._stories = LinkedStories(connection)
         templates = sa.select(sentences.c.frame_key).join(pairs, sentences.c.id.in_(sides))
         self._queued_templates = set(connection.scalars(templates))
         in_pairs = sa.union(*(sa.select(side) for side in sides))
@@ -152,8 +152,7 @@ class Admission:
             self.left_out[reason] += 1
             return False
         self._queued.add(key)
-        if candidate.is_from_versions:
-            self._sets.link(*candidate.stories)
+        self._stories.link(*candidate.stories)
         self._queued_templates.update(side.template_key for side in sides)
         self._queued_parts.update(self._parts(candidate))
         return True
@@ -167,7 +166,7 @@ class Admission:
             return "in the silver set"  # whose audit would not hold for a rest that was picked over
         if any(id_ in self._reserved for id_ in candidate.sentences):
             return RESERVED
-        if self._sets.are_apart(*candidate.stories):
+        if self._stories.are_apart(*candidate.stories):
             return ACROSS_SPLITS
         if not self._junk:
             return None

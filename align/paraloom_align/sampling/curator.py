@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from filelock import FileLock
 from rapidfuzz import fuzz
 
-from paraloom_align.filters.linked_sets import would_link_splits
+from paraloom_align.filters.linked_stories import would_link_splits
 from paraloom_align.filters.mended import curated_sentences, joined_neighbours
 from paraloom_align.prepare.sentence_features import ensure_key_indexes
 from paraloom_align.prepare.stop_list import read_stop_list
@@ -122,7 +122,7 @@ class Curator:
             if count(connection, rejected, rejected.c.text_key == candidate.text_key):
                 raise NoCandidateError("You have dropped this pair, so it was not kept. Restore it under Dropped.")
             if would_link_splits(connection, ids):
-                raise ParaloomError("This pair was not kept: a release has put its two sets in different splits.")
+                raise ParaloomError("This pair was not kept: its sentences are from stories in different splits.")
             if _uses_queued_sentence(connection, ids, (first, second)):
                 raise ParaloomError("One of these sentences is in the queue already. Drop this pair, or change it.")
             queue_pairs(connection, [pair_row(pair, "curated") | {"sentence1_id": ids[0], "sentence2_id": ids[1]}])

@@ -47,6 +47,8 @@ def outlook_of(connection: sa.Connection) -> Outlook:
     queued, notes = count(connection, pairs), forecast_notes(connection)
     if count(connection, rated.subquery()) == FEWEST_TO_FIT:
         return Outlook(False, queued == PILOT, notes)
+    if latest.rated_pairs:  # `learned` also learns from imported pairs
+        return Outlook(False, False, notes)
     guess = (
         f"The forecast of {latest.paraphrases:.0%} paraphrases is a guess from the text alone. "
         f"The next draw corrects it once {FEWEST_TO_FIT} drawn pairs have a rating."

@@ -27,7 +27,7 @@ from paraloom_core.remedies import Add, Message, Run
 from paraloom_core.reports.parts import counted
 from paraloom_core.store.database import Store
 from paraloom_core.store.left_out_sources import RESERVED, TO_USE_RESERVED, reserved_sentences
-from paraloom_core.store.pair_queue import pair_row, queue_pairs, rated_pairs
+from paraloom_core.store.pair_queue import mix_in_audit, pair_row, queue_pairs, rated_pairs
 from paraloom_core.store.pairing_runs import PairingRun, read_pairing_state
 from paraloom_core.store.queries import count
 from paraloom_core.store.schema import BY_SENTENCES, candidates, pairs
@@ -138,8 +138,9 @@ def select(
             with workspace.store.writing() as connection:
                 record_selection(connection, keep_junk, sampler.admission.waived, forecast)
             _enqueue(workspace.store, batch)
-            if is_short:
-                with workspace.store.writing() as connection:
+            with workspace.store.writing() as connection:
+                mix_in_audit(connection)
+                if is_short:
                     note_running_out(connection, pool_key(connection, workspace.settings))
 
     weak = Counter(pair.fault for pair in estimated if pair.fault)

@@ -12,6 +12,7 @@ from paraloom_core.store.early_stopping import put_sample_first
 from paraloom_core.store.imported_pairs import given_with, with_given
 from paraloom_core.store.queries import count, insert_new, rows_with
 from paraloom_core.store.schema import (
+    AUDIT,
     IMPORTED,
     articles,
     former_names,
@@ -63,6 +64,23 @@ def queue_pairs(connection: sa.Connection, rows: Sequence[Mapping[str, object]])
     placed = pairs.update().where(pairs.c.place == 0).values(place=pairs.c.id).returning(pairs.c.id)
     update_needs(connection, connection.scalars(placed).all())
     put_sample_first(connection)
+
+
+def mix_in_audit(connection: sa.Connection) -> int:
+    """Shuffle the unrated pairs of a silver set's audit in among the first others, and count those others."""
+    is_waiting = (pairs.c.rated == 0) & (pairs.c.place > 0) & ~pairs.c.set_aside
+    if not count(connection, pairs, is_waiting, pairs.c.drawn_by == AUDIT):
+        return 0
+    query = sa.select(*pairs.c["id", "place", "text_key", "drawn_by"]).where(is_waiting).order_by(pairs.c.place)
+    waiting = connection.execute(query).all()
+    audited = [pair for pair in waiting if pair.drawn_by == AUDIT]
+    others = [pair for pair in waiting if pair.drawn_by != AUDIT]
+    among, behind = others[: len(audited)], others[len(audited) :]
+    mixed = sorted([*audited, *among], key=lambda pair: pair.text_key)  # a hash
+    moves = [{"pair": pair.id, "place": old.place} for pair, old in zip([*mixed, *behind], waiting, strict=True)]
+    connection.execute(pairs.update().where(pairs.c.id == sa.bindparam("pair")), moves)
+    connection.execute(raters.update().values(reached=None))
+    return len(among)
 
 
 def in_varied_order(connection: sa.Connection, rows: Sequence[Mapping[str, Any]]) -> list[Mapping[str, Any]]:

@@ -74,11 +74,11 @@ def _languages(facts: Facts) -> Iterator[str]:
 
 def _source_terms(facts: Facts) -> Iterator[str]:
     if facts.links_only:
-        yield "This release has the sentences' addresses, and not their text."
+        yield "This release has the sentences' sources and fingerprints, and not their text."
     if reserved := sum(any(queued.reserved) for queued in facts.corpus.included):
-        yield f"Released pairs from pages that reserve text-mining rights: {reserved:,}."
+        yield f"Rated pairs from pages that reserve text-mining rights: {reserved:,}."
     if left_out := facts.corpus.sizes["reserved"]:
-        yield f"Pairs left out as their pages reserve text-mining rights: {left_out:,}."
+        yield f"Rated pairs left out as their pages reserve text-mining rights: {left_out:,}."
 
 
 def _models(facts: Facts) -> Iterator[str]:

@@ -23,9 +23,7 @@ _AS_OF_NOW = "This is their text at the time of this export; earlier versions ar
 _WITHHELD = "A links-only release leaves their text out, since its examples may quote the sources."
 
 
-def dataset_card(
-    facts: Facts, sections: Sections, notes: list[str], of_layouts: list[str], silver: Silver | None
-) -> str:
+def dataset_card(facts: Facts, sections: Sections, notes: list[str], of_layouts: list[str], of_silver: Report) -> str:
     """The text of the card. `notes` go at its top, and `of_layouts` where it describes the files."""
     settings, connection, corpus, rows = facts.settings, facts.connection, facts.corpus, facts.rows
     report: Report = [
@@ -58,7 +56,7 @@ def dataset_card(
         *facts.campaign.report(),
         *sections.agreement,
         *sections.overlap,
-        *_silver(facts, silver),
+        *of_silver,
         *sections.statement,
         *sections.limits,
         *sections.changes,
@@ -168,7 +166,7 @@ def _files(facts: Facts, of_layouts: list[str]) -> Report:
     ]
 
 
-def _silver(facts: Facts, silver: Silver | None) -> Report:
+def silver_section(facts: Facts, silver: Silver | None) -> Report:
     """Describe the mined pairs: their number, their making, their word overlap and their precision."""
     if not (silver and silver.stored):
         return []
@@ -181,8 +179,8 @@ def _silver(facts: Facts, silver: Silver | None) -> Report:
     earlier = f" Sets that were mined before this one: {mining.number - 1:,}." if mining.number > 1 else ""
     report: Report = [
         Heading("Silver pairs"),
-        f"{SILVER_FILE} holds {len(silver.stored):,} further pairs, for training. No one rated them, and no other "
-        "section's figures include them. They share no sentence or known story with dev or test.",
+        f"{SILVER_FILE} holds {len(silver.stored):,} further pairs, for training. No one rated them, and the figures "
+        "of the corpus do not include them. They share no sentence or known story with dev or test.",
         f"Paraloom's estimate was fitted to {len(mining.learnt_from):,} rated pairs outside dev and test. It gives "
         "each pair its probability. The likeliest paraphrases were kept, less junk, copies and shared quotations, to "
         f"aim at a precision of {mining.aim:.0%}. Labels of dev and test helped only to say how many to keep. A "
@@ -190,6 +188,8 @@ def _silver(facts: Facts, silver: Silver | None) -> Report:
         *facts.unit.in_report([" ".join(overlaps)]),
         *silver.audit.in_words(mining.aim),
     ]
+    if silver.reserved:
+        report.append(f"Silver pairs from pages that reserve text-mining rights: {silver.reserved:,}.")
     if silver.audit.drawn:
         report.append("The drawn pairs are not in that file. Once rated they are in train, with drawn_by set to audit.")
     if facts.links_only and (unlinked := unlinked_pairs(facts.written.silver)):
