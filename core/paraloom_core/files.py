@@ -27,6 +27,7 @@ _PATIENCE_SECONDS = 3 if sys.platform == "win32" else 0
 _PAUSE_SECONDS = 0.005
 _MADE_ON_UNIX = 3  # a zip entry's code for its system
 
+_UNICODE = ("utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 _SURELY_UTF8 = 5  # continuation bytes in their right places; a code page may have a few by chance
 # A name or two fits several code pages alike, and then these must not win by a hair: José is not JosÈ.
 _RARE, _CLEAR_LEAD = {"mac-roman", "koi8-r", "cp866", "iso8859-5", "iso8859-6"}, 1.4
@@ -125,17 +126,23 @@ def expecting(code_pages: Sequence[str]) -> Iterator[None]:
 def read_text(path: Path, code_pages: Sequence[str] = ()) -> str:
     """Read a whole text file: as Unicode, or else in the code page that fits best, of those given or expected."""
     data = read_bytes(path)
+    if b"\0" not in data:  # UTF-16 may pass for UTF-8
+        with suppress(UnicodeDecodeError):
+            return data.decode("utf-8-sig")  # chardet would take longer than all the rest of a small import
+    encoding = _encoding_of(data, code_pages or _expected.get())
     try:
-        text = data.decode("utf-8-sig")  # chardet would take longer over a small file than all the rest of an import
-    except UnicodeDecodeError:
-        text = _decoded(path, data, _encoding_of(data, code_pages or _expected.get()))
+        text = data.decode(encoding).removeprefix("\ufeff")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        problem = f"this is not a text file, or this line is not in {encoding} like the rest. Save it as UTF-8 text."
+        raise file_error(path, line, problem) from None
     if 100 * text.count("\0") > len(text):
         raise file_error(path, None, "this is not a text file. Save it as UTF-8 text.")
     return text
 
 
 def _encoding_of(data: bytes, code_pages: Sequence[str]) -> str:
-    """The encoding of bytes that are not valid UTF-8. If most of them are, it is UTF-8 that has been damaged."""
+    """The encoding that fits best. Bytes that are mostly valid UTF-8 are that, damaged, and no code page."""
     import chardet
 
     valid = data.decode("utf-8", "ignore")
@@ -144,22 +151,12 @@ def _encoding_of(data: bytes, code_pages: Sequence[str]) -> str:
         return "utf-8"
     # chardet weighs only the start of what it is given, which in a table may be all ASCII.
     evidence = _PLAIN_RUN.sub(b"", data)
-    choices = ["utf-16", "utf-32", *(code_pages if len(code_pages) > 1 else ())]  # it may not know an owner's own
-    best, *others = chardet.detect_all(
+    choices = [*_UNICODE, *(code_pages if len(code_pages) > 1 else ())]  # it may not know an owner's own
+    guesses = chardet.detect_all(
         evidence, ignore_threshold=True, include_encodings=choices, no_match_encoding=None, compat_names=False
     )
-    if best["encoding"] in _RARE and others and best["confidence"] < _CLEAR_LEAD * others[0]["confidence"]:
-        best = others[0]
+    best = max(guesses, key=lambda guess: guess["confidence"] / (_CLEAR_LEAD if guess["encoding"] in _RARE else 1))
     return best["encoding"] or code_pages[0]
-
-
-def _decoded(path: Path, data: bytes, encoding: str) -> str:
-    try:
-        return data.decode(encoding)
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        problem = f"this is not a text file, or this line is not in {encoding} like the rest. Save it as UTF-8 text."
-        raise file_error(path, line, problem) from None
 
 
 @contextmanager

@@ -33,6 +33,10 @@ def read(folder, data, tag, **settings):
         ("zh", "cp950", "市議會決定從週一開始關閉舊橋。"),
         ("tr", "cp1254", "1,Işık,3"),
         ("tr", "utf-16", "1,Işık,3"),
+        ("tr", "utf-16-le", "1,Işık,3\n2,Ada,4"),
+        ("en", "utf-16-be", "1,José,3\n2,Ada,4"),
+        ("ja", "utf-16-le", "1,市議会は橋を閉鎖した。,3\r\n2,雨が降った。,4"),
+        ("tr", "utf-8", "1,Işık,3\n" + "plain words" * 20 + "\0"),
         ("tr", "utf-8-sig", "1,Işık,3"),
     ],
 )
