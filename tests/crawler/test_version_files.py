@@ -8,6 +8,7 @@ from docx.oxml.ns import nsdecls
 from paraloom import ParaloomError
 from paraloom_core import limits
 from paraloom_core.files import expecting
+from paraloom_core.store.schema import articles
 from paraloom_core.text.languages import Language
 from paraloom_crawler.ingest.removals import Removals
 from paraloom_crawler.ingest.version_files import read_version
@@ -190,6 +191,21 @@ def test_many_sets_come_as_folders_or_by_name(new_project, tmp_path):
     assert "file of another kind" in output and "no other version" in output
     names.import_versions(tmp_path / "in/x", tmp_path / "in/y", by_name=True)
     assert stored(names) == [("1/x", 1), ("1/y", 1), ("2/x", 3), ("2/y", 3)]
+
+
+def test_a_version_that_was_cleaned_otherwise_is_not_doubled(project, tmp_path):
+    story = "The witness came at noon, and she told the court {}."
+    write(tmp_path / "trial", {"a.txt": story.format("all"), "b.txt": "At noon a witness spoke."})
+    project.import_versions(tmp_path / "trial")
+    with project._opened.store.writing() as connection:  # as an earlier Paraloom stored them
+        connection.execute(articles.update().values(row_references=None))
+    write(tmp_path / "trial", {"a.txt": story.format("<nothing at> all"), "c.txt": story.format("everything")})
+    imported = project.import_versions(tmp_path / "trial")
+    assert stored(project) == [("trial/a", 1), ("trial/b", 1), ("trial/c", 1)]
+    assert "paraloom remove --outlet" in imported.notes[0]
+    run_in(project, "remove", "--outlet", "trial/a", "--yes")
+    afresh = project.import_versions(tmp_path / "trial")
+    assert (afresh.added, afresh.notes) == (1, [])
 
 
 def test_a_set_is_known_by_its_texts_or_by_the_name_given(project, tmp_path):

@@ -1,6 +1,7 @@
 """The references of sentences from versions that have rows, such as "Genesis 1:2".
 
 A reference is unique within its version. `articles.row_references` has one for each paragraph of the version's text.
+It is empty for a version without rows, and null for one that was stored before format 0004.
 """
 
 from collections.abc import Iterable

@@ -70,7 +70,7 @@ articles = sa.Table(
     sa.Column("given_story", sa.Text),  # as an imported file named it
     sa.Column("is_version", sa.Boolean, nullable=False, server_default=sa.false()),  # of a text that has several
     sa.Column("reserved", sa.Text),  # as in `Article`
-    sa.Column("row_references", sa.JSON(none_as_null=True)),  # of a version with rows: one, or none, a paragraph
+    sa.Column("row_references", sa.JSON(none_as_null=True)),  # see row_references.py
 )
 IMPORTED = "imported"  # the stage of a row that only holds a sentence of an imported candidate, and their route
 # The articles proper. A removed one keeps its row, with no text.

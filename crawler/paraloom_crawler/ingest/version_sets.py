@@ -21,6 +21,7 @@ from paraloom_core.text.normalizing import clean_line, fingerprint
 from paraloom_core.text.words import Tokenizer
 from paraloom_core.workspace import Workspace
 from paraloom_crawler.ingest.article_store import REMOVED
+from paraloom_crawler.ingest.earlier_versions import EarlierVersions
 from paraloom_crawler.ingest.importing import visible_files
 from paraloom_crawler.ingest.references import Row, text_of
 from paraloom_crawler.ingest.removals import Removals
@@ -31,6 +32,8 @@ from paraloom_crawler.ingest.version_tables import read_version_table, too_few_c
 
 _ALONE = "no other version of its text"
 _TWICE = "same text as another version"
+_STORED = "already stored"
+_STORED_EARLIER = "already stored, but read otherwise"
 _ABOUT_THE_FOLDER = re.compile(r"[\W_]*(read[\W_]?me|licen[cs]e|copying)(?![a-z])", re.IGNORECASE)
 _FILES_NAMED = 4  # in a note
 
@@ -74,9 +77,18 @@ def import_versions(
             LeaveOut("set"),
         )
     with workspace.store.writing() as connection:
+        earlier = EarlierVersions(connection)
         for each in sets:
-            _store(connection, each, name, report)
-    if not report.added and report.skipped.keys().isdisjoint(("already stored", REMOVED)):
+            _store(connection, each, name, earlier, report)
+    if _STORED_EARLIER in report.skipped:
+        report.notes.append(
+            Message(
+                "Some of these versions stay as an earlier Paraloom read them. If they are other versions, rename "
+                "them. To have them read afresh, import them again after you take each one out: ",
+                Run("remove", outlet="SET/VERSION"),
+            )
+        )
+    if not report.added and report.skipped.keys().isdisjoint((_STORED, _STORED_EARLIER, REMOVED)):
         if report.notes:
             raise ParaloomError("No set has two or more versions. ", report.notes[0])
         raise ParaloomError(
@@ -220,11 +232,10 @@ def _telling_names(files: Sequence[Path]) -> list[str]:
     return [path.name for path in files]
 
 
-def _store(connection: sa.Connection, given: _Set, chosen_name: str | None, report: VersionImport) -> None:
-    """Store a set's new versions.
-
-    A version is known by its text. So files that come with a stored version join its set, whatever their names.
-    """
+def _new_versions(
+    connection: sa.Connection, given: _Set, chosen_name: str | None, earlier: EarlierVersions, report: VersionImport
+) -> tuple[dict[int, _Version], str | None]:
+    """The versions that are not stored, by their keys, and the set of the first that is."""
     versions: dict[int, _Version] = {}
     for version in given.versions:
         if versions.setdefault(fingerprint("version", version.text), version) is not version:
@@ -232,11 +243,27 @@ def _store(connection: sa.Connection, given: _Set, chosen_name: str | None, repo
     query = sa.select(articles.c.key, articles.c.given_story, articles.c.stage).order_by(articles.c.id)
     known = list(rows_with(connection, query, articles.c.key, versions))
     for row in known:
-        report.skipped[REMOVED if row.stage == "removed" else "already stored"] += 1
+        report.skipped[REMOVED if row.stage == "removed" else _STORED] += 1
         del versions[row.key]
+    home = known[0].given_story if known else None
+    for key, version in list(versions.items()):
+        if found := earlier.set_of(
+            home or chosen_name or clean_line(given.name), clean_line(version.name), version.text
+        ):
+            report.skipped[_STORED_EARLIER] += 1
+            del versions[key]
+            home = home or found
+    return versions, home
+
+
+def _store(
+    connection: sa.Connection, given: _Set, chosen_name: str | None, earlier: EarlierVersions, report: VersionImport
+) -> None:
+    """Store a set's new versions. Files that come with a stored version join its set, whatever their names."""
+    versions, home = _new_versions(connection, given, chosen_name, earlier, report)
     if not versions:
         return
-    name = known[0].given_story if known else chosen_name or _free_set_name(connection, clean_line(given.name))
+    name = home or chosen_name or _free_set_name(connection, clean_line(given.name))
     if chosen_name not in (None, name):
         raise ParaloomError(
             f"One of these versions is in the set {quoted(name)} already. To join it, ", LeaveOut("set")
@@ -265,7 +292,7 @@ def _store(connection: sa.Connection, given: _Set, chosen_name: str | None, repo
         taken.add(outlet)
         values = {"key": key, "outlet": outlet, "text": version.text, "given_story": name}
         references = [row.reference for row in version.rows]
-        values["row_references"] = references if any(references) else None
+        values["row_references"] = references if any(references) else []
         connection.execute(articles.insert().values(**values, stage="new", is_version=True))
     in_set = (articles.c.is_version, articles.c.given_story == name)
     first = connection.scalar(sa.select(sa.func.min(articles.c.id)).where(*in_set))
