@@ -9,10 +9,12 @@ from paraloom_annotate.study.erasure import erased_as, has_scores
 from paraloom_annotate.study.imported_cells import Columns, erased_columns, without_personal_cells
 from paraloom_core import limits
 from paraloom_core.errors import file_error, quoted
+from paraloom_core.records import Pair
+from paraloom_core.remedies import Add, Message
 from paraloom_core.store.pair_queue import known_raters
 from paraloom_core.store.participants import ERASED, pseudonyms
 from paraloom_core.store.queries import count
-from paraloom_core.store.schema import pairs, raters, rating_log
+from paraloom_core.store.schema import pairs, raters, rating_log, ratings
 from paraloom_core.tables.pair_files import PairFile
 from paraloom_core.text.normalizing import name_key
 
@@ -20,6 +22,7 @@ from paraloom_core.text.normalizing import name_key
 # them. The rest may be corrections. Enough must be comparable: half of the file's, or a number.
 _SHARE_ALIKE = 0.9
 _ENOUGH_COMPARED = 20
+_FIRST, _SECOND = "rater1", "rater2"  # raters who are known only by their place in a row
 
 
 def recognize_raters(connection: sa.Connection, files: Sequence[PairFile]) -> None:
@@ -29,6 +32,7 @@ def recognize_raters(connection: sa.Connection, files: Sequence[PairFile]) -> No
     erased = connection.execute(sa.select(raters.c.id, raters.c.name).where(raters.c.stopped == ERASED)).all()
     erased_keys = {name_key(name) for _, name in erased}
     without_ratings = {name_key(name) for id_, name in erased if not has_scores(connection, id_)}
+    _recognize_first_rater(connection, files, known)
     new: set[str] = set()
     for file in files:
         names = list(dict.fromkeys(name for pair in file.pairs for name in pair.scores))
@@ -51,6 +55,37 @@ def recognize_raters(connection: sa.Connection, files: Sequence[PairFile]) -> No
         _rename(file, stored_names)
 
 
+def _recognize_first_rater(connection: sa.Connection, files: Sequence[PairFile], known: Mapping[str, int]) -> None:
+    """Keep a file's ratings with rater1 if they are stored so, as those of a lone nameless rater may be.
+
+    All scores that can be compared must be the same. They are one file's: a second that has them is another person's.
+    """
+    nameless = [file for file in files if file.is_rater_guessed]
+    if not nameless or _SECOND in known:
+        return
+    erased = erased_as(connection, [_FIRST])
+    query = sa.select(pairs.c.name, pairs.c.text_key, ratings.c.score).join_from(ratings, pairs)
+    rater = erased[_FIRST].id if erased else known.get(_FIRST)
+    stored = set(connection.execute(query.where(ratings.c.rater_id == rater)))
+    for file in nameless:
+        names = {name for pair in file.pairs for name in pair.scores}
+        given = {_key_of(pair): score for pair in file.pairs for score in pair.scores.values()}
+        scores = {row: given.get(row.text_key, given.get(row.name)) for row in stored}
+        compared = {row for row, score in scores.items() if score is not None}
+        is_comparable = compared and 2 * len(compared) >= min(len(given), len(stored))
+        is_alike = all(scores[row] == row.score for row in compared)
+        if is_comparable and is_alike and known.keys().isdisjoint(map(name_key, names)):
+            stored -= compared
+            _rename(file, dict.fromkeys(names, _FIRST))
+            file.notes.append(
+                Message(
+                    f"{file.path.name}: its scores are stored as those of {_FIRST}, so that is who they stay with. "
+                    "If it is another person's, ",
+                    Add(file_per_rater=True),
+                )
+            )
+
+
 def _behind_pseudonyms(
     connection: sa.Connection, file: PairFile, names: Collection[str], without_ratings: Collection[str]
 ) -> dict[str, str]:
@@ -70,7 +105,7 @@ def _behind_pseudonyms(
 
     found: Counter[str] = Counter()
     for pair in file.pairs:
-        key = pair.text_key if pair.sentence1 else pair.id or ""
+        key = _key_of(pair)
         for pseudonym in pair.scores.keys() & behind.keys():
             own, score = given.get((behind[pseudonym], key), ()), pair.scores[pseudonym]
             is_erased = name_key(behind[pseudonym]) in without_ratings
@@ -80,6 +115,10 @@ def _behind_pseudonyms(
     is_comparable = found["compared"] >= min(found["all"] / 2, _ENOUGH_COMPARED)
     is_alike = found["alike"] >= _SHARE_ALIKE * found["compared"] and found["alike"] > found["alike_by_name"]
     return behind if is_comparable and is_alike else {}
+
+
+def _key_of(pair: Pair) -> int | str:
+    return pair.text_key if pair.sentence1 else pair.id or ""
 
 
 def _drop_cells(file: PairFile, erased: set[str], columns: Columns) -> None:

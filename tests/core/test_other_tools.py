@@ -295,6 +295,18 @@ def test_a_file_for_each_rater(tmp_path, more, is_asked_for):
         assert [pair.scores for pair in read.pairs] == [{name: row[rater]} for row in GRID]
 
 
+def test_a_file_whose_ratings_are_stored_as_rater1_s_is_not_doubled(project, tmp_path):
+    project.import_ratings(own_file(tmp_path, 0, lambda score: {"rater1": score}))
+    ada, bo = (own_file(tmp_path, rater, lambda score: {"label": [str(score)]}) for rater in range(2))
+    twin = tmp_path / "Di.jsonl"
+    twin.write_bytes(ada.read_bytes())
+    imported = project.import_ratings(bo, ada, twin)
+    assert (imported.ratings_added, imported.ratings_known) == (16, 8)
+    assert {rater for _, rater in stored(project)} == {"rater1", "Bo", "Di"}
+    another = project.import_ratings(ada, file_per_rater=True)
+    assert another.ratings_added == 8
+
+
 def test_raters_of_one_name_are_refused_with_a_way_to_keep_both(project, tmp_path):
     files = [own_file(tmp_path, rater, lambda score: {"puan": score}) for rater in range(3)]
     with pytest.raises(ParaloomError, match="another person's, add: --file-per-rater"):

@@ -84,6 +84,7 @@ def read_rated_pairs(
     layout = _layout_with_rater(table, scale, file_per_rater)
     further = _FurtherColumns(table, scale)
     file = ratings_in(table, layout, partial(rating_in, table, scale))
+    file.is_rater_guessed = file.names_its_rater and not file_per_rater
     if layout.each_row == "rater":
         return file
     kept = further.beside_ratings(further.columns(but=[*layout.scores, *answer_columns(table, layout)]))

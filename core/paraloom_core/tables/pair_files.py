@@ -62,6 +62,7 @@ class PairFile:
     questions: dict[str, Asked] = field(default_factory=dict)  # by the id of a pair that is a column
     answers: list[Answer] = field(default_factory=list)
     names_its_rater: bool = False  # its one rater is named after the file
+    is_rater_guessed: bool = False  # and the user did not ask for that
 
 
 def read_pairs(path: Path, columns: Columns = None) -> PairFile:
