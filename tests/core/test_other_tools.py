@@ -295,6 +295,14 @@ def test_a_file_for_each_rater(tmp_path, more, is_asked_for):
         assert [pair.scores for pair in read.pairs] == [{name: row[rater]} for row in GRID]
 
 
+def test_the_advice_for_a_lone_column_of_labels_works(tmp_path):
+    file = own_file(tmp_path, 0, lambda score: {"label": score})
+    with pytest.raises(ParaloomError, match="one person's ratings, add: --file-per-rater"):
+        read_rated_pairs(file)
+    read = read_rated_pairs(file, file_per_rater=True)
+    assert [pair.scores for pair in read.pairs] == [{"Ada": row[0]} for row in GRID]
+
+
 def test_a_file_whose_ratings_are_stored_as_rater1_s_is_not_doubled(project, tmp_path):
     project.import_ratings(own_file(tmp_path, 0, lambda score: {"rater1": score}))
     ada, bo = (own_file(tmp_path, rater, lambda score: {"label": [str(score)]}) for rater in range(2))

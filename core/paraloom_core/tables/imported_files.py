@@ -9,7 +9,7 @@ from pathlib import Path
 from paraloom_core import limits
 from paraloom_core.errors import quoted
 from paraloom_core.records import Pair
-from paraloom_core.remedies import LeaveOut
+from paraloom_core.remedies import Add, ChooseColumns, LeaveOut
 from paraloom_core.scale import DEFAULT_SCALE, RatingScale
 from paraloom_core.tables.delimited import Record
 from paraloom_core.tables.headers import LONG_COLUMNS, PAIR_COLUMNS, may_be_rater, plain_name
@@ -97,8 +97,19 @@ def read_rated_pairs(
 
 def _layout_with_rater(table: Table, scale: RatingScale, file_per_rater: bool) -> Layout:
     """Find the table's layout. Its rater is named after the file if that is asked for, or if nothing names them."""
-    if _has_nameless_rater(table, scale, file_per_rater):
-        table.name_rater_after_file()
+    if _has_nameless_scores(table, scale):
+        is_corpus = "label" in table.columns or _MEAN.search(plain_name(table.name(table.columns["score"])))
+        if file_per_rater or not is_corpus:
+            table.name_rater_after_file()
+        elif not score_columns(table, scale):
+            raise table.error(
+                None,
+                "it names no rater, and has one label or mean for each pair, as a finished corpus does. "
+                "If a column names the raters, ",
+                ChooseColumns({"annotator": None}),
+                "\n  If these are one person's ratings, ",
+                Add(file_per_rater=True),
+            )
     layout = layout_of(table, scale)
     is_lone_column = layout.each_row == "pair" and len(layout.scores) == 1
     if table.names_its_rater or not (file_per_rater or (is_lone_column and table.is_headerless)):
@@ -114,16 +125,13 @@ def _layout_with_rater(table: Table, scale: RatingScale, file_per_rater: bool) -
     return layout
 
 
-def _has_nameless_rater(table: Table, scale: RatingScale, file_per_rater: bool) -> bool:
-    """Whether a table has one score for each pair, with no sign of whose it is, nor that it is a corpus's mean."""
+def _has_nameless_scores(table: Table, scale: RatingScale) -> bool:
+    """Whether a table has one score for each pair, with no sign of whose it is."""
     if not table.pair_columns or has_several_raters(table, scale) or {"score", "label"}.isdisjoint(table.columns):
         return False
     if "annotator" in table.unread_columns(LONG_COLUMNS) or table.repeats(table.pair_columns):
         return False
-    if "score" not in table.chosen and score_columns(table, scale):
-        return False
-    is_corpus = "label" in table.columns or _MEAN.search(plain_name(table.name(table.columns["score"])))
-    return file_per_rater or not is_corpus
+    return "score" in table.chosen or not score_columns(table, scale)
 
 
 class _FurtherColumns:
