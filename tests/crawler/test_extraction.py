@@ -161,6 +161,11 @@ def test_a_paywall_s_offer_is_left_out(last, offer):
     assert read(html).article.text.split("\n") == text
 
 
+def test_news_about_subscribers_is_no_offer():
+    text = ["The paper has few subscribers.", *story(1, 2), "Here are the figures…", "Subscriptions fell by half."]
+    assert read(page("Bridge", text)).article.text.split("\n") == text
+
+
 def test_paid_text_is_no_offer():
     text = [*story(1, 8), "The town's only newspaper has lost half of its subscribers since then."]
     html = page("Bridge", []).replace("</h1>", "</h1>" + paragraphs(text, 'class="paywall"'))

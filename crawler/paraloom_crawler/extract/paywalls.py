@@ -49,9 +49,13 @@ def _is_offer(parts: list[HtmlElement]) -> bool:
 
 
 def without_offer(paragraphs: list[str]) -> list[str]:
-    """Cut off an offer that no markup names: the last few paragraphs, if the text trails off just before them."""
+    """Cut off an offer that no markup names: the last few paragraphs, if the text trails off just before them.
+
+    An article that has spoken of subscribers before that is about them, and stays whole.
+    """
     for end in range(max(len(paragraphs) - _MOST_PARAGRAPHS, 1), len(paragraphs)):
         trails_off = paragraphs[end - 1].endswith(("…", "...", "…]"))
-        if trails_off and _SUBSCRIBING.search(" ".join(paragraphs[end : end + 2])):
-            return paragraphs[:end]
+        is_short = sum(map(len, paragraphs[end:])) <= _LONGEST_OFFER
+        if trails_off and is_short and _SUBSCRIBING.search(" ".join(paragraphs[end : end + 2])):
+            return paragraphs if any(map(_SUBSCRIBING.search, paragraphs[:end])) else paragraphs[:end]
     return paragraphs
