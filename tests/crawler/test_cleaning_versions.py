@@ -71,8 +71,9 @@ def test_what_is_no_speech_is_left_out_and_counted(cues, expected, counts):
     assert cleaned([*AROUND, *cues, *AROUND]) == ([*AROUND, *expected, *AROUND], counts)
 
 
-def test_credits_go_from_the_edges_but_speech_without_a_stop_stays():
-    paragraphs, counts = cleaned(["Good morning, Anna Holt", "It was so.", *AROUND, "See you", "Subtitles by n17"])
+@pytest.mark.parametrize("credit", ["Subtitles by n17", "Subtítulos por n17"])
+def test_credits_go_from_the_edges_but_speech_without_a_stop_stays(credit):
+    paragraphs, counts = cleaned(["Good morning, Anna Holt", "It was so.", *AROUND, "See you", credit])
     assert " ".join(paragraphs) == " ".join(["Good morning, Anna Holt", "It was so.", *AROUND, "See you"])
     assert counts == {"credits": 1}
 

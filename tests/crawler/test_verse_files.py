@@ -78,6 +78,19 @@ def test_times_and_years_are_no_references(tmp_path, text):
     assert {reference for reference, _ in lines_read(tmp_path, text)} == {None}
 
 
+def test_a_paragraph_may_hold_many_verses(tmp_path):
+    rows = lines_read(
+        tmp_path, "1 He rowed. 2 Geese flew. 3 They slept.\n4 It was day. 5 All rose. 6 He ate.\n7 He left."
+    )
+    assert [reference for reference, _ in rows] == list("1234567")
+    assert rows[4] == ("5", "All rose.")
+
+
+def test_a_number_that_opens_a_sentence_stays(tmp_path):
+    lines = ["12 men came.", "300 geese flew by.", "1.5 million slept."]
+    assert lines_read(tmp_path, "\n".join(lines)) == [(None, line) for line in lines]
+
+
 def test_usfm_loses_its_notes_headings_and_markers(tmp_path):
     text = r"""\id FER A tale
 \h Ferry
@@ -100,6 +113,7 @@ def test_usfm_loses_its_notes_headings_and_markers(tmp_path):
         ("Buch;Kapitel;Vers;Wortlaut\n", "Ferry;{c};{v};{text}", "Ferry {c}:{v}"),
         ("", "{c};{v};{text}", "{c}:{v}"),
         ("Old;New\n", "{c}:{v} {text};{c}:{v} {text}", "{c}:{v}"),
+        ("Old;New\n", "{text};{c}:{v} {text}", "{c}:{v}"),
     ],
 )
 def test_a_table_has_its_references_in_columns_of_any_name_or_in_its_text(tmp_path, header, form, reference):

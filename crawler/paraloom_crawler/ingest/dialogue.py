@@ -54,10 +54,10 @@ _NEW_SPEAKER = regex.compile(r"^>>+ ?")
 _LINK = regex.compile(r"(?:https?://|www\.)[!-~]+|\b[\w.]{1,64}+@\w+\.[\w.]+", regex.IGNORECASE)
 _ONLY_DOMAIN = regex.compile(r"^(?:©.*|[\w.-]+\.(?:com|org|net))$", regex.MULTILINE)
 _ROLE = regex.compile(
-    r"(?:\S+ ){0,2}?(?i:subtit|sub(?:s|bed)\b|caption|(?:re)?sync|transcri|translat|tradu|sous-titr|untertit|übersetz"
-    r"|sottotit|legenda[sd]|ondertit|vertal|undertext|översätt|overs[æe]tt|tekst|suomenn|napisy|tłumacz|titulky|překlad"
-    r"|prijevod|prevod|felirat|altyaz|çevir|субтитр|перевод|переклад)"
-    r"\p{L}*(?:(?: \S+){0,3}?(?: ?:| by )|(?: \S+)? \p{Lu})"
+    r"(?:\S+ ){0,2}?(?i:subt[ií]t|sub(?:s|bed)\b|caption|(?:re)?sync|transcri|translat|tradu|sous-titr|untertit"
+    r"|übersetz|sottotit|legenda[sd]|ondertit|vertal|undertext|översätt|overs[æe]tt|tekst|suomenn|napisy|tłumacz"
+    r"|titulky|překlad|prijevod|prevod|felirat|altyaz|çevir|субтитр|перевод|переклад)"
+    r"\p{L}*(?:(?: \S+){0,3}?(?: ?:| by | por )|(?: \S+)? \p{Lu})"
     r"|.{0,6}(?:字幕|翻译|翻譯|校对|时间轴|翻訳|자막|번역)\S{0,3} ?[:：]|(?:ترجمة|زیرنویس|תרגום|תורגם)\b"
 )
 _ROLE_AND_NAME = regex.compile(r"(?:\p{L}+ ){0,2}\p{L}+ ?:\s(?:\p{Lu}[\p{Ll}-]+\s?){2,3}\.?")

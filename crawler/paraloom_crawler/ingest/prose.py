@@ -42,7 +42,9 @@ def from_prose(text: str, language: Language, removals: Removals) -> list[Row]:
 
 def _paragraphs(text: str, language: Language, removals: Removals) -> list[Row]:
     filled = list(filter(None, text.split("\n")))
-    if 2 * len(_VERSE_NUMBER.findall(text)) > len(filled):
+    # Before a small letter, a number may be the sentence's own: 12 men came.
+    numbered = sum(not is_lower(text[number.end() : number.end() + 1]) for number in _VERSE_NUMBER.finditer(text))
+    if 2 * numbered > len(filled):
         text = removals.cut("verse numbers", _VERSE_NUMBER, text, "\n")
     kept = list(map(clean_line, text.split("\n")))
     for index, (before, line, after) in enumerate(zip(["", *kept], kept, [*kept[1:], ""], strict=False)):

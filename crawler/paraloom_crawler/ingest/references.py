@@ -106,14 +106,14 @@ def referenced_rows(text: str, removals: Removals) -> list[Row]:
     return rows
 
 
-def without_references(cells: Sequence[str]) -> list[Row]:
-    """A row for each cell, if the cells begin with their references. Otherwise empty."""
-    lines = list(map(_plain_opening, cells))
-    openings = _openings(lines, _CELLS_A_REFERENCE)
-    rows = []
-    for line, opening in zip(lines, openings, strict=False):
-        reference = opening and reference_of(opening["book"] or "", opening["chapter"] or "", opening["verse"])
-        rows.append(Row(reference, line[opening.end() :] if opening else line))
+def without_references(cells: Sequence[Row], removals: Removals) -> list[Row]:
+    """Take the references out of a column's text, if its cells begin with them. A row that has none gets that one."""
+    rows = list(cells)
+    for index, opening in enumerate(_openings([_plain_opening(row.text) for row in rows], _CELLS_A_REFERENCE)):
+        if opening:
+            removals.note("verse numbers", opening[0])
+            own = reference_of(opening["book"] or "", opening["chapter"] or "", opening["verse"])
+            rows[index] = Row(rows[index].reference or own, opening.string[opening.end() :])
     return rows
 
 
@@ -137,11 +137,19 @@ def _openings(lines: Sequence[str], one_in: int) -> list[regex.Match[str] | None
     usual, filled = list(filter(None, openings)), sum(map(bool, lines))
     if len(usual) < 2 or one_in * len(usual) < filled:
         return []
-    numbers = [_last_number(each["verse"]) for each in usual]
-    steps = sum(second - first in (1, 2) or second == 1 for first, second in pairwise(numbers))
+    steps = sum(_follows(first, second) for first, second in pairwise(usual))
     is_spelled_out = has_chapters and all(each[0].endswith("|") for each in usual)
     is_selection = has_books and len(usual) == filled
-    return openings if is_spelled_out or is_selection or 2 * steps >= len(numbers) else []
+    return openings if is_spelled_out or is_selection or 2 * steps >= len(usual) else []
+
+
+def _follows(first: regex.Match[str], second: regex.Match[str]) -> bool:
+    """Whether a line's number starts again, or counts on from the line before and any further verses in that."""
+    last, number = _last_number(first["verse"]), _last_number(second["verse"])
+    if number in (1, last + 1, last + 2):
+        return True
+    inner = {int(each) for each in _INNER_NUMBER.findall(first.string)}
+    return number > last and inner.issuperset(range(last + 1, number))
 
 
 def _last_number(reference: str) -> int:

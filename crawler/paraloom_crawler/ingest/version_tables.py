@@ -55,10 +55,13 @@ def read_version_table(path: Path, chosen: Columns, removals: Removals) -> tuple
         for name, index in zip(names, columns, strict=True):
             text = clean_sentence(without_markup(table.cell(record, index), removals))
             in_sets[translation or name, set_name].append(Row(reference, text))
+    for rows in in_sets.values():
+        check_length(path, sum(len(row.text) for row in rows), len(rows))
+        rows[:] = without_references(rows, removals)
     versions: defaultdict[str, list[Row]] = defaultdict(list)
     for (name, set_name), rows in in_sets.items():
-        check_length(path, sum(len(row.text) for row in rows), len(rows))
-        versions[name] += [row._replace(set_name=set_name) for row in _referenced(rows, len(columns) > 1)]
+        side_by_side = [in_sets[each, set_name] for each in names] if len(names) > 1 else []
+        versions[name] += [row._replace(set_name=set_name) for row in _referenced(rows, side_by_side)]
     return versions, table.understood()
 
 
@@ -151,20 +154,17 @@ def _references(table: Table) -> Iterator[str | None]:
         yield reference_of(own_book, own_chapter, verse) if verse else None
 
 
-def _referenced(rows: list[Row], is_side_by_side: bool) -> list[Row]:
-    """Give every row a reference of its own, and take those out of the text that the cells begin with.
+def _referenced(rows: list[Row], side_by_side: Sequence[list[Row]]) -> list[Row]:
+    """Give every row of a version a reference of its own. `side_by_side` has the columns, if there are several.
 
-    Columns side by side belong together by the row alone, so there its number serves where references do not.
+    Those belong together by the row alone. So a row that lacks a reference has that of a cell beside it, or its number.
     """
-    in_cells = without_references([row.text for row in rows])
-    if in_cells:
-        rows = [Row(row.reference or own.reference, own.text) for row, own in zip(rows, in_cells, strict=True)]
-    if not is_side_by_side and any(row.reference for row in rows):
+    if not side_by_side and any(row.reference for row in rows):
         return distinct_rows(rows)
     numbered = []
     last = None
-    for number, row in enumerate(rows, 1):
-        is_usable = row.reference not in (None, last)
-        numbered.append(row if is_usable else Row(f"row {number}", row.text))
-        last = row.reference
+    for number, cells in enumerate(zip(rows, *side_by_side, strict=True), 1):
+        reference = next((cell.reference for cell in cells if cell.reference), None)
+        numbered.append(Row(f"row {number}" if reference in (None, last) else reference, cells[0].text))
+        last = reference
     return distinct_rows(numbered)
