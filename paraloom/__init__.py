@@ -1,4 +1,4 @@
-"""Build a paraphrase corpus for any language. docs/python.md describes this interface."""
+"""Build a paraphrase corpus for any language. docs/reference/python.md describes this interface."""
 
 from paraloom.actions.classify import file_benchmark as benchmark
 from paraloom.actions.classify import file_train as train

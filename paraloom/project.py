@@ -31,7 +31,10 @@ def _method(action: Callable[Concatenate[OpenProject, P], R]) -> Callable[Concat
 
 
 class Project:
-    """The project in a folder. Methods raise `ParaloomError` for a problem with the input or the project."""
+    """The project in a folder. Its settings are read again at each call.
+
+    Methods raise `ParaloomError` for a problem with the input or the project.
+    """
 
     def __init__(self, folder: AnyPath = ".", *, progress: Progress = silent) -> None:
         from paraloom_core.workspace import Workspace
@@ -68,6 +71,7 @@ class Project:
         return self._opened
 
     def close(self) -> None:
+        """Close the store, as the end of a `with` block does."""
         self._opened.store.close()
 
     def __enter__(self) -> Self:

@@ -18,7 +18,6 @@ _ONLY_BINARY = "Every rating is 0 or 1, so all count as no. If they mean no and 
 ONLY_BINARY = Message(_ONLY_BINARY, Set("export.yes_from", 1))
 ONLY_BINARY_IN_A_FILE = Message(_ONLY_BINARY, Add(scale="binary"))  # with no project, and so no settings
 
-_LABEL_CHARACTERS = 40
 _FEWEST_TO_LOOK_BINARY = 10  # ratings
 _END = r"([-+]?\d{1,6})(?:\.0*)?"
 _RANGE = re.compile(rf"{_END}\s*(?:to|\.\.|[-–—:])\s*{_END}")
@@ -142,8 +141,8 @@ def project_scale(text: str, labels: tuple[str, ...] = ()) -> RatingScale:
                 f" has {len(labels)} labels, and {scale} needs {points}. A label may be empty",
             )
         )
-    if any(len(label) > _LABEL_CHARACTERS for label in labels):
-        raise ValueError(f"a label must fit on a button, so it has at most {_LABEL_CHARACTERS} characters")
+    if any(len(label) > limits.LABEL_CHARACTERS for label in labels):
+        raise ValueError(f"a label must fit on a button, so it has at most {limits.LABEL_CHARACTERS} characters")
     return replace(scale, labels=tuple(map(clean_line, labels)) or scale.labels)
 
 

@@ -96,7 +96,9 @@ class Rules(Section):
     min_shared_content: int = Field(3, ge=0, description="At least this many shared words are not on the stop list.")
     max_length_gap: int = Field(7, ge=0, description="A pair's lengths differ by at most this many words.")
     min_length_ratio: float = Field(0.0, ge=0, le=1, description="The least ratio of the shorter length to the longer.")
-    min_jaccard: float = Field(0.0, ge=0, le=1, description="The least ratio of shared words to all distinct words.")
+    min_jaccard: float = Field(
+        0.0, ge=0, le=1, description="The least word overlap: shared words over all distinct words."
+    )
 
     @model_validator(mode="after")
     def _some_length_fits(self) -> Self:
@@ -111,7 +113,8 @@ class PairingSettings(Rules):
     """Finding candidate pairs: paraloom pair. All bounds are inclusive."""
 
     rules: Literal["tupc", "wide", "msrpc", "twitter"] = Field(
-        "tupc", description='"tupc", "msrpc", "twitter", or "wide", which adds pairs with few shared words.'
+        "tupc",
+        description='The rules: "tupc", "msrpc", "twitter", or "wide", which adds pairs with few shared words.',
     )
     parts: Literal["all", "titles", "titles-and-leads"] = Field(
         "all", description='The sentences that may pair: "all", "titles" or "titles-and-leads".'
@@ -122,7 +125,7 @@ class PairingSettings(Rules):
         True, description="Whether tupc and wide add pairs from one story that are alike but fail the word rules."
     )
     min_closeness: float = Field(
-        0.25, ge=0, le=1, description="The least character n-gram cosine of a pair that fails the word rules."
+        0.25, ge=0, le=1, description="The least n-gram cosine of a pair that fails the word rules."
     )
     stop_words: int = Field(150, ge=0, description="How many words go on a newly derived stop list.")
 
@@ -173,7 +176,9 @@ class RatingSettings(Section):
     pass_mark: float = Field(
         0.7, ge=0, le=1, description="The share of practice pairs, if you import any, to rate closely enough."
     )
-    practice_tries: int = Field(2, ge=1, le=100, description="After this many, only you can let a rater in.")
+    practice_tries: int = Field(
+        2, ge=1, le=100, description="After so many tries at the practice, only you can let a rater in."
+    )
     check_every: int = Field(
         20, ge=0, description="One hidden check pair, if you import any, for this many pairs. 0: none."
     )
@@ -243,7 +248,7 @@ class StudySettings(Section):
         "", max_length=limits.URL_CHARACTERS, description="The code or address for those who fail the practice."
     )
     pause_below: Share = Field(0.0, description="Pause a rater with less than this share of checks right. 0: never.")
-    pause_after: int = Field(3, ge=1, le=1000, description="The checks that a rater answers before that can happen.")
+    pause_after: int = Field(3, ge=1, le=1000, description="The checks that a rater answers before they can be paused.")
 
     @model_validator(mode="after")
     def _codes_differ(self) -> Self:
@@ -255,7 +260,9 @@ class StudySettings(Section):
 
 
 class LabelRule(Section):
-    yes_from: int = Field(YES_FROM, description="A score of this or more is a vote for paraphrase.")
+    yes_from: int = Field(
+        YES_FROM, description="A score of this or more is a vote for paraphrase. If not set: what suits the scale."
+    )
     majority: float = Field(
         0.5,
         ge=0.5,
@@ -267,9 +274,9 @@ class LabelRule(Section):
 class ExportSettings(LabelRule):
     """Labels and the release: paraloom export corpus"""
 
-    train: Share = Field(0.6, description="The shares of the three splits, which add up to 1.")
-    dev: Share = 0.0
-    test: Share = 0.4
+    train: Share = Field(0.6, description="The share of pairs for training. The three splits' shares add up to 1.")
+    dev: Share = Field(0.0, description="The share for tuning a system.")
+    test: Share = Field(0.4, description="The share for testing.")
     title: str = Field("", description="The corpus's name, for the dataset card.")
     authors: list[str] = Field(
         [], description="Its authors, each with the family name first.", examples=[["Kaya, Ayşe"]]
@@ -324,10 +331,12 @@ class StatementSettings(Section):
 class QuestionSettings(Section):
     """One further question. What is left out of a ready question stays as it is shipped."""
 
-    text: ShortText | None = None
-    choices: list[ShortText] | None = Field(None, min_length=2, max_length=limits.CHOICES)
-    multiple: bool = False
-    scores: list[int] = []
+    text: ShortText | None = Field(None, description="The question, as raters see it.")
+    choices: list[ShortText] | None = Field(
+        None, min_length=2, max_length=limits.CHOICES, description="The answers to choose from."
+    )
+    multiple: bool = Field(False, description="Whether a rater may choose several, or none.")
+    scores: list[int] = Field([], description="Ask only after these scores. Empty: after any.")
 
 
 class Settings(Section):
@@ -338,7 +347,8 @@ class Settings(Section):
     database: str = Field(
         "",
         description=Message(
-            "Empty: a file in the project folder. For PostgreSQL, ", Run("move", "postgresql://USER@HOST/NAME")
+            "Where the store is. Empty: a file in the project folder. For PostgreSQL, ",
+            Run("move", "postgresql://USER@HOST/NAME"),
         ),
     )
     crawl: CrawlSettings = CrawlSettings()

@@ -53,13 +53,13 @@ def _entry(section: BaseModel, name: str, commented: bool = False) -> list[str]:
     if name == "questions" and not value:  # each is a table of its own
         return ["", *comments, _EXAMPLE_QUESTIONS]
     if field.examples and value is None:  # TOML has no null, so the example stands in
-        return [*comments, f"# {name} = {_as_toml(field.examples[0])}"]
-    comments += [f"# Such as: {_as_toml(example)}" for example in field.examples or ()]
+        return [*comments, f"# {name} = {as_toml(field.examples[0])}"]
+    comments += [f"# Such as: {as_toml(example)}" for example in field.examples or ()]
     prefix = "# " if commented or value == {} else ""
-    return [*comments, f"{prefix}{name} = {_as_toml(value)}"]
+    return [*comments, f"{prefix}{name} = {as_toml(value)}"]
 
 
-def _as_toml(value: Any) -> str:
+def as_toml(value: Any) -> str:
     """A value in TOML's notation, on one line."""
     return str(tomlkit.item(_inline(value)).as_string())
 

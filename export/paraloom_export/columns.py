@@ -102,7 +102,7 @@ def _stored(name: str, type: ArrowType, meaning: str, **traits: Any) -> Column[A
 ID_AND_SENTENCES: list[Column[Any]] = [
     Column("id", "string", "The pair's name, the same in every release.", lambda p: p.queued.pair.id, "by accident"),
     Column("sentence1", "string", "The text that was rated.", lambda p: p.queued.pair.sentence1, "freely"),
-    Column("sentence2", "string", "Likewise.", lambda p: p.queued.pair.sentence2, "freely"),
+    Column("sentence2", "string", "The text that it was compared with.", lambda p: p.queued.pair.sentence2, "freely"),
 ]
 
 _IN_SAMPLE = _stored(
@@ -113,9 +113,9 @@ PAIR_COLUMNS: list[Column[ReleasedPair]] = [
     *ID_AND_SENTENCES,
     Column("score", "float64", "The mean rating, from {scale}.", lambda p: round(p.labels.score, _DECIMALS)),
     Column("label", "int64", "1 for a paraphrase, 0 for none; empty if debatable.", lambda p: p.labels.label),
-    Column("votes_yes", "int64", "Ratings at or above the cut.", lambda p: p.labels.votes_yes),
-    Column("votes_no", "int64", "Ratings below it.", lambda p: p.labels.votes_no),
-    Column("ratings", "int64", "Their sum.", lambda p: p.ratings),
+    Column("votes_yes", "int64", "Ratings that count as a yes.", lambda p: p.labels.votes_yes),
+    Column("votes_no", "int64", "Ratings that count as a no.", lambda p: p.labels.votes_no),
+    Column("ratings", "int64", "How many ratings the pair has.", lambda p: p.ratings),
     Column("split", "string", "train, dev or test.", lambda p: p.split),
     Column("adjudicated", "bool", "The label is the owner's decision.", lambda p: bool(p.queued.pair.decision)),
     Column(
@@ -190,9 +190,9 @@ RATING_COLUMNS: list[Column[ReleasedRating]] = [
 ]
 
 SILVER_COLUMNS: list[Column[Any]] = [
-    Column("sentence1", "string", "", itemgetter("sentence1"), "freely"),
-    Column("sentence2", "string", "", itemgetter("sentence2"), "freely"),
-    Column("probability", "float64", "", itemgetter("probability")),
+    Column("sentence1", "string", "The first sentence.", itemgetter("sentence1"), "freely"),
+    Column("sentence2", "string", "The second sentence.", itemgetter("sentence2"), "freely"),
+    Column("probability", "float64", "The estimated chance that the two are paraphrases.", itemgetter("probability")),
 ]
 
 
@@ -208,7 +208,7 @@ def pair_columns(scale: RatingScale, questions: Iterable[Question]) -> list[Colu
     """A project's own columns for a pair: the fixed ones, worded for its scale, and those of its questions."""
     columns = [replace(column, meaning=column.meaning.format(scale=scale)) for column in PAIR_COLUMNS]
     for question in questions:
-        columns += _tally_columns(question)
+        columns += tally_columns(question)
     return columns
 
 
@@ -233,7 +233,7 @@ def count_column(question: Question, choice: str) -> str:
     return f"{question.column}={choice}"
 
 
-def _tally_columns(question: Question) -> list[Column[ReleasedPair]]:
+def tally_columns(question: Question) -> list[Column[ReleasedPair]]:
     """The columns that sum up a pair's answers to a question: the majority, their number, and each choice's count."""
     from paraloom_core.questions import SEPARATOR
 
@@ -248,8 +248,8 @@ def _tally_columns(question: Question) -> list[Column[ReleasedPair]]:
         name = count_column(question, choice)
         return Column(name, "int64", "How many chose this.", lambda pair: pair.tallies[question.name].counts[choice])
 
-    several = f"; {SEPARATOR} stands between two" if question.multiple else ""
-    of_majority = f"The choice of more than half of those who answered, if any{several}."
+    several = f" Several are parted by “{SEPARATOR}”." if question.multiple else ""
+    of_majority = f"The choice of more than half of those who answered, if any.{several}"
     return [
         Column(question.column, "string", of_majority, majority),
         Column(answered_column(question), "int64", "How many raters answered the question.", answers),

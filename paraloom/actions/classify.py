@@ -31,14 +31,14 @@ if TYPE_CHECKING:
 MODEL_FILE = "model.paraloom"
 _PAIRS_SHOWN = 20
 
-_MODEL = Option(f"By default {MODEL_FILE} in the project or current folder.", Path)
+_MODEL = Option(f"The model's file. By default {MODEL_FILE} in the project or current folder.", Path)
 _ARTICLES = Option(
     "Learn the thesaurus and word vectors from the project's articles.", label="Learn from the project’s articles too"
 )
 _LEARNING = {
     "silver": Option("Train on the silver pairs too."),
     "text": Option("Learn the thesaurus and word vectors from this text.", Path),
-    "seed": Option("By default the project's, or 0 for a FILE.", int),
+    "seed": Option("The same seed gives the same result. By default the project's, or 0 for a FILE.", int),
 }
 _BENCHMARKING = {
     "split": Option(
@@ -62,7 +62,7 @@ _BENCHMARKING = {
     "predictions": Option("Also score an outside system's answers: id, label and an optional score.", list[Path]),
     "export_folds": Option("Also write each pair with its id and its fold.", Path, is_output=True),
     "ablate": Option("Also run each named SVM without each of its features."),
-    "folds": Option("For cross-validation.", int, "Folds", least=2),
+    "folds": Option("The number of folds in cross-validation.", int, "Folds", least=2),
     "margin": Option(
         "Say how many pairs to rate for an accuracy's interval of so many points either way.",
         float,
@@ -293,7 +293,7 @@ def predict(
 
 
 def system(name: str, *, language: str = "und", seed: int = 0, text: AnyPath | Iterable[str] | None = None) -> Any:
-    """An unfitted scikit-learn classifier, whose X is a sequence of (sentence1, sentence2).
+    """Give the named system as an unfitted scikit-learn classifier, whose X is a sequence of (sentence1, sentence2).
 
     `text` is a file, or any texts, for a thesaurus or vectors to learn from in place of the training sentences.
     """

@@ -70,7 +70,8 @@ def crawl(
 ) -> CrawlReport:
     """Fetch new articles from home pages, feeds or sitemaps.
 
-    Addresses are remembered: with none, all that were given before are crawled.
+    Addresses are remembered: with none, all that were given before are crawled. The pace, sections and dates that you
+    give here hold for this run only.
     """
     from paraloom_core.settings import overridden
     from paraloom_crawler.crawl import crawl, given_sites
@@ -188,7 +189,9 @@ def _shortened(title: str) -> str:
     _removal_summary,
     {
         "articles": argument("[ID|URL]...", list[str]),
-        "outlets": Option("All its articles, and its site.", list[str], flag="outlet", metavar="NAME"),
+        "outlets": Option(
+            "Remove all this outlet's articles, and forget its site.", list[str], flag="outlet", metavar="NAME"
+        ),
         "containing": Option("Only the articles that have these words, in this order.", str, metavar="WORDS"),
         "undo": Option("Let the next import or crawl bring removed articles back."),
     },

@@ -122,9 +122,11 @@ def argument(metavar: str, type: Any = str, label: str = "", help: str = "", is_
     return Option(help, type, label, metavar=metavar, is_argument=True, is_output=is_output)
 
 
-COLUMNS = Option("Take the column HEADER, or the one of that number, for NAME.", dict, flag="column")
+COLUMNS = Option(
+    "Where a header is not understood: take the column HEADER, or that number, for NAME.", dict, flag="column"
+)
 SCHEDULER = Option("Do the work on this Dask cluster.", str, metavar="ADDRESS")
-SEED = Option("Default: the project's.", int, "Seed")
+SEED = Option("The same seed gives the same draw. Default: the project's.", int, "Seed")
 
 
 @dataclass(frozen=True)

@@ -307,7 +307,9 @@ def _preview_pairs(workspace: Workspace, paths: list[Path], columns: Columns = N
     {
         "paths": _PATHS,
         "replace": Option("Let the file's scores win over stored ones, which stay on record.", label="Replace"),
-        "simulated": Option("Mark the file's new raters as not being people.", label="Simulated"),
+        "simulated": Option(
+            "Mark the file's new raters as not being people. Every report then says so.", label="Simulated"
+        ),
         "raters_in_rows": RATERS_IN_ROWS,
         "file_per_rater": Option("Each file is one person's, who gets its name.", label="A file for each rater"),
         "columns": COLUMNS,
@@ -364,7 +366,7 @@ _GOLD_OPTIONS = {"file": argument("FILE", Path), "columns": COLUMNS}
     json=lambda done: {"pairs": done.result},
 )
 def import_practice(project: OpenProject, file: AnyPath, *, columns: Columns = None) -> int:
-    """Set the practice pairs: sentence1, sentence2, score, optionally comment."""
+    """Set the practice pairs, in place of any earlier ones: sentence1, sentence2, score, optionally comment."""
     return _replace_gold(project.workspace, "practice", Path(file), columns)
 
 
@@ -377,7 +379,7 @@ def import_practice(project: OpenProject, file: AnyPath, *, columns: Columns = N
     json=lambda done: {"pairs": done.result},
 )
 def import_checks(project: OpenProject, file: AnyPath, *, columns: Columns = None) -> int:
-    """Set the hidden check pairs: sentence1, sentence2, score."""
+    """Set the hidden check pairs, in place of any earlier ones: sentence1, sentence2, score."""
     return _replace_gold(project.workspace, "check", Path(file), columns)
 
 

@@ -33,7 +33,7 @@ def _init_summary(done: Done[None]) -> Report:
     _init_summary,
     {
         "folder": argument("DIR", Path),
-        "language": Option("A BCP 47 tag, such as tr, ar or pt-BR.", str, "Language", metavar="TAG"),
+        "language": Option("The language's BCP 47 tag, such as tr, ar or pt-BR.", str, "Language", metavar="TAG"),
         "raters": Option("Ratings that each pair gets.", int, "Raters"),
         "scale": Option(
             "sts (0 to 5), binary (0 and 1), ternary (-1 to 1), four (1 to 4), or your own, such as 1-7.", str, "Scale"
@@ -107,7 +107,8 @@ def _backup_summary(done: Done[Backup]) -> Report:
 def backup(project: OpenProject, folder: AnyPath | None = None) -> Backup:
     """Copy the project into a new folder, even while it is served.
 
-    With no folder, the copy goes into backups/ in the project, under the date and time.
+    With no folder, the copy goes into backups/ in the project, under the date and time. Anything that is left out is
+    named, with the reason.
     """
     from paraloom.backups.copying import back_up, new_backup_folder
 

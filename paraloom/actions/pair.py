@@ -153,7 +153,7 @@ def _explanation_summary(done: Done[Explanation]) -> Report:
     {
         "sentence1": argument("SENTENCE1", label="First sentence"),
         "sentence2": argument("SENTENCE2", label="Second sentence"),
-        "rules": Option("Default: the project's.", str, "Rules", choices=_RULES),
+        "rules": Option("Which rules to try. Default: the project's.", str, "Rules", choices=_RULES),
     },
 )
 def explain(project: OpenProject, sentence1: str, sentence2: str, *, rules: str | None = None) -> Explanation:
@@ -195,7 +195,7 @@ def _selection_summary(done: Done[SelectReport]) -> Report:
     {
         "count": Option("How many pairs to add.", int, "Pairs to add", least=1),
         "strategy": Option(
-            "promising and learned go by an estimate from the text, fitted to the ratings so far.",
+            "How to draw the pairs.",
             str,
             "How to draw them",
             choices={
@@ -204,8 +204,8 @@ def _selection_summary(done: Done[SelectReport]) -> Report:
                 ),
                 "learned": Choice("Learned", "More of the pairs that word overlap gets wrong, once some are rated."),
                 "balanced": Choice("Balanced", "Evenly from low to high word overlap."),
-                "best": Choice("Best", "The most similar first."),
-                "random": Choice("Random"),
+                "best": Choice("Best", "The highest word overlap first."),
+                "random": Choice("Random", "A random sample of the candidates."),
             },
         ),
         "balance": Option(
@@ -233,7 +233,10 @@ def select(
     balance: float | None = None,
     dry_run: bool = False,
 ) -> SelectReport:
-    """Move candidates into the rating queue."""
+    """Move candidates into the rating queue.
+
+    The strategies promising and learned go by an estimate from the text, fitted to the ratings so far.
+    """
     from paraloom_align.sampling.selecting import select
 
     return select(project.workspace, count, strategy, project.seed(seed), keep_junk, balance, project.progress, dry_run)

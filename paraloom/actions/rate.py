@@ -350,7 +350,7 @@ def _erased_in_words(person: ErasedPerson) -> str:
     {
         "names": argument("[NAME]...", list[str]),
         "with_ratings": Option("Erase their ratings too. Those pairs go to other raters."),
-        "blank": Option("Blank the name in this note too.", list[str], metavar="KEY"),
+        "blank": Option("Blank the name in this note too. A dry run lists the notes.", list[str], metavar="KEY"),
         "spare": Option("Leave this note as it is.", list[str], metavar="KEY"),
         "dry_run": Option("Only show what would be erased."),
     },

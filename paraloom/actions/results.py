@@ -258,8 +258,8 @@ _TABLES = {
     "history": Choice("History", "Every score that was given, with revisions and the time taken."),
     "flags": Choice("Flags", "What raters reported, with their comments."),
     "candidates": Choice("Candidates", "With their word overlap, whether in the queue or not."),
-    "sentences": Choice("Sentences"),
-    "articles": Choice("Articles"),
+    "sentences": Choice("Sentences", "Each sentence of each article."),
+    "articles": Choice("Articles", "Each article, with its text."),
 }
 
 
@@ -274,7 +274,7 @@ def export_table(
     what: StageTableName,
     file: AnyPath,
 ) -> int:
-    """Write this table as .jsonl, .json, .csv, .tsv, .xlsx or .parquet."""
+    """Write this table in the format of the file's extension: .jsonl, .json, .csv, .tsv, .xlsx or .parquet."""
     from paraloom_export.stage_tables import export_table
 
     return export_table(project.workspace.store, what, Path(file), project.progress)

@@ -17,7 +17,9 @@ from paraloom.cli.action_commands import PATH, for_file_or_project, given_option
 from paraloom.cli.terminal import Terminal
 from paraloom_core.remedies import Run
 
-_port = click.option("--port", type=int, metavar="P", help="Default: from paraloom.toml. 0 takes any that is free.")
+_port = click.option(
+    "--port", type=int, metavar="P", help="The port to serve on, or 0 for any. Default: from the settings."
+)
 
 
 @click.command()
@@ -61,7 +63,11 @@ def start(terminal: Terminal, folder: Path, no_browser: bool, port: int | None, 
 @click.option("--port", type=int, default=0, help="The port to serve on. Default: any that is free.")
 @click.pass_obj
 def demo(terminal: Terminal, folder: Path, no_serve: bool, port: int) -> None:
-    """Build a small corpus from made-up news, with no network."""
+    """Build a small corpus from made-up news, with no network.
+
+    It crawls sites on this computer, adds simulated ratings, and writes the reports and the release. Then it serves
+    the last pairs for you to rate.
+    """
     from paraloom.demo.build import VISITOR, build_demo, pairs_left
     from paraloom.web import starting
     from paraloom_annotate.web.server import listen
@@ -94,7 +100,12 @@ def init(terminal: Terminal, /, folder: Path, as_json: bool, **typed: Any) -> No
 
 
 @click.command()
-@click.option("--host", default="127.0.0.1", show_default=True, help="0.0.0.0 lets in the local network.")
+@click.option(
+    "--host",
+    default="127.0.0.1",
+    show_default=True,
+    help="The address to listen on. 0.0.0.0 lets in the local network.",
+)
 @_port
 @click.pass_obj
 def serve(terminal: Terminal, host: str, port: int | None) -> None:

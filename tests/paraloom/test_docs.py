@@ -1,13 +1,13 @@
 """The docs keep up with the product."""
 
 import re
+import runpy
 import shlex
 from pathlib import Path
 
 import click
 import requests
 
-import paraloom as package
 from paraloom import Project
 from paraloom.cli import paraloom
 from paraloom.demo.sites import demo_sites
@@ -15,35 +15,13 @@ from support.commands import run, serving
 from support.projects import configure
 
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
+PAGES = [ROOT / "README.md", *(ROOT / "docs").rglob("*.md")]
 
 
-def commands(group, prefix=""):
-    for name, command in group.commands.items():
-        if isinstance(command, click.Group):
-            yield from commands(command, f"{prefix}{name} ")
-        else:
-            yield f"{prefix}{name}", command
-
-
-def test_every_command_is_documented_with_its_options():
-    text = (ROOT / "docs/commands.md").read_text("utf-8")
-    for name, command in commands(paraloom):
-        usage = re.search(rf"^\| (?:`[^`]*`, )*`({name}\b[^`]*)`", text, re.MULTILINE)
-        options = {
-            option
-            for parameter in command.params
-            for option in parameter.opts + parameter.secondary_opts
-            if option.startswith("--")
-        }
-        assert usage and set(re.findall(r"--[\w-]+", usage[1])) == options - {"--json"}, name
-
-
-def test_every_method_is_documented():
-    text = (ROOT / "docs/python.md").read_text("utf-8")
-    public = {name for name, value in vars(Project).items() if callable(value) and not name.startswith("_")}
-    assert {name for name in public if f"{name}(" not in text} == {"close"}
-    assert all(re.search(rf"`(paraloom\.)?{name}\b", text) for name in package.__all__)
+def test_the_reference_is_current():
+    generated = runpy.run_path(str(ROOT / "docs/reference/generate.py"))["pages"]()
+    stale = [file.name for file, text in generated.items() if file.read_text("utf-8") != text]
+    assert not stale, "Run: python docs/reference/generate.py"
 
 
 def test_links_between_pages_lead_to_their_headings():

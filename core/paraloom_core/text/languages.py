@@ -26,7 +26,7 @@ class TextSettings(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    direction: Literal["ltr", "rtl"] = Field("ltr", description='"ltr" or "rtl".')
+    direction: Literal["ltr", "rtl"] = Field("ltr", description='Left to right, "ltr", or right to left, "rtl".')
     code_page: str = Field("cp1252", description="The encoding of files that are not Unicode. Unset, it is detected.")
     fold: dict[str, str] = Field({}, description="Letters that are replaced, to compare words.")
     ignore: str = Field("", description="Marks that do not count when words are compared.")

@@ -59,8 +59,8 @@ LINK_COLUMNS: list[Column[Sequence[_Link]]] = [
         lambda links: links[0].unlinked,
     ),
     Column("fingerprint2", "string", "Likewise for sentence 2.", lambda links: links[1].fingerprint.digest),
-    Column("length2", "int64", "Likewise.", lambda links: links[1].fingerprint.length),
-    Column("unlinked2", "string", "Likewise.", lambda links: links[1].unlinked),
+    Column("length2", "int64", "Likewise for sentence 2.", lambda links: links[1].fingerprint.length),
+    Column("unlinked2", "string", "Likewise for sentence 2.", lambda links: links[1].unlinked),
 ]
 _ADDRESSES: list[Column[Row]] = [
     Column(f"url{side}", "string", "", itemgetter(f"url{side}"), "as an address") for side in SIDES
