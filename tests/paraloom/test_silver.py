@@ -223,6 +223,12 @@ def test_a_short_audit_is_told_and_outlasts_a_restore(mined, tmp_path):
     assert "falls short of the aim of 90%" in notes and "set “Precision” to 96%" in notes
 
 
+def test_cross_validation_scores_no_pair_of_the_audit(mined):
+    rate(mined)
+    scored = mined.benchmark(systems=["dice-w1"], folds=2)
+    assert scored.pairs == len(queue_of(mined)) - AUDITED and f"no fold takes: {AUDITED}." in " ".join(scored.notes)
+
+
 def test_a_later_pair_that_joins_the_test_takes_its_story_out_of_silver(mined):
     silver = silver_of(mined)
     sentence = min(silver)[0]

@@ -54,6 +54,8 @@ def labels_by_cut(facts: Facts) -> Report:
         f"Labels by the lowest rating that is a vote for paraphrase. The released ones have the cut {own_cut}. "
         "At any other, the ratings alone decide, by the same majority."
     )
+    if facts.stopped_early:
+        caption += " Pairs stopped early by the released cut, so more ratings could change their label at another."
     return [Grid(["Cut", "Split", *_LABELS.values(), "All"], rows, (2, 3, 4, 5), caption)]
 
 

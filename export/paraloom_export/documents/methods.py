@@ -30,7 +30,7 @@ from paraloom_export.documents.references import ALPHA, KAPPA, MSRPC, STS, TUPC
 from paraloom_export.documents.units import WORD
 from paraloom_export.documents.versions import versions_in_words
 
-_BY_THE_ESTIMATE = ("promising", "learned", "curated")  # Curate shows the candidates in the default order
+_BY_THE_ESTIMATE = ("promising", "learned", "audit", "curated")  # Curate shows the candidates in the default order
 # Examples of junk, by the reason that their filter gives.
 _JUNK_IN_NEWS = {
     "wire copy": "copies of one agency text",

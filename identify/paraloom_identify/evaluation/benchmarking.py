@@ -17,7 +17,7 @@ from paraloom_identify.evaluation.answer_files import AnswerFile, read_answers, 
 from paraloom_identify.evaluation.choosing import Skipped, Systems, choose_systems, notes_on
 from paraloom_identify.evaluation.diagnosis import Audit, Diagnosis, OverlapBand, audit, diagnose, overlap_bands
 from paraloom_identify.evaluation.fitting import Outputs, OwnEstimator, encode_for, held_out_outputs
-from paraloom_identify.evaluation.labelled_corpus import Corpus, selection_notes, signature
+from paraloom_identify.evaluation.labelled_corpus import Corpus, selection_notes, signature, without_audit_in_folds
 from paraloom_identify.evaluation.metrics import People, Result, compared, p_value_between, people_of, results_of
 from paraloom_identify.evaluation.significance import SIGNIFICANT, Differences
 from paraloom_identify.evaluation.silver_training import WITH_SILVER, silver_outputs
@@ -95,6 +95,7 @@ class Benchmark:
 
 def run_benchmark(corpus: Corpus, language: Language, plan: Plan, progress: Progress = silent) -> Benchmark:
     """Train and score the plan's systems on the corpus's own split, or else by cross-validation."""
+    corpus = without_audit_in_folds(corpus)
     seed, pairs = checked_seed(plan.seed), corpus.all_pairs
     dataset = Dataset.of(corpus.files, language, corpus.policy.scale)
     systems, skipped = choose_systems(plan.systems, language, len(pairs), seed, plan.text, plan.ablate)

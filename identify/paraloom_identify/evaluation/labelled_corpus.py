@@ -97,16 +97,27 @@ def _cut_notes(file: CorpusFile) -> list[str]:
 
 def selection_notes(corpus: Corpus) -> list[str]:
     """Say so if a classifier chose pairs for rating, since it is then scored on its own choice."""
-    pairs, notes = corpus.all_pairs, []
-    if learned := sum(pair.drawn_by.startswith(_LEARNED) for pair in pairs):
-        notes.append(
-            f"The strategy {_LEARNED} drew {learned:,} of the {len(pairs):,} pairs, guided by a classifier like lean "
-            "and towards pairs that word overlap gets wrong. That favours lean over the baselines, so say it beside "
-            "these figures."
-        )
-    if audited := sum(pair.drawn_by == _AUDIT for pair in corpus.files[-1]):
-        notes.append(f"Scored pairs that lean chose for the audit of a silver set, which favours lean: {audited:,}.")
-    return notes
+    pairs = corpus.all_pairs
+    if not (learned := sum(pair.drawn_by.startswith(_LEARNED) for pair in pairs)):
+        return []
+    return [
+        f"The strategy {_LEARNED} drew {learned:,} of the {len(pairs):,} pairs, guided by a classifier like lean and "
+        "towards pairs that word overlap gets wrong. That favours lean over the baselines, so say it beside these "
+        "figures."
+    ]
+
+
+def without_audit_in_folds(corpus: Corpus) -> Corpus:
+    """Keep the audit of a silver set out of cross-validation. Its pairs were picked for being easy to call."""
+    audited = [pair for pair in corpus.pairs if pair.drawn_by == _AUDIT]
+    if corpus.test_pairs is not None or not audited:
+        return corpus
+    return replace(
+        corpus,
+        pairs=[pair for pair in corpus.pairs if pair.drawn_by != _AUDIT],
+        left_out=[*corpus.left_out, *audited],
+        notes=[f"Pairs from the audit of a silver set, which no fold takes: {len(audited):,}.", *corpus.notes],
+    )
 
 
 def _with_ids(pairs: Sequence[LabelledPair], prefix: str) -> list[LabelledPair]:
