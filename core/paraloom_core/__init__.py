@@ -1,3 +1,3 @@
 """What every stage stands on: settings, the store, languages, text and tables."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
