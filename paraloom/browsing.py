@@ -3,6 +3,7 @@
 import time
 from collections import Counter
 from dataclasses import dataclass
+from enum import IntEnum
 from statistics import median
 from typing import Any, NamedTuple
 
@@ -28,6 +29,8 @@ from paraloom_core.store.schema import (
     ratings,
     sentences,
     silver_pairs,
+    skips_and_flags,
+    writing_tasks,
 )
 from paraloom_core.store.stored_policy import stored_policy
 from paraloom_core.store.stored_texts import has_only_versions
@@ -45,6 +48,34 @@ _REMOVED = (articles.c.stage == "removed") & (articles.c.key >= 0)
 
 WAITING_FOR_OWNER = (TO_ERASE, PAUSED)
 """The states in which a participant waits for the owner, the most urgent first."""
+
+
+class Stage(IntEnum):
+    """How far a project has come."""
+
+    EMPTY = 0
+    TEXTS = 1
+    QUEUE = 2
+    RATINGS = 3
+
+
+_STAGE_TABLES = {
+    Stage.RATINGS: (ratings, skips_and_flags),
+    Stage.QUEUE: (pairs, writing_tasks),
+    Stage.TEXTS: (articles, candidates),
+}
+_STAGE = sa.select(
+    sa.case(
+        *((sa.exists().select_from(table), stage.value) for stage, tables in _STAGE_TABLES.items() for table in tables),
+        else_=Stage.EMPTY.value,
+    )
+)
+
+
+def stage_reached(workspace: Workspace) -> Stage:
+    """The furthest stage of which anything is stored. It counts nothing, since every page asks."""
+    with workspace.store.reading() as connection:
+        return Stage(connection.execute(_STAGE).scalar_one())
 
 
 def articles_by_outlet(workspace: Workspace, removed: bool = False) -> dict[str | None, int]:

@@ -65,6 +65,7 @@ def create_app(workspace: Workspace) -> Flask:
     app.jinja_env.globals.update(
         campaign=app.extensions["paraloom"],
         navigation=navigation.NAVIGATION,
+        later_pages=navigation.later_pages,
         page_at=navigation.page_at,
         page_name=navigation.page_name,
         next_button=navigation.next_button,

@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass
 
+from paraloom.browsing import Stage, stage_reached
 from paraloom.status import Status, to_enlarge
 from paraloom.web import tasks
-from paraloom.web.view_helpers import is_outdated, jobs
+from paraloom.web.view_helpers import is_outdated, jobs, workspace
+from paraloom_core.errors import ParaloomError
 
 NAVIGATION: dict[str, dict[str, str]] = {
     "Collect": {"owner/collect": "Files", "owner/collect/sites": "Sites", "owner/collect/articles": "Articles"},
@@ -34,6 +36,28 @@ NAVIGATION: dict[str, dict[str, str]] = {
     },
     "Project": {"owner/settings": "Settings", "owner/backups": "Backups", "owner/jobs": "Jobs"},
 }
+# The pages that join the sidebar at each stage. The others are the road, and are there from the start.
+_JOINING = {
+    Stage.TEXTS: (
+        "owner/collect/articles",
+        "owner/pair/rules",
+        "owner/pair/stop-list",
+        "owner/curate",
+        "owner/pair/rewrite",
+        "owner/jobs",
+    ),
+    Stage.QUEUE: ("owner/rate/reach", "owner/rate/guidelines", "owner/rate/study", "owner/rate/progress"),
+    Stage.RATINGS: ("owner/rate/pairs", "owner/adjudicate", "owner/results/silver", "owner/results/tables"),
+}
+
+
+def later_pages() -> set[str]:
+    """The pages that do not apply yet, which the sidebar shows only on request."""
+    try:
+        reached = stage_reached(workspace())
+    except ParaloomError:  # the page that reports a damaged store has a sidebar too
+        return set()
+    return {page for stage, pages in _JOINING.items() if stage > reached for page in pages}
 
 
 def page_at(path: str) -> str | None:

@@ -11,7 +11,7 @@ from paraloom import Project
 from paraloom_core.settings import Settings
 from support.jobs import finished
 from support.owning import form_on, text_of
-from support.projects import add_ratings, configure
+from support.projects import add_articles, add_pairs, add_ratings, configure
 from support.raters import owner_of
 
 
@@ -128,3 +128,23 @@ def test_a_backup_is_made_downloaded_and_opened(project, jobs_here, tmp_path):
         assert copy.status().ratings == 2
     said = finished(owner, owner.post("/owner/backups", data={"name": ".."}))
     assert "no such backup" in said
+
+
+def later_in_sidebar(owner, path="/owner"):
+    return set(re.findall(r'class="later">([^<]+)', owner.get(path).text))
+
+
+def test_the_sidebar_gains_pages_as_they_apply(project):
+    owner = owner_of(project)
+    at_first, on_its_page = later_in_sidebar(owner), later_in_sidebar(owner, "/owner/rate/study")
+    add_articles(project, "The bridge was shut on Monday.")
+    with_texts = later_in_sidebar(owner)
+    add_pairs(project, 1)
+    with_a_queue = later_in_sidebar(owner)
+    add_ratings(project, [[2, 2, 3, 3]])
+    with_ratings = later_in_sidebar(owner)
+    assert at_first - on_its_page == {"Study"}
+    assert "Articles" in at_first - with_texts
+    assert "Progress" in with_texts - with_a_queue
+    assert "Adjudicate" in with_a_queue
+    assert not with_ratings
