@@ -1,12 +1,13 @@
 """Write the reference from the code: python docs/reference/generate.py
 
-The pages take their words from help texts, descriptions, docstrings and the comments in limits.py. Only each page's
-opening is written here. No library lays anything out, so the pages are the same on every system and Python.
+The pages take their words from help texts, descriptions, docstrings and the comments in limits.py. What the code has
+no place for is written here. No library lays anything out, so the pages are the same on every system and Python.
 """
 
 import inspect
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import fields
 from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
 
@@ -18,12 +19,13 @@ import paraloom
 from paraloom import cli
 from paraloom.actions import classify, collect, import_kinds, maintain, mine, pair, rate, results
 from paraloom.actions.declaring import Action, Option
+from paraloom_annotate.study.payments import Payment
 from paraloom_core import limits, settings
 from paraloom_core.questions import question_of
 from paraloom_core.settings_file import as_toml
 from paraloom_core.text.languages import TextSettings
 from paraloom_export import columns
-from paraloom_export.links_only.withholding import LINK_COLUMNS
+from paraloom_export.links_only.withholding import LINK_COLUMNS, UNLINKED
 
 FOLDER = Path(__file__).parent
 ACTIONS = [
@@ -115,7 +117,7 @@ def commands_page() -> Iterator[str]:
 SETTINGS = """\
 The settings are in paraloom.toml in the project's folder, and most are on the Settings page too. An unknown or invalid
 one is refused with its line. A setting that is left out takes its default. A new project starts with the defaults,
-except that it has `leave_out_reserved` on.
+except that it has `leave_out_reserved` on. A key under `[text]` replaces the language's own value whole.
 
 The sign-up link's limit and cap are not in this file. Set them with [`signup`](commands.md#signup)."""
 
@@ -146,17 +148,17 @@ def settings_table(model: type[BaseModel], names: Iterable[str] = ()) -> str:
 
 
 def settings_page() -> Iterator[str]:
-    fields = settings.Settings.model_fields
-    sections = {name: type(field.default) for name, field in fields.items() if isinstance(field.default, BaseModel)}
+    declared = settings.Settings.model_fields
+    sections = {name: type(field.default) for name, field in declared.items() if isinstance(field.default, BaseModel)}
     yield SETTINGS
     yield "## Above the first section"
-    yield settings_table(settings.Settings, [name for name in fields if name not in (*sections, "questions")])
+    yield settings_table(settings.Settings, [name for name in declared if name not in (*sections, "questions")])
     for name, model in sections.items():
         yield f"## `[{name}]`"
         yield inspect.cleandoc(model.__doc__ or "")
         yield settings_table(model)
     yield "## `[questions.NAME]`"
-    yield f"{fields['questions'].description} Each has a section of its own."
+    yield f"{declared['questions'].description} Each has a section of its own."
     yield settings_table(settings.QuestionSettings)
 
 
@@ -164,7 +166,7 @@ def settings_page() -> Iterator[str]:
 
 LIMITS = """\
 Sizes are after decompression. A table is read into memory whole; a WARC file is streamed, and may have any size.
-The ranges of the settings are [with the settings](settings.md)."""
+The [settings](settings.md) and the [classifiers](classifiers.md#limits) have limits of their own."""
 
 
 def size_in_words(size: int) -> str:
@@ -205,7 +207,9 @@ with Project.init("corpus", "tr") as project:  # later: Project("corpus")
 `paraloom` exports `Project`, `ParaloomError`, `__version__` and the [functions](#with-no-project) at the end of this
 page. The `paraloom_*` packages are internal. A problem with the input or the project raises `ParaloomError`, whose text
 says what to do. Results are dataclasses with the fields that the [command](commands.md) prints with `--json`.
-Unlike a command, no method asks before it removes, erases or restores."""
+Unlike a command, no method asks before it removes, erases or restores.
+
+The classifiers are also [scikit-learn estimators](classifiers.md#as-estimators)."""
 
 # The parameters that a command lacks, or takes in another form.
 IN_PYTHON = {
@@ -266,7 +270,39 @@ def python_page() -> Iterator[str]:
 # Columns
 
 COLUMNS = """\
-These are the columns of a release. Its own README.md lists those that it has, worded for its scale."""
+These are the columns of a release, and of the table of payments. A release's own README.md lists those that it has,
+worded for its scale."""
+
+MISSING = {
+    "changed": "The page loads, but no longer has the sentence. One changed letter is enough.",
+    "gone": "The site answers 404 or 410, or redirects to a page that is no article.",
+    "refused": "robots.txt, a paywall or a consent page bars the way, or the address is private.",
+    "unreachable": "The page did not load. It may later.",
+    "not in the archives": "No WARC file has the page.",
+    "not in your texts": "It is from a version of a text, and no copy that you gave has it.",
+    "unlinked": "The release has no page for it.",
+}
+PAYMENTS = {
+    "rater": "The person's name.",
+    "participant_id": "Their id on a crowd platform or in a class.",
+    "status": "`not started`, `started`, `completed`, `ran out of pairs`, `failed practice`, `paused`, `withdrawn` or "
+    "`to erase`.",
+    "ratings": "Every pair that they rated, whether or not it counts. Checks and repeats are not among them.",
+    "cap": "The most pairs that they may rate.",
+    "skips_and_flags": "The pairs that they skipped or flagged.",
+    "rewrites": "The rewrites that they wrote.",
+    "active_minutes": "The time on each score and practice pair, up to two minutes for each, as their browser reports "
+    "it. Reading and rewriting are not timed.",
+    "checks_right": "The hidden checks that they got right.",
+    "checks_answered": "The hidden checks that they answered.",
+    "practice_right": "The practice pairs that they got right.",
+    "practice_answered": "The practice pairs that they answered.",
+    "excluded": "Whether you have stopped counting their ratings.",
+    "signed_up": "When they joined by the sign-up link.",
+    "last_rating": "When they last rated.",
+    "completion": "`completed` or `ran out of pairs` for everyone who finished, even if they withdrew afterwards. Pay "
+    "by this column.",
+}
 
 
 def columns_table(listed: Iterable[columns.Column[Any]]) -> str:
@@ -296,6 +332,12 @@ def columns_page() -> Iterator[str]:
     yield "## A links-only release"
     yield "It has no `sentence1`, `sentence2` or imported columns. Its pairs have these instead."
     yield columns_table(LINK_COLUMNS)
+    yield table(["`unlinked`", "Means"], ([f"`{reason}`", meaning] for reason, meaning in UNLINKED.items()))
+    yield "After a rebuild, missing.tsv lists each sentence that was not found, with its address and an outcome."
+    yield table(["Outcome", "Means"], ([f"`{outcome}`", meaning] for outcome, meaning in MISSING.items()))
+    yield "## Payments"
+    yield "`export payments` writes a row for each person."
+    yield table(["Column", "Holds"], ([f"`{each.name}`", PAYMENTS.get(each.name, "")] for each in fields(Payment)))
 
 
 PAGES = {

@@ -28,13 +28,21 @@ class TextSettings(BaseModel):
 
     direction: Literal["ltr", "rtl"] = Field("ltr", description='Left to right, "ltr", or right to left, "rtl".')
     code_page: str = Field("cp1252", description="The encoding of files that are not Unicode. Unset, it is detected.")
-    fold: dict[str, str] = Field({}, description="Letters that are replaced, to compare words.")
-    ignore: str = Field("", description="Marks that do not count when words are compared.")
-    abbreviations: str = Field("", description="A full stop after these words ends no sentence.")
+    fold: dict[str, str] = Field(
+        {},
+        description="Letters that are replaced, to compare words. One letter is replaced before lower-casing, and two\n"
+        "after it. Fold a letter to itself to keep the usual rules from it.",
+    )
+    ignore: str = Field("", description="Marks that do not count when words are compared, such as stress marks.")
+    abbreviations: str = Field(
+        "", description="A full stop after these words ends no sentence. Write one in capitals if it is used that way."
+    )
     sentence_ends: str = Field("", description='Further marks that end a sentence, with spaces between, as in "| ::".')
-    never_ends: str = Field("", description="Marks that end no sentence, whatever Unicode or Paraloom assumes.")
+    never_ends: str = Field(
+        "", description="Marks that end no sentence, with spaces between, whatever Unicode assumes."
+    )
     ordinals: bool = Field(False, description='Whether "2." can mean "second".')
-    speech_verbs: str = Field("", description="Words that carry a sentence on after a closing quote.")
+    speech_verbs: str = Field("", description='Words that carry a sentence on after a closing quote, such as "dedi".')
     split_by_line: bool = Field(False, description="For writing that has no sentence punctuation.")
     word_scale: float = Field(
         1.0,
