@@ -137,7 +137,7 @@ def test_labels_of_a_corpus(tmp_path, column, cells):
         ("r.csv", "s1,s2,Ada,Bo\na,b,3,2.5\n", "line 2: '2.5' under 'Bo'"),
         ("r.csv", "s1,s2,Ada\na,b,3\nc,d,four\ne,f,2\n", "line 3: 'four'"),
         ("r.csv", "s1,s2,rater,score\na,b,x,3\nb,a,x,4\n", "line 3: 'x' gave this pair 3"),
-        ("r.csv", "s1,s2,rater,score\na,b,,3\n", "line 2: the annotator needs a name"),
+        ("r.csv", "s1,s2,rater,score\na,b,,3\n", "line 2: the rater needs a name"),
         ("r.csv", "s1,s2,Ada\na,,3\n", "line 2: sentence2 is empty"),
         ("r.csv", "s1,s2,Ada\na,b,3\nc, then d,e,3\n", "line 3: it has 4 cells"),
         ("r.csv", 's1,s2,Ada\na,b,3\n"c,d,3\ne,f,3\n', "line 3: a cell that opens"),

@@ -159,7 +159,7 @@ class SQLite:
         if type(error) not in (sqlite3.OperationalError, sqlite3.DatabaseError):
             return None
         advice = _SQLITE_ADVICE.get(_primary_code(error), _DAMAGED)
-        return Message(f"{self._path}: the database cannot be used ({error}). ", advice)
+        return Message(f"{self._path}: the store cannot be used ({error}). ", advice)
 
     def _before_connecting(self, *_arguments: object) -> None:
         self._file_state()  # SQLite would open any file that is there now, or make an empty one

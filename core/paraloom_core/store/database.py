@@ -56,10 +56,10 @@ class Store:
     def open(cls, path: Path, even_if_moved: bool = False) -> Self:
         require_sqlite()
         if not path.is_file():
-            raise file_error(path, None, "the project's database is missing. ", RESTORE)
+            raise file_error(path, None, "the project's store is missing. ", RESTORE)
         store = cls(SQLite(path, even_if_moved))
         if not store.bring_up_to_date():
-            raise file_error(path, None, "this is not a Paraloom database. ", RESTORE)
+            raise file_error(path, None, "this is not a Paraloom store. ", RESTORE)
         return store
 
     @classmethod

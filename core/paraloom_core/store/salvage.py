@@ -22,7 +22,7 @@ def is_damaged(file: Path) -> bool:
     except sqlite3.Error as error:
         if error.sqlite_errorcode & 0xFF in _DAMAGE:
             return True
-        raise file_error(file, None, f"the database cannot be read ({error}).") from None
+        raise file_error(file, None, f"the store cannot be read ({error}).") from None
 
 
 def salvage(file: Path, new_file: Path) -> set[str] | None:
@@ -43,7 +43,7 @@ def salvage(file: Path, new_file: Path) -> set[str] | None:
     except sqlite3.Error as error:
         if error.sqlite_errorcode & 0xFF in (*_DAMAGE, sqlite3.SQLITE_ERROR):
             return None
-        raise file_error(file, None, f"the database cannot be rescued ({error}).") from None
+        raise file_error(file, None, f"the store cannot be rescued ({error}).") from None
 
 
 def _copy_table(source: sqlite3.Connection, target: sqlite3.Connection, table: str) -> bool:

@@ -165,7 +165,7 @@ def ratings_in(table: Table, layout: Layout, read_score: ReadScore) -> PairFile:
         score = read_score(row, index)
         if rater not in spellings:
             if not 0 < len(name := clean_line(rater)) <= limits.NAME_CHARACTERS:
-                raise table.error(row[0], f"the annotator needs a name of 1 to {limits.NAME_CHARACTERS} characters.")
+                raise table.error(row[0], f"the rater needs a name of 1 to {limits.NAME_CHARACTERS} characters.")
             spellings[rater] = spellings.setdefault(name_key(name), name)
         name = spellings[rater]
         if pair.scores.setdefault(name, score) != score:

@@ -25,7 +25,7 @@ _Names = Mapping[str, str]  # of the systems, as the tables show them
 def benchmark_page(benchmark: Benchmark) -> Report:
     """The report, followed by the diagnosis if there is one, and the audit."""
     page, names = benchmark_report(benchmark), short_names(benchmark)
-    page += [Heading("By overlap band"), bands_grid(benchmark)]
+    page += [Heading("By word overlap"), bands_grid(benchmark)]
     if diagnosis := benchmark.diagnosis:
         for section in (_learning_curve, _classes, _debatable, _reliability, _mistakes):
             page += section(diagnosis, names)

@@ -175,9 +175,9 @@ def bands_grid(benchmark: Benchmark) -> Grid:
         rows.append([shown, *(percent(band.accuracy[name]) for band in bands)])
     caption = (
         "Accuracy in percent, by the share of a pair's distinct words that both sentences have. In a band where nearly "
-        "all pairs have one label, overlap alone gives the answer."
+        "all pairs have one label, word overlap alone gives the answer."
     )
-    header = ["Overlap", *(f"{band.low:.1f}–{band.high:.1f}" for band in bands)]
+    header = ["Word overlap", *(f"{band.low:.1f}–{band.high:.1f}" for band in bands)]
     return Grid(header, rows, tuple(range(1, len(header))), caption)
 
 
