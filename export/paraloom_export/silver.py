@@ -23,7 +23,7 @@ from paraloom_core.text.normalizing import fingerprint
 from paraloom_core.workspace import Workspace
 from paraloom_export.columns import SIDES
 from paraloom_export.included_pairs import Corpus, Exclusions, corpus_of
-from paraloom_export.silver_audit import Audit, audit_of
+from paraloom_export.silver_audit import Audit, audit_of, removed_since_drawn
 from paraloom_export.source_tracing import pairs_of_outlets, reservations_of
 from paraloom_export.splits import TRAIN, Splits, split_corpus
 
@@ -160,6 +160,7 @@ class StoredSilver:
         sample = [row.id for row in allowed if row.turn < self.mining.audit]
         kept = [row for row in allowed if row.turn >= self.mining.audit and not row.is_taken]
         left_out["queued or dropped by the owner since"] = chosen_later = len(allowed) - len(sample) - len(kept)
+        sample += removed_since_drawn(self.connection, self.mining.audit)
         audit = audit_of(self.connection, sample, len(kept), chosen_later)
         return Silver(self.mining, kept, allowed, +left_out, sum(row.id in reserved for row in kept), audit)
 

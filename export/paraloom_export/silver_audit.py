@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from paraloom_core.records import Pair
 from paraloom_core.simulation import simulation_notes
 from paraloom_core.store.pair_queue import rated_pairs
-from paraloom_core.store.schema import pairs, raters, silver_pairs
+from paraloom_core.store.schema import IS_ARTICLE, articles, pairs, raters, sentences, silver_pairs
 from paraloom_core.store.stored_policy import FINISHED, stored_policy
 
 _ENOUGH_JUDGED = 0.9  # of the sample, for a figure. The pairs that finish first are those that raters agree on.
@@ -72,6 +72,18 @@ def audit_of(connection: sa.Connection, sample: Collection[int], unrated: int, c
         return Audit(len(drawn), judged, paraphrases, None, None, simulated)
     interval = precision_interval(paraphrases, judged, len(drawn), unrated, chosen_later)
     return Audit(len(drawn), judged, paraphrases, paraphrases / judged, interval, simulated)
+
+
+def removed_since_drawn(connection: sa.Connection, drawn: int) -> list[int]:
+    """The text keys of the audit's pairs that have lost an article, though not its whole outlet.
+
+    They stay in the sample: a poor pair is a reason to remove its article, which would flatter the rest.
+    """
+    own, outlet = silver_pairs.c, articles.c.outlet
+    is_singled_out = outlet.is_(None) | outlet.in_(sa.select(outlet).where(IS_ARTICLE).correlate(None))
+    query = sa.select(own.text_key).where(own.turn < drawn, own.text_key.in_(sa.select(pairs.c.text_key)))
+    query = query.join(sentences, sentences.c.id.in_([own.sentence1_id, own.sentence2_id])).join(articles)
+    return list(connection.scalars(query.where(articles.c.stage == "removed", is_singled_out)))
 
 
 def precision_interval(

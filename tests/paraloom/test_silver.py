@@ -223,6 +223,17 @@ def test_a_short_audit_is_told_and_outlasts_a_restore(mined, tmp_path):
     assert "falls short of the aim of 90%" in notes and "set “Precision” to 96%" in notes
 
 
+def test_removing_the_article_of_a_poor_pair_does_not_flatter_the_audit(mined):
+    poor = queue_of(mined, pairs.c.drawn_by == "audit")[0]
+    rate(mined, lambda pair: 1 if pair.id == poor.id else 4)
+    mined.remove(containing=poor.sentence1)
+    with_article_removed = mined.mine().audit
+    mined.remove(outlets=[ARTICLE_OF[poor.sentence1]["outlet"]])
+    with_outlet_removed = mined.mine().audit
+    assert (with_article_removed.judged, with_article_removed.precision) == (AUDITED, 0.95)
+    assert with_outlet_removed.judged < AUDITED and with_outlet_removed.precision == 1
+
+
 def test_cross_validation_scores_no_pair_of_the_audit(mined):
     rate(mined)
     scored = mined.benchmark(systems=["dice-w1"], folds=2)
