@@ -1,4 +1,4 @@
-"""The classifiers beside their published figures, and their speed. Each part rewrites its table in docs/benchmark.md.
+"""The classifiers beside their published figures, and their speed. Each part rewrites its table in docs/figures.md.
 
 python benchmarks/identification.py [published] [languages] [encoder] [models] [silver] [finetuned] [sharing] [scale]
 """
@@ -23,7 +23,7 @@ from paraloom_core.records import LabelledPair, Pair
 from paraloom_identify.evaluation.benchmark_report import p_text
 from paraloom_identify.systems.encoders import load_encoder
 
-PAGE = Path(__file__).resolve().parents[1] / "docs/benchmark.md"
+PAGE = Path(__file__).resolve().parents[1] / "docs/figures.md"
 CORPORA = DATA / "corpora"
 SPLITS = {
     "MSRPC": [CORPORA / f"msrpc/msr_paraphrase_{part}.txt" for part in ("train", "test")],
