@@ -87,7 +87,7 @@ def _why_kappa_is_low(agreement: Agreement) -> list[str]:
     return [
         f"Plain kappa on the scores is {graded['fleiss'].value:.2f}. It counts {second} against {highest} as fully "
         f"wrong as {lowest} against {highest}, so it can be low even when raters are close. Ordinal alpha and weighted "
-        "kappa allow for near misses. Give plain kappa to compare with papers that use it, and always name the "
+        "kappa credit close scores. Give plain kappa to compare with papers that use it, and always name the "
         "coefficient: they are not comparable."
     ]
 

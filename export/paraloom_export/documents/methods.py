@@ -165,7 +165,7 @@ def _route(run: PairingRun, route: str) -> str:
     if rules.min_shared_content:
         parts[0] += f" ({rules.min_shared_content} of them not stop words)"
     if rules.min_jaccard:
-        parts.append(f"a Jaccard overlap of at least {rules.min_jaccard:g}")
+        parts.append(f"a word overlap (Jaccard) of at least {rules.min_jaccard:g}")
     if rules.max_length_gap < rules.max_words - rules.min_words:
         parts.append(f"lengths at most {some(rules.max_length_gap, 'word')} apart")
     if rules.min_length_ratio:
