@@ -29,6 +29,8 @@ settings.load_profile("seeded")
 OF_THE_SYSTEM = re.compile(
     r"tmp_path|\.folder|subprocess|serv(ing|ed)\(|started\(|Job|(\b|_)(date|dates|datetime|stores?|Store|jobs?)(\b|_)"
 )
+# These stages reach files only through core. Under Wine, the demo and the compared release run them.
+COMPUTING = ("align", "agreement", "identify")
 
 
 def pytest_addoption(parser):
@@ -52,7 +54,8 @@ def pytest_collection_modifyitems(items):
         parameters = item.callspec.params if hasattr(item, "callspec") else {}
         if {"browser", "new_database"} & set(item.fixturenames) or parameters.get("backend") == "postgresql":
             item.add_marker(pytest.mark.slow)
-        if item.get_closest_marker("windows") or OF_THE_SYSTEM.search(source_of(item.function)):
+        is_of_the_system = item.path.parent.name not in COMPUTING and OF_THE_SYSTEM.search(source_of(item.function))
+        if item.get_closest_marker("windows") or is_of_the_system:
             item.add_marker(pytest.mark.system)
 
 

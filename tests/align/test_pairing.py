@@ -106,6 +106,7 @@ def test_the_join_equals_brute_force(seed, rules, stop):
     ]
 
 
+@pytest.mark.slow
 @settings(max_examples=20)
 @given(
     days=st.lists(

@@ -70,6 +70,7 @@ def stored(project):
     return {(row["id"], row["annotator"], 200) for row in exported(project, "ratings")}
 
 
+@pytest.mark.slow
 @on_both_stores
 def test_raters_who_start_together_on_several_processes_waste_nothing(new_project, stack):
     project, answers = new_project(raters=3), []

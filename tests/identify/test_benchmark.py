@@ -149,6 +149,7 @@ def test_a_system_that_does_not_beat_always_saying_no_is_no_winner(tmp_path):
     assert "any lead over always saying no may be chance" in benchmark_report(scored)[0]
 
 
+@pytest.mark.slow
 def test_among_equal_systems_a_false_lead_is_rare_and_among_many_a_true_one_is_found():
     rng, names = np.random.default_rng(0), [str(number) for number in range(40)]
     runs = [differences_of((rng.random((80, 8)) < 0.7) * 1.0, names[:8], 0).values() for _ in range(40)]
