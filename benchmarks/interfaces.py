@@ -64,6 +64,9 @@ def road(folder: Path, kind: str, texts: Path, pairs: int, raters: int) -> Itera
     ratings = simulate_ratings(folder, out / "ratings.csv", raters)
     yield importing(folder, "ratings", ratings)
     yield Step("select again", ["select", "--count", 50], lambda p: p.select(50), job_of(tasks.fill_queue, count=50))
+    mining = {"precision": 0.8, "audit": 50}
+    flags = [word for name, value in mining.items() for word in (f"--{name}", value)]
+    yield Step("mine", ["mine", *flags], lambda p: p.mine(**mining), job_of(tasks.mine_silver, **mining))
     yield Step("status", ["status"], lambda p: p.status())
     yield Step("raters", ["raters"], lambda p: p.raters())
     report = out / "agreement.html"
