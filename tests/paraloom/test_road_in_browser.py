@@ -101,8 +101,15 @@ def test_the_whole_road(browser, stack, tmp_path):
     assert stored.value.ok and owner.clicks + rater.clicks <= 12
     rater.page.close()
 
-    for field in page.locator(".link").all():
-        rate_the_rest(field.input_value())
+    invitations = [field.input_value() for field in page.locator(".link").all()]
+    for invitation in invitations:
+        rate_the_rest(invitation)
+    page.get_by_role("link", name="Dashboard").click()
+    owner.waits_for("The pilot has enough ratings")
+    owner.press("Fill the queue")
+    owner.waits_for("Pairs in the queue:")
+    for invitation in invitations:
+        rate_the_rest(invitation)
     page.get_by_role("link", name="Dashboard").click()
     owner.press("Go to the release", "link")
     owner.press("Make the release")
