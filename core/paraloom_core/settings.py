@@ -185,7 +185,7 @@ class RatingSettings(Section):
     tolerance: int | None = Field(
         None,
         ge=0,
-        description="By how many points a practice or check answer may be off. If not set: what suits the scale.",
+        description="By how many points a practice or check answer may be off. If not set: a fifth of the scale.",
         examples=[1],
     )
     repeat_every: int = Field(0, ge=0, description="One repeat of an earlier pair for this many pairs. 0: none.")
@@ -261,7 +261,9 @@ class StudySettings(Section):
 
 class LabelRule(Section):
     yes_from: int = Field(
-        YES_FROM, description="A score of this or more is a vote for paraphrase. If not set: what suits the scale."
+        YES_FROM,
+        description="A score of this or more is a vote for paraphrase. If not set: three fifths of the way up the "
+        "scale, rounded up.",
     )
     majority: float = Field(
         0.5,

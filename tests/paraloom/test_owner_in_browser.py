@@ -108,6 +108,7 @@ def test_all_works_on_postgresql_behind_https_and_a_sub_path_as_documented(proje
     assert (page.url.partition("#")[0], scores(project)) == (f"{open_link.url}/", [4])
 
     add_ratings(project, [[0, 5]] * 21, numbered_pairs(22)[1:])
+    follow(owner, "Dashboard")  # the sidebar grows as pages load
     follow(owner, "Adjudicate")
     follow(owner, "More pairs")
     press(owner, "Not a paraphrase")
@@ -116,6 +117,7 @@ def test_all_works_on_postgresql_behind_https_and_a_sub_path_as_documented(proje
 
     add_articles(project, SHUT, CLOSED)
     project.pair()
+    follow(owner, "Dashboard")
     follow(owner, "Curate")
     press(owner, "Drop (D)")
     follow(owner, "Dropped: 1")
