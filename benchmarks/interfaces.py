@@ -122,6 +122,7 @@ def as_job(step: Step, folder: Path) -> float | None:
     job = job_process.start(Jobs(folder), task, options)
     while job.state == "running":
         time.sleep(0.02)
+        job = Jobs(folder).get(job.id)
     if job.state != "done":
         sys.exit(f"The job of {step.name} failed: {job.outcome}")
     return time.perf_counter() - began
