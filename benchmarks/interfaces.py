@@ -27,6 +27,7 @@ from paraloom_core.store.pair_queue import rated_pairs
 RATINGS_A_PAIR = 4
 PAGES = ["owner", *(path for pages in NAVIGATION.values() for path in pages), "owner/api/candidates"]
 SLOWEST_SHOWN = 3
+MINED_FROM = 1000  # rated pairs; the small input has no candidates left to mine
 
 
 @dataclass
@@ -57,16 +58,13 @@ def road(folder: Path, kind: str, texts: Path, pairs: int, raters: int) -> Itera
     yield importing(folder, kind, texts)
     yield Step("pair", ["pair"], lambda p: p.pair(), job_of(tasks.find_pairs))
     yield Step("pair again", ["pair"], lambda p: p.pair(), job_of(tasks.find_pairs))
-    draw = Step(
-        "select", ["select", "--count", pairs], lambda p: p.select(pairs), job_of(tasks.fill_queue, count=pairs)
-    )
-    yield draw
+    yield Step("select", ["select", "--count", pairs], lambda p: p.select(pairs), job_of(tasks.fill_queue, count=pairs))
     ratings = simulate_ratings(folder, out / "ratings.csv", raters)
     yield importing(folder, "ratings", ratings)
     yield Step("select again", ["select", "--count", 50], lambda p: p.select(50), job_of(tasks.fill_queue, count=50))
-    mining = {"precision": 0.8, "audit": 50}
-    flags = [word for name, value in mining.items() for word in (f"--{name}", value)]
-    yield Step("mine", ["mine", *flags], lambda p: p.mine(**mining), job_of(tasks.mine_silver, **mining))
+    if pairs >= MINED_FROM:
+        aim = {"precision": 0.8}
+        yield Step("mine", ["mine", "--precision", 0.8], lambda p: p.mine(**aim), job_of(tasks.mine_silver, **aim))
     yield Step("status", ["status"], lambda p: p.status())
     yield Step("raters", ["raters"], lambda p: p.raters())
     report = out / "agreement.html"
@@ -171,7 +169,7 @@ def small(work: Path) -> None:
 
 
 def large(work: Path) -> None:
-    walk(work, "large", "ar", "articles", DATA / "news/ar-2015.jsonl.gz", pairs=2000, raters=500)
+    walk(work, "large", "ar", "articles", DATA / "news/ar-2015.jsonl.gz", pairs=1000, raters=500)
 
 
 def verses(work: Path) -> None:
