@@ -27,7 +27,6 @@ from paraloom_core.store.pair_queue import rated_pairs
 RATINGS_A_PAIR = 4
 PAGES = ["owner", *(path for pages in NAVIGATION.values() for path in pages), "owner/api/candidates"]
 SLOWEST_SHOWN = 3
-MINED_FROM = 1000  # rated pairs; the small input has no candidates left to mine
 
 
 @dataclass
@@ -62,7 +61,7 @@ def road(folder: Path, kind: str, texts: Path, pairs: int, raters: int) -> Itera
     ratings = simulate_ratings(folder, out / "ratings.csv", raters)
     yield importing(folder, "ratings", ratings)
     yield Step("select again", ["select", "--count", 50], lambda p: p.select(50), job_of(tasks.fill_queue, count=50))
-    if pairs >= MINED_FROM:
+    if kind == "versions":  # of the news, the draw leaves too few likely paraphrases
         aim = {"precision": 0.8}
         yield Step("mine", ["mine", "--precision", 0.8], lambda p: p.mine(**aim), job_of(tasks.mine_silver, **aim))
     yield Step("status", ["status"], lambda p: p.status())

@@ -26,7 +26,7 @@ _TABLES = ("articles", "sentences", "candidates", "ratings", "history", "flags")
 _FORMATS = ("csv", "msrpc", "pit", "sts", "tupc")
 _SYSTEMS = ("lean", "dice-w1", "thesaurus-sum3", "boolean-xor", "svm-rbf-c2w1", "w2v", "uribe-bag", "paradetect")
 _KEYED_BY_DATA = (" left_out", " skipped", " failed", " scores", "[] accuracy")  # by a reason, a rater or a system
-_MANUAL = "".join(page.read_text("utf-8") for page in (Path(__file__).parents[1] / "docs").glob("*.md"))
+_MANUAL = "".join(page.read_text("utf-8") for page in (Path(__file__).parents[1] / "docs").rglob("*.md"))
 _INSTANCE = ("self", "project")
 _RATERS = ("a", "b", "c")
 
