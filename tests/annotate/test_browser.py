@@ -17,7 +17,7 @@ from support.projects import (
     read_jsonl,
     write_jsonl,
 )
-from support.visits import PHONE, Visits, assert_accessible, finishes, pause, scores, shows
+from support.visits import PHONE, Visits, assert_accessible, cut_off, finishes, lose_replies, pause, scores, shows
 
 PICTURE = bytes.fromhex("47494638396101000100800000000000ffffff2c00000000010001000002024401003b")
 
@@ -120,7 +120,7 @@ def test_ratings_made_offline_wait_visibly_and_outlive_the_tab(project, open_lin
 def test_an_old_tab_neither_resends_nor_shows_what_another_has_settled(project, open_link):
     add_pairs(project, 3)
     old = open_link("Ada")
-    old.route("**/api/**", lambda route: route.abort())
+    cut_off(old)
     old.keyboard.press("5")
     expect(old.locator("#notice")).to_contain_text("Kept on this device")
     new = open_link("Ada", old.context)
@@ -192,7 +192,7 @@ def test_a_double_tap_on_start_answers_no_practice_pair(project, open_link):
 def test_a_reply_that_is_lost_stores_no_second_rating(project, open_link):
     add_pairs(project, 1)
     page = open_link("Ada")
-    page.route("**/api/ratings/*", lambda route: (route.fetch(), route.abort()), times=1)
+    lose_replies(page, "**/api/ratings/*", times=1)
     page.keyboard.press("0")
     finishes(page)
     assert [row["score"] for row in exported(project, "history")] == [0]
@@ -201,7 +201,7 @@ def test_a_reply_that_is_lost_stores_no_second_rating(project, open_link):
 def test_a_rating_whose_reply_was_lost_with_the_tab_is_counted_once(project, open_link):
     add_pairs(project, 2)
     page = open_link("Ada")
-    page.route("**/api/ratings/*", lambda route: (route.fetch(), route.abort()))
+    lose_replies(page, "**/api/ratings/*")
     page.keyboard.press("0")
     expect(page.locator("#notice")).to_contain_text("Kept on this device")
     page.unroute_all(behavior="wait")

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from support.projects import CLOSED, SHUT, WORRY
 from support.raters import callers
-from support.visits import PHONE, assert_accessible, pause
+from support.visits import PHONE, assert_accessible, lose_replies, pause
 
 
 @pytest.fixture
@@ -99,7 +99,7 @@ def test_rewrites_and_drafts_outlast_a_reload_offline_and_a_second_tab(project, 
 
 def test_a_lost_reply_and_a_double_tap_make_one_pair(project, writer):
     page = writer(SHUT, WORRY, same=0, changed=1, **PHONE)
-    page.route("**/api/rewrites/*", lambda route: (route.fetch(), route.abort()), times=1)
+    lose_replies(page, "**/api/rewrites/*", times=1)
     pause(page)
     page.click("#copy")
     page.keyboard.type(" Or not.")

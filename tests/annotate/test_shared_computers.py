@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from support.projects import add_pairs
-from support.visits import PHONE, assert_accessible, pause, shows
+from support.visits import PHONE, assert_accessible, cut_off, pause, shows
 
 
 @pytest.fixture
@@ -36,7 +36,7 @@ def test_a_class_shares_a_computer_and_each_keeps_their_own_work(project, visit)
     assert_accessible(first)
     press(first, "Start")
     shows(first, 0)
-    first.route("**/api/**", lambda route: route.abort())
+    cut_off(first)
     first.keyboard.type("12")
     first.close()
 

@@ -23,7 +23,7 @@ from support.projects import (
 )
 from support.raters import callers
 from support.servers import nginx
-from support.visits import PHONE, assert_accessible, finishes, pause, scores, shows
+from support.visits import PHONE, assert_accessible, finishes, lose_replies, pause, scores, shows
 
 TIE = [2, 2, 3, 3]
 LIBRARY = (
@@ -258,7 +258,7 @@ def test_a_decision_whose_answer_is_lost_can_be_sent_again(project, open_link):
     add_ratings(project, [TIE])
     page = open_link.owner()
     follow(page, "Adjudicate")
-    page.route("**/adjudicate", lambda route: (route.fetch(), route.abort()), times=1)
+    lose_replies(page, "**/adjudicate", times=1)
     press(page, "Paraphrase")
     expect(page.get_by_role("alert")).to_contain_text("No answer came")
     press(page, "Paraphrase")

@@ -67,6 +67,22 @@ class Visits:
         return self.open(self.project.owner_link(base_url=self.serve()).url, **device)
 
 
+def intercept(page, address, handler, times=None):
+    """Route the page's requests, and wait until that is in force: one sent at once can slip past a new route."""
+    page.route(address, handler, times=times)
+    page.route("**/probe", lambda route: route.fulfill(status=204))
+    page.evaluate("async () => { while ((await fetch('probe')).status !== 204); }")
+
+
+def lose_replies(page, address, times=None):
+    """The server gets the requests, and the page no answer."""
+    intercept(page, address, lambda route: (route.fetch(), route.abort()), times)
+
+
+def cut_off(page):
+    intercept(page, "**/api/**", lambda route: route.abort())
+
+
 def scores(project):
     return [row["score"] for row in exported(project, "ratings")]
 
