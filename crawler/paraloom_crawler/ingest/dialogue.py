@@ -37,6 +37,7 @@ _ROLLING = 0.25
 _BILINGUAL = 0.4
 _NAMING_SPEAKERS = 0.05
 
+_MAY_BE_UNSEEN = regex.compile(r"[{<\[&\p{Bidi_Control}]")
 _DRAWING = regex.compile(r"\{[^{}]*\\p[1-9][^{}]*\}(?:[^{]|\{(?![^{}]*\\p0)[^{}]*\})*")
 _COMMENT = regex.compile(r"\{[^{}]{0,1000}\}")
 _PAIR = r"\[[^][]{0,200}\]|\([^()]{0,200}\)|（[^（）]{0,200}）|【[^【】]{0,200}】"
@@ -124,6 +125,8 @@ def _tidied(text: str) -> str:
 
 def _visible(text: str, removals: Removals) -> str:
     """A cue without what a player does not show."""
+    if not _MAY_BE_UNSEEN.search(text):  # as in most cues
+        return _tidied(text)
     text = without_markup(removals.cut("drawings", _DRAWING, text), removals)
     return _tidied(_DIRECTION_MARK.sub("", removals.cut("comments", _COMMENT, text)))
 
@@ -198,11 +201,18 @@ def _in_one_language(cues: Sequence[Cue], language: Language, removals: Removals
 
 
 def _without_sounds(texts: list[str], removals: Removals) -> list[str]:
-    """Take out the sounds in brackets. Inside a sentence, round brackets hold its words."""
+    """Take out the sounds in brackets. Inside a sentence, round brackets hold its words.
+
+    "(Go away.)" has the form of "(Door slams.)", so that is a sound only in capitals or if the track repeats it.
+    """
+    with_stops = Counter(found for text in texts if ".)" in text for found in _BRACKETS.findall(text))
+    whispers = {each for each, times in with_stops.items() if times == 1 and each.endswith(".)") and not each.isupper()}
     alone = {found[1] for text in texts if (found := _BRACKETS.fullmatch(text)) and not _RIGHT_TO_LEFT.search(text)}
 
     def kept(found: regex.Match[str]) -> str:
         text, inner = found.string, found[1][1:-1].strip()
+        if found[0] in whispers:
+            return str(found[0])
         is_between = _BEFORE_OPENING.match(text, 0, found.start()) and _OPENING.match(text, found.end())
         if is_between or found[0] != found[1]:
             goes = is_sound(found[1]) or not ends_sentence(inner)
@@ -289,20 +299,21 @@ def _without_speakers(texts: list[str], removals: Removals) -> list[str]:
     for text in texts:
         own = []
         for line in text.split("\n"):
-            found = _LABEL.match(line)
-            name = found[1].strip() if found else ""
-            if _label(line):
-                is_name = name in names or _CAPITALS.fullmatch(name)
-            else:
-                is_name = _CAPITALS.fullmatch(name) and not is_lower(before[-1:])
-            if found and is_name:
-                removals.note("speakers' names", name)
+            if (found := _before_colon(line)) and _is_speaker(found, names, before):
+                removals.note("speakers' names", found[1])
                 own.append(NEW_TURN + line[found.end() :])
             else:
                 own.append(removals.cut("speakers' names", _NEW_SPEAKER, line, NEW_TURN))
             before = line
         kept.append("\n".join(own))
     return kept
+
+
+def _is_speaker(label: regex.Match[str], names: set[str], line_before: str) -> bool:
+    name = label[1].strip()
+    if _label(label.string):
+        return name in names or bool(_CAPITALS.fullmatch(name))
+    return bool(_CAPITALS.fullmatch(name)) and not is_lower(line_before[-1:])
 
 
 def _speakers(lines: list[str]) -> set[str]:
@@ -318,5 +329,9 @@ def _speakers(lines: list[str]) -> set[str]:
 
 def _label(line: str) -> regex.Match[str] | None:
     """The word or name before a colon at a line's start, if a new sentence follows it."""
-    found = _LABEL.match(line) if ":" in line or "：" in line else None
+    found = _before_colon(line)
     return found if found and not is_lower(line[found.end() :][:1]) else None
+
+
+def _before_colon(line: str) -> regex.Match[str] | None:
+    return _LABEL.match(line) if ":" in line or "：" in line else None  # the pattern is slow to fail

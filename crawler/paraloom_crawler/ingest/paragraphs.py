@@ -14,6 +14,7 @@ COMMAS = tuple(",،，、")
 NEW_TURN = "⁃"  # a dash that cleaning puts in place of a speaker's name
 DASH = regex.compile(r"^(\p{Cf}*)(?:⁃|[-‐–—－]+(?!\d)) ?")  # that opens a speaker's turn
 TRAILS_OFF = regex.compile(r"(?r) ?(?:\.\.\.?|…|[-–—])$")
+LETTER = regex.compile(r"\p{L}")
 WORD = regex.compile(r"[\p{L}\p{M}]+")
 
 _STOPS_A_LINE = 0.3  # a text with fewer does not mark the ends of its sentences
@@ -22,7 +23,6 @@ _CAPITAL_ONE_IN = 5  # lines that open with one, in a text that has capitals
 _NEXT_SPEAKER = regex.compile(r"(?<=[\p{Sentence_Terminal}…][\"”»]?) (?=[-‐–—－] ?[\p{Lu}\p{Lo}¿¡])")
 _TAKES_UP = regex.compile(r"(?:\.\.\.?|…|[-–—]) ?")
 _STOP = regex.compile(r"[\p{Sentence_Terminal}།]+")
-_LETTER = regex.compile(r"\p{L}")
 _LAST_WORD = regex.compile(r"(?r)(?<![\p{L}\p{M}'’])([\p{L}\p{M}.]{1,12})\.$")
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}，、]{2}")
 _BEFORE_HYPHEN = regex.compile(r"(?r)([\p{L}\p{M}]+)([-‐¬\xad])$")
@@ -45,7 +45,7 @@ def paragraphs(lines: Sequence[str], language: Language, has_stops: bool, remova
     kept = []
     for group in _Breaks(turns, language, has_stops).groups(_whole_words(turns, removals)):
         paragraph = joined(group, removals)
-        if _LETTER.search(paragraph):
+        if LETTER.search(paragraph):
             kept.append(paragraph)
         else:
             removals.note("lines without a letter", paragraph)

@@ -12,6 +12,7 @@ import regex
 
 from paraloom_core.text.normalizing import clean_line, clean_sentence, is_lower, normalized
 from paraloom_core.text.sentences import ends_sentence
+from paraloom_crawler.ingest.paragraphs import LETTER
 from paraloom_crawler.ingest.removals import Removals
 
 _LINES_A_REFERENCE = 5  # at most, in a text of verses with wrapped lines
@@ -28,7 +29,6 @@ _TABBED = regex.compile(r"^(?:([^\t\n]{1,40})\t)?(\d{1,3})\t(\d{1,4})\t", regex.
 _RAISED_NUMBER = regex.compile(r"^[⁰¹²³⁴-⁹]{1,3}")
 _INNER_NUMBER = regex.compile(r"(?<=[^\w\s] )[\[(]?(?:\d{1,3}:)?(\d{1,3})[\])]? ")
 _LAST_NUMBER = regex.compile(r"(?r)\d+")
-_LETTER = regex.compile(r"\p{L}")
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}，、。；：！？]")
 
 # USFM is the markup in which Bible translators work.
@@ -79,7 +79,7 @@ def distinct_rows(rows: Iterable[Row]) -> list[Row]:
         if reference:
             seen.add(reference)
         found.append(Row(f"{reference} ({rounds})" if reference and rounds > 1 else reference, text))
-    return [row for row in found if _LETTER.search(row.text)]
+    return [row for row in found if LETTER.search(row.text)]
 
 
 def untabbed(text: str) -> str:

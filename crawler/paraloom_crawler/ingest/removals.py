@@ -66,5 +66,7 @@ class Removals:
 
 def without_markup(text: str, removals: Removals) -> str:
     """Take out tags, and resolve entities. A tag that breaks the line becomes a line break."""
+    if "<" not in text and "{" not in text and "[" not in text:  # as in most cues and cells
+        return unescaped(text)
     text = removals.cut("markup", _LINE_BREAK, text, "\n")
     return unescaped(removals.cut("markup", _MARKUP, text))

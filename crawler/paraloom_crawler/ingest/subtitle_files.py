@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from itertools import filterfalse
 from pathlib import Path
 from typing import NamedTuple
 from xml.etree.ElementTree import ParseError
@@ -38,7 +39,8 @@ _MEANT_AS_TIMES = re.compile(r"\d:\d.{0,20}-->|-->.{0,20}\d:\d")
 _WHISPER_ARROW = re.compile(r"^(\[[\d:.]+) --> ", re.MULTILINE)
 _HEADER = re.compile(r"\s*(?:[\[<{;]|WEBVTT)")
 _FRAME_RATE = re.compile(r"\A\s*\{[01]\}\{\d+\}\d\d(?:[.,]\d+)?\s*\n")
-_SHIELD = "\uffff"  # no character, so no cleaned line has it
+_NEXT_NUMBER = re.compile(r"\n\d+\Z|(?:\A|\n)\n\d+\n+\Z")  # a last line of digits above an empty one is the cue's own
+_BEFORE_NOTE = re.compile(r"(?<=[^\n])\n\n|\A\n+(?=NOTE)")
 
 
 class Cue(NamedTuple):
@@ -65,33 +67,16 @@ def subtitle_format(path: Path, text: str) -> str | None:
 
 def read_cues(path: Path, text: str, kind: str, removals: Removals) -> list[Cue]:
     """Read the cues that a viewer would see, in their order. Their markup stays."""
-    from pysubs2 import SSAFile
-    from pysubs2.formats import get_format_class
-
     lines = list(map(clean_line, lines_of(_respelled(text, kind))))
-    if kind in ("srt", "vtt"):
-        lines = _shielded(path, lines, kind)
-    elif kind in _CUE_A_LINE:
-        for line in lines:
-            if not get_format_class(kind).guess_format(line):
-                removals.note("lines that are no cue", line)
     try:
-        with warnings.catch_warnings(action="ignore"):  # of fonts and margins
-            events = SSAFile.from_string("\n".join(lines).strip(), kind, _FRAMES_A_SECOND, keep_html_tags=True).events
+        cues = _cut_at_times(path, lines, kind) if kind in ("srt", "vtt") else _parsed(lines, kind, removals)
     except _DAMAGE as error:
         problem = f"these subtitles cannot be read ({quoted(str(error))}). Save them as .srt in a subtitle editor."
         raise file_error(path, None, problem) from None
-    if not events:
+    if not cues:
         raise file_error(path, None, "it has no subtitle cues. If it is plain text, give it a name that ends in .txt.")
-    if kind in ("ass", "ssa", "ttml"):  # which may be written in any order
-        events.sort(key=lambda event: event.start)
-    cues = []
-    for event in events:
-        shown = event.text.replace(r"\N", "\n").replace(r"\h", " ").replace(_SHIELD, "")
-        if event.is_comment:
-            removals.note("comments", shown)
-        else:
-            cues.append(Cue(event.start, event.end, _without_notes(shown, removals) if kind == "vtt" else shown))
+    if kind == "vtt":
+        return [cue._replace(text=_without_notes(cue.text, removals)) for cue in cues]
     return cues
 
 
@@ -110,36 +95,62 @@ def _respelled(text: str, kind: str) -> str:
     return text
 
 
-def _shielded(path: Path, lines: list[str], kind: str) -> list[str]:
-    """Check the lines of times in SubRip or WebVTT, and keep pysubs2 from misreading the others.
+def _parsed(lines: list[str], kind: str, removals: Removals) -> list[Cue]:
+    """The cues as pysubs2 reads them, without comments."""
+    from pysubs2 import SSAFile
+    from pysubs2.formats import get_format_class
 
-    It takes any line with two times for a new cue, and a cue's last line of digits for the next one's number.
+    if kind in _CUE_A_LINE:
+        for line in filterfalse(get_format_class(kind).guess_format, lines):
+            removals.note("lines that are no cue", line)
+    with warnings.catch_warnings(action="ignore"):  # of fonts and margins
+        events = SSAFile.from_string("\n".join(lines).strip(), kind, _FRAMES_A_SECOND, keep_html_tags=True).events
+    if kind in ("ass", "ssa", "ttml"):  # which may be written in any order
+        events.sort(key=lambda event: event.start)
+    cues = []
+    for event in events:
+        if event.is_comment:
+            removals.note("comments", _with_breaks(event.text))
+        else:
+            cues.append(Cue(event.start, event.end, _with_breaks(event.text)))
+    return cues
+
+
+def _cut_at_times(path: Path, lines: list[str], kind: str) -> list[Cue]:
+    """The cues of SubRip or WebVTT: each line of times with the lines under it.
+
+    pysubs2 would take any line with two times for a new cue, and a cue's last line of digits for the next one's number.
     """
     from pysubs2.formats.subrip import SubripFormat
     from pysubs2.formats.webvtt import WebVTTFormat
 
-    time = (WebVTTFormat if kind == "vtt" else SubripFormat).TIMESTAMP
-    shielded = []
-    for number, (before, line, after) in enumerate(zip(["", *lines], lines, [*lines[1:], ""], strict=False), 1):
-        if ":" in line and (_TIMES.match(line) or _MEANT_AS_TIMES.search(line)):
-            if len(time.findall(line)) != 2:
-                example = "00:01:02.500 --> 00:01:04.000" if kind == "vtt" else "00:01:02,500 --> 00:01:04,000"
-                raise file_error(path, number, f"{quoted(line)} are no times of a cue. Write them like {example}.")
-            shielded.append(line)
-        elif kind == "vtt" and not before and _TIMES.match(after):
-            shielded.append("")  # a cue's name
-        elif kind == "vtt" and not before and line.startswith("NOTE"):  # which is no text of an empty cue
-            shielded += [_SHIELD, "", line.replace(":", f":{_SHIELD}")]
-        elif line.isdigit() and before and not after:
-            shielded.append(line + _SHIELD)
-        else:
-            shielded.append(line.replace(":", f":{_SHIELD}"))
-    return shielded
+    spelling = WebVTTFormat if kind == "vtt" else SubripFormat
+    found: list[tuple[int, int, list[str]]] = []
+    under: list[str] = []  # the last line of times
+    for number, line in enumerate([*lines, ""], 1):
+        if ":" not in line or not (_TIMES.match(line) or _MEANT_AS_TIMES.search(line)):
+            under.append(line)
+            continue
+        times = spelling.TIMESTAMP.findall(line)
+        if len(times) != 2:
+            example = "00:01:02.500 --> 00:01:04.000" if kind == "vtt" else "00:01:02,500 --> 00:01:04,000"
+            raise file_error(path, number, f"{quoted(line)} are no times of a cue. Write them like {example}.")
+        if kind == "vtt" and under[-2:-1] == [""]:
+            under[-1] = ""  # this cue's name
+        start, end = map(spelling.timestamp_to_ms, times)
+        under = []
+        found.append((start, end, under))
+    return [Cue(start, end, _with_breaks(_NEXT_NUMBER.sub("", "\n".join(own)).rstrip())) for start, end, own in found]
+
+
+def _with_breaks(text: str) -> str:
+    """Resolve SubStation's line breaks and hard spaces, which are left in files of other formats too."""
+    return text.replace(r"\N", "\n").replace(r"\h", " ")
 
 
 def _without_notes(text: str, removals: Removals) -> str:
-    """Cut a cue of WebVTT at its first empty line. Notes and styles may follow that."""
-    shown, *notes = text.split("\n\n")
+    """Cut a cue of WebVTT at the empty line that ends it. Notes and styles may follow that."""
+    shown, *notes = _BEFORE_NOTE.split(text)
     for note in notes:
         removals.note("comments", note)
     return shown
