@@ -86,6 +86,14 @@ KNOWN = {
         ["Timestamp", "Toplam puan", *(f"Pair {p}: your score" for p in range(7)), "Similarity score", "A [Score]"],
         *([r, "0.00 / 0", *row, 1] for r, row in enumerate(BY_RATER)),
     ],
+    "google forms, a quiz from a workbook": [
+        ["Timestamp", "Score", *(f"Pair {p}" for p in PAIRS)],
+        *([r, 0, *row] for r, row in enumerate(BY_RATER)),
+    ],
+    "google forms, a question named Score": [
+        ["Timestamp", *(f"Pair {p}" for p in range(7)), "Score"],
+        *([r, *row] for r, row in enumerate(BY_RATER)),
+    ],
     "mechanical turk, a crowd form": [
         [*BATCH, "Answer.taskAnswers"],
         *([*assignment(p, r), json.dumps([{"alike": {n: n == s for n in range(6)}, "why": ""}])] for p, r, s in LONG),
@@ -155,6 +163,7 @@ DOUBTFUL = {
     "rows, numbered": [["", *PAIRS], *([r, *row] for r, row in enumerate(BY_RATER))],
     "rows, no header": BY_RATER,
     "ids": [[*NAMES, "stim"], *([*GRID[p], p * 3 % 8] for p in PAIRS)],
+    "points": [["Timestamp", "Score", *["Alike?"] * 8], *([r, r + 1, *row] for r, row in enumerate(BY_RATER))],
     "ages": [["Timestamp", "How old are you?", *["Alike?"] * 8], *([r, 30, *row] for r, row in enumerate(BY_RATER))],
 }
 
@@ -220,6 +229,11 @@ def test_pairs_that_repeat_can_be_read_with_a_column_for_each_rater(tmp_path):
     file = saved(
         tmp_path, [["s1", "s2", *NAMES], *([*sentences(p), *[""] * r, s, *[""] * (2 - r)] for p, r, s in LONG)]
     )
+    assert scores_in(file, *readings(file)[1]) == sorted(map(sorted, GRID))
+
+
+def test_a_first_question_named_score_can_be_told_from_the_points_of_a_quiz(tmp_path):
+    file = saved(tmp_path, [["Timestamp", "Score", *["Alike?"] * 7], *([r, *row] for r, row in enumerate(BY_RATER))])
     assert scores_in(file, *readings(file)[1]) == sorted(map(sorted, GRID))
 
 

@@ -8,11 +8,13 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 
 from paraloom_core import limits
+from paraloom_core.errors import quoted
 from paraloom_core.remedies import ChooseColumns, Message
 from paraloom_core.tables.headers import PAIR_COLUMNS, Vocabulary, find_columns, plain_name
 from paraloom_core.tables.label_studio import answer_in_cell
+from paraloom_core.tables.scores import score_in
 from paraloom_core.tables.structured import cell_text
-from paraloom_core.tables.table import Table
+from paraloom_core.tables.table import Table, two_readings
 
 
 @dataclass(frozen=True)
@@ -50,12 +52,26 @@ def _take_question_rows(table: Table) -> None:
 
 
 def _leave_out_points(table: Table) -> None:
-    """Leave out the points of a quiz: "2.00 / 5" under a header in any language, or a lone column Score."""
+    """Leave out the points of a quiz, which are written "2.00 / 5" under a header in any language.
+
+    A workbook has them as bare numbers, under Score and before the first question. That may be a question too.
+    """
     names = list(map(plain_name, table.header or []))
-    for index, name in enumerate(names):
-        cells = set(table.column(index)) - {""}
-        if (cells and all(map(_POINTS.fullmatch, cells))) or (name == "score" and names.count(name) == 1):
-            table.ignored.add(index)
+    columns = [set(table.column(index)) - {""} for index in range(table.width)]
+    points = {index for index, cells in enumerate(columns) if cells and all(map(_POINTS.fullmatch, cells))}
+    table.ignored |= points
+    numeric = (index for index in range(1, table.width) if any(score_in(cell) is not None for cell in columns[index]))
+    first = next(numeric, 0)
+    if points or names[first] != "score" or names.count("score") > 1:
+        return
+    if all(score_in(cell) == 0 for cell in columns[first]):  # no answer was set as the right one
+        table.ignored.add(first)
+    elif "ignore" not in table.chosen:
+        raise two_readings(
+            table,
+            (f"{quoted(table.name(first))} has the points of a quiz", table.choose(ignore=first)),
+            ("it is a question", ChooseColumns({"ignore": ""})),
+        )
 
 
 def _spread_task_answers(table: Table) -> None:
