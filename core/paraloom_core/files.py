@@ -18,7 +18,6 @@ from typing import BinaryIO, TypeVar
 
 from paraloom_core import limits
 from paraloom_core.errors import file_error, system_error, within_memory
-from paraloom_core.packing import check_packing
 
 AnyPath = str | os.PathLike[str]
 _Result = TypeVar("_Result")
@@ -72,6 +71,11 @@ def extension(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
+def stem(path: Path) -> str:
+    """The name without its endings: `news` for `news.jsonl.gz`."""
+    return Path(path.name.removesuffix(".gz")).stem
+
+
 def open_bytes(path: Path) -> BufferedIOBase:
     """Open a file for reading, unpacked if its name ends in .gz."""
     refuse_folder(path)
@@ -81,6 +85,16 @@ def open_bytes(path: Path) -> BufferedIOBase:
 def check_size(path: Path, size: int, limit: int = limits.FILE_BYTES) -> None:
     if size > limit:
         raise file_error(path, None, f"it holds over {limit // limits.MIB} MB. Split it up.")
+
+
+def check_unpacked(
+    path: Path, unpacked: int, packed: int, limit: int = limits.FILE_BYTES, harmless: int = limits.HARMLESS_BYTES
+) -> None:
+    """Refuse a file that unpacks to over the limit, or to far more than real text does unless that is harmless."""
+    check_size(path, unpacked, limit)
+    if unpacked > max(limits.PACKING * packed, harmless):
+        problem = f"it unpacks to {unpacked // limits.MIB:,} MB or more, nearly all of it empty or repeated."
+        raise file_error(path, None, f"{problem} Copy what you need into a new file, or save it as CSV or plain text.")
 
 
 def read_bytes(path: Path, limit: int = limits.FILE_BYTES) -> bytes:
@@ -93,7 +107,7 @@ def read_bytes(path: Path, limit: int = limits.FILE_BYTES) -> bytes:
                 if path.suffix.lower() != ".gz":
                     check_size(path, status.st_size, limit)
                     return patiently(path.read_bytes)
-                check_packing(path, sum(map(len, _chunks(path, limit))), status.st_size)
+                check_unpacked(path, sum(map(len, _chunks(path, limit))), status.st_size, limit)
             data.writelines(_chunks(path, limit))
             return data.getvalue()
     except FileNotFoundError:

@@ -6,8 +6,9 @@ fitted by expectation maximisation. That gives, for any scores so far, the chanc
 
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import combinations_with_replacement, product
 from math import comb
 from typing import Self
@@ -48,23 +49,13 @@ def closing_scores(sample: Sequence[Scores], policy: RatingPolicy) -> frozenset[
     for size in range(policy.raters + 1):
         for scores in combinations_with_replacement(policy.scale.scores, size):
             posterior = model.posterior(scores)
-            next_score[scores] = (posterior @ model.kinds).tolist()
+            next_score[scores] = dict(zip(policy.scale.scores, (posterior @ model.kinds).tolist(), strict=True))
             change[scores] = float(posterior @ _chance_of_change(scores, model.chance_of_yes, policy)) if scores else 1
 
     def expected_share(threshold: float) -> float:
         """The share of labels that would change, if pairs closed at this chance of a change or less."""
-        share = 0.0
-        reached: dict[Scores, float] = {(): 1}
-        while reached:
-            earlier, reached = reached, {}
-            for scores, probability in earlier.items():
-                if change[scores] <= threshold:
-                    share += probability * change[scores]
-                    continue
-                for score, chance in zip(policy.scale.scores, next_score[scores], strict=True):
-                    longer = tuple(sorted((*scores, score)))
-                    reached[longer] = reached.get(longer, 0) + probability * chance
-        return share
+        stops = _stops(lambda scores: change[scores] <= threshold, next_score.__getitem__)
+        return sum(probability * change[scores] for scores, probability in stops)
 
     highest = min(_MOST_FOR_ONE_PAIR * policy.risk, _EVEN_CHANCE)
     thresholds = sorted({chance for chance in change.values() if chance <= highest})
@@ -95,7 +86,7 @@ def held_out_cost(sample: Sequence[Scores], policy: RatingPolicy) -> Cost:
         fitted = replace(policy, closing_scores=closing_scores(others, policy))
         for scores, times in Counter(sample[fold::_FOLDS]).items():
             in_full = policy.labels(scores)
-            for given, probability in _stops(scores, fitted).items():
+            for given, probability in _stops(fitted.closes, partial(_chances_of_next, scores)):
                 stopped = policy.labels(given)
                 labels_changed += times * probability * (stopped.label != in_full.label)
                 score_moved += times * probability * abs(stopped.score - in_full.score)
@@ -159,18 +150,23 @@ def _chance_of_change(scores: Scores, chance_of_yes: Numbers, policy: RatingPoli
     return chance
 
 
-def _stops(scores: Scores, policy: RatingPolicy) -> dict[Scores, float]:
-    """The scores at which the pair would have closed, and how often, if its raters came in a random order."""
-    stops: dict[Scores, float] = {}
+def _chances_of_next(scores: Scores, given: Scores) -> dict[int, float]:
+    """The chance that each of a pair's remaining scores is given next, if its raters come in a random order."""
+    to_come = Counter(scores) - Counter(given)
+    return {score: times / to_come.total() for score, times in to_come.items()}
+
+
+def _stops(
+    closes: Callable[[Scores], bool], next_score: Callable[[Scores], dict[int, float]]
+) -> Iterator[tuple[Scores, float]]:
+    """Follow a pair rating by rating, and yield the scores at which it may close, each with its chance."""
     reached: dict[Scores, float] = {(): 1}
     while reached:
         earlier, reached = reached, {}
         for given, probability in earlier.items():
-            if policy.closes(given):
-                stops[given] = probability
+            if closes(given):
+                yield given, probability
                 continue
-            to_come = Counter(scores) - Counter(given)
-            for score, times in to_come.items():
+            for score, chance in next_score(given).items():
                 longer = tuple(sorted((*given, score)))
-                reached[longer] = reached.get(longer, 0) + probability * times / to_come.total()
-    return stops
+                reached[longer] = reached.get(longer, 0) + probability * chance

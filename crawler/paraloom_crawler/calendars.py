@@ -26,14 +26,18 @@ _ICU = {
     "persian": ("persian", "fa fa_AF ps"),
 }
 _NEPALI_MONTHS = [
-    *("वैशाख बैशाख baisakh baishakh", "जेठ जेष्ठ ज्येष्ठ jeth jestha", "असार आषाढ asar ashadh", "साउन श्रावण saun shrawan"),
-    *(
-        "भदौ भाद्र bhadau bhadra",
-        "असोज आश्विन asoj ashwin",
-        "कात्तिक कार्तिक kattik kartik",
-        "मंसिर मङ्सिर मङ्गसिर मार्ग mangsir",
-    ),
-    *("पुस पुष पौष push poush", "माघ magh", "फागुन फाल्गुन fagun falgun", "चैत चैत्र chait chaitra"),
+    "वैशाख बैशाख baisakh baishakh",
+    "जेठ जेष्ठ ज्येष्ठ jeth jestha",
+    "असार आषाढ asar ashadh",
+    "साउन श्रावण saun shrawan",
+    "भदौ भाद्र bhadau bhadra",
+    "असोज आश्विन asoj ashwin",
+    "कात्तिक कार्तिक kattik kartik",
+    "मंसिर मङ्सिर मङ्गसिर मार्ग mangsir",
+    "पुस पुष पौष push poush",
+    "माघ magh",
+    "फागुन फाल्गुन fagun falgun",
+    "चैत चैत्र chait chaitra",
 ]
 _WORD = regex.compile(r"[\p{L}\p{M}]+")
 _LETTERS = str.maketrans("يىكةۃہ", "ییکههه")

@@ -93,11 +93,9 @@ def settled_pages(store: Store, keys: Iterable[int], filters: int) -> dict[int, 
 
 def note_visit(store: Store, url: str, outcome: str, filters: int | None = None, failed: bool = False) -> None:
     """Record what came of a page. An outcome with `filters` holds only while the filters have that signature."""
+    row = visit(url_key(url), outcome, filters, failures=int(failed))
     with store.writing() as connection:
-        if failed:
-            upsert(connection, visits, [visit(url_key(url), outcome, filters, failures=1)], add_to="failures")
-        else:
-            upsert(connection, visits, [visit(url_key(url), outcome, filters)])
+        upsert(connection, visits, [row], add_to="failures" if failed else "")
 
 
 def get_listing(store: Store, fetcher: Fetcher, url: str, limit: int) -> Response:
@@ -115,9 +113,6 @@ def keep_listing(store: Store, url: str, response: Response) -> None:
     """Store a listing whose server can later tell whether it has changed."""
     row = {"etag": response.headers.get("ETag"), "last_modified": response.headers.get("Last-Modified")}
     if response.status == 200 and any(row.values()):
-        content = {
-            "content_type": response.headers.get("Content-Type", ""),
-            "body": zlib.compress(response.body),
-        }
+        content = {"content_type": response.headers.get("Content-Type", ""), "body": zlib.compress(response.body)}
         with store.writing() as connection:
             upsert(connection, listings, [{"url_key": fingerprint(url), **row, **content}])

@@ -62,10 +62,6 @@ def day_order(text: str) -> DayOrder | Literal["either"] | None:
     return "dmy" if int(parts[1]) > 12 or parts[2] == "." else "either"
 
 
-def parse_date(text: str, language: str, order: DayOrder | None = None) -> datetime.date | None:
-    return DateReader(language).read(text, order)
-
-
 class DateReader:
     """Reads dates in a language and its calendars, and notes those whose year is doubtful."""
 

@@ -23,7 +23,7 @@ from paraloom_core.tables.rating_files import read_ratings
 from paraloom_core.tables.spreadsheets import read_workbook
 from paraloom_core.tables.writing import write_table
 from paraloom_core.text.normalizing import clean_line
-from paraloom_crawler.dates import parse_date
+from paraloom_crawler.dates import DateReader
 from paraloom_identify.evaluation.corpus_files import read_corpus
 
 A, B, C = "Işık söndü, şehir karardı.", 'Vali "sakin olun" dedi.', "NA"
@@ -201,12 +201,12 @@ def test_a_failed_write_keeps_the_earlier_file(tmp_path):
     ],
 )
 def test_date_spellings(text):
-    assert parse_date(text, "tr") == datetime.date(2018, 6, 25)
+    assert DateReader("tr").read(text) == datetime.date(2018, 6, 25)
 
 
 @pytest.mark.parametrize("text", ["03/04/2018", "yesterday", "25 June", "2018-02-30", "soon"])
 def test_a_doubtful_date_is_not_guessed(text):
-    assert parse_date(text, "en") is None
+    assert DateReader("en").read(text) is None
 
 
 @pytest.mark.parametrize(

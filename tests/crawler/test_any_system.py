@@ -13,9 +13,9 @@ from paraloom_crawler.ingest.importing import visible_files
 
 IN_ORDER = ["B.txt", "Z/a.txt", "_.txt", "a.txt", "f.txt", "é.txt", "ö/a.txt"]
 READ_DATES = """
-from paraloom_crawler.dates import parse_date
+from paraloom_crawler.dates import DateReader
 for text in ("30 Aralık 2011", "30 Aralık 2011 00:30 +0900", "30 Aralık 2011 23:30 -0800", "9 Dey 1390"):
-    print(parse_date(text, "tr"))
+    print(DateReader("tr").read(text))
 """
 
 

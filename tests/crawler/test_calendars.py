@@ -5,7 +5,7 @@ import datetime
 import pytest
 
 from paraloom_core.text.languages import language_name
-from paraloom_crawler.dates import DateReader, parse_date
+from paraloom_crawler.dates import DateReader
 from paraloom_crawler.discover.listings import feed_links, sitemap_links
 from paraloom_crawler.extract.page_reading import ReadingOptions, other_language, read_page
 
@@ -35,7 +35,7 @@ SPELLINGS = {
 @pytest.mark.parametrize("tag", SPELLINGS)
 def test_one_day_in_many_calendars(tag):
     texts = SPELLINGS[tag].split("|")
-    assert {text: parse_date(text, tag) for text in texts} == dict.fromkeys(texts, DAY)
+    assert {text: DateReader(tag).read(text) for text in texts} == dict.fromkeys(texts, DAY)
 
 
 @pytest.mark.parametrize(
@@ -58,7 +58,7 @@ def test_one_day_in_many_calendars(tag):
     ],
 )
 def test_days_that_need_the_calendars_own_rules(tag, text, day):
-    assert str(parse_date(text, tag)) == day
+    assert str(DateReader(tag).read(text)) == day
 
 
 @pytest.mark.parametrize(

@@ -31,7 +31,7 @@ from paraloom_core.policy import RatingPolicy
 from paraloom_core.questions import NONE_APPLIES, Question
 from paraloom_core.remedies import Run
 from paraloom_core.store.stored_policy import stored_policy
-from paraloom_core.tables.spreadsheets import new_workbook, text_cell
+from paraloom_core.tables.writing import new_workbook, text_cell
 from paraloom_core.workspace import Workspace
 
 _WIDTHS = {"id": 17, "annotator": 12, "sentence1": 55, "sentence2": 55, "score": 9}

@@ -82,7 +82,8 @@ def stopping_status(connection: sa.Connection) -> list[str]:
 def stopping_note(connection: sa.Connection, released: Collection[int]) -> list[str]:
     """Say how early stopping bears on the labels, for the card of a release that holds these pairs."""
     policy = stored_policy(connection)
-    stopped = _scores(connection, FINISHED & (pairs.c.rated < policy.raters), released)
+    has_stopped = FINISHED & (pairs.c.rated < policy.raters)
+    stopped = _scores(connection, has_stopped, released)
     if not stopped:
         return []
     fewer = f"Pairs that were closed with fewer than {policy.raters} ratings: {len(stopped):,}."
@@ -95,7 +96,7 @@ def stopping_note(connection: sa.Connection, released: Collection[int]) -> list[
 
     sample = _sample(connection, policy)
     others = _scores(connection, ~pairs.c.in_sample & ~pairs.c.set_aside & ~_SIMULATED)
-    undecided = _scores(connection, FINISHED & (pairs.c.rated < policy.raters) & pairs.c.decision.is_(None), released)
+    undecided = _scores(connection, has_stopped & pairs.c.decision.is_(None), released)
     share = expected_changes(undecided, others, policy) / len(released)
     cost = held_out_cost(sample, policy)
     changed = cost.labels_changed * len(sample)

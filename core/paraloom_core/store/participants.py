@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from paraloom_core.remedies import Message, Run
 from paraloom_core.reports.parts import Grid, Report
 from paraloom_core.simulation import SIMULATED
-from paraloom_core.store.queries import Row, count, recall
+from paraloom_core.store.queries import count, recall
 from paraloom_core.store.schema import consents, questionnaires, raters, rating_log
 from paraloom_core.text.normalizing import name_key
 
@@ -89,11 +89,10 @@ def _departures(connection: sa.Connection, people: Collection[int]) -> list[str]
 def questionnaire_report(connection: sa.Connection, names: Collection[str]) -> Report:
     """Report these raters' answers as totals for each question alone, so that no row describes one person."""
     people = _people(connection, names)
-    sheets = [row for row in connection.execute(sa.select(questionnaires)) if row.rater_id in people]
     rows = [
         [question if index == 0 else "", answer, f"{size:,}"]
         for column, question in _QUESTIONS.items()
-        for index, (answer, size) in enumerate(_totals(sheets, column))
+        for index, (answer, size) in enumerate(_totals(connection, people, column))
     ]
     if not rows:
         return []
@@ -106,13 +105,12 @@ def questionnaire_report(connection: sa.Connection, names: Collection[str]) -> R
 
 def first_languages(connection: sa.Connection, names: Collection[str]) -> list[tuple[str, int]]:
     """These raters' first languages, each with its total. Small groups are merged."""
-    people = _people(connection, names)
-    sheets = [row for row in connection.execute(sa.select(questionnaires)) if row.rater_id in people]
-    return _totals(sheets, "first_language")
+    return _totals(connection, _people(connection, names), "first_language")
 
 
-def _totals(sheets: list[Row], column: str) -> list[tuple[str, int]]:
-    totals = merged_totals(answer for sheet in sheets if (answer := getattr(sheet, column)))
+def _totals(connection: sa.Connection, people: Collection[int], column: str) -> list[tuple[str, int]]:
+    answers = connection.execute(sa.select(*questionnaires.c["rater_id", column]))
+    totals = merged_totals(answer for rater, answer in answers if answer and rater in people)
     return [(answer or ("other" if len(totals) > 1 else "various"), size) for answer, size in totals]
 
 

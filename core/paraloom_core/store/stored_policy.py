@@ -54,12 +54,6 @@ def stored_policy(connection: sa.Connection, read: str | None = None) -> RatingP
     return policy
 
 
-def earlier_policy(connection: sa.Connection) -> RatingPolicy | None:
-    """The policy that was last stored. None in a new store, or one that was just upgraded."""
-    stored = recall(connection, _POLICY)
-    return _policy_in(stored) if isinstance(stored, str) else None
-
-
 def is_stored(connection: sa.Connection, policy: RatingPolicy) -> bool:
     return bool(recall(connection, _POLICY) == _as_json(policy))
 
@@ -171,8 +165,8 @@ def _closing_scores_in(closing_scores: str) -> frozenset[Scores]:
 
 def scale_in_force(connection: sa.Connection) -> RatingScale:
     """The scale of the stored scores. A store from before there were other scales has no policy yet."""
-    policy = earlier_policy(connection)
-    return policy.scale if policy else DEFAULT_SCALE
+    stored = recall(connection, _POLICY)
+    return _policy_in(stored).scale if isinstance(stored, str) else DEFAULT_SCALE
 
 
 def check_change(connection: sa.Connection, policy: RatingPolicy) -> None:

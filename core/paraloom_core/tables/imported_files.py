@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Hashable, Iterable
+from collections.abc import Collection
 from functools import partial
 from pathlib import Path
 
@@ -11,7 +11,6 @@ from paraloom_core.errors import quoted
 from paraloom_core.records import Pair
 from paraloom_core.remedies import Add, ChooseColumns, LeaveOut
 from paraloom_core.scale import DEFAULT_SCALE, RatingScale
-from paraloom_core.tables.delimited import Record
 from paraloom_core.tables.headers import LONG_COLUMNS, PAIR_COLUMNS, may_be_rater, plain_name
 from paraloom_core.tables.layouts import Layout, has_several_raters, layout_of, score_columns
 from paraloom_core.tables.pair_files import Columns, PairFile, open_pairs, pairs_in
@@ -24,7 +23,6 @@ from paraloom_core.tables.rating_files import (
     understood,
 )
 from paraloom_core.tables.scores import NO_SCORE, answers_in
-from paraloom_core.tables.structured import Nested
 from paraloom_core.tables.table import Table, number
 from paraloom_core.text.normalizing import clean_line, name_key
 
@@ -55,7 +53,7 @@ def read_candidates(path: Path, columns: Columns = None) -> PairFile:
     table = open_pairs(path, columns)
     further = _FurtherColumns(table, is_strict=True)
     file = pairs_in(table)
-    further.add_to(file, list(zip(table.rows, file.pairs, strict=True)), further.columns())
+    further.add_to(file, file.pairs, further.columns())
     return file
 
 
@@ -64,11 +62,10 @@ def read_pairs_to_rate(path: Path, columns: Columns = None, scale: RatingScale =
     table = open_pairs(path, columns)
     further = _FurtherColumns(table, scale)
     file = pairs_in(table)
-    rows = list(zip(table.rows, file.pairs, strict=True))
     kept = further.columns()
     if further.annotator is not None or sum(map(further.may_hold_ratings, kept)) > 1:
-        kept = further.of_pairs(further.beside_ratings(kept), rows)
-    further.add_to(file, rows, kept)
+        kept = further.of_pairs(further.beside_ratings(kept), file.pairs)
+    further.add_to(file, file.pairs, kept)
     return file
 
 
@@ -90,8 +87,8 @@ def read_rated_pairs(
     kept = further.beside_ratings(further.columns(but=[*layout.scores, *answer_columns(table, layout)]))
     if kept or further.split is not None:
         by_key = {(pair.line, pair.id, pair.sentence1, pair.sentence2): pair for pair in file.pairs}
-        rows = [(row, by_key[p.line, p.id, p.sentence1, p.sentence2]) for row, p in rows_and_pairs(table, [])]
-        further.add_to(file, rows, further.of_pairs(kept, rows), layout)
+        pairs = [by_key[p.line, p.id, p.sentence1, p.sentence2] for _, p in rows_and_pairs(table, [])]
+        further.add_to(file, pairs, further.of_pairs(kept, pairs), layout)
     return file
 
 
@@ -160,28 +157,27 @@ class _FurtherColumns:
             for index, name in enumerate(plain)
             if index not in taken and name not in own and not _UNNAMED.fullmatch(name)
         ]
-        return [index for index in unread if any(_cell(row, index).strip() for row in table.rows)]
+        return [index for index in unread if any(map(str.strip, table.cells(index)))]
 
     def beside_ratings(self, indexes: list[int]) -> list[int]:
         return [index for index in indexes if not self._tells_of_raters(index)]
 
-    def of_pairs(self, indexes: list[int], rows: list[tuple[Record, Pair]]) -> list[int]:
+    def of_pairs(self, indexes: list[int], pairs: list[Pair]) -> list[int]:
         """Keep the columns that tell of the pair. Where a row is one rating, its raters' rows must agree."""
         if self.annotator is None:
             return indexes
-        groups = [(row, pair.id or pair.text_key) for row, pair in rows]
-        return [index for index in indexes if _is_fixed(index, groups)]
+        groups = [pair.id or pair.text_key for pair in pairs]
+        return [index for index in indexes if self._table.is_fixed(index, groups)]
 
-    def add_to(
-        self, file: PairFile, rows: list[tuple[Record, Pair]], indexes: list[int], layout: Layout = _NO_RATINGS
-    ) -> None:
-        """Give the file's pairs their split and their cells in these columns."""
+    def add_to(self, file: PairFile, pairs: list[Pair], indexes: list[int], layout: Layout = _NO_RATINGS) -> None:
+        """Give the file's pairs their split and their cells in these columns. `pairs` has each row's."""
         table = self._table
         headers = {index: clean_line(table.name(index)) for index in self._within_limits(indexes)}
         if self.split is not None and self._has_only_splits(self.split):
             table.columns["split"] = self.split
-        for row, pair in rows:
-            cells = {header: text for index, header in headers.items() if (text := clean_line(_cell(row, index)))}
+        for row, pair, *texts in zip(table.rows, pairs, *map(table.cells, headers), strict=True):
+            named = zip(headers.values(), map(clean_line, texts), strict=True)
+            cells = {header: text for header, text in named if text}
             pair.further = ((pair.further or {}) | cells) or None
             pair.given_split = SPLIT_NAMES.get(plain_name(table.cell(row, "split")), pair.given_split)
         file.understood = understood(table, layout, headers)
@@ -198,15 +194,14 @@ class _FurtherColumns:
             return True
         if (annotator := self.annotator) is None:
             return False
-        varies = len({_cell(row, index) for row in table.rows} - {""}) > 1
-        follows_rater = varies and _is_fixed(index, ((row, _cell(row, annotator)) for row in table.rows))
+        varies = len(set(table.cells(index)) - {""}) > 1
+        follows_rater = varies and table.is_fixed(index, table.cells(annotator))
         return follows_rater or name in PAIR_COLUMNS["score"]
 
     def _has_only_splits(self, index: int) -> bool:
-        for row in self._table.rows:
-            cell = _cell(row, index).strip()
+        for (line, _), cell in zip(self._table.rows, self._table.column(index), strict=True):
             if cell.lower() not in NO_SCORE and plain_name(cell) not in SPLIT_NAMES:
-                self._leave_out(index, row[0], f"has {quoted(cell)}, which is not train, dev or test")
+                self._leave_out(index, line, f"has {quoted(cell)}, which is not train, dev or test")
                 return False
         return True
 
@@ -221,8 +216,9 @@ class _FurtherColumns:
         names = Counter(name_key(clean_line(table.name(index))) for index in indexes)
         kept = []
         for index in indexes:
-            too_long = (row[0] for row in table.rows if len(_cell(row, index)) > limits.SENTENCE_CHARACTERS)
-            if any(isinstance(_cell(row, index), Nested) for row in table.rows):
+            cells = zip(table.rows, table.cells(index), strict=True)
+            too_long = (line for (line, _), cell in cells if len(cell) > limits.SENTENCE_CHARACTERS)
+            if table.is_nested(index):
                 self.notes.append(f"{table.path.name}: {quoted(table.name(index))} holds lists or objects: not kept.")
             elif len(table.name(index)) > limits.NAME_CHARACTERS:
                 self._leave_out(index, None, f"has a header of over {limits.NAME_CHARACTERS} characters")
@@ -239,13 +235,3 @@ class _FurtherColumns:
         if self._is_strict:
             raise self._table.error(line, f"{problem} Mend or remove it.")
         self.notes.append(str(self._table.error(line, f"{problem} It was not kept. Mend it and import again.")))
-
-
-def _cell(row: Record, index: int) -> str:
-    return row[1][index] if index < len(row[1]) else ""
-
-
-def _is_fixed(index: int, groups: Iterable[tuple[Record, Hashable]]) -> bool:
-    """Whether the rows of each group agree in this column, where they fill it."""
-    first: dict[Hashable, str] = {}
-    return all(first.setdefault(group, cell) == cell for row, group in groups if (cell := _cell(row, index).strip()))

@@ -143,19 +143,13 @@ def _refuse_several_pairs_a_row(table: Table) -> None:
 
 def _refuse_gold_score(table: Table, scale: RatingScale) -> None:
     """Refuse a score that all raters of a pair share, if another column has scores in which they differ."""
-
-    def differs_by_rater(index: int) -> bool:
-        first: dict[tuple[str, ...], str] = {}
-        answers = zip(table.keys(table.pair_columns), table.column(index), strict=True)
-        return any(first.setdefault(pair, answer) != answer for pair, answer in answers if answer)
-
     score = table.columns["score"]
     others = sorted(set(table.unread()) - table.question_columns().keys())
-    if not others or differs_by_rater(score):
+    if not others or not table.is_fixed(score, table.keys(table.pair_columns)):
         return
     for index in others:
         is_on_scale = all(score_on(scale, cell) in scale.scores for cell in set(answers_in(table, index)))
-        if is_on_scale and differs_by_rater(index):
+        if is_on_scale and not table.is_fixed(index, table.keys(table.pair_columns)):
             cause = f"{_listed(table, [score])} is the same for all raters of a pair, and {_listed(table, [index])}"
             raise _which_has_ratings(table, f"{cause} is not", [index, score])
 

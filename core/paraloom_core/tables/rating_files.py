@@ -52,11 +52,13 @@ def spread_lists(table: Table) -> None:
     score = table.columns.get("score")
     if score is None or not table.is_nested(score):
         return
-    if "annotator" not in table.columns and not any(_has_several(cells[score : score + 1]) for _, cells in table.rows):
+    if "annotator" not in table.columns and not any(map(_has_several, table.cells(score))):
         table.name_rater_after_file()
     if "annotator" not in table.columns:
         table.columns["annotator"] = table.add_column("its place", [""] * len(table.rows))
-    rater, rows, is_by_position = table.columns["annotator"], [], False
+    rater = table.columns["annotator"]
+    rows = []
+    is_by_position = False
     for line, cells in table.rows:
         cells += [""] * (table.width - len(cells))
         scores, raters = (cell.value if isinstance(cell, Nested) else cell for cell in (cells[score], cells[rater]))
@@ -72,16 +74,17 @@ def spread_lists(table: Table) -> None:
             names = f"{quoted(table.name(rater))} and {quoted(table.name(score))}"
             raise table.error(line, f"the lists {names} differ in length. Give each score its rater.")
         for name, value in list(zip(raters, scores, strict=True)) or [("", "")]:
-            rows.append((line, [*cells]))
-            rows[-1][1][rater], rows[-1][1][score] = cell_text(name), cell_text(value)
+            own = cells.copy()
+            own[rater], own[score] = cell_text(name), cell_text(value)
+            rows.append((line, own))
     table.rows = rows
     if is_by_position:
         table.notes.append("The lists name no raters, so each place in them is taken for one person.")
 
 
-def _has_several(cells: list[str]) -> bool:
+def _has_several(cell: str) -> bool:
     """Whether a cell names its raters, or lists more than one score."""
-    return any(isinstance(cell, Nested) and (isinstance(cell.value, dict) or len(cell.value) > 1) for cell in cells)
+    return isinstance(cell, Nested) and (isinstance(cell.value, dict) or len(cell.value) > 1)
 
 
 def _lists(table: Table) -> list[str]:

@@ -64,7 +64,7 @@ def split_votes(table: Table) -> bool:
 def _holds_votes(table: Table, name: str) -> bool:
     if name not in table.columns:
         return False
-    return name.startswith("yes_") or any(map(VOTES.fullmatch, table.column(table.columns[name])[:_ROWS_SEARCHED]))
+    return name.startswith("yes_") or any(map(VOTES.fullmatch, table.column(table.columns[name], _ROWS_SEARCHED)))
 
 
 def count_in(table: Table, row: Record, column: str | int, most: int) -> int:

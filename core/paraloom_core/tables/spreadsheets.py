@@ -1,39 +1,29 @@
-"""Workbooks: read with calamine, and written with openpyxl."""
+"""Reading workbooks with calamine, once it is known that they fit in memory."""
 
 import datetime
-import errno
 import io
-import os
 import re
-import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
 from string import digits
-from typing import Any, BinaryIO
+from typing import Any
 from xml.parsers import expat
 
 from paraloom_core import limits
-from paraloom_core.errors import file_error, system_error
-from paraloom_core.files import check_size, extension, read_bytes, replacing, write_zip
-from paraloom_core.packing import check_packing
+from paraloom_core.errors import file_error
+from paraloom_core.files import check_unpacked, extension, read_bytes
 from paraloom_core.tables.delimited import Record
 from paraloom_core.tables.structured import cell_text
 from paraloom_core.tables.xls_strings import shared_characters
 
 WORKBOOK_EXTENSIONS = {".xlsx", ".xls", ".ods"}
 
-_NO_TIME = datetime.datetime(1980, 1, 1)
 _DAMAGE = (zipfile.BadZipFile, zlib.error, expat.ExpatError, EOFError, RuntimeError, ValueError, OSError)
 # The DIMENSIONS record of an .xls sheet: its type and length, then the first and last row, and first and last column.
 _XLS_DIMENSIONS = re.compile(rb"\0\x02\x0e\0..\0\0(..[\0\x01]\0).\0(.[\0\x01])\0\0", re.DOTALL)
-
-# A workbook spells a character that XML cannot hold as _x000D_, and text that merely looks so as _x005F_x000D_.
-_NOT_IN_XML = r"\x00-\x08\x0b-\x1f\ufffe\uffff"
-_TO_ESCAPE = re.compile(rf"[{_NOT_IN_XML}]|_(?=x[0-9A-Fa-f]{{4}}[_{_NOT_IN_XML}])")
 
 
 def read_workbook(path: Path) -> list[list[Record]]:
@@ -46,9 +36,7 @@ def read_workbook(path: Path) -> list[list[Record]]:
             _check_archive(path, zipfile.ZipFile(io.BytesIO(data)))
         else:
             _check_stated_extents(path, data)
-            characters = shared_characters(data)
-            check_packing(path, characters, len(data))
-            check_size(path, characters)
+            check_unpacked(path, shared_characters(data), len(data))
         book = load_workbook(io.BytesIO(data))
         names = [sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         sheets = [list(_records(book.get_sheet_by_name(name, load_merged_cells=False))) for name in names]
@@ -79,8 +67,7 @@ def _check_archive(path: Path, archive: zipfile.ZipFile) -> None:
     """Refuse a workbook that is too large, before calamine sets aside memory for each sheet's whole rectangle."""
     unpacked = sum(member.file_size for member in archive.infolist())
     packed = sum(member.compress_size for member in archive.infolist())
-    check_size(path, unpacked)
-    check_packing(path, unpacked, packed, harmless=limits.MIB)
+    check_unpacked(path, unpacked, packed, harmless=limits.MIB)
     shared = _SharedStrings()
     extent = _Extent(path, packed, shared.lengths)
     for reader, pattern in ((shared, r"sharedStrings\.xml$"), (extent, r"^content\.xml$|sheets/[^/]+\.xml$")):
@@ -166,56 +153,10 @@ class _Extent:
     def _add(self, characters: int) -> None:
         self._characters += characters * self._rows_alike * self._cells_alike
         if self._characters > limits.HARMLESS_BYTES:
-            check_packing(self._path, self._characters, self._packed)
-            check_size(self._path, self._characters)
+            check_unpacked(self._path, self._characters, self._packed)
 
 
 @lru_cache(maxsize=1024)
 def _column_number(letters: str) -> int:
     """1 for A, and 27 for AA."""
     return sum((ord(letter) - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters.upper())))
-
-
-def escape(text: str) -> str:
-    return _TO_ESCAPE.sub(lambda character: f"_x{ord(character[0]):04X}_", text)
-
-
-def text_cell(sheet: Any, text: str) -> Any:
-    """Make a cell that a spreadsheet shows as this very text."""
-    from openpyxl.cell import WriteOnlyCell
-
-    cell = WriteOnlyCell(sheet, escape(text))
-    cell.data_type = "s"  # openpyxl would take "=..." for a formula
-    return cell
-
-
-@contextmanager
-def new_workbook(path: Path) -> Iterator[Any]:
-    """Give a write-only workbook to fill, and save it whole or not at all."""
-    from lxml.etree import SerialisationError
-    from openpyxl import Workbook
-
-    book = Workbook(write_only=True)
-    with replacing(path) as draft, draft.open("wb") as stream:
-        try:
-            yield book
-            _save(book, stream)
-        except SerialisationError as error:  # such as IO_ENOSPC, from the temporary file of a sheet
-            code = getattr(errno, str(error).removeprefix("IO_"), errno.EIO)
-            raise system_error(tempfile.gettempdir(), "written", OSError(code, os.strerror(code))) from None
-        finally:
-            # Left half-written, these would print tracebacks when Python frees them.
-            for sheet in book.worksheets:
-                with suppress(Exception):
-                    sheet.close()
-
-
-def _save(book: Any, stream: BinaryIO) -> None:
-    """Save the workbook with no time of writing anywhere, so that the same rows give the same bytes."""
-    from openpyxl.writer.excel import ExcelWriter
-
-    book.properties.created = book.properties.modified = _NO_TIME
-    stamped = io.BytesIO()
-    ExcelWriter(book, zipfile.ZipFile(stamped, "w")).save()
-    with zipfile.ZipFile(stamped) as source:
-        write_zip(stream, ((name, source.read(name)) for name in source.namelist()))

@@ -12,8 +12,7 @@ from typing import Any
 
 from paraloom_core import limits
 from paraloom_core.errors import ParaloomError, file_error
-from paraloom_core.files import check_size, read_bytes
-from paraloom_core.packing import check_packing
+from paraloom_core.files import check_unpacked, read_bytes
 from paraloom_core.tables.delimited import Record
 from paraloom_core.tables.label_studio import flat_records
 
@@ -101,14 +100,12 @@ def read_parquet(path: Path) -> tuple[list[str], list[Record]]:
     try:
         data = read_bytes(path)
         for size in accumulate(_unpacked_sizes(data)):
-            check_size(path, size)
-            check_packing(path, size, len(data))
+            check_unpacked(path, size, len(data))
         file = pq.ParquetFile(pa.BufferReader(data))
         size = 0
         for done, batch in enumerate(file.iter_batches(_PARQUET_ROWS)):
             size += batch.nbytes
-            check_size(path, size)
-            check_packing(path, size, len(data))
+            check_unpacked(path, size, len(data))
             rows = zip(*(map(cell_text, column.to_pylist()) for column in batch.columns), strict=True)
             records += [(line, list(row)) for line, row in enumerate(rows, done * _PARQUET_ROWS + 1) if any(row)]
     except MemoryError:  # which Arrow counts among its own errors

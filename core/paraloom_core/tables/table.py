@@ -1,12 +1,13 @@
 """A table whose cells are text, with what is known of its columns."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from pathlib import Path
 
 from paraloom_core.errors import ParaloomError, file_error, quoted
+from paraloom_core.files import stem
 from paraloom_core.remedies import ChooseColumns, Message, Piece
 from paraloom_core.tables.delimited import Record
 from paraloom_core.tables.headers import QUESTION, Vocabulary, find_columns, plain_name
@@ -55,7 +56,7 @@ class Table:
     @property
     def stem(self) -> str:
         """The file's name without its endings, short enough for a rater's."""
-        return Path(self.path.name.removesuffix(".gz")).stem[:_STEM_CHARACTERS]
+        return stem(self.path)[:_STEM_CHARACTERS]
 
     @property
     def names_its_rater(self) -> bool:
@@ -79,6 +80,10 @@ class Table:
             raise self.error(line, f"{problem}. To name one inside it by its key, ", inner)
         return cells[index].strip(" \t\r\n\xa0")
 
+    def cells(self, index: int) -> Iterator[str]:
+        """A column's cells as they were read. A row that ends before it has an empty one."""
+        return (cells[index] if index < len(cells) else "" for _, cells in self.rows)
+
     def column(self, index: int, rows: int | None = None) -> list[str]:
         return [cells[index].strip() if index < len(cells) else "" for _, cells in self.rows[:rows]]
 
@@ -89,6 +94,12 @@ class Table:
     def repeats(self, indexes: list[int]) -> bool:
         """Whether many rows are alike in these columns, and not just a stray few."""
         return len(set(self.keys(indexes))) <= _MOSTLY_DISTINCT * len(self.rows)
+
+    def is_fixed(self, index: int, groups: Iterable[Hashable]) -> bool:
+        """Whether the rows of each group agree in this column, where they fill it. `groups` has each row's."""
+        first: dict[Hashable, str] = {}
+        cells = zip(groups, map(str.strip, self.cells(index)), strict=True)
+        return all(first.setdefault(group, cell) == cell for group, cell in cells if cell)
 
     def name(self, index: int) -> str:
         return self.header[index].strip() if self.header else f"column {index + 1}"
@@ -130,14 +141,13 @@ class Table:
             return int(wanted) - 1
         top, *keys = wanted.strip().split(".")
         if top in (self.header or []):
-            index = self.index_of(top)
-            inner = [cell_at(cells[index], keys) if index < len(cells) else "" for _, cells in self.rows]
+            inner = [cell_at(cell, keys) for cell in self.cells(self.index_of(top))]
             if any(inner):
                 return self.add_column(wanted.strip(), inner)
         raise self.error(None, f"no column is named {quoted(wanted)}; found {self._found()}. Choose one of those.")
 
     def is_nested(self, index: int) -> bool:
-        return any(isinstance(cells[index], Nested) for _, cells in self.rows if index < len(cells))
+        return any(isinstance(cell, Nested) for cell in self.cells(index))
 
     def nested_paths(self) -> list[tuple[str, bool]]:
         """The dotted paths into the cells of JSON, each with whether it leads to a list."""

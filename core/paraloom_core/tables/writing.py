@@ -1,17 +1,23 @@
-"""Writing a table in the format that its file's extension names."""
+"""Writing a table in the format that its file's extension names, and the cells of any other workbook."""
 
 import csv
+import datetime
+import errno
 import gzip
 import io
 import json
+import os
+import re
+import tempfile
+import zipfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO, TextIO
 
-from paraloom_core.errors import file_error
-from paraloom_core.files import extension, replacing
+from paraloom_core.errors import file_error, system_error
+from paraloom_core.files import extension, replacing, write_zip
 from paraloom_core.tables.delimited import guard_formula
-from paraloom_core.tables.spreadsheets import escape, new_workbook, text_cell
 from paraloom_core.tables.structured import require_parquet
 
 Row = Mapping[str, Any]
@@ -20,6 +26,11 @@ _TEXT_FORMATS = (".jsonl", ".json", ".csv", ".tsv")
 _BINARY_FORMATS = (".xlsx", ".parquet")
 _SHEET_ROWS = 1_048_576
 _CELL_CHARACTERS = 32_767
+_NO_TIME = datetime.datetime(1980, 1, 1)
+
+# A workbook spells a character that XML cannot hold as _x000D_, and text that merely looks so as _x005F_x000D_.
+_NOT_IN_XML = r"\x00-\x08\x0b-\x1f\ufffe\uffff"
+_TO_ESCAPE = re.compile(rf"[{_NOT_IN_XML}]|_(?=x[0-9A-Fa-f]{{4}}[_{_NOT_IN_XML}])")
 
 
 def write_table(path: Path, columns: Sequence[str], rows: Iterable[Row], types: Mapping[str, str] | None = None) -> int:
@@ -85,10 +96,55 @@ def _write_workbook(path: Path, columns: Sequence[str], rows: Iterable[list[Any]
         sheet.append([text_cell(sheet, column) for column in columns])
         for line, row in enumerate(rows, 2):
             values = [_flat(value) for value in row]
-            if line > _SHEET_ROWS or any(len(escape(str(value))) > _CELL_CHARACTERS for value in values):
+            if line > _SHEET_ROWS or any(len(_escaped(str(value))) > _CELL_CHARACTERS for value in values):
                 raise file_error(path, line, "this is more than a workbook can hold. Use .csv or .jsonl.")
             sheet.append([text_cell(sheet, value) if isinstance(value, str) else value for value in values])
 
 
 def _flat(value: Any) -> Any:
     return " ".join(value) if isinstance(value, list) else value
+
+
+def _escaped(text: str) -> str:
+    return _TO_ESCAPE.sub(lambda character: f"_x{ord(character[0]):04X}_", text)
+
+
+def text_cell(sheet: Any, text: str) -> Any:
+    """Make a cell that a spreadsheet shows as this very text."""
+    from openpyxl.cell import WriteOnlyCell
+
+    cell = WriteOnlyCell(sheet, _escaped(text))
+    cell.data_type = "s"  # openpyxl would take "=..." for a formula
+    return cell
+
+
+@contextmanager
+def new_workbook(path: Path) -> Iterator[Any]:
+    """Give a write-only workbook to fill, and save it whole or not at all."""
+    from lxml.etree import SerialisationError
+    from openpyxl import Workbook
+
+    book = Workbook(write_only=True)
+    with replacing(path) as draft, draft.open("wb") as stream:
+        try:
+            yield book
+            _save(book, stream)
+        except SerialisationError as error:  # such as IO_ENOSPC, from the temporary file of a sheet
+            code = getattr(errno, str(error).removeprefix("IO_"), errno.EIO)
+            raise system_error(tempfile.gettempdir(), "written", OSError(code, os.strerror(code))) from None
+        finally:
+            # Left half-written, these would print tracebacks when Python frees them.
+            for sheet in book.worksheets:
+                with suppress(Exception):
+                    sheet.close()
+
+
+def _save(book: Any, stream: BinaryIO) -> None:
+    """Save the workbook with no time of writing anywhere, so that the same rows give the same bytes."""
+    from openpyxl.writer.excel import ExcelWriter
+
+    book.properties.created = book.properties.modified = _NO_TIME
+    stamped = io.BytesIO()
+    ExcelWriter(book, zipfile.ZipFile(stamped, "w")).save()
+    with zipfile.ZipFile(stamped) as source:
+        write_zip(stream, ((name, source.read(name)) for name in source.namelist()))

@@ -12,6 +12,7 @@ import sqlalchemy as sa
 
 from paraloom_core import limits
 from paraloom_core.errors import ParaloomError, file_error, quoted
+from paraloom_core.files import stem
 from paraloom_core.progress import Progress
 from paraloom_core.remedies import Add, LeaveOut, Message, OptionName, Run
 from paraloom_core.store.queries import rows_with
@@ -206,25 +207,21 @@ def _by_name(found: dict[Path, list[Path]]) -> list[tuple[str, list[Path]]]:
     groups: defaultdict[str, list[Path]] = defaultdict(list)
     for folder, files in found.items():
         for path in files:
-            name = path.relative_to(folder).with_name(_stem(path)).as_posix()
+            name = path.relative_to(folder).with_name(stem(path)).as_posix()
             groups[clean_line(name)].append(path)
     return list(groups.items())
 
 
-def _stem(path: Path) -> str:
-    return Path(path.name.removesuffix(".gz")).stem
-
-
 def _common_name(files: Sequence[Path]) -> str:
     """The words that the files' names begin with, such as "pilot" for pilot.dvd.srt and pilot.tv.srt."""
-    pieces = zip(*(re.split(r"([ ._-])", _stem(path)) for path in files), strict=False)
+    pieces = zip(*(re.split(r"([ ._-])", stem(path)) for path in files), strict=False)
     prefix = "".join(same[0] for same in takewhile(lambda each: len(set(each)) == 1, pieces))
     return prefix.rstrip(" ._-") or files[0].resolve().parent.name
 
 
 def _telling_names(files: Sequence[Path]) -> list[str]:
     """The files' names, or those of the first folders that tell them apart."""
-    stems = [_stem(path) for path in files]
+    stems = [stem(path) for path in files]
     folders = zip(*(reversed(path.absolute().parts[:-1]) for path in files), strict=False)
     for names in (stems, *folders):
         if len(set(names)) == len(files):
@@ -247,9 +244,8 @@ def _new_versions(
         del versions[row.key]
     home = known[0].given_story if known else None
     for key, version in list(versions.items()):
-        if found := earlier.set_of(
-            home or chosen_name or clean_line(given.name), clean_line(version.name), version.text
-        ):
+        set_name = home or chosen_name or clean_line(given.name)
+        if found := earlier.set_of(set_name, clean_line(version.name), version.text):
             report.skipped[_STORED_EARLIER] += 1
             del versions[key]
             home = home or found
@@ -268,8 +264,8 @@ def _store(
         raise ParaloomError(
             f"One of these versions is in the set {quoted(name)} already. To join it, ", LeaveOut("set")
         )
-    members = sa.select(articles.c.outlet).where(articles.c.is_version, articles.c.given_story == name)
-    taken = set(connection.scalars(members.where(IS_ARTICLE)))
+    in_set = (articles.c.is_version, articles.c.given_story == name)
+    taken = set(connection.scalars(sa.select(articles.c.outlet).where(*in_set, IS_ARTICLE)))
     size = len(taken) + len(versions)
     if size < 2:
         report.skipped[_ALONE] += 1
@@ -294,7 +290,6 @@ def _store(
         references = [row.reference for row in version.rows]
         values["row_references"] = references if any(references) else []
         connection.execute(articles.insert().values(**values, stage="new", is_version=True))
-    in_set = (articles.c.is_version, articles.c.given_story == name)
     first = connection.scalar(sa.select(sa.func.min(articles.c.id)).where(*in_set))
     connection.execute(articles.update().where(*in_set, articles.c.story.is_(None)).values(story=first))
     report.sets += 1
@@ -307,9 +302,5 @@ def _free_set_name(connection: sa.Connection, name: str) -> str:
 
 
 def _free_name(name: str, taken: Collection[str]) -> str:
-    return next(each for each in _numbered(name) if each not in taken)
-
-
-def _numbered(name: str) -> Iterator[str]:
-    yield name
-    yield from (f"{name} ({number})" for number in count(2))
+    numbered = (f"{name} ({number})" for number in count(2))
+    return next(each for each in chain([name], numbered) if each not in taken)

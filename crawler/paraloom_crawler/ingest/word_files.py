@@ -12,8 +12,7 @@ from xml.parsers import expat
 
 from paraloom_core import limits
 from paraloom_core.errors import file_error
-from paraloom_core.files import check_size, read_bytes
-from paraloom_core.packing import check_packing
+from paraloom_core.files import check_unpacked, read_bytes
 from paraloom_core.tables.delimited import Record
 from paraloom_crawler.ingest.removals import Removals
 
@@ -89,8 +88,7 @@ def _paragraphs(path: Path, removals: Removals) -> Iterator[_Paragraph]:
 
 def _chunks(path: Path, archive: zipfile.ZipFile, name: str) -> Iterator[bytes]:
     member = archive.getinfo(name)
-    check_size(path, member.file_size, limits.DOCX_BYTES)
-    check_packing(path, member.file_size, member.compress_size)
+    check_unpacked(path, member.file_size, member.compress_size, limits.DOCX_BYTES)
     with archive.open(member) as part:
         while chunk := part.read(limits.MIB):
             yield chunk
