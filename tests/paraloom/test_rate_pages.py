@@ -185,3 +185,12 @@ def test_a_crowd_is_listed_a_page_at_a_time_and_a_change_leads_back_to_its_page(
     assert listed(back) == ["40", "41", "42", "43", "44"]
     assert listed(f"{path}?q=rater+33") == ["33"]
     assert "No rater has that name" in owner.get(f"{path}?q=nobody").text
+
+
+def test_replacing_the_sign_up_link_asks_first(new_project):
+    project = new_project()
+    project.sign_up(limit=5)
+
+    page = owner_of(project).get("/owner/rate/study").text
+
+    assert re.search(r'<button[^>]* data-confirm="[^"]+"[^>]*>Replace the link<', page)
