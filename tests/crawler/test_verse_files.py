@@ -164,3 +164,10 @@ def test_a_text_of_many_chapters_makes_a_set_of_each(other_book, chapters, sets)
     assert len(found) == sets
     assert all([row.text for row in first] == [row.text for row in second] for first, second in found.values())
     assert in_sets("tale", versions, may_divide=False) == {"tale": versions}
+
+
+def test_a_book_that_is_typed_in_several_ways_stays_one(tmp_path):
+    books = ["FERRY", "Ferry", "Ferry.", "Ferry"]
+    rows = [f"{book},1,{verse},The man rowed {'far ' * verse}across." for verse, book in enumerate(books, 1)]
+    versions, _ = table_read(tmp_path, "\n".join(["book,chapter,verse,text", *rows]))
+    assert [row.reference for row in versions["text"]] == ["Ferry 1:1", "Ferry 1:2", "Ferry 1:3", "Ferry 1:4"]

@@ -1,6 +1,6 @@
 """Reading versions from a table, which has a column for each version, or is one version with its references."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
@@ -12,7 +12,7 @@ from paraloom_core.remedies import ChooseColumns
 from paraloom_core.tables.headers import ARTICLE_COLUMNS, Vocabulary, plain_name
 from paraloom_core.tables.pair_files import Columns
 from paraloom_core.tables.reading import Table, read_table, table_of
-from paraloom_core.text.normalizing import clean_line, clean_sentence, normalized
+from paraloom_core.text.normalizing import clean_line, clean_sentence, name_key, normalized
 from paraloom_crawler.ingest.references import Row, distinct_rows, reference_of, without_references
 from paraloom_crawler.ingest.removals import Removals, without_markup
 from paraloom_crawler.ingest.version_files import check_length
@@ -143,9 +143,17 @@ def _filled_down(table: Table, column: str) -> Iterator[str]:
         yield name
 
 
+def _spelt_alike(names: Sequence[str]) -> list[str]:
+    """Give the names that differ only in case or a last stop their commonest spelling, so that a book stays one."""
+    commonest: dict[str, str] = {}
+    usual = {name: commonest.setdefault(name_key(name).rstrip("."), name) for name, _ in Counter(names).most_common()}
+    return [usual[name] for name in names]
+
+
 def _references(table: Table) -> Iterator[str | None]:
     """Each row's reference. A verse's cell may hold the chapter too, or all of it."""
-    for row, book, chapter in zip(table.rows, _filled_down(table, "book"), _filled_down(table, "chapter"), strict=True):
+    books = _spelt_alike(list(_filled_down(table, "book")))
+    for row, book, chapter in zip(table.rows, books, _filled_down(table, "chapter"), strict=True):
         verse = table.cell(row, "verse").removesuffix(".0")
         if len(verse) > limits.ID_CHARACTERS:
             raise table.error(row[0], f"a reference has over {limits.ID_CHARACTERS} characters.")
