@@ -6,6 +6,7 @@ Pairs that share a sentence or a story stay in one part, so that nothing learnt 
 import random
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import Any, TypeVar
 
 import numpy as np
@@ -34,15 +35,15 @@ def distinct(numbers: NDArray[N]) -> NDArray[N]:
 
 def connected_groups(links: Iterable[Iterable[T]]) -> list[set[T]]:
     """Group the things that are linked, directly or through others, in the order in which they were first named."""
-    from scipy.cluster.hierarchy import DisjointSet
-
-    groups = DisjointSet()
-    for first, *others in links:
-        groups.add(first)
-        for other in others:
-            groups.add(other)
-            groups.merge(first, other)
-    return list(groups.subsets())
+    group_of: dict[T, set[T]] = {}  # SciPy's DisjointSet takes longer to import than this takes to run
+    for linked in links:
+        groups = [group_of.setdefault(thing, {thing}) for thing in linked]
+        largest = max(groups, key=len)
+        for group in groups:
+            if group is not largest:
+                largest |= group
+                group_of.update(dict.fromkeys(group, largest))
+    return list({id(group): group for group in group_of.values()}.values())
 
 
 def related_pairs(pairs: Sequence[LabelledPair]) -> list[list[int]]:
@@ -54,6 +55,7 @@ def related_pairs(pairs: Sequence[LabelledPair]) -> list[list[int]]:
     return [sorted(member for member in group if isinstance(member, int)) for group in connected_groups(links)]
 
 
+@lru_cache(maxsize=2**15)  # a split asks about each sentence several times
 def sentence_key(sentence: str) -> str:
     """A key that is the same for copies of a sentence that differ in case, spacing or punctuation."""
     return _NOT_LETTERS.sub("", name_key(sentence)) or sentence

@@ -5,6 +5,7 @@ import io
 import re
 import warnings
 from collections.abc import Callable
+from functools import lru_cache
 from pathlib import Path
 
 from paraloom_core.errors import file_error
@@ -163,6 +164,7 @@ def _image_url(plot: Plot) -> str:
     return f"data:image/svg+xml;base64,{base64.b64encode(plot_svg(plot)).decode()}"
 
 
+@lru_cache(maxsize=16)  # a job shows each plot on its page, and in the report that it saves
 def plot_svg(plot: Plot) -> bytes:
     from matplotlib import rc_context
     from matplotlib.figure import Figure

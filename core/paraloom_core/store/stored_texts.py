@@ -11,6 +11,7 @@ week still goes from this week's articles.
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
+from functools import cache
 
 import sqlalchemy as sa
 
@@ -81,10 +82,15 @@ def parts_of(connection: sa.Connection, sentence: int) -> tuple[int, ...]:
 
 def part_keys(connection: sa.Connection, which: sa.ColumnElement[bool]) -> set[int]:
     """The keys of the words of these sentences of versions. A joined one gives those of its parts."""
+    return set(connection.scalars(_keys_of_parts().where(which)))
+
+
+@cache  # a draw asks hundreds of times, and to build the query takes longer than to run it
+def _keys_of_parts() -> sa.Select[int]:
     first, last = (sa.func.coalesce(end, sentences.c.id) for end in joined_sentences.c["first_id", "last_id"])
     part = sentences.alias()
     chosen = sentences.join(articles).outerjoin(joined_sentences).join(part, part.c.id.between(first, last))
-    return set(connection.scalars(sa.select(part.c.words_key).select_from(chosen).where(articles.c.is_version, which)))
+    return sa.select(part.c.words_key).select_from(chosen).where(articles.c.is_version)
 
 
 @dataclass(frozen=True)
