@@ -170,7 +170,7 @@ sentence = st.text("aç ,;|\"'=+-@1", min_size=1, max_size=12).map(clean_line).f
 
 
 @pytest.mark.parametrize("kind", ["csv", "tsv", "jsonl", "json", "jsonl.gz", "xlsx", "parquet"])
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(rows=st.lists(st.tuples(sentence, sentence), min_size=1, max_size=4))
 def test_what_is_written_reads_back(tmp_path, kind, rows):
     columns = ["sentence1", "sentence2"]

@@ -2,6 +2,7 @@
 
 import textwrap
 import unicodedata
+from functools import cache
 from unittest.mock import Mock
 
 import pytest
@@ -16,8 +17,13 @@ from paraloom_core.text.words import Tokenizer
 from support.projects import add_articles, configure, exported
 
 
+@cache
+def tokenizer(tag):
+    return Tokenizer(language_for(tag))
+
+
 def words(tag, text):
-    return Tokenizer(language_for(tag)).words(text)
+    return tokenizer(tag).words(text)
 
 
 def split(tag, text, model=None):

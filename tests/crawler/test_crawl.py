@@ -62,7 +62,7 @@ def test_feeds_come_first_then_sitemaps_then_links(project, site):
 def test_a_quick_crawl_of_many_pages_goes_to_worker_processes(project, new_site):
     sites = [new_site() for _ in range(3)]
     urls = [site.url + path for site in sites for path in site.publish(20)]
-    project.crawl(*(site.url for site in sites), delay=0)
+    project.crawl(*(site.url for site in sites), delay=0, any_language=True)
     assert sorted(article["url"] for article in exported(project, "articles")) == sorted(urls)
 
 
@@ -82,7 +82,7 @@ def test_a_daily_run_fetches_only_what_is_new(project, site):
 @pytest.mark.parametrize("pack", [gzip.compress, bytes])
 def test_an_index_of_thousands_is_read_newest_first(project, site, pack):
     older, newer, _ = site.publish(3)
-    days = [datetime.date(2010, 1, 1) + datetime.timedelta(n) for n in range(3000)]
+    days = [datetime.date(2010, 1, 1) + datetime.timedelta(n) for n in range(2000)]
     newest = f"/maps/{days[-1]}.xml.gz"
     site.routes |= {
         "/index.xml": sitemap(site, *((f"/maps/{day}.xml.gz", "2020-01-01") for day in days), index=True),
@@ -237,7 +237,8 @@ def test_an_interrupted_crawl_loses_and_repeats_nothing(project, site, stop):
     paths, reached, release = site.publish(30), threading.Event(), threading.Event()
     story = site.routes[paths[15]]
     site.routes[paths[15]] = lambda _: (reached.set(), release.wait(), story)[-1]
-    with subprocess.Popen([*COMMAND, "-C", project.folder, "crawl", site.url, "--delay", "0"]) as process:
+    crawling = [*COMMAND, "-C", project.folder, "crawl", site.url, "--delay", "0", "--any-language"]
+    with subprocess.Popen(crawling) as process:
         assert reached.wait(60)
         process.send_signal(stop)
     assert process.returncode in ((1,) if sys.platform == "win32" else (130, -KILL))

@@ -14,6 +14,7 @@ from itertools import pairwise
 import pytest
 
 from paraloom_core import limits
+from paraloom_crawler.fetch import downloads
 from paraloom_crawler.fetch.downloads import parse_robots
 from support.projects import configure, exported
 from support.sites import CODINGS, Reply, crawl, links, page, story
@@ -210,7 +211,8 @@ def test_a_long_pause_ends_the_visit_and_holds_for_the_next_run(project, site):
     assert not site.requests
 
 
-def test_retries_are_bounded_and_a_failure_is_tried_on_later_days(project, site):
+def test_retries_are_bounded_and_a_failure_is_tried_on_later_days(project, site, monkeypatch):
+    monkeypatch.setattr(downloads, "_SHORTEST_BACK_OFF", 0)
     broken, flaky = site.publish(2)
     site.routes |= {broken: Reply(status=500), flaky: in_turn(Reply(status=404), page("Back"))}
     reports = [crawl(project, site) for _ in range(4)]

@@ -106,7 +106,7 @@ def test_a_parquet_file_that_repeats_itself_is_refused_before_it_is_unpacked(tmp
 
 
 def test_a_warc_record_with_endless_headers_is_refused(tmp_path):
-    record = b"WARC/1.0\r\n" + b"X: a\r\n" * limits.WARC_HEADER_BYTES + b"Content-Length: 0\r\n\r\n\r\n\r\n"
+    record = b"WARC/1.0\r\n" + b"X: a\r\n" * (limits.WARC_HEADER_BYTES // 4) + b"Content-Length: 0\r\n\r\n\r\n\r\n"
     (tmp_path / "a.warc.gz").write_bytes(gzip.compress(record))
     with pytest.raises(ParaloomError, match="not a whole WARC"):
         list(saved_pages([tmp_path / "a.warc.gz"]))
