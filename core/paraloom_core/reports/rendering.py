@@ -5,7 +5,7 @@ import io
 import re
 import warnings
 from collections.abc import Callable
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from paraloom_core.errors import file_error
@@ -144,6 +144,11 @@ def column_kinds(grid: Grid) -> list[str]:
 
 
 def web_page(title: str, report: Report) -> str:
+    return _page_renderer()(title=title, report=report)
+
+
+@cache
+def _page_renderer() -> Callable[..., str]:
     import jinja2
 
     templates = jinja2.Environment(
@@ -156,7 +161,7 @@ def web_page(title: str, report: Report) -> str:
     templates.tests.update(instance_of=isinstance)
     templates.globals.update(Heading=Heading, Headline=Headline, Plot=Plot)
     templates.filters.update(column_kinds=column_kinds, image_url=_image_url)
-    return templates.get_template("report.html").render(title=title, report=report)
+    return templates.get_template("report.html").render
 
 
 def _image_url(plot: Plot) -> str:
