@@ -284,12 +284,14 @@ def predict(
     loaded = read_model(Path(model))
     if isinstance(pairs, str | os.PathLike):
         with expecting(language_for(loaded.language.tag).code_pages):
-            return predictions(loaded, read_pairs(Path(pairs), columns).pairs, progress)
+            file = Path(pairs)
+            size = file.stat().st_size if file.is_file() else 0
+            return predictions(loaded, lambda: read_pairs(file, columns).pairs, progress, size)
     given = [Pair(None, *pair) for pair in as_pairs(pairs, loaded.language)]
     for number, pair in enumerate(given, 1):
         if not (pair.sentence1.strip() and pair.sentence2.strip()):
             raise ParaloomError(f"Pair {number:,} has an empty sentence. Give two sentences.")
-    return predictions(loaded, given, progress)
+    return predictions(loaded, lambda: given, progress)
 
 
 def system(name: str, *, language: str = "und", seed: int = 0, text: AnyPath | Iterable[str] | None = None) -> Any:

@@ -4,12 +4,16 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from rapidfuzz.distance import JaroWinkler
 from scipy import sparse
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
 from paraloom import ParaloomError, system
-from paraloom_identify.systems.lean_learners import DesignMatrix, Learner, Regression, best_threshold, calibrated_blend
+from paraloom_identify.systems.lean_alignment import _best_matches
+from paraloom_identify.systems.lean_learners import Learner, Regression, best_threshold, calibrated_blend
+from paraloom_identify.systems.lean_model import DesignMatrix
+from paraloom_identify.text.numbered_words import Words
 from support.corpora import made_up
 
 sentences = st.text(max_size=30) | st.lists(st.sampled_from("The the Cat cats 7 70 , sat".split())).map(" ".join)
@@ -28,6 +32,18 @@ def test_the_order_of_the_sentences_makes_no_difference(lean, pairs):
     assert all(0 < probability < 1 and 0 <= score <= 5 for probability, score in zip(*one_way, strict=True))
 
 
+@settings(max_examples=20)
+@given(st.lists(st.lists(st.text("abcр", min_size=1, max_size=9), max_size=12), min_size=2, max_size=2))
+def test_no_match_is_lost_by_passing_over_unlike_words(pair):
+    expected = [
+        max((JaroWinkler.similarity(word, other, score_cutoff=0.85) for other in others), default=0)
+        for own, others in (pair, pair[::-1])
+        for word in own
+    ]
+    found = _best_matches(Words.of(pair), np.zeros(len(expected), bool))
+    assert found == pytest.approx(expected)
+
+
 def test_training_depends_on_the_seed_and_not_on_the_order_of_the_sentences(lean):
     pairs, labels = made_up([0, 1] * 100, noise=4)
     turned, other_seed = (
@@ -38,7 +54,7 @@ def test_training_depends_on_the_seed_and_not_on_the_order_of_the_sentences(lean
 
 
 def test_probabilities_mean_what_they_say(lean, monkeypatch):
-    monkeypatch.setattr("paraloom_identify.systems.lean._PAIRS_AT_ONCE", 400)
+    monkeypatch.setattr("paraloom_identify.systems.lean_model.PAIRS_AT_ONCE", 400)
     pairs, labels = made_up([0, 1] * 600, noise=4)
     probabilities, labels = lean.predict_proba(pairs[200:])[:, 1], np.array(labels[200:])
     for part in np.array_split(np.argsort(probabilities), 3):

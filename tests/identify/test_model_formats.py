@@ -9,7 +9,7 @@ import pytest
 from keep_models import FIXTURES, NEED_NLTK, SYSTEMS, UNSAVED, answers_of, features_of, folding_of
 from paraloom import predict, train
 from paraloom_identify.systems.classifiers import BestThreshold
-from paraloom_identify.systems.estimators import Array
+from paraloom_identify.systems.learning import Array
 from paraloom_identify.text.model_formats import FORMATS, newest_format
 from support.corpora import corpus
 

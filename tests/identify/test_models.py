@@ -61,7 +61,7 @@ def test_a_project_trains_and_predicts(project):
 
 
 def test_a_file_is_scored_row_by_row(model, tmp_path, monkeypatch):
-    monkeypatch.setattr("paraloom_identify.models.predictions._PAIRS_AT_ONCE", 7)
+    monkeypatch.setattr("paraloom_identify.models.predictions.PAIRS_AT_ONCE", 7)
     rows = [{"id": f"{n:03}", "sentence1": first, "sentence2": second} for n, (first, second) in enumerate(NEW * 4)]
     file, output = write_jsonl(tmp_path / "new.jsonl", rows), tmp_path / "answers.jsonl"
     shown = run("predict", file, "--model", model).stdout
@@ -72,6 +72,17 @@ def test_a_file_is_scored_row_by_row(model, tmp_path, monkeypatch):
     assert "two files" in two_files.stderr
     onto_its_input = run("predict", file, "--model", model, "--output", file, status=2)
     assert "would replace" in onto_its_input.stderr
+
+
+def test_a_large_file_gets_the_same_answers_from_processes_that_load_no_scikit_learn(model, tmp_path, monkeypatch):
+    file = write_jsonl(tmp_path / "new.jsonl", [{"sentence1": first, "sentence2": second} for first, second in NEW])
+    alone = predict(file, model)
+    (tmp_path / "sklearn.py").write_text("raise ImportError", "utf-8")
+    monkeypatch.syspath_prepend(tmp_path)  # which only new processes go by
+    monkeypatch.setattr("paraloom_identify.models.predictions._PARALLEL_FROM_BYTES", 1)
+    monkeypatch.setattr("paraloom_identify.models.predictions.PAIRS_AT_ONCE", 2)
+    in_processes = predict(file, model)
+    assert in_processes == alone
 
 
 @pytest.mark.parametrize(

@@ -136,19 +136,24 @@ def _drop_ids_that_name_no_pair(table: Table) -> None:
 def pair_in(table: Table, row: Record) -> Pair:
     """The pair in a row, checked against the limits."""
     line = row[0]
-    id_, *sentences = (_cleaned(table.cell(row, column)) for column in ("id", "sentence1", "sentence2"))
+    id_ = _cleaned(table.cell(row, "id"))
     if len(id_) > limits.ID_CHARACTERS:
         raise table.error(line, f"the id is over {limits.ID_CHARACTERS} characters long. Shorten it.")
     if id_ in (".", ".."):  # a browser would take it for a step in the address
         raise table.error(line, f"{quoted(id_)} will not do as an id. Give another, or leave it empty.")
-    for column, sentence in zip(_SENTENCES, sentences, strict=True):
-        if not sentence and column in table.columns:
-            raise table.error(line, f"{column} is empty. Fill it in, or remove the row.")
-        if len(sentence) > limits.SENTENCE_CHARACTERS:
-            raise table.error(line, f"{column} is over {limits.SENTENCE_CHARACTERS:,} characters long.")
+    first, second = _sentence_in(table, row, "sentence1"), _sentence_in(table, row, "sentence2")
     story = _cleaned(table.cell(row, "story"))
     stories = (story,) if story else ()
-    return Pair(id_ or None, sentences[0], sentences[1], line=line, stories=stories, in_sample=in_sample_of(table, row))
+    return Pair(id_ or None, first, second, line=line, stories=stories, in_sample=in_sample_of(table, row))
+
+
+def _sentence_in(table: Table, row: Record, column: str) -> str:
+    sentence = _cleaned(table.cell(row, column))
+    if not sentence and column in table.columns:
+        raise table.error(row[0], f"{column} is empty. Fill it in, or remove the row.")
+    if len(sentence) > limits.SENTENCE_CHARACTERS:
+        raise table.error(row[0], f"{column} is over {limits.SENTENCE_CHARACTERS:,} characters long.")
+    return sentence
 
 
 def in_sample_of(table: Table, row: Record) -> bool | None:

@@ -43,11 +43,17 @@ def flat_rows(path: Path, items: Iterable[tuple[int, Any]]) -> tuple[list[str], 
         if not isinstance(item, dict):
             raise file_error(path, line, 'each record must be an object, such as {"text": "..."}.')
         for record in flat_records(item):
-            cells = {indexes.setdefault(key.strip(), len(indexes)): cell_text(value) for key, value in record.items()}
+            cells = list(map(cell_text, record.values()))
+            if len(record) != len(indexes) or list(record) != list(
+                indexes
+            ):  # most records have all keys, in the same order
+                places = [indexes.setdefault(key.strip(), len(indexes)) for key in record]
+                placed = dict(zip(places, cells, strict=True))
+                cells = list(map(placed.get, range(max(placed, default=0) + 1), repeat("")))
             if len(indexes) > limits.COLUMNS:
                 raise file_error(path, line, f"the records have over {limits.COLUMNS:,} different keys.")
-            if any(cells.values()):
-                records.append((line, list(map(cells.get, range(max(cells) + 1), repeat("")))))
+            if any(cells):
+                records.append((line, cells))
     return list(indexes), records
 
 
@@ -150,6 +156,8 @@ def _repeated_bytes(array: Any) -> int:
 
 def cell_text(value: Any) -> str:
     """Turn a value of JSON, Parquet or a workbook into a cell."""
+    if type(value) is str:
+        return value
     if isinstance(value, list | dict):
         cell = Nested("…")
         cell.value = value

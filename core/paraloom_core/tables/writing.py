@@ -65,7 +65,8 @@ def write_table(path: Path, columns: Sequence[str], rows: Iterable[Row], types: 
 
 
 def _write_json(stream: TextIO, columns: Sequence[str], rows: Iterable[list[Any]], as_list: bool) -> None:
-    lines = (json.dumps(dict(zip(columns, row, strict=True)), ensure_ascii=False, default=str) for row in rows)
+    encoder = json.JSONEncoder(ensure_ascii=False, default=str)
+    lines = (encoder.encode(dict(zip(columns, row, strict=True))) for row in rows)
     if not as_list:
         stream.writelines(f"{line}\n" for line in lines)
         return

@@ -15,7 +15,7 @@ from paraloom_identify.evaluation.silver_training import WITH_SILVER
 from paraloom_identify.evaluation.small_samples import needs_wider_intervals
 from paraloom_identify.systems.encoders import ENCODER
 from paraloom_identify.systems.finetuning import FINETUNED
-from paraloom_identify.systems.lean import LEAN
+from paraloom_identify.systems.lean_model import LEAN
 
 _WITH_INTERVALS = ("accuracy", "f1", *CORRELATIONS)  # the terminal has no room for more
 _SYSTEMS_ON_A_SCREEN = 10

@@ -25,7 +25,7 @@ from paraloom_identify.evaluation.small_samples import SampleSize, sample_size, 
 from paraloom_identify.systems.catalogue import explanation_of
 from paraloom_identify.systems.encoders import encoder_of
 from paraloom_identify.systems.estimators import checked_labels, checked_seed
-from paraloom_identify.systems.lean import LEAN
+from paraloom_identify.systems.lean_model import LEAN
 from paraloom_identify.text.dataset import DEBATABLE, Dataset, Fold, folds_of, tested_in
 from paraloom_identify.text.sentence_pairs import Ints, Mask, UnlabelledText
 

@@ -13,7 +13,7 @@ from paraloom_identify.evaluation.fitting import OwnEstimator
 from paraloom_identify.systems.catalogue import ALL, DEFAULT_SYSTEMS, ablations, all_systems, normal_name, system_named
 from paraloom_identify.systems.encoders import ENCODER
 from paraloom_identify.systems.estimators import Features, features_of
-from paraloom_identify.systems.lean import LEAN
+from paraloom_identify.systems.lean_model import LEAN
 from paraloom_identify.text.resources import UNKNOWN_LANGUAGE, Unavailable
 from paraloom_identify.text.sentence_pairs import UnlabelledText
 

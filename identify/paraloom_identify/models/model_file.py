@@ -20,11 +20,8 @@ from paraloom_core.files import read_bytes, replacing, write_zip
 from paraloom_core.remedies import Run
 from paraloom_core.text.languages import Language, normal_tag
 from paraloom_identify.models.predictions import Model
-from paraloom_identify.systems.catalogue import system_named
-from paraloom_identify.systems.encoders import encoder_of
-from paraloom_identify.systems.estimators import Array, Estimator, features_of
-from paraloom_identify.systems.finetuning import Finetuned
-from paraloom_identify.systems.lean import STS_RANGE, Lean
+from paraloom_identify.systems.lean_model import LEAN, STS_RANGE, LeanModel
+from paraloom_identify.systems.learning import Array, LearnsArrays
 from paraloom_identify.text.model_formats import FORMATS
 from paraloom_identify.text.resources import Unavailable
 
@@ -141,23 +138,34 @@ def _unfitted(header: _Header) -> Model:
     language = Language(**header.language.model_dump(), transliteration=header.transliteration)
     try:
         normal_tag(language.tag)
-        estimator = system_named(header.system, language)
+        estimator = LeanModel(language) if header.system == LEAN else _from_catalogue(header, language)
     except ParaloomError as error:
         raise ValueError(error) from None
     if header.scale[0] >= header.scale[1]:
         raise ValueError("the scale is empty")
+    if isinstance(estimator, LeanModel):
+        estimator.scale = header.scale
+    return Model(header.system, language, FORMATS[header.paraloom_model], header.signature, estimator)
+
+
+def _from_catalogue(header: _Header, language: Language) -> Any:
+    """The unfitted estimator of a system that needs scikit-learn to answer."""
+    from paraloom_identify.systems.catalogue import system_named
+    from paraloom_identify.systems.encoders import encoder_of
+    from paraloom_identify.systems.estimators import features_of
+    from paraloom_identify.systems.finetuning import Finetuned
+
+    estimator = system_named(header.system, language)
     if isinstance(estimator, Finetuned):
         raise ValueError("no file holds such a model")
-    if isinstance(estimator, Lean):
-        estimator.set_params(scale=header.scale)
     if encoder_of(estimator):
         (features_of(estimator) or estimator).prompt = header.prompt
-    return Model(header.system, language, FORMATS[header.paraloom_model], header.signature, estimator)
+    return estimator
 
 
 def _load_arrays(model: Model, shapes: dict[str, list[int]], archive: zipfile.ZipFile) -> None:
     """Set the model's arrays from the archive. Raises ValueError if their shapes or numbers are impossible."""
-    lengths: dict[tuple[Estimator, str], int] = {}
+    lengths: dict[tuple[LearnsArrays, str], int] = {}
     for name, (estimator, array) in _arrays_of(model).items():
         shape = shapes[name]
         for axis, length in zip(array.axes, shape, strict=True):
@@ -185,10 +193,10 @@ def _member(archive: zipfile.ZipFile, name: str, most: int) -> bytes:
         return stream.read(member.file_size)
 
 
-def _arrays_of(model: Model) -> dict[str, tuple[Estimator, Array]]:
+def _arrays_of(model: Model) -> dict[str, tuple[LearnsArrays, Array]]:
     """The model's arrays, by their names in the file, each with the estimator that learns it."""
     system = model.estimator
-    parts = {"lean": system} if isinstance(system, Lean) else {"features": system[0], "classifier": system[1]}
+    parts = {"lean": system} if isinstance(system, LeanModel) else {"features": system[0], "classifier": system[1]}
     return {
         f"{folder}/{name}": (estimator, array)
         for folder, estimator in parts.items()

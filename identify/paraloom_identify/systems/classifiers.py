@@ -8,7 +8,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import SVC, LinearSVC
 
-from paraloom_identify.systems.estimators import Array, Classifier, checked_labels, one_of, stratified_sample
+from paraloom_identify.systems.estimators import Classifier, checked_labels, one_of, stratified_sample
+from paraloom_identify.systems.learning import Array
 from paraloom_identify.text.sentence_pairs import Matrix, ratio
 
 _ROWS_AT_ONCE = 500

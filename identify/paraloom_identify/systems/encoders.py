@@ -20,7 +20,8 @@ from paraloom_core.remedies import Add, Message
 from paraloom_core.text.languages import Language
 from paraloom_identify.systems.classifiers import BestThreshold
 from paraloom_identify.systems.estimators import Family, Features, Name, features_of, pipeline
-from paraloom_identify.systems.lean import LEAN, MOST_PAIRS, STS_RANGE, Lean
+from paraloom_identify.systems.lean import MOST_PAIRS, Lean
+from paraloom_identify.systems.lean_model import LEAN, STS_RANGE
 from paraloom_identify.text.resources import Unavailable
 from paraloom_identify.text.sentence_pairs import Matrix, Pairs, by_pair
 

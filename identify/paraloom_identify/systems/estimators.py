@@ -12,6 +12,7 @@ from sklearn.pipeline import Pipeline
 
 from paraloom_core.errors import ParaloomError, quoted
 from paraloom_core.text.languages import Language
+from paraloom_identify.systems.learning import LearnsArrays
 from paraloom_identify.text.sentence_pairs import Ints, Mask, Matrix, Pairs, UnlabelledText, as_pairs
 
 Name = re.Match[str]  # of a system, with the parts that its family's pattern names
@@ -19,22 +20,8 @@ Name = re.Match[str]  # of a system, with the parts that its family's pattern na
 _LARGEST_SEED = 2**32 - 1  # that scikit-learn and gensim take
 
 
-@dataclass(frozen=True)
-class Array:
-    """An array that an estimator learns, as a model file holds it."""
-
-    attribute: str
-    dtype: str
-    axes: tuple[str | int, ...] = ()  # axes of one name have one length; a number is a length
-
-
-class Estimator(BaseEstimator):  # type: ignore[misc]
-    """An estimator that learns only arrays of numbers, so that a model file needs no code.
-
-    The keys of `learnt` are the arrays' names in model files, and never change. The attributes are free to.
-    """
-
-    learnt: ClassVar[dict[str, Array]] = {}
+class Estimator(LearnsArrays, BaseEstimator):  # type: ignore[misc]
+    """A scikit-learn estimator that is fitted once it has the arrays of `learnt`."""
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

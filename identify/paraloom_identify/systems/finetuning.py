@@ -11,7 +11,8 @@ from paraloom_core.progress import Progress, batched, silent
 from paraloom_core.text.languages import Language
 from paraloom_identify.systems.classifiers import BestThreshold
 from paraloom_identify.systems.encoders import RECOMMENDED, Encoder, cosines_by, load_encoder, source_of
-from paraloom_identify.systems.estimators import Array, Classifier, Family, checked_labels, silver_mask
+from paraloom_identify.systems.estimators import Classifier, Family, checked_labels, silver_mask
+from paraloom_identify.systems.learning import Array
 from paraloom_identify.text.sentence_pairs import Ints, Matrix, as_pairs
 
 FINETUNED = "finetuned"

@@ -1,18 +1,17 @@
 """`lean`: our own system, which needs nothing but the labelled pairs."""
 
-from collections.abc import Hashable, Iterator, Sequence
-from typing import Any, ClassVar, Self
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
+from typing import Any, Self
 
 import numpy as np
-from scipy.special import expit, logit
-from sklearn.metrics.pairwise import rbf_kernel
+from scipy.special import expit
 from sklearn.utils.validation import check_is_fitted
 
 from paraloom_core.errors import ParaloomError
 from paraloom_core.records import LabelledPair
 from paraloom_core.text.languages import Language
 from paraloom_identify.systems.estimators import (
-    Array,
     Classifier,
     Family,
     checked_labels,
@@ -20,40 +19,22 @@ from paraloom_identify.systems.estimators import (
     silver_mask,
     stratified_sample,
 )
-from paraloom_identify.systems.lean_features import LeanFeatures
-from paraloom_identify.systems.lean_learners import LEARNERS, DesignMatrix, Regression, best_threshold, calibrated_blend
+from paraloom_identify.systems.lean_learners import LEARNERS, Regression, best_threshold, calibrated_blend
+from paraloom_identify.systems.lean_model import LEAN, MIDDLE_SCORE, STS_RANGE, TOP_SCORE, DesignMatrix, LeanModel
 from paraloom_identify.text.dataset import enough_stories, folds_of, stories_of
 from paraloom_identify.text.sentence_pairs import Ints, Mask, Matrix, Pairs, as_pairs
 
-LEAN = "lean"
-STS_RANGE = (0, 5)
 MOST_PAIRS = 200_000  # to train on, by default
 
 _TUNING_PAIRS = 10_000
 _INNER_FOLDS = 4
 _LANDMARKS = 300  # pairs, at which the kernel is evaluated
-_KERNEL_GAMMA = 0.25  # divided by the number of measures
 _LEAST_EIGENVALUE = 1e-6  # of the landmarks' kernel; a smaller one is noise that whitening would blow up
 _LEAST_STD = 0.05  # so that a measure that hardly varies in training does not swamp the others later
-_LEAST_PROBABILITY = 1e-6  # of either label, which keeps the log odds finite
-_MOST_Z_SCORE = 6  # standard deviations: a pair unlike all training pairs is not extrapolated to
-_PAIRS_AT_ONCE = 4000
-_TOP_SCORE = 5  # the learners' penalties suit scores from 0 to 5, so any other scale is stretched to that
-_MIDDLE_SCORE = 2.5
 
 
-class Lean(LeanFeatures, Classifier):
+class Lean(LeanModel, Classifier):
     """A calibrated blend of regressions. X is a sequence of (sentence1, sentence2), whose order makes no difference."""
-
-    learnt: ClassVar = LeanFeatures.learnt | {
-        "mean": Array("mean_", "float64", ("measures",)),
-        "spread": Array("std_", "float64", ("measures",)),
-        "landmarks": Array("landmarks_", "float64", ("landmarks", "measures")),
-        "whitener": Array("whitener_", "float64", ("landmarks", "axes")),
-        "weights": Array("weights_", "float64", ("columns",)),
-        "grading": Array("score_weights_", "float64", ("score columns",)),
-        "threshold": Array("threshold_", "float64"),
-    }
 
     def __init__(
         self,
@@ -62,8 +43,8 @@ class Lean(LeanFeatures, Classifier):
         most_pairs: int = MOST_PAIRS,
         scale: tuple[float, float] = STS_RANGE,
     ) -> None:
-        self.language, self.seed, self.most_pairs = language, seed, most_pairs
-        self.scale = scale  # the lowest and the highest score
+        super().__init__(language, scale)
+        self.seed, self.most_pairs = seed, most_pairs
 
     def fit(
         self, X: Any, y: Any, scores: Any = None, groups: Sequence[Hashable] | None = None, silver: Any = None
@@ -85,8 +66,10 @@ class Lean(LeanFeatures, Classifier):
         self._learn_scaling(self.dense(pairs))
         targets = {name: labels.astype(np.float64) for name, learner in LEARNERS.items() if not learner.graded}
         if graded is not None:
-            targets |= {name: graded[kept] - _MIDDLE_SCORE for name, learner in LEARNERS.items() if learner.graded}
-        self._learn_blend(self._columns(pairs), targets, labels[: len(rated)], stories)
+            targets |= {name: graded[kept] - MIDDLE_SCORE for name, learner in LEARNERS.items() if learner.graded}
+        columns = self._columns(pairs)
+        columns = replace(columns, kernel=columns.kernel @ self.whitener_)
+        self._learn_blend(columns, targets, labels[: len(rated)], stories)
         return self
 
     def _learn_blend(self, columns: DesignMatrix, targets: dict[str, Matrix], labels: Ints, stories: Ints) -> None:
@@ -117,19 +100,8 @@ class Lean(LeanFeatures, Classifier):
         self.threshold_ = best_threshold(expit(held_out @ shares + bias))
 
     def answers(self, X: Any) -> tuple[Matrix, Matrix]:
-        """The probability of a paraphrase and the score on the scale, for the price of one."""
         check_is_fitted(self)
-        lowest, highest = self.scale
-        outputs = [np.zeros((0, 2))]
-        for pairs in _batches(as_pairs(X, self.language)):
-            columns = self._columns(pairs)
-            yes = expit(columns.times(self.weights_))
-            score = columns.times(self.score_weights_) + _MIDDLE_SCORE if len(self.score_weights_) else _TOP_SCORE * yes
-            on_scale = lowest + score.clip(0, _TOP_SCORE) * ((highest - lowest) / _TOP_SCORE)
-            outputs.append(np.column_stack([yes.clip(_LEAST_PROBABILITY, 1 - _LEAST_PROBABILITY), on_scale]))
-        # The last digits of a matrix product depend on a row's place in it.
-        probabilities, scores = np.concatenate(outputs).round(9).T
-        return probabilities, scores
+        return super().answers(X)
 
     def predict_proba(self, X: Any) -> Matrix:
         yes = self.answers(X)[0]
@@ -142,40 +114,16 @@ class Lean(LeanFeatures, Classifier):
     def decision_function(self, X: Any) -> Matrix:
         return self.margins(self.answers(X)[0])
 
-    def margins(self, probabilities: Matrix) -> Matrix:
-        """How far each probability lies above the threshold, in log odds."""
-        margins: Matrix = logit(probabilities) - logit(self.threshold_)
-        return margins
-
     def _learn_scaling(self, measures: Matrix) -> None:
         """Learn the z-scores of the measures, and Nystroem's approximation of an RBF kernel on them."""
         self.mean_ = measures.mean(axis=0)
         self.std_ = np.maximum(measures.std(axis=0), _LEAST_STD)
         self.landmarks_ = self._scaled(measures[sample(len(measures), _LANDMARKS, self.seed)])
-        values, axes = np.linalg.eigh(self._kernel(self.landmarks_))
+        kernel = self._kernel(self.landmarks_)
+        np.fill_diagonal(kernel, 1)  # as it is but for rounding
+        values, axes = np.linalg.eigh(kernel)
         kept = values > _LEAST_EIGENVALUE
         self.whitener_ = axes[:, kept] / np.sqrt(values[kept])
-
-    def _scaled(self, measures: Matrix) -> Matrix:
-        scaled: Matrix = ((measures - self.mean_) / self.std_).clip(-_MOST_Z_SCORE, _MOST_Z_SCORE)
-        return scaled
-
-    def _kernel(self, scaled: Matrix) -> Matrix:
-        kernel: Matrix = rbf_kernel(scaled, self.landmarks_, gamma=_KERNEL_GAMMA / scaled.shape[1])
-        return kernel
-
-    def _columns(self, pairs: Pairs) -> DesignMatrix:
-        scaled = self._scaled(self.dense(pairs))
-        return DesignMatrix(scaled, self._kernel(scaled) @ self.whitener_, *self.lexical(pairs))
-
-
-def _batches(pairs: Pairs) -> Iterator[Pairs]:
-    """The pairs in batches, to keep memory flat. If their features are cached already, one batch has them all."""
-    if pairs.is_fresh:
-        for start in range(0, len(pairs), _PAIRS_AT_ONCE):
-            yield as_pairs(list(pairs[start : start + _PAIRS_AT_ONCE]), pairs.language, pairs.format)
-    elif len(pairs):
-        yield pairs
 
 
 def _stories(pairs: Pairs, groups: Sequence[Hashable] | None, kept: Ints) -> Ints:
@@ -188,7 +136,7 @@ def _stories(pairs: Pairs, groups: Sequence[Hashable] | None, kept: Ints) -> Int
 
 
 def _stretched_scores(given: Any, is_silver: Mask, scale: tuple[float, float]) -> Matrix | None:
-    """The given scores, checked and stretched from their scale to 0 to `_TOP_SCORE`."""
+    """The given scores, checked and stretched from their scale to 0 to `TOP_SCORE`."""
     if not (np.shape(scale) == (2,) and scale[0] < scale[1]):
         raise ParaloomError("Give the scale as its lowest and highest score, such as (1, 4).")
     lowest, highest = scale
@@ -197,7 +145,7 @@ def _stretched_scores(given: Any, is_silver: Mask, scale: tuple[float, float]) -
     scores = np.asarray(given, np.float64)
     if scores.shape != is_silver.shape or not (is_silver | ((scores >= lowest) & (scores <= highest))).all():
         raise ParaloomError(f"Give one score from {lowest:g} to {highest:g} for each pair, or none.")
-    return (scores - lowest) * (_TOP_SCORE / (highest - lowest))
+    return (scores - lowest) * (TOP_SCORE / (highest - lowest))
 
 
 def _inner_folds(labels: Ints, stories: Ints, seed: int) -> list[Any]:

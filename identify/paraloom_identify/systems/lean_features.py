@@ -9,8 +9,8 @@ from typing import Any, ClassVar
 import numpy as np
 from scipy import sparse
 
-from paraloom_identify.systems.estimators import Array, Estimator
 from paraloom_identify.systems.lean_alignment import alignment_features
+from paraloom_identify.systems.learning import Array, LearnsArrays
 from paraloom_identify.text.sentence_forms import longest_runs
 from paraloom_identify.text.sentence_pairs import Ints, Keys, Matrix, Pairs, ratio
 from paraloom_identify.text.unit_keys import bags, by_known_keys, counted, looked_up, row_sums, unit_stream
@@ -43,7 +43,7 @@ class _Sets:
         return self.first, self.second, self.shared
 
 
-class LeanFeatures(Estimator):
+class LeanFeatures(LearnsArrays):
     """Dense measures of overlap, and sparse columns for the tokens and token pairs that are shared or differ.
 
     Document frequency is counted in stories, not in pairs. A name that fills one story then looks as rare as it
@@ -107,10 +107,9 @@ class LeanFeatures(Estimator):
 
     def _weighted_positions(self, pairs: Pairs) -> Matrix:
         """The weight of the shared words in each stretch of `_shared_by_position`."""
-        columns = []
-        for keys, shared in pairs.cached(_shared_by_position):
-            columns.append(np.log1p(shared[pairs.rows] @ self._idf("w1", keys)))
-        return np.column_stack(columns)
+        keys, stretches = pairs.cached(_shared_by_position)
+        weights = self._idf("w1", keys)
+        return np.column_stack([np.log1p(shared[pairs.rows] @ weights) for shared in stretches])
 
     def _idf(self, unit: str, keys: Keys) -> Matrix:
         """The inverse document frequency of each key."""
@@ -144,7 +143,7 @@ def _sets(pairs: Pairs, unit: _Unit) -> _Sets:
     return _Sets(units.keys, first, second, first.multiply(second))
 
 
-def _shared_by_position(pairs: Pairs) -> list[tuple[Keys, Any]]:
+def _shared_by_position(pairs: Pairs) -> tuple[Keys, list[Any]]:
     """The words that both sentences have before, in and after their longest shared run, and in each half.
 
     A shared word tells more in some positions than in others. Which ones is learnt, since word order varies.
@@ -155,7 +154,7 @@ def _shared_by_position(pairs: Pairs) -> list[tuple[Keys, Any]]:
     zeros = np.zeros_like(ends)
     stretches = [(zeros, starts), (starts, stops), (stops, ends), (zeros, (ends + 1) // 2), (ends // 2, ends)]
     bags_by_stretch = (counted(words.between(*stretch)) for stretch in stretches)
-    return [(units.keys, units.first.multiply(units.second).sign()) for units in bags_by_stretch]
+    return words.types, [units.first.multiply(units.second).sign() for units in bags_by_stretch]
 
 
 def _plain_overlaps(pairs: Pairs) -> Matrix:

@@ -4,13 +4,13 @@ Each is linear in the same columns, so any blend of them is again one vector of 
 """
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from scipy import sparse
 from scipy.optimize import minimize
 from scipy.special import expit
 
+from paraloom_identify.systems.lean_model import DesignMatrix
 from paraloom_identify.text.sentence_pairs import Ints, Matrix
 
 _BIAS_PRIOR = 30.0  # a large constant column is hardly penalised
@@ -54,26 +54,6 @@ LEARNERS = {
     "cautious": Learner(measures=0.04, kernel=2, shared=0.12, differing=0.24, graded=True),
     "graded": Learner(measures=0.06, kernel=3.2, shared=0.32, differing=0.32, graded=True),
 }
-
-
-@dataclass(frozen=True)
-class DesignMatrix:
-    """The four blocks of `lean`'s columns, with a row for each pair."""
-
-    measures: Matrix
-    kernel: Matrix
-    shared: Any  # sparse, as is the next
-    differing: Any
-
-    def __getitem__(self, rows: Ints) -> "DesignMatrix":
-        return DesignMatrix(self.measures[rows], self.kernel[rows], self.shared[rows], self.differing[rows])
-
-    def times(self, weights: Matrix) -> Matrix:
-        """Each row's weighted sum. The first weight is the bias."""
-        blocks = self.measures, self.kernel, self.shared, self.differing
-        parts = np.split(weights[1:], np.cumsum([block.shape[1] for block in blocks[:-1]]))
-        outputs: Matrix = weights[0] + sum(block @ part for block, part in zip(blocks, parts, strict=True))
-        return outputs
 
 
 class Regression:

@@ -10,7 +10,8 @@ from sklearn.pipeline import Pipeline
 from paraloom_core.errors import ParaloomError, quoted
 from paraloom_core.text.languages import Language
 from paraloom_identify.systems.classifiers import AlwaysYes, BestThreshold, SparseSvm, Svm
-from paraloom_identify.systems.estimators import Array, Family, Features, Name, Spec, one_of, pipeline
+from paraloom_identify.systems.estimators import Family, Features, Name, Spec, one_of, pipeline
+from paraloom_identify.systems.learning import Array
 from paraloom_identify.text.sentence_forms import FORMS, TAGGED_FORMS, check_form
 from paraloom_identify.text.sentence_pairs import Matrix, Pairs, ratio
 from paraloom_identify.text.unit_keys import bags, by_known_keys, row_sums

@@ -9,7 +9,8 @@ from sklearn.preprocessing import normalize
 
 from paraloom_core.text.languages import Language
 from paraloom_identify.systems.classifiers import BestThreshold
-from paraloom_identify.systems.estimators import Array, Family, Features, Name, Spec, pipeline
+from paraloom_identify.systems.estimators import Family, Features, Name, Spec, pipeline
+from paraloom_identify.systems.learning import Array
 from paraloom_identify.text.numbered_words import spans
 from paraloom_identify.text.sentence_pairs import Ints, Keys, Matrix, Pairs, UnlabelledText, learnt_from, ratio
 from paraloom_identify.text.unit_keys import bags, by_known_keys, row_sums, unit_stream

@@ -9,7 +9,8 @@ from scipy import sparse
 from sklearn.pipeline import Pipeline
 
 from paraloom_core.text.languages import Language
-from paraloom_identify.systems.estimators import Array, Family, Features, Name, Spec, one_of, pipeline
+from paraloom_identify.systems.estimators import Family, Features, Name, Spec, one_of, pipeline
+from paraloom_identify.systems.learning import Array
 from paraloom_identify.systems.overlaps import ALL_SIZES, SIZES, UNITS, explain_svm, set_sizes, svm_of
 from paraloom_identify.text import resources
 from paraloom_identify.text.numbered_words import spans

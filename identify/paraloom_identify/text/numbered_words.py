@@ -50,16 +50,44 @@ class Words:
         number_of = dict(zip(types, count(), strict=False))
         return Words(types, np.fromiter(map(number_of.get, changed), np.int64)[self.numbers], self.starts)
 
+    def in_order(self) -> "Words":
+        """Each sentence with its words in the order of the types."""
+        offsets = self.sentence_of * len(self.types)
+        return Words(self.types, np.sort(offsets + self.numbers) - offsets, self.starts)
+
     def expanded(self, parts: "Words") -> "Words":
         """Each word replaced by its parts. `parts` has a sentence for each of the types."""
         lengths = np.diff(parts.starts)[self.numbers]
         numbers = parts.numbers[spans(parts.starts[self.numbers], lengths)]
         return Words(parts.types, numbers, starts_of(lengths)[self.starts])
 
+    def letters(self) -> tuple[NDArray[np.uint32], Ints]:
+        """The code points of `texts`, end to end, and where each sentence starts among them."""
+        sizes = np.fromiter(map(len, self.types), np.int64) + 1  # with a space
+        lengths = sizes[self.numbers]
+        last_words = self.starts[1:][np.diff(self.starts) > 0] - 1
+        lengths[last_words] -= 1
+        of_types = code_points(" ".join([*self.types, ""]))
+        return of_types[spans(starts_of(sizes)[self.numbers], lengths)], starts_of(lengths)[self.starts]
+
+    def texts(self) -> list[str]:
+        """Each sentence as its words with spaces between them."""
+        return texts_of(*self.letters())
+
     def lists(self) -> list[list[str]]:
         """Each sentence as a list of its words."""
         words = np.array(self.types, object)[self.numbers].tolist()
         return [words[start:stop] for start, stop in pairwise(self.starts.tolist())]
+
+
+def code_points(text: str) -> NDArray[np.uint32]:
+    return np.frombuffer(text.encode("utf-32-le"), np.uint32)
+
+
+def texts_of(letters: NDArray[Any], starts: Ints) -> list[str]:
+    """The texts that start at these places among the code points."""
+    text = letters.astype("<u4").tobytes().decode("utf-32-le", "surrogatepass")
+    return [text[start:stop] for start, stop in pairwise(starts.tolist())]
 
 
 def starts_of(lengths: list[int] | NDArray[Any]) -> Ints:
@@ -69,5 +97,6 @@ def starts_of(lengths: list[int] | NDArray[Any]) -> Ints:
 
 def spans(starts: Ints, lengths: Ints) -> Ints:
     """The ranges with these starts and lengths, end to end."""
-    indexes: Ints = np.repeat(starts - starts_of(lengths)[:-1], lengths) + np.arange(lengths.sum())
+    indexes: Ints = np.repeat(starts - starts_of(lengths)[:-1], lengths)
+    indexes += np.arange(len(indexes))
     return indexes

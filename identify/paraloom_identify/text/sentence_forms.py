@@ -2,15 +2,14 @@
 
 from collections.abc import Callable
 from functools import cache
-from itertools import pairwise
 
 import numpy as np
 
 from paraloom_core.text.languages import Language
 from paraloom_core.text.normalizing import normalized
 from paraloom_identify.text import resources
-from paraloom_identify.text.numbered_words import Words
-from paraloom_identify.text.sentence_pairs import Ints, Pairs, by_pair
+from paraloom_identify.text.numbered_words import Words, texts_of
+from paraloom_identify.text.sentence_pairs import Ints, Mask, Pairs, by_pair
 
 # The last two are ParaDetect's: tagged words without its stop words, and of those only the major classes.
 TAGGED_FORMS = ("lemma", "pos", "pos-all", "pos-major", "stopped", "content")
@@ -18,7 +17,6 @@ FORMS = ("raw", "word", "token", "stem", *TAGGED_FORMS)
 MOST_WORDS = 300  # that are aligned, which keeps the work on a huge sentence in bounds
 
 Tagged = list[tuple[str, str]]
-_Span = tuple[int, int]
 
 _MAJOR_CLASSES = {"NN": "n", "VB": "v", "JJ": "a", "RB": "r"}
 _STOP_WORDS = frozenset("a an and as at by for from in is it its of on that the to".split())
@@ -83,13 +81,18 @@ def in_form(pairs: Pairs, form: str) -> Words:
     if form == "rest":
         starts, stops = pairs.cached(longest_runs)[words.sentence_of].T
         return words.kept((words.positions < starts) | (words.positions >= stops))
-    ranks = pairs.cached(_ranks_in_pair)
-    is_in = np.zeros((2, len(ranks)), bool)
-    is_in[words.sentence_of % 2, ranks] = True
-    return words.kept(~(is_in[0] & is_in[1])[ranks])
+    return words.kept(~is_shared(pairs.cached(ranks_in_pair), words.sentence_of))
 
 
-def _ranks_in_pair(pairs: Pairs) -> Ints:
+def is_shared(ranks: Ints, sentence_of: Ints) -> Mask:
+    """For each word, whether the other sentence has it too. The words are given by their `ranks_in_pair`."""
+    is_in = np.zeros((2, ranks.max(initial=0) + 1), bool)
+    is_in[sentence_of % 2, ranks] = True
+    in_both: Mask = (is_in[0] & is_in[1])[ranks]
+    return in_both
+
+
+def ranks_in_pair(pairs: Pairs) -> Ints:
     """A number for each word: the same within a pair, and rising by the pair and then by the alphabet."""
     words = pairs.cached(in_form, "word")
     return np.unique(words.sentence_of // 2 * len(words.types) + words.numbers, return_inverse=True)[1]
@@ -97,12 +100,11 @@ def _ranks_in_pair(pairs: Pairs) -> Ints:
 
 def spelled(pairs: Pairs) -> list[str]:
     """Each sentence with one character for each word. The two of a pair compare as their lists of words do."""
-    words, ranks = pairs.cached(in_form, "word"), pairs.cached(_ranks_in_pair)
+    words, ranks = pairs.cached(in_form, "word"), pairs.cached(ranks_in_pair)
     pair_of = words.sentence_of // 2
     lowest = np.full(len(words.starts) // 2, len(ranks))
     np.minimum.at(lowest, pair_of, ranks)
-    text = (ranks - lowest[pair_of]).astype("<u4").tobytes().decode("utf-32-le", "surrogatepass")
-    return [text[start:stop] for start, stop in pairwise(words.starts.tolist())]
+    return texts_of(ranks - lowest[pair_of], words.starts)
 
 
 def longest_runs(pairs: Pairs) -> Ints:
@@ -110,21 +112,22 @@ def longest_runs(pairs: Pairs) -> Ints:
 
     Sentences on one story often share a name or a quotation, which says little about the rest.
     """
-    return np.array([_longest_run(*pair) for pair in by_pair(pairs.cached(spelled))], np.int64).reshape(-1, 2)
+    sentences = pairs.cached(spelled)
+    # Of two runs of one length, the same must win whichever sentence comes first.
+    runs = [_longest_run(*sorted(pair)) for pair in by_pair(sentences)]
+    starts = np.array([sentence.find(runs[index // 2]) for index, sentence in enumerate(sentences)], np.int64)
+    return np.column_stack([starts, starts + np.fromiter(map(len, runs), np.int64).repeat(2)])
 
 
-def _longest_run(first: str, second: str) -> list[_Span]:
-    if first > second:  # of two runs of one length, the same must win whichever sentence comes first
-        return _longest_run(second, first)[::-1]
+def _longest_run(first: str, second: str) -> str:
     first, second, run = first[:MOST_WORDS], second[:MOST_WORDS], ""
-    start, stop = 0, 1
-    while stop <= len(first):  # the stretch is always one word longer than the longest run so far
-        if first[start:stop] in second:
-            run = first[start:stop]
+    start = 0
+    for stop in range(1, len(first) + 1):  # the stretch is always one word longer than the longest run so far
+        if (stretch := first[start:stop]) in second:
+            run = stretch
         else:
             start += 1
-        stop += 1
-    return [(text.find(run), text.find(run) + len(run)) for text in (first, second)]
+    return run
 
 
 def _tagged_form(sentence: Tagged, form: str) -> list[str]:

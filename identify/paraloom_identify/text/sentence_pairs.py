@@ -7,6 +7,7 @@ and still cuts, tags and counts each sentence once for all systems and folds.
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from copy import copy
 from functools import lru_cache
+from itertools import chain
 from threading import Lock
 from typing import Any, Self, TypeVar
 
@@ -45,12 +46,16 @@ class Pairs:
         return len(self.rows)
 
     def __iter__(self) -> Iterator[tuple[str, str]]:
-        return ((self.sentences[2 * row], self.sentences[2 * row + 1]) for row in self.rows)
+        return ((self.sentences[2 * row], self.sentences[2 * row + 1]) for row in self.rows.tolist())
 
     def __getitem__(self, indexes: Ints | Mask | slice) -> Self:
         part = copy(self)
         part.rows = self.rows[indexes]
         return part
+
+    def alone(self) -> "Pairs":
+        """This part as a whole of its own, so that nothing is computed for the other pairs."""
+        return Pairs(list(chain.from_iterable(self)), self.language, self.format)
 
     @property
     def is_fresh(self) -> bool:

@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from pandas import factorize
 from scipy import sparse
 
 from paraloom_core.text.normalizing import fingerprint
@@ -18,7 +17,7 @@ from paraloom_identify.text.sentence_forms import in_form
 from paraloom_identify.text.sentence_pairs import Ints, Keys, Matrix, Pairs
 
 _HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
-_FEW_KEYS = 4096  # a table that starts small stays in the processor's cache
+_KEYS_A_UNIT = 4  # up to so many, as with an alphabet, it is quickest to list all possible n-grams
 _word_key = lru_cache(1 << 18)(fingerprint)
 
 
@@ -26,28 +25,55 @@ _word_key = lru_cache(1 << 18)(fingerprint)
 class UnitStream:
     """The units of one sentence after another."""
 
-    keys: Keys
+    types: Keys  # distinct and in order; some may not occur
+    numbers: NDArray[Any]  # of each unit among the types, in as few bytes as will do
     starts: Ints  # of each sentence, and then the end
+
+    @property
+    def keys(self) -> Keys:
+        return self.types.take(self.numbers)
 
     def only(self, sentences: Ints | list[int]) -> "UnitStream":
         """The units of these sentences."""
-        lengths = np.diff(self.starts)[sentences]
-        return UnitStream(self.keys[spans(self.starts[sentences], lengths)], starts_of(lengths))
+        return self._stretches(self.starts[sentences], np.diff(self.starts)[sentences])
 
     def between(self, starts: Ints, stops: Ints) -> "UnitStream":
         """A stretch of each sentence, counted from its own start."""
-        return UnitStream(self.keys[spans(self.starts[:-1] + starts, stops - starts)], starts_of(stops - starts))
+        return self._stretches(self.starts[:-1] + starts, stops - starts)
+
+    def _stretches(self, starts: Ints, lengths: Ints) -> "UnitStream":
+        return UnitStream(self.types, self.numbers[spans(starts, lengths)], starts_of(lengths))
 
     def grams(self, size: int) -> "UnitStream":
         """The n-grams of this size within each sentence."""
+        if size == 1:
+            return self
+        keys, numbers = self.types, self.numbers
+        for step in range(1, size):  # each n-gram grows by the unit that follows it
+            following = self.numbers[step:]
+            if len(keys) * len(self.types) > _KEYS_A_UNIT * len(numbers):
+                keys = keys[numbers[:-1]] * _HASH_MULTIPLIER + self.types[following]
+                numbers = np.arange(len(keys))
+                continue
+            keys = np.add.outer(keys * _HASH_MULTIPLIER, self.types).ravel()
+            numbers = np.multiply(numbers[:-1], len(self.types), dtype=np.int64)
+            numbers += following
+            if step < size - 1 and len(keys) * len(self.types) > len(numbers):
+                keys, numbers = _occurring(keys, numbers)
         lengths = np.maximum(np.diff(self.starts) - size + 1, 0)
-        keys = self.keys.copy()
-        for step in range(1, size):
-            keys *= _HASH_MULTIPLIER
-            keys[:-step] += self.keys[step:]
         whole_and_cut_off = np.column_stack([lengths, np.diff(self.starts) - lengths])
         is_whole = np.repeat(np.tile([True, False], len(lengths)), whole_and_cut_off.ravel())
-        return UnitStream(keys[is_whole], starts_of(lengths))
+        return UnitStream(*_occurring(keys, numbers[is_whole[: len(numbers)]]), starts_of(lengths))
+
+
+def _occurring(keys: Keys, numbers: NDArray[Any]) -> tuple[Keys, NDArray[Any]]:
+    """The distinct keys among `keys[numbers]`, in order, and each unit's number among those."""
+    occurs = np.zeros(len(keys), bool)
+    occurs[numbers] = True
+    types, places = np.unique(keys[occurs], return_inverse=True)
+    renumbered = np.empty(len(keys), np.min_scalar_type(len(types)))
+    renumbered[occurs] = places
+    return types, renumbered.take(numbers)
 
 
 @dataclass(frozen=True)
@@ -71,12 +97,15 @@ def bags(pairs: Pairs, unit: str, form: str) -> Bags:
 
 def counted(units: UnitStream) -> Bags:
     """Count the units of each sentence in a stream."""
-    columns, keys = factorize(units.keys, sort=True, size_hint=_FEW_KEYS)
+    keys = units.types
     shape = len(units.starts) - 1, len(keys)
     # One sort of the cells' numbers orders all rows at once, which is far quicker than a sort for each.
     rows = (np.arange(shape[0]) * len(keys)).astype(np.min_scalar_type(shape[0] * len(keys)))
     offsets = np.repeat(rows, np.diff(units.starts))
-    columns = np.sort(offsets + columns.astype(rows.dtype)) - offsets
+    columns = units.numbers.astype(rows.dtype)
+    columns += offsets
+    columns.sort()
+    columns -= offsets
     counts = sparse.csr_matrix((np.ones(len(columns), np.float32), columns, units.starts.copy()), shape)
     counts.sum_duplicates()
     return Bags(keys, counts[::2], counts[1::2])
@@ -108,10 +137,11 @@ def row_sums(matrix: Any) -> Matrix:
 
 def _words(pairs: Pairs, form: str) -> UnitStream:
     words = pairs.cached(in_form, form)
-    return UnitStream(words.each(_word_key, np.uint64), words.starts)
+    keys = np.fromiter(map(_word_key, words.types), np.uint64)
+    return UnitStream(*_occurring(keys, words.numbers), words.starts)
 
 
 def _letters(pairs: Pairs, form: str) -> UnitStream:
-    texts = list(map(" ".join, pairs.cached(in_form, form).lists()))
-    letters = np.frombuffer("".join(texts).encode("utf-32-le"), np.uint32).astype(np.uint64)
-    return UnitStream(letters, starts_of(list(map(len, texts))))
+    letters, starts = pairs.cached(in_form, form).letters()
+    alphabet = np.arange(int(letters.max(initial=0)) + 1, dtype=np.uint64)
+    return UnitStream(*_occurring(alphabet, letters), starts)
