@@ -9,7 +9,6 @@ from itertools import chain
 from typing import Any, Self
 
 import numpy as np
-from scipy import sparse
 
 from paraloom_agreement import coefficients
 from paraloom_agreement.coefficients import Numbers, as_votes
@@ -95,6 +94,8 @@ class Ratings:
 
     @cached_property
     def _patterns_by_item(self) -> Any:
+        from scipy import sparse  # slow to load, and the dashboard's `headline_figures` do without it
+
         return sparse.csc_array((np.ones(self.size), (self.pattern_of, np.arange(self.size))))
 
 

@@ -5,6 +5,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 
@@ -95,17 +96,16 @@ def measure_agreement(
 
     Where pairs are marked as in or out of the sample, it is measured on that. `answers` are by the question's name.
     """
-
-    def measured(some: Sequence[Pair]) -> Agreement:
-        return _measured(some, yes_from, seed, scale, records, progress, questions, answers)
-
-    if all(pair.in_sample is None for pair in pairs):
-        return measured(pairs)
+    measured = partial(_measured, yes_from=yes_from, seed=seed, scale=scale, records=records, progress=progress)
     sample = [pair for pair in pairs if pair.in_sample is not False]
-    if not any(len(pair.scores) > 1 for pair in sample):
+    is_sampled = any(pair.in_sample is not None for pair in pairs)
+    if is_sampled and not any(len(pair.scores) > 1 for pair in sample):
         raise ParaloomError(f"{SAMPLE_NOTE} None of that tenth has two ratings yet. Add more ratings.")
-    # A tenth is too little to catch a careless rater by.
-    part, whole = measured(sample), measured(pairs)
+    part = measured(sample)
+    part.questions.extend(measure_question(each, _answers_to(each, answers or {}, sample), seed) for each in questions)
+    if not is_sampled:
+        return part
+    whole = measured(pairs)  # a tenth is too little to catch a careless rater by
     without = {rater.name: rater.without for rater in part.by_rater}
     return replace(
         part,
@@ -126,10 +126,8 @@ def _measured(
     scale: RatingScale | Categories,
     records: RaterRecords | None,
     progress: Progress,
-    questions: Sequence[Question],
-    answers: Mapping[str, Answers] | None,
 ) -> Agreement:
-    """Measure agreement on all these pairs. Answers to other pairs are passed over."""
+    """Measure agreement on all these pairs."""
     pairs = [pair for pair in pairs if pair.scores]
     if not any(len(pair.scores) > 1 for pair in pairs):
         raise ParaloomError("No pair has two ratings yet, so there is no agreement to measure. Add more ratings.")
@@ -142,7 +140,7 @@ def _measured(
             f"There are over {limits.RATERS:,} raters. Check that the column of raters is the right one."
         )
     records = records or RaterRecords()
-    records = replace(records, panels=records.panels or separate_panels(pairs))
+    records = replace(records, panels=records.panels or _separate_panels(pairs))
     sums = None if kinds.values is None else RaterSums(ratings, kinds.values)
     figures = resampled(
         lambda weights: kinds.every(ratings.patterns, ratings.times(weights)) | (sums.figures(weights) if sums else {}),
@@ -165,7 +163,7 @@ def _measured(
             notes.append(
                 "With so many raters or scores, the intervals of Cohen's kappa come from its large-sample formula."
             )
-    opposed, divisive = most_divisive(pairs, categories.values) if sums and categories.values else (0, [])
+    opposed, divisive = _most_divisive(pairs, categories.values) if sums and categories.values else (0, [])
     by_rater = diagnose(ratings, pairs, records, figures if sums else {}, kinds.main) if kinds.is_graded else []
     return Agreement(
         pairs=ratings.size,
@@ -174,7 +172,7 @@ def _measured(
         graded=graded,
         binary=binary,
         cohen=cohen,
-        panels=measure_panels(pairs, records.panels, kinds, seed),
+        panels=_measure_panels(pairs, records.panels, kinds, seed),
         by_rater=by_rater,
         votes=_votes(ratings, kinds.first_yes) if kinds.first_yes else [],
         scale=list(categories.names),
@@ -186,9 +184,6 @@ def _measured(
         notes=notes,
         span=_span(scale) if isinstance(scale, RatingScale) else None,
         weakest=weakest_of(by_rater),
-        questions=[
-            measure_question(each, _of_pairs((answers or {}).get(each.name, {}), pairs), seed) for each in questions
-        ],
     )
 
 
@@ -201,8 +196,12 @@ def _span(scale: RatingScale) -> str:
     return str(scale) if scale.lowest < 0 else f"{scale.lowest}-{scale.highest}"
 
 
-def _of_pairs(answers: Answers, pairs: Sequence[Pair]) -> list[Mapping[str, Sequence[str]]]:
-    return [answers[pair.id] for pair in pairs if pair.id and pair.id in answers]
+def _answers_to(
+    question: Question, answers: Mapping[str, Answers], pairs: Sequence[Pair]
+) -> list[Mapping[str, Sequence[str]]]:
+    """The answers to a question, for those of these pairs that have a rating."""
+    by_id = answers.get(question.name, {})
+    return [by_id[pair.id] for pair in pairs if pair.scores and pair.id and pair.id in by_id]
 
 
 def _votes(ratings: Ratings, first_yes: int) -> list[Votes]:
@@ -231,14 +230,14 @@ def _notes(
     return notes
 
 
-def separate_panels(pairs: Sequence[Pair]) -> dict[str, int]:
+def _separate_panels(pairs: Sequence[Pair]) -> dict[str, int]:
     """Number the groups of raters that never share a pair, if there are several, and give each rater's number."""
     teams = {tuple(pair.scores) for pair in pairs if len(pair.scores) > 1}
     panels = sorted(map(sorted, connected_groups(teams)))
     return {name: number for number, names in enumerate(panels, 1) for name in names} if len(panels) > 1 else {}
 
 
-def measure_panels(pairs: Sequence[Pair], panel_of: Mapping[str, int], kinds: Figures, seed: int) -> list[Panel]:
+def _measure_panels(pairs: Sequence[Pair], panel_of: Mapping[str, int], kinds: Figures, seed: int) -> list[Panel]:
     """Measure agreement within each panel."""
     items: defaultdict[int, defaultdict[int, dict[str, int]]] = defaultdict(lambda: defaultdict(dict))
     for index, pair in enumerate(pairs if panel_of else ()):
@@ -253,7 +252,7 @@ def measure_panels(pairs: Sequence[Pair], panel_of: Mapping[str, int], kinds: Fi
     return list(map(measured, sorted(items)))
 
 
-def most_divisive(pairs: Sequence[Pair], values: Sequence[float]) -> tuple[int, list[Divisive]]:
+def _most_divisive(pairs: Sequence[Pair], values: Sequence[float]) -> tuple[int, list[Divisive]]:
     """Count the pairs that got both ends of the scale, and list those and then the pairs of widest spread."""
     ends = {values[0], values[-1]}
     ranked = []

@@ -44,10 +44,10 @@ def read_any_ratings(
     table = open_ratings(path, columns, raters_in_rows)
     declared = scale or DEFAULT_SCALE
     is_plain = not (columns or table.pair_columns or "annotator" in table.columns or raters_in_rows is not None)
-    if is_plain and (counted := count_table(table, scale)):
+    if is_plain and (counted := _count_table(table, scale)):
         return counted
     if split_votes(table) and len(score_columns(table, declared)) < 2:
-        return vote_counts(table), VOTES
+        return _vote_counts(table), VOTES
     is_bare = not (scale or table.pair_columns or "annotator" in table.columns)
     layout = layout_of(table, declared, any_text=any_scale or is_bare)
     if any_scale or (is_bare and not table.pair_columns):
@@ -56,7 +56,7 @@ def read_any_ratings(
         cells = Counter(cell for cell in given if cell.lower() not in NO_SCORE)
         off = sum(times for cell, times in cells.items() if number(without_marks(cell)) not in declared.scores)
         if cells and (any_scale or off >= max(_FEWEST_OFF_SCALE, _SHARE_OFF_SCALE * cells.total())):
-            categories, ratings = categories_of(table, list(cells))
+            categories, ratings = _categories_of(table, list(cells))
             return _compared(ratings_in(table, layout, lambda row, index: ratings[table.cell(row, index)])), categories
     file = ratings_in(table, layout, partial(rating_in, table, declared, in_project=False))
     _coarsen(file, declared)
@@ -69,7 +69,7 @@ def questions_in(file: PairFile, seed: int) -> list[QuestionAgreement]:
     for answer in file.answers:
         if answer.pair.in_sample is False:
             continue
-        chosen = [choice for part in answer.cell.split(SEPARATOR) if (choice := name_key(clean_line(part)))]
+        chosen = [choice for part in answer.cell.split(SEPARATOR) if (choice := _key(part))]
         chosen = [choice for choice in chosen if choice != NONE_APPLIES]
         answers[answer.question][id(answer.pair)][answer.rater] = swapped(chosen) if answer.is_turned else chosen
     measured = []
@@ -110,7 +110,7 @@ def _coarsen(file: PairFile, scale: RatingScale) -> None:
     file.notes.append(f"The ratings were rounded down to steps of {(scale.highest - scale.lowest) / steps:g}.")
 
 
-def vote_counts(table: Table) -> PairFile:
+def _vote_counts(table: Table) -> PairFile:
     """Make ratings of counts of votes. A row is one pair, or as many as its `pairs` column says."""
     table.use("id", "sentence1", "sentence2", "votes_yes", "votes_no", "pairs", "in_sample")
     pairs: list[Pair] = []
@@ -124,7 +124,7 @@ def vote_counts(table: Table) -> PairFile:
     return PairFile(table.path, pairs, table.understood(), notes=table.named_notes())
 
 
-def count_table(table: Table, scale: RatingScale | None) -> tuple[PairFile, RatingScale | Categories] | None:
+def _count_table(table: Table, scale: RatingScale | None) -> tuple[PairFile, RatingScale | Categories] | None:
     """Make ratings of a contingency table, or return None if the table is none.
 
     The same categories head its rows and its columns. Totals are passed over.
@@ -151,7 +151,7 @@ def count_table(table: Table, scale: RatingScale | None) -> tuple[PairFile, Rati
         if index != side and _key(table.name(index)) not in {*down, *_TOTALS}
     ]:
         raise table.error(None, f"in a table of counts, {quoted(lone[0])} must head one row and one column.")
-    categories, category = categories_of(table, down)
+    categories, category = _categories_of(table, down)
     if scale and not (categories.values and all(map(scale.holds, categories.values))):
         raise table.error(None, f"it counts categories that are not scores from {scale}. ", LeaveOut("scale"))
     pairs: list[Pair] = []
@@ -172,7 +172,7 @@ def _key(cell: str) -> str:
     return name_key(clean_line(cell))
 
 
-def categories_of(table: Table, cells: list[str]) -> tuple[Categories, dict[str, Any]]:
+def _categories_of(table: Table, cells: list[str]) -> tuple[Categories, dict[str, Any]]:
     """Find the categories that these cells hold, and each cell's rating.
 
     Numbers are in order, and so are names that each begin with their own, as `2nd grade`.
@@ -182,7 +182,7 @@ def categories_of(table: Table, cells: list[str]) -> tuple[Categories, dict[str,
         word = next(cell for cell in cells if cell not in numbers)
         line = next(line for line, row in table.rows if word in map(str.strip, row) or word in row)
         raise table.error(line, f"{quoted(word)} stands among numbers. Give a number, or leave the cell empty.")
-    names = {cell: name_key(clean_line(cell)) for cell in cells}
+    names = {cell: _key(cell) for cell in cells}
     distinct = sorted(set(names.values()))
     leading = {name: float(found[0]) for name in distinct if (found := _LEADING_NUMBER.match(name))}
     if numbers:

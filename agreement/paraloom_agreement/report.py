@@ -6,12 +6,12 @@ from statistics import median
 from paraloom_agreement import plots
 from paraloom_agreement.cohen import FEWEST_FOR_INTERVAL, KINDS, Cohen
 from paraloom_agreement.estimates import RESAMPLES, Estimate
-from paraloom_agreement.measure import Agreement
+from paraloom_agreement.measure import Agreement, Panel
 from paraloom_agreement.raters import FEWEST_TO_JUDGE, Rater
 from paraloom_core.reports.parts import Grid, Heading, Headline, KeyFigure, Report
 
 _KINDS = dict(zip(KINDS, ("Plain", "Linear", "Quadratic", "Yes/no"), strict=True))
-_WITHOUT = {"alpha_ordinal": "Ordinal alpha", "fleiss": "Kappa, scores", "binary": "Kappa, votes"}
+_MAIN_FIGURES = {"alpha_ordinal": "Ordinal alpha", "fleiss": "Kappa, scores", "binary": "Kappa, votes"}
 _MOST_SCORES_LISTED = 21
 _SHORT_SCALE = 3  # points, on which nearly any answer is within one point of another
 _ROWS_ON_SCREEN, _ROWS_ON_PAGE, _PAIRS_ON_SCREEN = 30, 500, 3
@@ -85,7 +85,7 @@ def _why_kappa_is_low(agreement: Agreement) -> list[str]:
         return []
     lowest, *_, second, highest = agreement.scale
     return [
-        f"Plain kappa on the scores is {graded['fleiss'].value:.2f}. It counts {second} against {highest} as fully "
+        f"Plain kappa on the scores is {graded['fleiss'].value:z.2f}. It counts {second} against {highest} as fully "
         f"wrong as {lowest} against {highest}, so it can be low even when raters are close. Ordinal alpha and weighted "
         "kappa credit close scores. Give plain kappa to compare with papers that use it, and always name the "
         "coefficient: they are not comparable."
@@ -103,23 +103,27 @@ def _is_shown(agreement: Agreement, name: str) -> bool:
     return len(agreement.scale) > 2 or name in ("kappa", "fleiss")
 
 
+def _main_figures(measured: Agreement | Panel) -> dict[str, Estimate]:
+    """Those of `_MAIN_FIGURES` that the scale has."""
+    graded, binary = measured.graded, measured.binary
+    found = {
+        "fleiss": graded.get("fleiss"),
+        "binary": binary.get("fleiss"),
+        "alpha_ordinal": graded.get("alpha_ordinal"),
+    }
+    return {name: estimate for name, estimate in found.items() if estimate}
+
+
 def _panels(agreement: Agreement, most: int) -> Grid:
-    columns = [
-        ("graded", "fleiss", "fleiss"),
-        ("binary", "fleiss", "binary"),
-        ("graded", "alpha_ordinal", "alpha_ordinal"),
-    ]
-    columns = [
-        column for column in columns if column[1] in getattr(agreement, column[0]) and _is_shown(agreement, column[2])
-    ]
+    names = [name for name in _main_figures(agreement) if _is_shown(agreement, name)]
     rows = [
         [
             *(f"{count:,}" for count in (panel.panel, len(panel.raters), panel.pairs)),
-            *(with_interval(getattr(panel, scale)[name]) for scale, name, _ in columns),
+            *(with_interval(_main_figures(panel)[name]) for name in names),
         ]
         for panel in agreement.panels[:most]
     ]
-    header = ["Panel", "Raters", "Pairs", *(_WITHOUT[title] for _, _, title in columns)]
+    header = ["Panel", "Raters", "Pairs", *(_MAIN_FIGURES[name] for name in names)]
     return Grid(header, rows, tuple(range(len(header))), "Fleiss' kappa and Krippendorff's alpha in each panel.")
 
 
@@ -185,7 +189,7 @@ def _raters(agreement: Agreement, most: int, whole: bool) -> Report:
     if agreement.raters > 2:
         names = [name for name in shown[0].without if _is_shown(agreement, name)]
         rows = [[rater.name, *(figure(rater.without[name]) for name in names)] for rater in shown]
-        header = ["Left out", *(_WITHOUT[name] for name in names)]
+        header = ["Left out", *(_MAIN_FIGURES[name] for name in names)]
         report.append(Grid(header, rows, (1, 2, 3), "Agreement with one rater left out. Kappa is Fleiss'.", marked))
     if not doubted and "icc" in agreement.graded:
         report.append(f"No rater with {FEWEST_TO_JUDGE} or more ratings stands out as constant or random.")

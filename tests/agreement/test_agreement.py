@@ -4,6 +4,7 @@ import json
 import random
 import re
 from itertools import permutations
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -31,6 +32,11 @@ def measured(rows, seed=0):
     return measure_agreement(pairs, 3, seed)
 
 
+def without_intervals(rows):
+    with patch("paraloom_agreement.estimates.RESAMPLES", 2), patch("paraloom_agreement.cohen._MOST_CELLS_RESAMPLED", 0):
+        return measured(rows)
+
+
 def simulated(pairs, raters, per_pair=None, seed=1):
     rng, rows = random.Random(seed), []
     for _ in range(pairs):
@@ -49,7 +55,7 @@ def serbian(shared):
 def test_kappas_equal_those_of_statsmodels_and_scikit_learn(rows):
     scores = np.array(rows)
     assume(len(np.unique(scores[:, :2] >= 3)) == 2)
-    result = measured(rows)
+    result = without_intervals(rows)
     assert result.graded["fleiss"].value == pytest.approx(fleiss_kappa(aggregate_raters(scores)[0]))
     assert result.binary["fleiss"].value == pytest.approx(fleiss_kappa(aggregate_raters(scores >= 3)[0]))
     first, second, two = scores[:, 0], scores[:, 1], result.cohen[0]
@@ -76,7 +82,7 @@ def test_alphas_equal_their_definition(rows):
         "alpha_ordinal": lambda a, b: (rank[a] - rank[b]) ** 2,
         "alpha_interval": lambda a, b: (a - b) ** 2,
     }
-    graded = measured(rows).graded
+    graded = without_intervals(rows).graded
     for name, distance in distances.items():
         within = sum(distance(*two) / (len(unit) - 1) for unit in units for two in permutations(unit, 2))
         overall = sum(distance(*two) for two in permutations(values, 2)) / (len(values) - 1)
@@ -88,7 +94,7 @@ def test_alphas_equal_their_definition(rows):
 def test_each_rater_is_measured_as_if_alone_or_left_out(rows):
     scores = np.array(rows, np.float64)
     assume((np.isfinite(scores[:, 1:]).sum(axis=1) > 1).any() and np.isfinite(scores[:, 0]).any())
-    first, without = measured(rows).by_rater[0], measured([row[1:] for row in rows])
+    first, without = without_intervals(rows).by_rater[0], without_intervals([row[1:] for row in rows])
     expected = [without.graded["fleiss"], without.graded["alpha_ordinal"], without.binary["fleiss"]]
     assert list(first.without.values()) == pytest.approx([each.value for each in expected], abs=1e-9)
     met = scores[np.isfinite(scores[:, 0]) & np.isfinite(scores[:, 1:]).any(axis=1)]
@@ -105,8 +111,8 @@ def test_the_icc_is_that_of_a_two_way_anova_and_survives_gaps():
     residuals = centred - centred.mean(axis=0) - centred.mean(axis=1, keepdims=True)
     error = (residuals**2).sum() / (items - 1) / (raters - 1)
     icc = (between_items - error) / (between_items + (raters - 1) * error + raters * (between_raters - error) / items)
-    assert measured(scores.astype(int).tolist()).graded["icc"].value == pytest.approx(icc)
-    assert measured(simulated(600, 6, per_pair=3)).graded["icc"].value == pytest.approx(icc, abs=0.03)
+    assert without_intervals(scores.astype(int).tolist()).graded["icc"].value == pytest.approx(icc)
+    assert without_intervals(simulated(600, 6, per_pair=3)).graded["icc"].value == pytest.approx(icc, abs=0.03)
 
 
 def test_with_many_raters_cohens_intervals_are_those_of_statsmodels():

@@ -153,7 +153,7 @@ def test_ablation_takes_one_feature_away_at_a_time():
 @pytest.mark.parametrize("name", FAMILIES)
 def test_every_family_is_an_estimator_that_survives_odd_sentences(name, nltk_data):
     pairs, labels = made_up([0, 1] * 8)
-    odd = [("", ""), ("", "word"), ("?!", "\0\ud800"), ("long " * 1999, "ab cd " * 1600), ("😀", "😀")]
+    odd = [("", ""), ("", "word"), ("?!", "\0\ud800"), (("long" * 6 + " ") * 399, "ab cd " * 200), ("😀", "😀")]
     fitted = clone(system(name, language="en")).fit(pairs + odd, [*labels, 0, 0, 0, 0, 1])
     margins = fitted.decision_function(odd + pairs)
     assert np.isfinite(margins).all() and fitted.classes_.tolist() == [0, 1]

@@ -13,6 +13,7 @@ from paraloom_core.remedies import Add, Message, OptionName
 from paraloom_core.tables.delimited import Record
 from paraloom_core.tables.headers import PAIR_COLUMNS, Vocabulary
 from paraloom_core.tables.reading import Table, number, read_table
+from paraloom_core.tables.scores import YES_AND_NO
 from paraloom_core.tables.spreadsheets import read_workbook
 from paraloom_core.tables.writing import write_table
 from paraloom_core.text.normalizing import clean_line
@@ -27,7 +28,6 @@ _COLUMNS: Vocabulary = {
     "probability": ["predictedscore", "probability", "prob"],
     "fold": ["fold"],
 }
-_WORDS = {"true": 1, "yes": 1, "paraphrase": 1, "false": 0, "no": 0, "non-paraphrase": 0}
 _OF_A_PAIR = ("id", "sentence1", "sentence2", "label", "score")  # in a file of folds
 _IDS_SHOWN, _COLUMNS_SHOWN = 10, 3
 _COPIED_FROM = 0.9  # of a column's cells, if they are the corpus's own
@@ -187,7 +187,7 @@ def _check_fold(table: Table, row: Record, fold: int | str) -> None:
 
 
 def _value(cell: str) -> float | None:
-    return _WORDS.get(cell.lower(), number(cell))
+    return YES_AND_NO.get(cell.lower(), number(cell))
 
 
 def _label(table: Table, row: Record) -> bool:

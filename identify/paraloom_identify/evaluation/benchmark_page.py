@@ -13,7 +13,8 @@ from paraloom_identify.evaluation.benchmark_report import (
     short_names,
 )
 from paraloom_identify.evaluation.benchmarking import Benchmark
-from paraloom_identify.evaluation.diagnosis import Audit, Diagnosis, Mistake, compared_points
+from paraloom_identify.evaluation.corpus_audit import Audit
+from paraloom_identify.evaluation.diagnosis import Diagnosis, Mistake, compared_points
 from paraloom_identify.evaluation.significance import SIGNIFICANT
 
 _SHOWN_CHARACTERS = 400
@@ -59,7 +60,7 @@ def _learning_curve(diagnosis: Diagnosis, names: _Names) -> Report:
     return [
         heading,
         f"From {part.training_pairs:,} to {whole.training_pairs:,} training pairs, the accuracy of {names[main]} "
-        f"changed by {100 * gain:+.1f} points ({p_phrase(diagnosis.gain_p_value)}). {verdict}",
+        f"changed by {100 * gain:+z.1f} points ({p_phrase(diagnosis.gain_p_value)}). {verdict}",
         Plot("Learning curve: accuracy on the same pairs after training on more and more others.", draw),
         Grid(["Training pairs", *(names[name] for name in whole.accuracy)], rows, (0, 1, 2)),
     ]

@@ -8,7 +8,7 @@ from pathlib import Path
 from paraloom_core.remedies import Add, Message
 from paraloom_core.reports.parts import Grid, Heading, Headline, KeyFigure, Report
 from paraloom_identify.evaluation.benchmarking import Benchmark
-from paraloom_identify.evaluation.diagnosis import Audit, Finding
+from paraloom_identify.evaluation.corpus_audit import Audit, Finding
 from paraloom_identify.evaluation.metrics import CORRELATIONS, Result
 from paraloom_identify.evaluation.significance import RESAMPLES, SIGNIFICANT
 from paraloom_identify.evaluation.silver_training import WITH_SILVER
@@ -313,7 +313,7 @@ def _encoder_in(name: str) -> str:
 
 def percent(share: float | None) -> str:
     """A share times 100, to one decimal."""
-    return "–" if share is None else f"{round(100 * share, 1) + 0.0:.1f}"  # never -0.0
+    return "–" if share is None else f"{100 * share:z.1f}"
 
 
 def _span(result: Result, figure: str) -> str:

@@ -15,7 +15,8 @@ from paraloom_core.remedies import Add, Message
 from paraloom_core.text.languages import Language
 from paraloom_identify.evaluation.answer_files import AnswerFile, read_answers, system_name, write_folds
 from paraloom_identify.evaluation.choosing import Skipped, Systems, choose_systems, notes_on
-from paraloom_identify.evaluation.diagnosis import Audit, Diagnosis, OverlapBand, audit, diagnose, overlap_bands
+from paraloom_identify.evaluation.corpus_audit import Audit, audit
+from paraloom_identify.evaluation.diagnosis import Diagnosis, OverlapBand, diagnose, overlap_bands
 from paraloom_identify.evaluation.fitting import Outputs, OwnEstimator, encode_for, held_out_outputs
 from paraloom_identify.evaluation.labelled_corpus import Corpus, selection_notes, signature, without_audit_in_folds
 from paraloom_identify.evaluation.metrics import People, Result, compared, p_value_between, people_of, results_of

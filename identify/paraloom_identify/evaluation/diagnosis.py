@@ -1,6 +1,5 @@
-"""Where systems go wrong, whether more rating would help, and which flaws the corpus itself has."""
+"""Where systems go wrong, and whether more rating would help."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -13,8 +12,7 @@ from paraloom_identify.evaluation.fitting import Outputs, held_out_outputs
 from paraloom_identify.evaluation.metrics import p_value_between
 from paraloom_identify.systems.overlaps import Similarity
 from paraloom_identify.text.dataset import DEBATABLE, Dataset, Fold, tested_in
-from paraloom_identify.text.sentence_forms import in_form
-from paraloom_identify.text.sentence_pairs import Ints, Mask, Pairs
+from paraloom_identify.text.sentence_pairs import Ints, Mask, Matrix
 
 T = TypeVar("T")
 
@@ -25,8 +23,6 @@ _PAIRS_IN_A_BIN = 30  # at least
 _SHARES = (1 / 16, 1 / 8, 1 / 4, 1 / 2)  # of the training pairs, on the learning curve
 _FEWEST_TO_TRAIN = 8
 _ERRORS = 10  # of each kind
-
-_EXAMPLES = 10  # of each flaw
 
 
 @dataclass(frozen=True)
@@ -201,63 +197,10 @@ def _mistakes(pairs: Sequence[LabelledPair], dataset: Dataset, scored: Ints, out
     return mistakes
 
 
-def _reliability(labels: Ints, probabilities: Any) -> list[CalibrationBin]:
+def _reliability(labels: Ints, probabilities: Matrix) -> list[CalibrationBin]:
     """The share of paraphrases in equal bins of probability. Empty without probabilities, or with few pairs."""
     bins = min(_MOST_BINS, len(labels) // _PAIRS_IN_A_BIN)
     if bins < 2 or np.isnan(probabilities).any():
         return []
     groups = np.array_split(np.argsort(probabilities, kind="stable"), bins)
     return [CalibrationBin(float(probabilities[group].mean()), float(labels[group].mean())) for group in groups]
-
-
-@dataclass(frozen=True)
-class Finding:
-    """How many pairs have a flaw, and some of them."""
-
-    pairs: int
-    examples: list[tuple[str, str]]
-
-
-@dataclass(frozen=True)
-class Audit:
-    """Flaws that make any figure from a corpus less trustworthy.
-
-    Sentences count as the same if they differ only in case, spacing and punctuation.
-    """
-
-    identical_negatives: Finding  # two equal sentences, labelled as no paraphrase
-    conflicting_duplicates: Finding  # one pair, in either order, with both labels
-    shared_with_training: Finding  # scored pairs with a sentence that their training pairs have
-
-
-def audit(dataset: Dataset, folds: Sequence[Fold]) -> Audit:
-    """Find the corpus's flaws."""
-    sentences, labels = _sentence_numbers(dataset.pairs), dataset.labels
-
-    def finding(count: int, indexes: Sequence[int]) -> Finding:
-        return Finding(count, list(dataset.pairs[np.array(indexes[:_EXAMPLES], np.int64)]))
-
-    identical = np.flatnonzero((sentences[:, 0] == sentences[:, 1]) & (labels == 0)).tolist()
-    duplicates = defaultdict(list)
-    for index in np.flatnonzero(labels != DEBATABLE).tolist():
-        duplicates[sentences[index].tobytes()].append(index)
-    conflicts = [group for group in duplicates.values() if len(group) > 1 and len(set(labels[group])) > 1]
-    leaked: list[int] = []
-    for train, test in folds:
-        is_seen = np.isin(sentences[test], sentences[train]).any(axis=1)
-        leaked += test[is_seen & (labels[test] != DEBATABLE)].tolist()
-    return Audit(
-        identical_negatives=finding(len(identical), identical),
-        conflicting_duplicates=finding(sum(map(len, conflicts)), [group[0] for group in conflicts]),
-        shared_with_training=finding(len(leaked), sorted(leaked)),
-    )
-
-
-def _sentence_numbers(pairs: Pairs) -> Ints:
-    """Number the sentences, equal ones alike. A row for each pair has its two numbers, the lower first."""
-    numbers: dict[str, int] = {}
-    sentences = []
-    for words, text in zip(pairs.cached(in_form, "word").lists(), pairs.sentences, strict=True):
-        key = " ".join(words) or text
-        sentences.append(numbers.setdefault(key, len(numbers)))
-    return np.sort(np.reshape(sentences, (-1, 2)))

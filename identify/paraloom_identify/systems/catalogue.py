@@ -8,20 +8,11 @@ from typing import Any
 
 from paraloom_core.errors import ParaloomError, quoted
 from paraloom_core.text.languages import Language
-from paraloom_identify.systems.encoders import (
-    ENCODER,
-    ENCODER_ALONE,
-    LEAN_WITH_ENCODER,
-)
+from paraloom_identify.systems.encoders import ENCODER, ENCODER_ALONE, LEAN_WITH_ENCODER
 from paraloom_identify.systems.estimators import Family, Name, Spec
 from paraloom_identify.systems.finetuning import FINETUNED, FINETUNED_ENCODER
 from paraloom_identify.systems.lean import LEAN_ALONE
-from paraloom_identify.systems.overlaps import (
-    ALWAYS_YES,
-    BOOLEAN,
-    OVERLAP,
-    SET_SIZES,
-)
+from paraloom_identify.systems.overlaps import ALWAYS_YES, BOOLEAN, OVERLAP, SET_SIZES
 from paraloom_identify.systems.paradetect import COSSIM, PARADETECT, URIBE
 from paraloom_identify.systems.thesaurus import THESAURUS
 from paraloom_identify.systems.word_vectors import VECTORS

@@ -13,7 +13,7 @@ from paraloom_identify.systems.estimators import Family, Features, Name, Spec, o
 from paraloom_identify.systems.learning import Array
 from paraloom_identify.systems.overlaps import ALL_SIZES, SIZES, UNITS, explain_svm, set_sizes, svm_of
 from paraloom_identify.text import resources
-from paraloom_identify.text.numbered_words import spans
+from paraloom_identify.text.numbered_words import spans, starts_of
 from paraloom_identify.text.sentence_pairs import Ints, Keys, Matrix, Pairs, UnlabelledText, learnt_from
 from paraloom_identify.text.unit_keys import indexes_in, unit_stream
 
@@ -90,9 +90,7 @@ def _cosines(vectors: Matrix, rows: Ints, starts: Ints) -> Matrix:
     before = spans(starts[:-1], lengths)
     # The same bigram occurs again and again, so each is combined once.
     bigrams, columns = np.unique(rows[before] * len(vectors) + rows[before + 1], return_inverse=True)
-    counts = sparse.csr_matrix(
-        (np.ones(len(columns)), columns, np.append(0, lengths.cumsum())), (len(lengths), len(bigrams))
-    )
+    counts = sparse.csr_matrix((np.ones(len(columns)), columns, starts_of(lengths)), (len(lengths), len(bigrams)))
     left, right = (vectors[side] for side in np.divmod(bigrams, max(len(vectors), 1)))
     cosines = []
     for combine in (np.multiply, np.add, np.subtract, lambda one, other: abs(one - other)):

@@ -15,8 +15,8 @@ UNKNOWN_LANGUAGE = "und"
 
 _NO_NLTK_DATA = (
     "NLTK's English tagger and WordNet are needed. "
-    "Get them with: python -m nltk.downloader wordnet averaged_perceptron_tagger_eng "
-    "(or set NLTK_DATA to a folder that holds them)."
+    "In Paraloom's own folder, run: uv run python -m nltk.downloader wordnet averaged_perceptron_tagger_eng "
+    "(without “uv run” if you do not use uv). Or set NLTK_DATA to a folder that holds them."
 )
 _CACHED_WORDS = 1 << 17
 # NLTK's reader seeks in files that all threads share.
