@@ -3,6 +3,7 @@
 Numba compiles a kernel at its first call, and keeps it on disk. So this searches two made-up articles, with no store.
 """
 
+from paraloom_align.prepare.feature_cache import FeatureCache
 from paraloom_align.prepare.story_clustering import Opening, article_neighbours
 from paraloom_align.search.date_windows import Origin, PackedArticle
 from paraloom_align.search.pool import UNKNOWN
@@ -10,11 +11,14 @@ from paraloom_align.search.renewal import one_partner_each
 from paraloom_align.search.shards import PairingTask, Shard
 from paraloom_align.versions.alignment import align
 from paraloom_core.settings import PairingSettings
+from paraloom_core.text.languages import language_for
+from paraloom_core.text.words import Tokenizer
 
 _TEXTS = ("the council shut the old bridge on monday", "on monday the old bridge was closed for repairs")
 
 
 def compile_kernels() -> None:
+    FeatureCache(Tokenizer(language_for("en"))).marked(_TEXTS)
     articles, openings = [], []
     for number, text in enumerate(_TEXTS, 1):
         origin = Origin(number, None, UNKNOWN, is_new=True, story=1, is_story_given=True)

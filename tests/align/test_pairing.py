@@ -14,12 +14,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from paraloom_align.prepare import sentence_features, splitting
+from paraloom_align.prepare import feature_cache, sentence_features, splitting
 from paraloom_align.search import date_windows, kernels
 from paraloom_align.search.join import PARTNERS, join
 from paraloom_align.search.pairing_rules import bounds_of
-from paraloom_align.search.pool import UNKNOWN, Sentence, make_pool, number_words
+from paraloom_align.search.pool import UNKNOWN, Sentence, make_pool
 from paraloom_align.search.similarity import Similarity
+from paraloom_align.search.vocabulary import Vocabulary
 from paraloom_core import limits
 from paraloom_core.remedies import Run
 from paraloom_core.settings import PairingSettings
@@ -369,21 +370,24 @@ def test_the_ngram_cosine_equals_its_definition(rows):
     assert Similarity(pool).ngram_cosine(np.array(couples)) == pytest.approx(expected, abs=1e-5)
 
 
-@given(st.sampled_from(["tr", "ja", "th"]), st.lists(st.text("aİB1٢ .,'’-中の\u0301\u200dก") | st.text(), max_size=5))
+@given(
+    st.sampled_from(["tr", "ja", "th", "uz", "zh"]),
+    st.lists(st.text("aİB1٢ .,'’-中の\u0301\u200dก") | st.text(), max_size=5),
+)
 def test_features_are_the_same_from_the_cache(monkeypatch, tag, texts):
-    monkeypatch.setattr(sentence_features, "_REMEMBERED_CHUNKS", 5)
+    monkeypatch.setattr(feature_cache, "_REMEMBERED_CHUNKS", 5)
     tokenizer, lines = Tokenizer(language_for(tag)), list(map(clean_line, texts))
-    feature_cache = sentence_features.FeatureCache(tokenizer)
+    cache = feature_cache.FeatureCache(tokenizer)
     expected = [sentence_features.features_of(line, tokenizer) for line in lines]
-    first, again = feature_cache.features(lines), feature_cache.features(lines)
+    first, again = cache.features(lines), cache.features(lines)
     assert [each.words for each in expected] == list(map(tokenizer.words, lines))
     assert first == again == expected
 
 
 def test_words_are_numbered_in_order_of_first_use():
     words = [f"ç{number % 3000}" for number in range(7000)]
-    numbered = number_words([" ".join(words[:5]).encode(), b"", "  ".join(words[5:]).encode()])
-    assert (numbered.vocabulary, numbered.lengths.tolist()) == (words[:3000], [5, 0, 6995])
+    numbered = Vocabulary().number([" ".join(words[:5]).encode(), b"", "  ".join(words[5:]).encode()])
+    assert (numbered.words, numbered.lengths.tolist()) == (words[:3000], [5, 0, 6995])
     assert numbered.tokens.tolist() == [number % 3000 for number in range(7000)]
 
 

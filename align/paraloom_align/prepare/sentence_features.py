@@ -1,7 +1,8 @@
 """What the rules see of a sentence, and the columns and indexes in which the store keeps that."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterator
+from itertools import starmap
 from typing import Any, NamedTuple
 
 from paraloom_core.store.database import Store
@@ -9,16 +10,17 @@ from paraloom_core.store.schema import sentences
 from paraloom_core.text.normalizing import bytes_key
 from paraloom_core.text.words import Tokenizer
 
-_REMEMBERED_CHUNKS = 800_000  # about 110 MB
 _WORDS_A_LOWER_CASE_ONE = 3  # at most, or else the capitals are a style and show no names
 
-# Marked text is folded words in UTF-8. A space follows each, and one of these comes before one not in lower case.
-CAPITALISED, _NUMBER, _CASELESS = b"\t", b"\v", b"\f"
-_MARKS = CAPITALISED + _NUMBER + _CASELESS
-_CAPITALISED_WORD = re.compile(CAPITALISED + b"[^ ]+ ")
-_NUMBER_WORD = re.compile(_NUMBER + b"[^ ]+ ")
+# Marked text has a line for each sentence, and in it the folded words in UTF-8. A space follows each word, and one of
+# these comes before a word that is not in lower case.
+CAPITALISED, _NUMBER, _CASELESS = "\t", "\v", "\f"
+_MARKS = (CAPITALISED + _NUMBER + _CASELESS).encode()
+_CAPITALISED_WORD = re.compile(f"{CAPITALISED}[^ ]+ ".encode())
+_NUMBER_WORD = re.compile(f"{_NUMBER}[^ ]+ ".encode())
 
 FEATURE_COLUMNS = ("length", "words_key", "frame_key", "shows_names", "words")  # in the order of `sentences`
+Values = tuple[int, int, int, bool, str]
 _KEY_INDEXES = [index for index in sentences.indexes if "article_id" not in index.columns]
 
 
@@ -26,7 +28,6 @@ class SentenceFeatures(NamedTuple):
     words: list[str]
     template: list[str]  # the words without names and numbers
     shows_names: bool  # false in scripts without capitals, and in ALL CAPS or Title Case
-    marked: bytes
 
     @property
     def template_key(self) -> int:
@@ -35,81 +36,60 @@ class SentenceFeatures(NamedTuple):
 
     def sentence_row(self, article: int, text: str) -> dict[str, Any]:
         """The row of `sentences` for a sentence in an article's body."""
-        columns = dict(zip(FEATURE_COLUMNS, column_values(self.marked), strict=True))
+        words, template = (" ".join(form).encode() for form in (self.words, self.template))
+        values = _column_values(len(self.words), words, template, self.shows_names)
+        columns = dict(zip(FEATURE_COLUMNS, values, strict=True))
         return {"article_id": article, "is_title": False, **columns, "text": text}
 
 
 def features_of(text: str, tokenizer: Tokenizer) -> SentenceFeatures:
-    return _features(b"".join([_marked(token, tokenizer) for token in tokenizer.tokens(text)]))
+    marked = "".join([mark(token, tokenizer.word(token)) for token in tokenizer.tokens(text)])
+    return features_in(f"{marked}\n".encode())[0]
 
 
-def _features(marked: bytes) -> SentenceFeatures:
-    _, words, template, shows_names = _read(marked)
-    return SentenceFeatures(words.decode().split(), template.decode().split(), shows_names, marked)
+def mark(token: str, word: str) -> str:
+    """A token as marked text, given its folded word. It is empty for punctuation and spaces."""
+    if not word:
+        return ""
+    if token[0].islower():
+        return f"{word} "
+    if token[0].isupper():
+        return f"{CAPITALISED}{word} "
+    return f"{_NUMBER if word[0].isdecimal() else _CASELESS}{word} "
 
 
-def column_values(marked: bytes) -> tuple[int, int, int, bool, str]:
-    """A value for each of the FEATURE_COLUMNS, from a sentence's marked text."""
-    length, words, template, shows_names = _read(marked)
+def features_in(marked: bytes) -> list[SentenceFeatures]:
+    """The features of each sentence of a marked text."""
+    return [
+        SentenceFeatures(words.decode().split(), template.decode().split(), shows_names)
+        for _, words, template, shows_names in _read(marked)
+    ]
+
+
+def columns_in(marked: bytes) -> list[Values]:
+    """The FEATURE_COLUMNS of each sentence of a marked text."""
+    return list(starmap(_column_values, _read(marked)))
+
+
+def _column_values(length: int, words: bytes, template: bytes, shows_names: bool) -> Values:
     return length, bytes_key(words), _template_key(template), shows_names, words.decode()
 
 
-def _read(marked: bytes) -> tuple[int, bytes, bytes, bool]:
-    """A sentence's length, its words, its template, and whether it shows names."""
-    words = marked.translate(None, _MARKS)
-    length = words.count(b" ")
-    in_lower_case = length - (len(marked) - len(words))
-    shows_names = CAPITALISED in marked and _WORDS_A_LOWER_CASE_ONE * in_lower_case >= length
-    template = _NUMBER_WORD.sub(b"", marked)
-    if shows_names:
-        template = _CAPITALISED_WORD.sub(b"", template)
-    return length, words.rstrip(), template.translate(None, _MARKS).rstrip(), shows_names
+def _read(marked: bytes) -> Iterator[tuple[int, bytes, bytes, bool]]:
+    """Each sentence's length, its words, its template, and whether it shows names."""
+    without_numbers = _NUMBER_WORD.sub(b"", marked)
+    without_names = _CAPITALISED_WORD.sub(b"", without_numbers)
+    forms = (form.translate(None, _MARKS).split(b"\n") for form in (marked, without_numbers, without_names))
+    capital = ord(CAPITALISED)
+    for line, words, numberless, nameless in zip(marked.split(b"\n")[:-1], *forms, strict=False):
+        length = words.count(b" ")
+        in_lower_case = length - (len(line) - len(words))
+        shows_names = capital in line and _WORDS_A_LOWER_CASE_ONE * in_lower_case >= length
+        yield length, words[:-1], (nameless if shows_names else numberless)[:-1], shows_names
 
 
 def _template_key(template: bytes) -> int:
     return bytes_key(template.replace(b" ", b"\0"))
-
-
-def _marked(token: str, tokenizer: Tokenizer) -> bytes:
-    """A token as marked text, which is empty for punctuation and spaces."""
-    if not (word := tokenizer.word(token)):
-        return b""
-    if token[0].islower():
-        mark = b""
-    elif token[0].isupper():
-        mark = CAPITALISED
-    else:
-        mark = _NUMBER if word[0].isdecimal() else _CASELESS
-    return mark + word.encode() + b" "
-
-
-class FeatureCache:
-    """Gives the features of many sentences. No word spans a space, so each chunk between spaces is tokenized once."""
-
-    def __init__(self, tokenizer: Tokenizer) -> None:
-        self._tokenizer = tokenizer
-        self._known = {b"\n": b"\n"}
-
-    def features(self, lines: Iterable[str]) -> list[SentenceFeatures]:
-        return list(map(_features, self.marked(lines)))
-
-    def marked(self, lines: Iterable[str]) -> list[bytes]:
-        """The marked text of each line."""
-        if len(self._known) > _REMEMBERED_CHUNKS:
-            self._known = {b"\n": b"\n"}
-        chunks = b"".join([line.encode() + b" \n " for line in lines]).split(b" ")
-        marked: list[Any] = list(map(self._known.get, chunks))
-        new = [index for index, found in enumerate(marked) if found is None]
-        self._learn({chunks[index] for index in new})
-        for index in new:
-            marked[index] = self._known[chunks[index]]
-        return b"".join(marked).split(b"\n")[:-1]
-
-    def _learn(self, chunks: set[bytes]) -> None:
-        """Mark new chunks, at one go, since starting the tokenizer is slow."""
-        tokens = self._tokenizer.tokens(b"\n".join(chunks).decode())
-        marked = b"".join([b"\n" if token == "\n" else _marked(token, self._tokenizer) for token in tokens])
-        self._known.update(zip(chunks, marked.split(b"\n"), strict=False))
 
 
 def drop_key_indexes(store: Store) -> None:

@@ -6,7 +6,8 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from paraloom_align.prepare.sentence_features import FEATURE_COLUMNS, FeatureCache, column_values, drop_key_indexes
+from paraloom_align.prepare.feature_cache import FeatureCache
+from paraloom_align.prepare.sentence_features import FEATURE_COLUMNS, columns_in, drop_key_indexes
 from paraloom_align.prepare.two_scripts import mixture_notes
 from paraloom_core.concurrency import Workers, core_count
 from paraloom_core.progress import Progress, batched
@@ -95,8 +96,8 @@ def _fold_again(connection: sa.Connection, feature_cache: FeatureCache) -> None:
     query = sa.select(sentences.c.id, sentences.c.text, sentences.c.words)
     for batch in batched(ids, _BATCH):
         rows = list(rows_with(connection, query, sentences.c.id, batch))
-        for row, marked in zip(rows, feature_cache.marked(row.text for row in rows), strict=True):
-            values = dict(zip(FEATURE_COLUMNS, column_values(marked), strict=True))
+        for row, columns in zip(rows, columns_in(feature_cache.marked(row.text for row in rows)), strict=True):
+            values = dict(zip(FEATURE_COLUMNS, columns, strict=True))
             if values["words"] != row.words:
                 connection.execute(sentences.update().where(sentences.c.id == row.id).values(values))
 
@@ -141,7 +142,7 @@ def _split(batch: Batch, language: str, boilerplate: Boilerplate) -> tuple[list[
         lines += [(article_id, False, line) for line in splitter.split(body)]
     marked = feature_cache.marked(line for _, _, line in lines)
     rows = [
-        (article_id, is_title, *column_values(words), line)
-        for (article_id, is_title, line), words in zip(lines, marked, strict=True)
+        (article_id, is_title, *columns, line)
+        for (article_id, is_title, line), columns in zip(lines, columns_in(marked), strict=True)
     ]
     return [article_id for article_id, *_ in texts], rows

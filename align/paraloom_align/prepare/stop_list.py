@@ -1,14 +1,17 @@
 """The stop list: derived from the project's text, and the owner's to edit."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
+import numpy as np
 import sqlalchemy as sa
 
-from paraloom_align.prepare.sentence_features import CAPITALISED, FeatureCache
+from paraloom_align.prepare.feature_cache import FeatureCache
+from paraloom_align.prepare.sentence_features import CAPITALISED
+from paraloom_align.search.vocabulary import Vocabulary
 from paraloom_core.files import read_text, write_text
+from paraloom_core.grouping import distinct
 from paraloom_core.store.queries import count, recall, remember
 from paraloom_core.store.schema import IS_ARTICLE, articles, sentences
 from paraloom_core.text.words import Tokenizer
@@ -21,26 +24,22 @@ _NAME_SHARE = 0.9  # of the articles with a word; if so many have it only capita
 _IS_NEWS = IS_ARTICLE & ~articles.c.is_version  # versions are paired without a stop list
 
 
-def derive_stop_list(texts: Iterable[Iterable[str]], tokenizer: Tokenizer, size: int, content_words: str) -> list[str]:
-    """The words found in most articles, except numbers, negations and names. An article is its sentences."""
-    spread: Counter[str] = Counter()
-    capitalised: Counter[str] = Counter()
-    feature_cache, capital = FeatureCache(tokenizer), CAPITALISED.decode()
-    for article in texts:
-        marked = set(b"".join(feature_cache.marked(article)).decode().split(" "))
-        words = set(map(str.lstrip, marked))
-        spread.update(words)
-        capitalised.update(words - {word.lstrip() for word in marked if not word.startswith(capital)})
-    never = {"", *map(tokenizer.fold, content_words.split())}
-    common = [
+def derive_stop_list(texts: Iterable[str], tokenizer: Tokenizer, size: int, content_words: str) -> list[str]:
+    """The words found in most articles, except numbers, negations and names. Each text is an article on one line."""
+    tokens, lengths, forms = Vocabulary().number(FeatureCache(tokenizer).marked(texts).split(b"\n"))
+    words, word_of = np.unique(np.array([form.lstrip() for form in forms], object), return_inverse=True)
+    is_capitalised = np.array([form.startswith(CAPITALISED) for form in forms], bool)
+    uses = np.repeat(np.arange(len(lengths)), lengths) * len(words) + word_of[tokens]  # an article and a word
+    spread = np.bincount(distinct(uses) % len(words), minlength=len(words))
+    uncapitalised = np.bincount(distinct(uses[~is_capitalised[tokens]]) % len(words), minlength=len(words))
+    is_name = spread - uncapitalised >= _NAME_SHARE * spread
+    never = set(map(tokenizer.fold, content_words.split()))
+    commonest = np.argsort(-spread, kind="stable")[: np.count_nonzero(spread >= _FEWEST_ARTICLES)]
+    return [
         word
-        for word, times in spread.items()
-        if times >= _FEWEST_ARTICLES
-        and word not in never
-        and not re.search(r"\d", word)
-        and (capitalised[word] < _NAME_SHARE * times or len(word) == 1)
-    ]
-    return sorted(common, key=lambda word: (-spread[word], word))[:size]
+        for word, may_be_name in zip(words[commonest], is_name[commonest], strict=True)
+        if word not in never and not re.search(r"\d", word) and (len(word) == 1 or not may_be_name)
+    ][:size]
 
 
 def read_stop_list(workspace: Workspace) -> frozenset[str]:
@@ -79,11 +78,11 @@ def _is_edited(workspace: Workspace, derived: list[str]) -> bool:
     return read_stop_list(workspace) != set(map(fold, derived))
 
 
-def _sample(connection: sa.Connection) -> Iterator[Iterator[str]]:
-    """The sentences of some original articles. Their keys are hashes, so the first by key are a random sample."""
+def _sample(connection: sa.Connection) -> Iterator[str]:
+    """Some original articles, each on one line. Their keys are hashes, so the first by key are a random sample."""
     originals = sa.select(articles.c.id).where(articles.c.copy_of.is_(None), _IS_NEWS)
     sample = originals.order_by(articles.c.key).limit(_SAMPLE_ARTICLES)
     query = sa.select(sentences.c.article_id, sentences.c.text).where(sentences.c.article_id.in_(sample))
     rows = connection.execute(query.order_by(sentences.c.article_id))
     for _, article in groupby(rows, lambda row: row.article_id):
-        yield (row.text for row in article)
+        yield " ".join(row.text for row in article)

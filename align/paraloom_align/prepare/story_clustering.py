@@ -26,7 +26,9 @@ from paraloom_align.search.kernels import (
     partner_in,
     unpacked,
 )
-from paraloom_align.search.pool import UNKNOWN, number_words
+from paraloom_align.search.pool import UNKNOWN
+from paraloom_align.search.similarity import PAIRS_AT_ONCE
+from paraloom_align.search.vocabulary import Vocabulary
 from paraloom_core.grouping import distinct
 
 _HALF_WEIGHT_AT = 100  # words into the article
@@ -72,15 +74,27 @@ def article_neighbours(openings: Sequence[Opening], days: int) -> Neighbours:
     new = np.flatnonzero([opening.is_new for opening in openings])
     shortlists = in_batches(partial(_shortlist, keys, postings, day, days), new, _AT_ONCE)
     pairs = unpacked(distinct(shortlists))
-    cosines = in_batches(partial(_cosines, vectors), pairs, _AT_ONCE)
+    rows = vectors.indptr.astype(np.int64), vectors.indices.astype(np.int32, copy=False), vectors.data
+    cosines = in_batches(partial(_products, *rows, vectors.shape[1]), pairs, PAIRS_AT_ONCE).round(4)
     ids = np.array([opening.article for opening in openings], np.int64)
     is_close = cosines >= _LEAST_COSINE
     return Neighbours(ids[pairs[is_close]], cosines[is_close])
 
 
-def _cosines(vectors: sparse.csr_array, pairs: Longs) -> Doubles:
-    products = vectors[pairs[:, 0]] * vectors[pairs[:, 1]]
-    return np.asarray(products.sum(axis=1), np.float64).round(4)
+@kernel
+def _products(starts: Longs, columns: Ints, values: Floats, width: int, pairs: Longs) -> Doubles:
+    """The dot product of each pair of rows. Pairs with the same first row should stand together."""
+    products, in_first = np.zeros(len(pairs)), np.zeros(width, np.float32)
+    for pair in range(len(pairs)):
+        first, second, before = pairs[pair, 0], pairs[pair, 1], pairs[pair - 1, 0]
+        if pair == 0 or first != before:
+            for entry in range(starts[before], starts[before + 1]):
+                in_first[columns[entry]] = 0
+            for entry in range(starts[first], starts[first + 1]):
+                in_first[columns[entry]] = values[entry]
+        for entry in range(starts[second], starts[second + 1]):
+            products[pair] += in_first[columns[entry]] * values[entry]
+    return products
 
 
 def _vectors(openings: Sequence[Opening]) -> sparse.csr_array:
@@ -97,7 +111,7 @@ def _vectors(openings: Sequence[Opening]) -> sparse.csr_array:
 
 def _stem_counts(openings: Sequence[Opening]) -> sparse.csr_array:
     """Count the stems of each article. A word counts for less the later it comes."""
-    tokens, lengths, vocabulary = number_words(opening.words for opening in openings)
+    tokens, lengths, vocabulary = Vocabulary().number(opening.words for opening in openings)
     stems: defaultdict[str, int] = defaultdict(count().__next__)
     stem_of = np.array([stems[word[:_STEM_LETTERS]] for word in vocabulary], np.int32)
     by_position = 1 / (1 + np.arange(lengths.max(), dtype=np.float32) / _HALF_WEIGHT_AT)
@@ -125,9 +139,11 @@ def _drop_house_style(vectors: sparse.csr_array, outlets: list[str | None]) -> N
 def _shortlist(keys: sparse.csr_array, postings: sparse.csr_array, day: Longs, days: int, articles: Longs) -> Longs:
     """Packed pairs of each of these articles with those that share most of its key stems."""
     shared = keys[articles] @ postings
+    shared.data[shared.data < _LEAST_KEY_COSINE] = 0
+    shared.eliminate_zeros()
     first, second = np.repeat(articles, np.diff(shared.indptr)), shared.indices
     is_near = (abs(day[first] - day[second]) <= days) | (day[first] == UNKNOWN) | (day[second] == UNKNOWN)
-    shared.data[~is_near | (first == second) | (shared.data < _LEAST_KEY_COSINE)] = 0
+    shared.data[~is_near | (first == second)] = 0
     shared.eliminate_zeros()
     rows, columns = _heaviest(shared, _NEIGHBOURS).nonzero()
     return packed(np.column_stack([articles[rows], columns]))

@@ -15,6 +15,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 R = TypeVar("R")
 N = TypeVar("N", bound=np.generic)
 
+Bytes = NDArray[np.uint8]
 Ints = NDArray[np.int32]
 Longs = NDArray[np.int64]
 Flags = NDArray[np.bool_]
@@ -26,6 +27,7 @@ _SIGNAL_SIZE = 16  # wide enough that threads share no cache line
 
 _LOW = (1 << 32) - 1  # the lower half of a packed number
 _SCALE = 1 << 30  # turns a similarity into a whole number for the upper half
+_HASH_MULTIPLIER = 0x2545F4914F6CDD1D  # of xorshift*
 
 
 def kernel(function: F) -> F:
@@ -64,6 +66,12 @@ def in_batches(
         return work(items)
     jobs = [partial(work, items[start : start + most]) for start in range(0, len(items), most)]
     return np.concatenate(in_threads(jobs, lambda done: tell(done * most)))
+
+
+@inlined
+def mix(hashed: int, value: int) -> int:
+    """Add a value to a running hash."""
+    return (hashed ^ (hashed >> 29) ^ value) * _HASH_MULTIPLIER
 
 
 @inlined

@@ -8,19 +8,11 @@ from itertools import count
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from paraloom_align.search.kernels import Doubles, Flags, Ints, Longs, inlined, kernel
-from paraloom_core.progress import batched
+from paraloom_align.search.kernels import Doubles, Flags, Ints, Longs, kernel
+from paraloom_align.search.vocabulary import Vocabulary
 
 UNKNOWN = -1  # for an outlet, a day or a story
-
-_SPACE, _LINE_FEED = b" \n"
-_FIRST_TABLE_SIZE = 1
-_TEXTS_AT_ONCE = 200
-_HASH_MULTIPLIER = 0x2545F4914F6CDD1D  # of xorshift*
-
-Bytes = NDArray[np.uint8]
 
 
 class Sentence(NamedTuple):
@@ -76,7 +68,7 @@ def make_pool(sentences: Iterable[Sentence], stop_words: Collection[str]) -> Poo
 
 def pool_of(columns: list[Longs], texts: Iterable[bytes], stop_words: Collection[str]) -> Pool:
     """Make a pool from a column for each of a `Sentence`'s fields but its words, with the outlet numbered."""
-    written, lengths, vocabulary = number_words(texts)
+    written, lengths, vocabulary = Vocabulary().number(texts)
     order = np.lexsort((columns[0], lengths))
     length = lengths[order]
     ids, article_ids, outlet_ids, days, new, templates, names, stories = (column[order] for column in columns)
@@ -144,89 +136,3 @@ def word_overlap(pool: Arrays, pairs: Longs, shared: Ints) -> Doubles:
     sizes = np.diff(pool.starts)[pairs]
     overlap: Doubles = shared / (sizes.sum(axis=1) - shared)
     return overlap
-
-
-class Numbered(NamedTuple):
-    tokens: Ints  # the number of each word, text after text
-    lengths: Longs  # of the texts
-    vocabulary: list[str]  # in order of first use
-
-
-def number_words(texts: Iterable[bytes]) -> Numbered:
-    """Number the distinct words of many texts, several times as fast as a dict would.
-
-    A text is words in UTF-8 with spaces between. Two words are taken to be the same if their 64-bit hashes are.
-    """
-    table = np.zeros((_FIRST_TABLE_SIZE, 2), np.int64)  # a hash, and its word's number plus 1
-    tokens, lengths, vocabulary = array("i"), array("q"), list[str]()
-    for batch in batched(texts, _TEXTS_AT_ONCE):
-        data = np.frombuffer(b"\n".join([*batch, b""]), np.uint8)
-        hashes, starts, sizes = _hashed_words(data, len(batch))
-        while len(table) <= 2 * len(vocabulary) + len(hashes):
-            table = _grown(table)
-        numbers, spellings = _number(data, hashes, starts, table, len(vocabulary))
-        tokens.frombytes(numbers.tobytes())
-        lengths.frombytes(sizes.tobytes())
-        vocabulary += spellings.tobytes().decode().split()
-    return Numbered(np.frombuffer(tokens, np.int32), np.frombuffer(lengths, np.int64), vocabulary)
-
-
-@inlined
-def mix(hashed: int, value: int) -> int:
-    """Add a value to a running hash."""
-    return (hashed ^ (hashed >> 29) ^ value) * _HASH_MULTIPLIER
-
-
-@kernel
-def _hashed_words(data: Bytes, lines: int) -> tuple[Longs, Longs, Longs]:
-    """The hash of each word, where it starts, and how many words each line has."""
-    hashes, starts = np.empty(len(data), np.int64), np.empty(len(data), np.int64)
-    lengths = np.zeros(lines, np.int64)
-    start = filled = line = hashed = 0
-    for end in range(len(data)):
-        if data[end] != _SPACE and data[end] != _LINE_FEED:
-            hashed = mix(hashed + 1, data[end])
-            continue
-        hashes[filled], starts[filled] = hashed, start
-        filled += end > start
-        lengths[line] += end > start
-        line += data[end] == _LINE_FEED
-        start, hashed = end + 1, 0
-    return hashes[:filled], starts[:filled], lengths
-
-
-@kernel
-def _number(data: Bytes, hashes: Longs, starts: Longs, table: Longs, known: int) -> tuple[Ints, Bytes]:
-    """The number of each word, and the text of those that were new to the table."""
-    numbers, spellings, size = np.empty(len(hashes), np.int32), np.full(len(data), _SPACE, np.uint8), 0
-    for word in range(len(hashes)):
-        slot = _slot(table, hashes[word])
-        if not table[slot, 1]:
-            known += 1
-            table[slot, 0], table[slot, 1] = hashes[word], known
-            index = starts[word]
-            while data[index] != _SPACE and data[index] != _LINE_FEED:
-                spellings[size] = data[index]
-                size, index = size + 1, index + 1
-            size += 1
-        numbers[word] = table[slot, 1] - 1
-    return numbers, spellings[:size]
-
-
-@inlined
-def _slot(table: Longs, hashed: int) -> int:
-    """The row of the hash table that has this hash, or else the free one where it belongs."""
-    slot = (hashed >> 32) & (len(table) - 1)
-    while table[slot, 1] and table[slot, 0] != hashed:
-        slot = (slot + 1) & (len(table) - 1)
-    return slot
-
-
-@kernel
-def _grown(table: Longs) -> Longs:
-    larger = np.zeros((2 * len(table), 2), np.int64)
-    for old in range(len(table)):
-        if table[old, 1]:
-            slot = _slot(larger, table[old, 0])
-            larger[slot, 0], larger[slot, 1] = table[old, 0], table[old, 1]
-    return larger

@@ -17,11 +17,12 @@ from paraloom_align.search.kernels import (
     in_batches,
     inlined,
     kernel,
+    mix,
     on_each_core,
     packed,
     unpacked,
 )
-from paraloom_align.search.pool import Pool, mix
+from paraloom_align.search.pool import Pool
 
 _STEM_LETTERS = 4
 _SHORTEST_GRAM, _LONGEST_GRAM = 2, 4  # characters

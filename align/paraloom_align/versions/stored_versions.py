@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from paraloom_align.prepare.sentence_features import FeatureCache
+from paraloom_align.prepare.feature_cache import FeatureCache
 from paraloom_align.versions.rows import Row
 from paraloom_core.store.queries import insert_new, insert_rows
 from paraloom_core.store.schema import articles, joined_sentences, sentence_references, sentences

@@ -9,7 +9,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from paraloom_align.descriptions import PLACES_A_NEGATIVE
-from paraloom_align.prepare.sentence_features import FeatureCache
+from paraloom_align.prepare.feature_cache import FeatureCache
 from paraloom_align.versions.beads import SURE, likely_beads, runs_together, words_of, worth_rating
 from paraloom_align.versions.lookalikes import Place, find_lookalikes
 from paraloom_align.versions.rows import row_beads

@@ -65,6 +65,13 @@ class Tokenizer:
         """The folded tokens that are not punctuation."""
         return list(filter(None, map(self.word, self.tokens(text))))
 
+    def word_of_each(self, tokens: list[str]) -> list[str]:
+        """What `word` gives for each token. They are folded as one text, which is quicker for many that are new."""
+        distinct = list(dict.fromkeys(tokens))
+        folded = self.fold("\0".join([*distinct, ""])).split("\0")[:-1]  # cleaned text has no such character
+        words = dict(zip(distinct, map(_as_word, folded), strict=True))
+        return list(map(words.__getitem__, tokens))
+
     def overlap(self, first: str, second: str) -> float:
         """The Jaccard overlap of two texts: the words that both have, over all their distinct words."""
         one, other = set(self.words(first)), set(self.words(second))
@@ -72,8 +79,12 @@ class Tokenizer:
 
     def _word(self, token: str) -> str:
         """Fold a token. Punctuation and spaces give an empty string."""
-        if (folded := self.fold(token)).isalpha():
-            return folded
-        # At a word's edge, ICU keeps some apostrophes and cuts off others: togʻ, but tog‘.
-        folded = "".join(folded.split()).strip("'")
-        return folded if _ALPHANUMERIC.search(folded) else ""
+        return _as_word(self.fold(token))
+
+
+def _as_word(folded: str) -> str:
+    if folded.isalpha():
+        return folded
+    # At a word's edge, ICU keeps some apostrophes and cuts off others: togʻ, but tog‘.
+    folded = "".join(folded.split()).strip("'")
+    return folded if _ALPHANUMERIC.search(folded) else ""
