@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from paraloom_core.text.normalizing import ZERO_WIDTH_SPACE, fingerprint
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)  # with slots, sending it between processes would take several times as long
 class Article:
     text: str  # the body with its lead, a paragraph a line
     title: str | None = None

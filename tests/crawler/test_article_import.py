@@ -79,10 +79,10 @@ def given_stories(project):
 
 def test_a_story_column_is_kept_as_written(project, tmp_path):
     file = tmp_path / "news.csv"
-    file.write_text("Story ID,text\n007,One.\n0,Two.\nNA,Three.\n-1,Four.\n,Five.\n 007 ,Six.\n")
+    file.write_text("Story ID,text\n007,One.\n0,Two.\nNA,Three.\n-1.0,Four.\n,Five.\n 007 ,Six.\n-1,Seven.\n")
     imported = project.import_articles(file)
     assert not imported.notes
-    assert given_stories(project) == ["007", "0", None, None, None, "007"]
+    assert given_stories(project) == ["007", "0", None, None, None, "007", None]
 
 
 def test_a_story_name_holds_across_files_and_importing_again_corrects_it(project, tmp_path):

@@ -105,7 +105,7 @@ def store_candidates(store: Store, found: Rows, keep_all: bool) -> int:
         batch = found[start : start + _ROWS_PER_WRITE].tolist()
         rows = [(*values, route.decode(), False) for *values, route in batch]
         with store.writing() as connection:
-            insert_tuples(connection, candidates, rows, only_new=True)
+            insert_tuples(connection, candidates, rows, on_conflict="DO NOTHING")
     return len(found) - len(beaten)
 
 

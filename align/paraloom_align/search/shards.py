@@ -26,7 +26,7 @@ from paraloom_core.progress import Progress, silent
 from paraloom_core.settings import PairingSettings
 from paraloom_core.store.database import Store
 from paraloom_core.store.schema import articles, sentences
-from paraloom_core.store.stored_texts import IN_QUEUE, part_of
+from paraloom_core.store.stored_texts import HAS_QUEUE, IN_QUEUE, part_of
 
 _MOST_FILLINGS = 200  # of one template with names and numbers; comparing more would take time for nothing
 
@@ -68,7 +68,7 @@ def shard_reader(store: Store, keep_all: bool, parts: str) -> SentenceReader:
     own = sentences.c
     reasons = [(_OUTSIDE[parts], _OTHER_PARTS)] if parts in _OUTSIDE else []
     if not keep_all:
-        reasons += [(_IS_REPEAT, _REPEATED), (IN_QUEUE, _ALREADY_SELECTED)]
+        reasons += [(_IS_REPEAT, _REPEATED), (HAS_QUEUE & IN_QUEUE, _ALREADY_SELECTED)]
     reason = sa.case(*reasons, else_=_ELIGIBLE) if reasons else sa.literal(_ELIGIBLE)
     return SentenceReader(store, [own.length, own.frame_key, sa.cast(own.shows_names, sa.Integer), reason])
 

@@ -10,20 +10,22 @@ lost or counted twice if an import is killed. Call `file_all` before looking up 
 from array import array
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Mapping
 from itertools import pairwise
 
 import sqlalchemy as sa
 
-from paraloom_core.progress import batched
 from paraloom_core.store.database import Store
 from paraloom_core.store.queries import insert_tuples
-from paraloom_core.store.schema import article_sketches, key_backlog, outlet_lines
+from paraloom_core.store.schema import article_sketches, key_backlog, metadata, outlet_lines
 
 _PARTS = 32
 _PART_WIDTH = 2**63 // _PARTS
 _KEYS_A_WRITE = 20_000  # or one range, if that has more
-_KEYS_A_QUERY = 500
+_ON_CONFLICT = {
+    article_sketches: "DO NOTHING",
+    outlet_lines: "(key) DO UPDATE SET articles = outlet_lines.articles + excluded.articles",
+}
 _ROWS = sa.select(key_backlog.c.packed_keys, key_backlog.c.packed_values)
 
 
@@ -40,22 +42,18 @@ def set_aside(connection: sa.Connection, table: sa.Table, values: Mapping[int, i
     insert_tuples(connection, key_backlog, rows)
 
 
-def filed_sketches(connection: sa.Connection, keys: Iterable[int]) -> dict[int, int]:
-    """For each of these keys that is filed, its article. An import asks for millions, so this goes to the driver."""
-    found: dict[int, int] = {}
-    for batch in batched(sorted(keys), _KEYS_A_QUERY):
-        marks = ", ".join([_placeholder(connection)] * len(batch))
-        query = f"SELECT key, article_id FROM article_sketches WHERE key IN ({marks})"
-        found.update(map(tuple, connection.exec_driver_sql(query, tuple(batch))))
-    return found
+def file_keys(connection: sa.Connection, table: sa.Table, values: Mapping[int, int]) -> None:
+    """Put such rows into their table. A sketch's key stays with its first article, and a line's counts add up."""
+    insert_tuples(connection, table, sorted(values.items()), _ON_CONFLICT[table])
 
 
-def waiting_lines(connection: sa.Connection) -> Counter[int]:
-    """What is still to be added to the counts of `outlet_lines`."""
-    counts = Counter[int]()
-    for key, articles in _entries(connection, key_backlog.c.target == outlet_lines.name):
-        counts[key] += articles
-    return counts
+def waiting_keys(connection: sa.Connection, table: sa.Table, *conditions: sa.ColumnElement[bool]) -> Counter[int]:
+    """The rows that are set aside for one of the two tables. No sketch's key is there twice."""
+    waiting = Counter[int]()
+    for keys, values in connection.execute(_ROWS.where(key_backlog.c.target == table.name, *conditions)).all():
+        for key, value in zip(array("q", keys), array("q", values), strict=True):
+            waiting[key] = waiting.get(key, 0) + value
+    return waiting
 
 
 def file_all(connection: sa.Connection) -> None:
@@ -77,33 +75,11 @@ def _file_some(connection: sa.Connection) -> bool:
     ranges = sa.select(key_backlog.c.target, key_backlog.c.part).distinct().order_by("target", "part")
     filed = 0
     for target, part in connection.execute(ranges).all():
-        chosen = (key_backlog.c.target == target) & (key_backlog.c.part == part)
-        rows = sorted(_entries(connection, chosen))
-        if target == article_sketches.name:
-            insert_tuples(connection, article_sketches, rows, only_new=True)
-        else:
-            _add_to_lines(connection, rows)
-        connection.execute(key_backlog.delete().where(chosen))
-        filed += len(rows)
+        table, in_range = metadata.tables[target], key_backlog.c.part == part
+        waiting = waiting_keys(connection, table, in_range)
+        file_keys(connection, table, waiting)
+        connection.execute(key_backlog.delete().where(key_backlog.c.target == target, in_range))
+        filed += len(waiting)
         if filed >= _KEYS_A_WRITE:
             break
     return filed > 0
-
-
-def _entries(connection: sa.Connection, which: sa.ColumnElement[bool]) -> Iterator[tuple[int, int]]:
-    for keys, values in connection.execute(_ROWS.where(which)).all():
-        yield from zip(array("q", keys), array("q", values), strict=True)
-
-
-def _add_to_lines(connection: sa.Connection, rows: list[tuple[int, int]]) -> None:
-    """Add to the counts straight through the driver, which is several times as quick as `upsert`."""
-    mark = _placeholder(connection)
-    connection.exec_driver_sql(
-        f"INSERT INTO outlet_lines (key, articles) VALUES ({mark}, {mark}) "
-        "ON CONFLICT (key) DO UPDATE SET articles = outlet_lines.articles + excluded.articles",
-        rows,
-    )
-
-
-def _placeholder(connection: sa.Connection) -> str:
-    return "?" if connection.dialect.name == "sqlite" else "%s"

@@ -13,6 +13,7 @@ from paraloom_core.store.schema import state
 Row = sa.Row[*tuple[Any, ...]]
 
 _VALUES_PER_QUERY = 5000
+_KEYS_PER_QUERY = 500
 _ROWS_PER_INSERT = 200
 _RECALL = sa.select(state.c.value).where(state.c.name == sa.bindparam("name"))
 
@@ -38,21 +39,35 @@ def insert_rows(connection: sa.Connection, table: sa.Table, rows: Sequence[Mappi
         connection.execute(table.insert(), rows)
 
 
+def values_of(connection: sa.Connection, table: sa.Table, keys: Iterable[int]) -> dict[int, int]:
+    """Look up keys in a table of a key and a value. An import asks for millions, so this goes to the driver."""
+    key, value = table.c.keys()
+    found: dict[int, int] = {}
+    for batch in batched(sorted(keys), _KEYS_PER_QUERY):
+        query = f"SELECT {key}, {value} FROM {table.name} WHERE {key} IN {_placeholders(connection, len(batch))}"
+        found.update(map(tuple, connection.exec_driver_sql(query, tuple(batch))))
+    return found
+
+
 def insert_tuples(
-    connection: sa.Connection, table: sa.Table, rows: list[tuple[Any, ...]], only_new: bool = False
+    connection: sa.Connection, table: sa.Table, rows: list[tuple[Any, ...]], on_conflict: str = ""
 ) -> None:
     """Insert rows in bulk, straight through the driver. A row has every column but `id`, in the table's order."""
     columns = [column for column in table.c if column.name != "id"]
     is_sqlite = connection.dialect.name == "sqlite"
     head = f"INSERT INTO {table.name} ({', '.join(column.name for column in columns)}) VALUES"
-    marks = f"({', '.join(['?' if is_sqlite else '%s'] * len(columns))})"
-    tail = "ON CONFLICT DO NOTHING" if only_new else ""
+    marks = _placeholders(connection, len(columns))
+    tail = f"ON CONFLICT {on_conflict}" if on_conflict else ""
     flags = [index for index, column in enumerate(columns) if is_sqlite and isinstance(column.type, sa.Boolean)]
     for batch in batched(rows, _ROWS_PER_INSERT):
         values = list(chain.from_iterable(batch))
         for index in flags:  # the driver takes many times as long over a bool as over an int
             values[index :: len(columns)] = map(int, values[index :: len(columns)])
         connection.exec_driver_sql(f"{head} {', '.join([marks] * len(batch))} {tail}", tuple(values))
+
+
+def _placeholders(connection: sa.Connection, values: int) -> str:
+    return f"({', '.join(['?' if connection.dialect.name == 'sqlite' else '%s'] * values)})"
 
 
 def insert_new(connection: sa.Connection, table: sa.Table, rows: Sequence[Mapping[str, Any]]) -> None:

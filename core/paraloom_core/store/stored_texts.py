@@ -17,9 +17,9 @@ import sqlalchemy as sa
 
 from paraloom_core.progress import batched
 from paraloom_core.records import Article
-from paraloom_core.store.backlog import waiting_lines
+from paraloom_core.store.backlog import file_keys, waiting_keys
 from paraloom_core.store.database import Store
-from paraloom_core.store.queries import count, rows_with, upsert
+from paraloom_core.store.queries import count, values_of
 from paraloom_core.store.schema import (
     IMPORTED,
     IS_ARTICLE,
@@ -45,6 +45,7 @@ NOT_JOINED = ~sa.exists().where(joined_sentences.c.sentence_id == sentences.c.id
 
 _QUEUED = (pairs.c.sentence1_id, pairs.c.sentence2_id, writing_tasks.c.sentence_id)
 IN_QUEUE = sa.or_(*(sa.exists().where(queued == sentences.c.id) for queued in _QUEUED))
+HAS_QUEUE = sa.or_(*(sa.exists().where(queued.is_not(None)) for queued in _QUEUED))  # asked once, not for each row
 _MINED = (silver_pairs.c.sentence1_id, silver_pairs.c.sentence2_id)
 _IS_SILVER = sa.or_(*(sa.exists().where(mined == sentences.c.id) for mined in _MINED))
 
@@ -147,8 +148,7 @@ def split_again(connection: sa.Connection, which: sa.ColumnElement[bool]) -> int
 def count_lines(connection: sa.Connection, articles: Iterable[Article], times: int = 1) -> None:
     """Count each line of the articles for its outlet. With `times=-1`, take them out of the count."""
     counts = Counter(key for article in articles for key in article.line_keys())
-    rows = [{"key": key, "articles": times * seen} for key, seen in sorted(counts.items())]
-    upsert(connection, outlet_lines, rows, add_to="articles")
+    file_keys(connection, outlet_lines, {key: times * seen for key, seen in counts.items()})
 
 
 class Boilerplate:
@@ -157,8 +157,8 @@ class Boilerplate:
     def __init__(self, connection: sa.Connection) -> None:
         repeated = sa.select(outlet_lines.c.key).where(outlet_lines.c.articles >= _MANY_ARTICLES)
         self._keys = set(connection.scalars(repeated))
-        counts = waiting_lines(connection)
-        counts.update(dict(rows_with(connection, sa.select(outlet_lines), outlet_lines.c.key, counts)))
+        counts = waiting_keys(connection, outlet_lines)
+        counts.update(values_of(connection, outlet_lines, counts))
         self._keys.update(key for key, seen in counts.items() if seen >= _MANY_ARTICLES)
 
     def remove(self, outlet: str | None, text: str) -> str:

@@ -6,10 +6,9 @@ from typing import Final, Literal, NamedTuple
 
 import sqlalchemy as sa
 
-from paraloom_core.store.backlog import file_all, filed_sketches, set_aside
-from paraloom_core.store.queries import insert_rows, insert_tuples, rows_with, upsert
+from paraloom_core.store.backlog import file_all, file_keys, set_aside
+from paraloom_core.store.queries import insert_tuples, rows_with, upsert, values_of
 from paraloom_core.store.schema import IS_ARTICLE, article_sketches, articles, outlet_lines, pages, visits
-from paraloom_core.store.stored_texts import count_lines
 from paraloom_crawler.ingest.deduplication import KeyedArticle, is_copy
 
 STORED = "stored"
@@ -47,12 +46,10 @@ def add_articles(
         if id_ in originals:
             outcomes[index] = "copy"
     counted = [keyed for id_, keyed in added.items() if id_ not in originals]
-    if unfiled is None:
-        insert_tuples(connection, article_sketches, sorted(new_keys.items()))
-        count_lines(connection, (keyed.article for keyed in counted))
-    else:
-        set_aside(connection, article_sketches, new_keys)
-        set_aside(connection, outlet_lines, Counter(key for keyed in counted for key in keyed.line_keys))
+    put = file_keys if unfiled is None else set_aside
+    put(connection, article_sketches, new_keys)
+    put(connection, outlet_lines, Counter(key for keyed in counted for key in keyed.line_keys))
+    if unfiled is not None:
         unfiled.update(new_keys)
     visited = [(keyed.url_key, outcome) for keyed, outcome in zip(batch, outcomes, strict=True) if keyed.url_key]
     upsert(connection, visits, [visit(key, visit_outcome(outcome)) for key, outcome in visited])
@@ -91,7 +88,7 @@ def _find_repeats(connection: sa.Connection, batch: list[KeyedArticle], unfiled:
 
 def _holders(connection: sa.Connection, keys: Collection[int], unfiled: dict[int, int]) -> dict[int, int]:
     """For each of these sketches' keys that is taken, the first article that had it."""
-    return {key: unfiled[key] for key in keys if key in unfiled} | filed_sketches(connection, keys)
+    return {key: unfiled[key] for key in keys if key in unfiled} | values_of(connection, article_sketches, keys)
 
 
 def _earlier(connection: sa.Connection, column: sa.Column[int], keys: Iterable[int]) -> dict[int, _Earlier]:
@@ -114,12 +111,13 @@ def _is_same_source(keyed: KeyedArticle, earlier: _Earlier) -> bool:
 
 def _insert(connection: sa.Connection, new: list[KeyedArticle]) -> dict[int, KeyedArticle]:
     """Insert the articles and their pages. Returns them by their ids, in order."""
+    if not new:
+        return {}
     rows = [
         {"key": keyed.key, "stage": "new", **{name: getattr(keyed.article, name) for name in _FIELDS}} for keyed in new
     ]
-    insert_rows(connection, articles, rows)
-    query = sa.select(articles.c.key, articles.c.id)
-    ids: dict[int, int] = dict(rows_with(connection, query, articles.c.key, [keyed.key for keyed in new]))
+    inserted = connection.execute(articles.insert().returning(articles.c.key, articles.c.id), rows)
+    ids: dict[int, int] = dict(inserted.all())
     added = {ids[keyed.key]: keyed for keyed in new}
     insert_tuples(connection, pages, [(id_, keyed.article.page) for id_, keyed in added.items() if keyed.article.page])
     return added

@@ -21,7 +21,7 @@ from paraloom_crawler.dates import DateReader, DayOrder, day_order, undated_note
 from paraloom_crawler.ingest.cleaning import RawArticle
 
 _MISSING = {"", "na", "n/a", "nan", "nat", "null", "none", "-", "unknown"}
-_NO_STORY = _MISSING | {"-1"}  # as clustering tools mark an article in no cluster
+_NO_STORY = _MISSING | {"-1", "-1.0"}  # as clustering tools mark an article in no cluster
 _ROWS_SAMPLED = 200
 _DATES_SAMPLED = 10
 _DATE_LIKE = re.compile(r"(?=.{,40}$)(?!.*://).*(\d{4}\D{1,3}\d|\d\D{1,15}\d{4}|\d[./]\d\d?[./]\d)")

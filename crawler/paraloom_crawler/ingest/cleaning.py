@@ -2,6 +2,7 @@
 
 import datetime
 import html
+import pickle
 import re
 from dataclasses import replace
 from pathlib import Path
@@ -47,6 +48,11 @@ def check_length(raw: RawArticle) -> None:
 def clean_articles(raws: list[RawArticle]) -> Batch:
     cleaned = (_from_text_file(raw) if raw.line is None else _from_row(raw) for raw in raws)
     return [_lead_first(with_keys(article)) if article.text else "no text" for article in cleaned]
+
+
+def clean_pickled(raws: bytes) -> Batch:
+    """Clean articles as an import has set them aside, which spares it unpacking them only to send them on."""
+    return clean_articles(pickle.loads(raws))
 
 
 def _lead_first(keyed: KeyedArticle) -> KeyedArticle:

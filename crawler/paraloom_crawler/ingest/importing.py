@@ -32,7 +32,7 @@ from paraloom_crawler.dates import DayOrder, undated_note
 from paraloom_crawler.extract.page_reading import PAGES_FOR_PROCESSES, ReadingOptions, read_page, saved_page_options
 from paraloom_crawler.ingest.article_store import REMOVED, add_articles
 from paraloom_crawler.ingest.article_tables import missed_columns, read_article_table, story_name, table_articles
-from paraloom_crawler.ingest.cleaning import Batch, RawArticle, check_length, clean_articles
+from paraloom_crawler.ingest.cleaning import Batch, RawArticle, check_length, clean_pickled
 from paraloom_crawler.ingest.correcting import CORRECTED, Corrector, TableClaims, claims_of
 from paraloom_crawler.ingest.deduplication import KeyedArticle, with_keys
 from paraloom_crawler.ingest.saved_pages import SavedPage, saved_pages
@@ -114,9 +114,8 @@ def first_articles(
 
 
 def _pages_and_others(files: list[tuple[Path, str]]) -> tuple[list[Path], list[tuple[Path, str]]]:
-    return [path for path, kind in files if kind in _PAGES], [
-        (path, kind) for path, kind in files if kind not in _PAGES
-    ]
+    pages = [path for path, kind in files if kind in _PAGES]
+    return pages, [(path, kind) for path, kind in files if kind not in _PAGES]
 
 
 def _files(paths: Sequence[Path]) -> tuple[list[tuple[Path, str]], int]:
@@ -206,7 +205,7 @@ def _spool(raws: Iterable[RawArticle], spool: IO[bytes], progress: Progress) -> 
     for task in _tasks(raws):
         for raw in task:
             check_length(raw)
-        pickle.dump(task, spool)
+        pickle.dump(pickle.dumps(task), spool)
         sources.append([raw.file for raw in task])
         progress("Articles read", sum(map(len, sources)), None)
     spool.seek(0)
@@ -245,7 +244,7 @@ def _import_spooled(
     corrector = Corrector(workspace, tables)
     unfiled: dict[int, int] = {}
     done = waiting = filed = 0
-    batches = workers.map(clean_articles, tasks, len(sources) >= _TASKS_FOR_PROCESSES)
+    batches = workers.map(clean_pickled, tasks, len(sources) >= _TASKS_FOR_PROCESSES)
     for batch, files in zip(batches, sources, strict=True):
         progress("Storing articles", done, sum(map(len, sources)))
         with_outcomes = corrector.correct(batch, files)
