@@ -65,6 +65,7 @@ class SQLite:
             connect_args={"timeout": limits.STORE_WAIT_SECONDS},
             pool_size=10,
             max_overflow=-1,
+            pool_use_lifo=True,  # a write empties every other connection's page cache, so the same one goes on
         )
         sa.event.listen(self.engine, "do_connect", self._before_connecting)
         sa.event.listen(self.engine, "connect", _configure)
