@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 import sqlalchemy as sa
 
 from paraloom_annotate.study.erasure import erased_as, has_scores
-from paraloom_annotate.study.imported_cells import Columns, erased_columns, without_personal_cells
+from paraloom_annotate.study.mentions import Columns, erased_columns, without_personal_cells
 from paraloom_core import limits
 from paraloom_core.errors import file_error, quoted
 from paraloom_core.records import Pair

@@ -59,9 +59,9 @@ _OWN_CONTROL_ITEM = sa.and_(
 _CONTROL_ITEM = sa.select(sa.null().label("id"), control_items, _LATEST).where(_OWN_CONTROL_ITEM)
 _END_LEASE = leases.delete().where(leases.c.rater_id == RATER, leases.c.name == _NAME).returning(leases.c.since)
 _CROSSED = sa.select(answers.c.name).where(answers.c.rater_id == RATER, IS_CROSSED).order_by(answers.c.version)
-_KEEP = answers.insert()
-_RATE = ratings.insert()
-_LOG = rating_log.insert()
+_KEEP = answers.insert().inline()  # inline: the new row's key is not fetched
+_RATE = ratings.insert().inline()
+_LOG = rating_log.insert().inline()
 
 HISTORY_PAGE = 30
 
@@ -96,7 +96,8 @@ class AnswerSheet:
         """Report the standing answer, and change nothing."""
         if not (item := self._item()):
             return Receipt("unknown pair")
-        return Receipt("stored", Standing.of(item), Standing.of(item), item.latest or 0)
+        standing = Standing.of(item)
+        return Receipt("stored", standing, standing, item.latest or 0)
 
     def give(self, answer: Answer, stamp: Origin | int | None = None, seconds: float | None = None) -> Receipt:
         """Keep an answer, and store what then stands.

@@ -131,7 +131,7 @@ class Practice:
     tries_failed: int
 
 
-def gold_name(text_key: int) -> str:
+def _gold_name(text_key: int) -> str:
     """A gold item's id. It looks like that of a queued pair, but is never that of the same text."""
     return name_for(fingerprint("known", str(text_key)))
 
@@ -141,7 +141,7 @@ def replace_gold_items(
 ) -> None:
     """Replace the imported gold items of a kind. Those made from rated pairs stay, and so do all answers."""
     connection.execute(gold_items.delete().where(gold_items.c.kind == kind, gold_items.c.pair_id.is_(None)))
-    named = {gold_name(item[0].text_key): item for item in items}
+    named = {_gold_name(item[0].text_key): item for item in items}
     for (text,) in rows_with(connection, sa.select(gold_items.c.sentence1), gold_items.c.name, named):
         raise ParaloomError(f"The pair of {quoted(text)} cannot serve both for practice and as a check. Remove it.")
     keys = [pair.text_key for pair, _, _ in items]
@@ -174,15 +174,11 @@ def practice_of(connection: sa.Connection, rater: int, settings: Settings) -> Pr
 def answer_practice(connection: sa.Connection, rater: int, name: str, score: int, settings: Settings) -> None:
     """Store an answer to the practice pair in turn. Only the first counts, as the right one is shown after it."""
     practice = practice_of(connection, rater, settings)
-    if not (practice and practice.pair and practice.name == name):
+    if not (practice and (pair := practice.pair) and practice.name == name):
         return
-    text = {
-        "sentence1": practice.pair.sentence1,
-        "sentence2": practice.pair.sentence2,
-        "pair_id": practice.pair.pair_id,
-    }
-    answer = {"rater_id": rater, "name": name, "kind": "practice", "expected": practice.pair.score, "score": score}
-    connection.execute(control_items.insert().values(**answer, **text, at=time.time()))
+    shown = {"pair_id": pair.pair_id, "sentence1": pair.sentence1, "sentence2": pair.sentence2}
+    answer = {"rater_id": rater, "name": name, "kind": "practice", "expected": pair.score, "score": score}
+    connection.execute(control_items.insert().values(**answer, **shown, at=time.time()))
     if practice_of(connection, rater, settings) is None:
         connection.execute(raters.update().where(raters.c.id == rater).values(admitted=True))
 
@@ -212,7 +208,7 @@ def _copy_of(connection: sa.Connection, pair_id: int) -> dict[str, object]:
     pair = connection.execute(sa.select(pairs).where(pairs.c.id == pair_id, FINISHED, ~pairs.c.set_aside)).first()
     if pair is None:  # whoever meets it as a gold item can no longer rate it
         raise ParaloomError("Only a pair that has all its ratings can serve for practice or as a check.")
-    name = gold_name(pair.text_key)
+    name = _gold_name(pair.text_key)
     if count(connection, gold_items, gold_items.c.name == name):
         raise ParaloomError("A pair with these two sentences serves for practice or as a check already.")
     return {"pair_id": pair_id, "name": name, "sentence1": pair.sentence1, "sentence2": pair.sentence2}

@@ -4,20 +4,12 @@ import math
 
 import sqlalchemy as sa
 
-from paraloom_annotate.assignment.slots import refill
+from paraloom_annotate.assignment.slots import LeasedItem, refill
 from paraloom_core.settings import RatingSettings
 from paraloom_core.store.pair_queue import NOT_DROPPED
 from paraloom_core.store.participants import PAUSED
 from paraloom_core.store.queries import Row, count
-from paraloom_core.store.schema import (
-    control_items,
-    gold_items,
-    links,
-    pairs,
-    raters,
-    ratings,
-    skips_and_flags,
-)
+from paraloom_core.store.schema import control_items, gold_items, links, pairs, raters, ratings, skips_and_flags
 from paraloom_core.store.stored_policy import FINISHED
 from paraloom_core.text.normalizing import fingerprint
 
@@ -53,7 +45,7 @@ def is_swapped(seed: int | None, rater: int, name: str) -> bool:
     return seed is not None and bool(fingerprint(str(seed), str(rater), name) & 1)
 
 
-def pair_as_shown(seed: int | None, rater: int, pair: Row) -> dict[str, str]:
+def pair_as_shown(seed: int | None, rater: int, pair: Row | LeasedItem) -> dict[str, str]:
     """A pair's id and sentences, in the order in which this rater sees them."""
     if is_swapped(seed, rater, pair.name):
         return {"id": pair.name, "sentence1": pair.sentence2, "sentence2": pair.sentence1}

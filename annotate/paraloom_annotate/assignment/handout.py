@@ -17,7 +17,7 @@ from paraloom_annotate.assignment.leasing import (
     pairs_among,
     renew_leases,
 )
-from paraloom_annotate.assignment.slots import end_leases
+from paraloom_annotate.assignment.slots import LeasedItem, end_leases
 from paraloom_annotate.assignment.workload import (
     DONE,
     IdleReason,
@@ -43,6 +43,7 @@ class ClientState:
     is_idle: bool = False  # nobody has touched the page, so it neither renews leases nor takes more
     has_backlog: bool = False  # the page has unsent answers, perhaps to any of its pairs
     has_answered: bool = False  # the page's request brought an answer
+    is_empty_handed: bool = False  # the program has answered all that it had, so no leases need be read
 
     @property
     def is_page(self) -> bool:
@@ -58,14 +59,14 @@ class ClientState:
 class Handout:
     """The pairs and control items that are leased to a rater, in their turn."""
 
-    kept: list[Row]
-    new: list[Row]
+    kept: list[LeasedItem]
+    new: list[LeasedItem]
     done: int  # the rater's answers so far, which are counted only for a page
     workload: Workload | None = None  # for a page, unless it has enough in hand
     idle_reason: IdleReason | None = None
 
     @property
-    def items(self) -> list[Row]:
+    def items(self) -> list[LeasedItem]:
         return [*self.kept, *self.new]
 
 
@@ -100,19 +101,19 @@ def hand_out(connection: sa.Connection, rater: Row, client: ClientState, setting
 
 def _in_hand(
     connection: sa.Connection, rater: Row, client: ClientState, settings: RatingSettings
-) -> tuple[list[Row], int]:
+) -> tuple[list[LeasedItem], int]:
     """Read the rater's leases and, for a page, the number of their answers."""
-    if client.wants_all_texts:
+    kept = []
+    if not client.wants_all_texts:
+        if rows := connection.execute(_LEASED_AND_DONE, parameters_for(rater, settings)).all():
+            return [LeasedItem(*row[:-1]) for row in rows], rows[0].done
+    elif not client.is_empty_handed:
         kept = leased_to(connection, rater, settings)
-    else:
-        kept = list(connection.execute(_LEASED_AND_DONE, parameters_for(rater, settings)).all())
-        if kept:
-            return kept, kept[0].done
     done = connection.execute(DONE, {"rater": rater.id}).scalar_one() if client.is_page else 0
     return kept, done
 
 
-def _is_renewal_due(kept: list[Row], client: ClientState, settings: RatingSettings, now: float) -> bool:
+def _is_renewal_due(kept: list[LeasedItem], client: ClientState, settings: RatingSettings, now: float) -> bool:
     """Whether to renew the leases. A program's are renewed at once, because its answers are timed from then."""
     if client.is_idle:
         return False
@@ -120,7 +121,7 @@ def _is_renewal_due(kept: list[Row], client: ClientState, settings: RatingSettin
     return any(lease.since is not None and lease.since < now - seconds for lease in kept)
 
 
-def _give_back(connection: sa.Connection, rater: int, kept: list[Row], depth: int) -> list[Row]:
+def _give_back(connection: sa.Connection, rater: int, kept: list[LeasedItem], depth: int) -> list[LeasedItem]:
     """End the page's leases beyond `depth` pairs, and return the others."""
     positions = [position for position, lease in enumerate(kept) if lease.pair_id is not None]
     if len(positions) <= depth:

@@ -23,20 +23,12 @@ from paraloom_annotate.assignment.eligibility import (
     remainder_of,
     room_under_cap,
 )
-from paraloom_annotate.assignment.slots import count_surplus_ratings, end_leases
+from paraloom_annotate.assignment.slots import LeasedItem, count_surplus_ratings, end_leases
 from paraloom_core import limits
 from paraloom_core.policy import RatingPolicy
 from paraloom_core.settings import RatingSettings, Settings
 from paraloom_core.store.queries import Row, upsert
-from paraloom_core.store.schema import (
-    LeaseKind,
-    control_items,
-    leases,
-    links,
-    pairs,
-    raters,
-    rewrites,
-)
+from paraloom_core.store.schema import LeaseKind, control_items, leases, links, pairs, raters, rewrites
 from paraloom_core.store.stored_policy import POLICY_COLUMN
 
 _AFTER_ALL_TURNS = 2**30
@@ -78,18 +70,23 @@ def _is_stale(stale: object, stale_offline: object) -> sa.ColumnElement[bool]:
 
 _ANY_STALE = sa.select(leases.c.since).where(_is_stale(sa.bindparam("stale"), sa.bindparam("stale_offline"))).limit(1)
 _LAST_PLACE = sa.select(sa.func.max(pairs.c.place))
-_LEASE = leases.insert()
+_LEASE = leases.insert().inline()
 _RENEW = leases.update().where(leases.c.rater_id == RATER, leases.c.since < sa.bindparam("now"))
+_OTHER_LEASES = sa.exists().where(leases.c.rater_id == raters.c.id, leases.c.name != sa.bindparam("called"))
 _ARRIVAL = (
-    sa.select(raters, _ANY_STALE.exists().label("finds_stale_leases"), POLICY_COLUMN)
+    sa.select(raters, POLICY_COLUMN)
+    .add_columns(_ANY_STALE.exists().label("finds_stale_leases"), _OTHER_LEASES.label("has_other_leases"))
     .join(links)
     .where(links.c.token_hash == sa.bindparam("hash"))
 )
 
 
-def arrive(connection: sa.Connection, token_hash: str, settings: RatingSettings, now: float) -> Row | None:
-    """Find the rater who has this token, as `hand_out` takes them. Every rating begins here, so it is one query."""
-    return connection.execute(_ARRIVAL, {"hash": token_hash} | _stale_times(settings, now)).first()
+def arrive(connection: sa.Connection, token_hash: str, name: str, settings: RatingSettings, now: float) -> Row | None:
+    """Find the rater who has this token, and comes about the item of this name.
+
+    Every rating begins here, so the one query also reads what would otherwise take three more.
+    """
+    return connection.execute(_ARRIVAL, {"hash": token_hash, "called": name} | _stale_times(settings, now)).first()
 
 
 def open_campaign(connection: sa.Connection, settings: RatingSettings) -> None:
@@ -135,24 +132,24 @@ def lease_for_workbook(
     """Lease up to `most` pairs for some days, with no control items. Those that the rater has come first."""
     end_stale_leases(connection, settings.rating, now)
     most = int(min(most, room_under_cap(connection, rater, settings.rating)))
-    chosen = [row for row in leased_to(connection, rater, settings.rating) if row.pair_id][:most]
-    wanted = most - len(chosen)
+    in_hand = [item for item in leased_to(connection, rater, settings.rating) if item.pair_id][:most]
+    wanted = most - len(in_hand)
     free = _free_pairs(connection, rater, wanted, settings.rating)
     if _take_from_silent_pages(connection, rater, wanted - len(free), settings.rating, now):
         free = _free_pairs(connection, rater, wanted, settings.rating)
-    chosen += free
+    chosen: list[LeasedItem | Row] = [*in_hand, *free]
     lease = {"rater_id": rater.id, "kind": LeaseKind.WORKBOOK, "due": now + days * _DAY, "turn": _AFTER_ALL_TURNS}
     upsert(connection, leases, [lease | {"name": row.name, "pair_id": row.pair_id} for row in chosen])
     seed = RatingPolicy.of(settings).shuffle_seed
     return [pair_as_shown(seed, rater.id, row) for row in chosen]
 
 
-def leased_to(connection: sa.Connection, rater: Row, settings: RatingSettings) -> list[Row]:
+def leased_to(connection: sa.Connection, rater: Row, settings: RatingSettings) -> list[LeasedItem]:
     """The rater's leased items with their text, in turn, less the pairs that no longer need the rater."""
-    return list(connection.execute(_LEASED_WITH_TEXT, parameters_for(rater, settings)).all())
+    return [LeasedItem(*row) for row in connection.execute(_LEASED_WITH_TEXT, parameters_for(rater, settings)).all()]
 
 
-def pairs_among(items: Sequence[Row]) -> int:
+def pairs_among(items: Sequence[LeasedItem]) -> int:
     """How many of these leased items are pairs, and not control items."""
     return sum(item.pair_id is not None for item in items)
 
@@ -172,8 +169,13 @@ def silent_before(settings: RatingSettings, now: float) -> float:
     return now - 60 * settings.hold_minutes
 
 
+def offline_before(now: float) -> float:
+    """The time since which a page must have been heard from, for its rater to be taken as at work offline."""
+    return now - _HOUR * limits.OFFLINE_HOURS
+
+
 def _stale_times(settings: RatingSettings, now: float) -> dict[str, float]:
-    return {"stale": silent_before(settings, now), "stale_offline": now - _HOUR * limits.OFFLINE_HOURS}
+    return {"stale": silent_before(settings, now), "stale_offline": offline_before(now)}
 
 
 def _take_from_silent_pages(
@@ -195,11 +197,11 @@ def lease_pairs(
     connection: sa.Connection,
     rater: Row,
     most: int,
-    leased: list[Row],
+    leased: list[LeasedItem],
     settings: Settings,
     now: float,
     kind: LeaseKind,
-) -> list[Row]:
+) -> list[LeasedItem]:
     """Lease up to `most` further pairs, and the control items that are due among them."""
     rules = settings.rating
     room = room_under_cap(connection, rater, rules) - pairs_among(leased)
@@ -210,14 +212,14 @@ def lease_pairs(
     if not (free or leased) and _take_from_silent_pages(connection, rater, most, rules, now):
         free = _free_pairs(connection, rater, most, rules)
 
-    given: list[Row] = []
+    given = []
     rows = []
     for handed, pair in enumerate(free, rater.handed):
         items = [*due_control_items(connection, rater.id, handed, settings), pair]
         lease = {"rater_id": rater.id, "since": now, "kind": kind}
         for turn, item in enumerate(items, _TURNS_PER_PAIR * handed):
             rows.append(lease | {"name": item.name, "turn": turn, "pair_id": item.pair_id})
-        given += items
+            given.append(LeasedItem(item.name, item.pair_id, kind, now, item.sentence1, item.sentence2))
         if len(items) > 1 or pair is free[-1]:  # a control item must be leased before the next is chosen
             connection.execute(_LEASE, rows)
             rows = []

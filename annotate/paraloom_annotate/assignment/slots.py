@@ -5,6 +5,7 @@ A rating that finds no free slot is a surplus rating: it is kept, and counts onc
 
 from collections.abc import Collection, Iterator
 from itertools import groupby
+from typing import NamedTuple
 
 import sqlalchemy as sa
 
@@ -28,6 +29,17 @@ from paraloom_core.workspace import Workspace
 
 _PAIRS_AT_ONCE = 1000
 _ONE = ratings.update().where(ratings.c.pair_id == sa.bindparam("pair"), ratings.c.rater_id == sa.bindparam("rater"))
+
+
+class LeasedItem(NamedTuple):
+    """A pair or control item in a rater's hands."""
+
+    name: str
+    pair_id: int | None  # none for a control item
+    kind: str  # a LeaseKind
+    since: float | None  # none in a workbook
+    sentence1: str = ""  # not read for a page that has them already
+    sentence2: str = ""
 
 
 def follow_settings(workspace: Workspace) -> None:

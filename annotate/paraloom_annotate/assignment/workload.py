@@ -17,6 +17,7 @@ from paraloom_annotate.assignment.eligibility import (
     room_under_cap,
 )
 from paraloom_annotate.assignment.leasing import SILENT_FROM, pairs_among, silent_before
+from paraloom_annotate.assignment.slots import LeasedItem
 from paraloom_annotate.rewriting.writing_tasks import has_free_task, is_writing_open
 from paraloom_core import limits
 from paraloom_core.settings import RatingSettings
@@ -125,7 +126,7 @@ def _chance(slots: int, people: int) -> float:
 
 
 def with_items_in_hand(
-    connection: sa.Connection, rater: Row, workload: Workload, items: list[Row], done: int
+    connection: sa.Connection, rater: Row, workload: Workload, items: list[LeasedItem], done: int
 ) -> Workload:
     """Add the control items in hand to a workload, and cut its share down to the pairs that are still ahead."""
     controls = len(items) - pairs_among(items)

@@ -31,7 +31,6 @@ from paraloom_core.store.schema import (
     leases,
     links,
     raters,
-    rating_log,
     ratings,
     skips_and_flags,
 )
@@ -79,8 +78,7 @@ def change_raters(
     paused: bool | None = None,
 ) -> None:
     """Check the owner's changes, and make them for each named rater. None leaves a thing as it is."""
-    if cap is not None and not 0 <= cap <= limits.CAP:
-        raise ParaloomError("A cap is a number of pairs, or 0 for none.")
+    check_cap(cap)
     if panel is not None and not 1 <= panel <= settings.panels:
         raise ParaloomError(f"There is no panel {panel}: ", SettingName("rating.panels"), f" is {settings.panels}.")
     if rename is not None and len(names) != 1:
@@ -98,6 +96,11 @@ def change_raters(
         own_changes = changes | _pausing(rater, paused)
         if own_changes or revoke:
             change_rater(connection, rater.id, own_changes, settings, revoke)
+
+
+def check_cap(cap: int | None) -> None:
+    if cap is not None and not 0 <= cap <= limits.CAP:
+        raise ParaloomError("A cap is a number of pairs, or 0 for none.")
 
 
 def _pausing(rater: Row, paused: bool | None) -> dict[str, object]:
@@ -212,15 +215,6 @@ def accuracy_by_kind(connection: sa.Connection) -> defaultdict[tuple[int, str], 
     query = sa.select(*group, right, sa.func.count(control_items.c.score)).where(JUDGES_RATER).group_by(*group)
     found = {(rater, kind): Accuracy(right, asked) for rater, kind, right, asked in connection.execute(query)}
     return defaultdict(lambda: Accuracy(0, 0), found)
-
-
-def seconds_taken(connection: sa.Connection) -> defaultdict[int, list[float]]:
-    """The seconds that each timed answer took, by rater."""
-    taken = defaultdict(list)
-    timed = sa.select(rating_log.c.rater_id, rating_log.c.seconds).where(rating_log.c.seconds.is_not(None))
-    for rater, seconds in connection.execute(timed):
-        taken[rater].append(seconds)
-    return taken
 
 
 def _tally(rater_ids: Integers) -> Counter[int]:

@@ -44,14 +44,15 @@ class Translation:
 
 def read_translations(own_folder: Path) -> dict[str, Translation]:
     """Read all translations, by language tag. A project's file goes over the shipped one, and English fills gaps."""
-    english = _read(_SHIPPED / "en.toml")
+    shipped = _shipped_files()
+    english = shipped[_SHIPPED / "en.toml"]
     found: dict[str, Translation] = {}
-    for path in [*sorted(_SHIPPED.glob("*.toml")), *sorted(own_folder.glob("*.toml"))]:
+    for path in [*shipped, *sorted(own_folder.glob("*.toml"))]:
         try:
             tag = normal_tag(path.stem)
         except ParaloomError:
             raise file_error(path, None, "its name must be a language tag, such as sw.toml. Rename it.") from None
-        words = _read(path)
+        words = shipped.get(path) or _read(path)
         for key, text in words.items():
             if key not in english or not isinstance(text, str):
                 raise file_error(
@@ -72,6 +73,11 @@ def start_translation(own_folder: Path, tag: str) -> Path:
         raise file_error(path, None, "it is there already. Edit it.")
     write_text(path, read_text(shipped if shipped.exists() else _SHIPPED / "en.toml"))
     return path
+
+
+@cache
+def _shipped_files() -> dict[Path, dict[str, str]]:
+    return {path: _read(path) for path in sorted(_SHIPPED.glob("*.toml"))}
 
 
 def _read(path: Path) -> dict[str, str]:

@@ -1,1 +1,1 @@
-"""The campaign as the owner looks through it: its pairs, its pace, and gold items made from rated pairs."""
+"""The campaign as the owner looks through it: its figures, its pairs, and the decisions on them."""

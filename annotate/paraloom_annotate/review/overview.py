@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 import sqlalchemy as sa
 
-from paraloom_annotate.raters.roster import RaterReport, rater_reports, seconds_taken
+from paraloom_annotate.raters.roster import RaterReport, rater_reports
 from paraloom_annotate.review.decisions import waiting_cases
 from paraloom_core.progress import Progress
 from paraloom_core.settings import RatingSettings
 from paraloom_core.store.arrays import Integers, pairs_by_scores, read_columns
 from paraloom_core.store.pair_queue import NOT_DROPPED, rated_pairs, simulation_notes, stored_answers
-from paraloom_core.store.schema import control_items, pairs, raters, ratings, skips_and_flags
+from paraloom_core.store.schema import control_items, pairs, raters, rating_log, ratings, skips_and_flags
 from paraloom_core.store.stored_policy import FINISHED, is_sampling, stored_policy
 from paraloom_core.workspace import Workspace
 
@@ -81,13 +81,14 @@ def _records(connection: sa.Connection, settings: RatingSettings) -> "RaterRecor
     from paraloom_agreement.raters import RaterRecords
 
     everyone = connection.execute(sa.select(raters)).all()
-    seconds = seconds_taken(connection)
-    repeats = defaultdict(list)
+    seconds, repeats = defaultdict(list), defaultdict(list)
+    timed = sa.select(rating_log.c.rater_id, rating_log.c.seconds).where(rating_log.c.seconds.is_not(None))
+    for rater, taken in connection.execute(timed):
+        seconds[rater].append(taken)
     again = sa.select(raters.c.name, control_items.c.expected, control_items.c.score).join_from(control_items, raters)
-    for name, *answers in connection.execute(
-        again.where(control_items.c.kind == "repeat", control_items.c.score.is_not(None))
-    ):
-        repeats[name].append(tuple(answers))
+    again = again.where(control_items.c.kind == "repeat", control_items.c.score.is_not(None))
+    for name, first, second in connection.execute(again):
+        repeats[name].append((first, second))
     panels = {rater.name: rater.panel for rater in everyone if rater.panel and settings.panels > 1}
     return RaterRecords({rater.name: seconds[rater.id] for rater in everyone}, repeats, panels)
 
@@ -100,10 +101,7 @@ class Period:
 
 @dataclass(frozen=True)
 class Pace:
-    """How fast counted ratings are given in the app.
-
-    Imported ones are left out, as they have only the time of import.
-    """
+    """How fast counted ratings are given in the app. Imported ones have only the time of import, and are left out."""
 
     unit: str  # hour, day or week
     periods: list[Period]  # from the first rating on, or the latest of those

@@ -12,7 +12,7 @@ import regex
 import sqlalchemy as sa
 
 from paraloom_annotate.assignment.eligibility import IS_ACTIVE, may_rate
-from paraloom_annotate.assignment.leasing import silent_before
+from paraloom_annotate.assignment.leasing import offline_before, silent_before
 from paraloom_core import limits
 from paraloom_core.settings import RatingSettings
 from paraloom_core.store.pair_queue import NOT_DROPPED
@@ -61,6 +61,10 @@ def takes_part(connection: sa.Connection, rater: int) -> bool:
     )
 
 
+def rewrites_written(connection: sa.Connection, rater: int) -> int:
+    return count(connection, rewrites, rewrites.c.rater_id == rater, rewrites.c.state == "written")
+
+
 def lease_tasks(connection: sa.Connection, rater: Row, settings: RatingSettings, now: float) -> list[int]:
     """Renew the writer's leases, add to them, and return their tasks."""
     if rater.excluded or not may_rate(connection, rater):
@@ -71,7 +75,7 @@ def lease_tasks(connection: sa.Connection, rater: Row, settings: RatingSettings,
     held = set(connection.scalars(live))
     if len(held) <= limits.TASKS_OFFLINE // 2:
         # A silent page may be writing offline, so its tasks go to others only when those have nothing else.
-        free = _free_tasks(connection, rater.id, now - 3600 * limits.OFFLINE_HOURS, held)
+        free = _free_tasks(connection, rater.id, offline_before(now), held)
         if not (free or held):
             free = _free_tasks(connection, rater.id, stale, held)
         taken = free[: max(_share(connection) - len(held), 0)] if free else []

@@ -11,8 +11,18 @@ import sqlalchemy as sa
 
 from paraloom_annotate.assignment.slots import end_leases
 from paraloom_annotate.raters.roster import change_rater, rater_named, unused_name
-from paraloom_annotate.study.imported_cells import ERASED_COLUMNS, Columns, erase_cells, erased_columns
-from paraloom_annotate.study.mentions import BLANK, RATERS_COMMENTS, Mention, blank_mentions, find_mentions, key_of
+from paraloom_annotate.study.mentions import (
+    BLANK,
+    ERASED_COLUMNS,
+    RATERS_COMMENTS,
+    Columns,
+    Mention,
+    blank_mentions,
+    erase_cells,
+    erased_columns,
+    find_mentions,
+    key_of,
+)
 from paraloom_annotate.study.sign_up import participant_id_of
 from paraloom_core.errors import ParaloomError, quoted
 from paraloom_core.records import Pair

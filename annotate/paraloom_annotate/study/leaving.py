@@ -5,25 +5,25 @@ from collections.abc import Mapping
 import sqlalchemy as sa
 
 from paraloom_annotate.assignment.control_items import JUDGES_RATER, reaches_share
-from paraloom_annotate.assignment.eligibility import OPEN_TO_RATER, may_rate, parameters_for, room_under_cap
+from paraloom_annotate.assignment.eligibility import OPEN_TO_RATER, RATER, may_rate, parameters_for, room_under_cap
 from paraloom_annotate.assignment.leasing import SILENT_FROM, silent_before
 from paraloom_annotate.raters.roster import change_rater
-from paraloom_annotate.rewriting.writing_tasks import has_free_task
+from paraloom_annotate.rewriting.writing_tasks import has_free_task, rewrites_written
 from paraloom_core.settings import RatingSettings, Settings
 from paraloom_core.store.participants import COMPLETED, ERASED, PAUSED, TO_ERASE, WITHDRAWN
 from paraloom_core.store.queries import Row, count
-from paraloom_core.store.schema import control_items, leases, pairs, questionnaires, ratings, rewrites, skips_and_flags
+from paraloom_core.store.schema import control_items, leases, pairs, questionnaires, ratings, skips_and_flags
 from paraloom_core.store.stored_policy import FINISHED, stored_policy
 
 _CHECKS = sa.select(control_items.c.expected, control_items.c.score).where(
-    control_items.c.rater_id == sa.bindparam("rater"),
+    control_items.c.rater_id == RATER,
     control_items.c.kind == "check",
     control_items.c.score.is_not(None),
     control_items.c.at > sa.bindparam("since"),
     JUDGES_RATER,
 )
 _LIVE_LEASES_OF_OTHERS = sa.select(sa.func.count()).where(
-    leases.c.pair_id == pairs.c.id, leases.c.rater_id != sa.bindparam("rater"), sa.bindparam("silent") < SILENT_FROM
+    leases.c.pair_id == pairs.c.id, leases.c.rater_id != RATER, sa.bindparam("silent") < SILENT_FROM
 )
 _A_FREE_PAIR = (
     sa.select(pairs.c.id)
@@ -65,7 +65,7 @@ def has_earned_completion(connection: sa.Connection, rater: Row, settings: Ratin
         return False
     own = (skips_and_flags.c.rater_id == rater.id, ~FINISHED, ~pairs.c.set_aside)
     passed_over = count(connection, skips_and_flags.join(pairs), *own)
-    written = count(connection, rewrites, rewrites.c.rater_id == rater.id, rewrites.c.state == "written")
+    written = rewrites_written(connection, rater.id)
     return passed_over <= count(connection, ratings, ratings.c.rater_id == rater.id) + written
 
 

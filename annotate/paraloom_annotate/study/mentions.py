@@ -1,7 +1,11 @@
-"""Finding a person's name in the owner's notes and other raters' comments, and blanking it there.
+"""Erasing a person from others' free text: the owner's notes, raters' comments, and the cells of imported files.
 
-A whole name is sought, and so is each of its words. A single word may mean something else: it is spared by default
-where another rater has it in their name too, or where it is written as the corpus writes an ordinary word.
+In a note, a whole name is sought, and so is each of its words. A single word may mean something else: it is spared by
+default where another rater has it in their name too, or where it is written as the corpus writes an ordinary word.
+
+A cell, such as a remark, an age or a platform's id, does not say whose it is. So on the pairs that they rated in a
+file, every column goes that the owner has not chosen for the release. In any other cell their name is blanked. Columns
+on a sentence's source are left alone.
 """
 
 from collections.abc import Collection, Mapping
@@ -11,6 +15,7 @@ import regex
 import sqlalchemy as sa
 from rich.cells import cell_len
 
+from paraloom_core.store.queries import recall
 from paraloom_core.store.schema import (
     answers,
     control_items,
@@ -18,6 +23,7 @@ from paraloom_core.store.schema import (
     gold_items,
     pairs,
     raters,
+    rating_log,
     sentences,
     skips_and_flags,
 )
@@ -25,6 +31,10 @@ from paraloom_core.text.normalizing import fingerprint, name_key
 
 BLANK = "[erased]"
 RATERS_COMMENTS = (answers, control_items, skips_and_flags)
+ERASED_COLUMNS = "erased_columns"  # in `state`, so that backups and later imports are treated alike
+
+Columns = Mapping[str, bool]
+"""By the `name_key` of each further header that may tell of a person, whether its cells go whole."""
 
 _NOTES = (decisions, gold_items, *RATERS_COMMENTS)
 _SHORTEST_NAME_SOUGHT = 3  # columns wide, so two Chinese characters; a shorter one may well be a word
@@ -46,7 +56,7 @@ def find_mentions(
 ) -> list[Mention]:
     """Find the notes that have one of a rater's names. `chosen` says, by key, whether the owner wants one blanked."""
     words = {word for name in names for word in regex.split(r"[\s,]+", name)}
-    if not (pattern := pattern_for({*names, *words})):
+    if not (pattern := _pattern_for({*names, *words})):
         return []
     found = {note: matches for note in _notes(connection, rater) if (matches := pattern.findall(note))}
     harmless = _harmless(connection, rater, {match for matches in found.values() for match in matches})
@@ -73,7 +83,7 @@ def blank_mentions(connection: sa.Connection, mentions: Collection[Mention]) -> 
             connection.execute(table.update().where(table.c.comment == mention.note).values(comment=mention.blanked))
 
 
-def pattern_for(names: Collection[str]) -> regex.Pattern[str] | None:
+def _pattern_for(names: Collection[str]) -> regex.Pattern[str] | None:
     """A pattern that finds these names. None if all are too short to be sought."""
     sought = [name for name in names if cell_len(name) >= _SHORTEST_NAME_SOUGHT]
     return _whole_words(sought) if sought else None
@@ -111,3 +121,32 @@ def _is_ordinary_word(connection: sa.Connection, word: str) -> bool:
             if any(word in pattern.findall(text) for text in texts):
                 return True
     return False
+
+
+def erased_columns(connection: sa.Connection) -> Columns:
+    return recall(connection, ERASED_COLUMNS) or {}
+
+
+def without_personal_cells(cells: Mapping[str, str], columns: Columns) -> dict[str, str]:
+    return {header: text for header, text in cells.items() if not columns.get(name_key(header))}
+
+
+def erase_cells(
+    connection: sa.Connection, rater: int, names: Collection[str], columns: Columns, dry_run: bool
+) -> list[str]:
+    """Erase a rater from the pairs' further cells. Returns the headers of the columns that change."""
+    theirs = set(connection.scalars(sa.select(rating_log.c.name).filter_by(rater_id=rater, source="import")))
+    pattern = _pattern_for(names)
+    changed: set[str] = set()
+    given = sa.select(pairs.c.name, pairs.c.further).where(pairs.c.further.is_not(None))
+    for pair, before in connection.execute(given).all():
+        cells = without_personal_cells(before, columns) if pair in theirs else dict(before)
+        for header in [header for header in cells if name_key(header) in columns]:
+            if pattern and pattern.search(header):
+                del cells[header]
+            elif pattern:
+                cells[header] = pattern.sub(BLANK, cells[header])
+        changed.update(header for header in before if cells.get(header) != before[header])
+        if cells != before and not dry_run:
+            connection.execute(pairs.update().where(pairs.c.name == pair).values(further=cells or None))
+    return sorted(changed)

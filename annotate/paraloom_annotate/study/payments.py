@@ -26,7 +26,7 @@ from paraloom_core.store.schema import (
 )
 from paraloom_core.tables.writing import write_table
 
-LONGEST_ANSWER_SECONDS = 120  # beyond which the rater was probably away
+_LONGEST_SECONDS = 120  # for one answer; beyond that the rater was probably away
 
 
 @dataclass(frozen=True)
@@ -56,9 +56,7 @@ def payments_of(connection: sa.Connection, settings: Settings) -> list[Payment]:
     written = count_by_rater(connection, rewrites, rewrites.c.state == "written")
     accuracy, seconds = accuracy_by_kind(connection), _practice_seconds(connection)
     last = {}
-    capped = sa.case(
-        (rating_log.c.seconds > LONGEST_ANSWER_SECONDS, LONGEST_ANSWER_SECONDS), else_=rating_log.c.seconds
-    )
+    capped = sa.case((rating_log.c.seconds > _LONGEST_SECONDS, _LONGEST_SECONDS), else_=rating_log.c.seconds)
     timed = sa.select(rating_log.c.rater_id, sa.func.sum(capped), sa.func.max(rating_log.c.at))
     for id_, taken, at in connection.execute(timed.group_by(rating_log.c.rater_id)):
         seconds[id_] += taken or 0
@@ -114,7 +112,7 @@ def _practice_seconds(connection: sa.Connection) -> defaultdict[int, float]:
     seconds: defaultdict[int, float] = defaultdict(float)
     for earlier, later in pairwise(connection.execute(answers.order_by(control_items.c.rater_id, control_items.c.at))):
         if earlier.rater_id == later.rater_id:
-            seconds[later.rater_id] += min(later.at - earlier.at, LONGEST_ANSWER_SECONDS)
+            seconds[later.rater_id] += min(later.at - earlier.at, _LONGEST_SECONDS)
     return seconds
 
 

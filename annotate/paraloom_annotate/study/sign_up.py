@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from paraloom_annotate.assignment.eligibility import fill_panels
 from paraloom_annotate.raters.invitations import address_of, hashed, holder_of_id, is_local, new_token
-from paraloom_annotate.raters.roster import unused_name
+from paraloom_annotate.raters.roster import check_cap, unused_name
 from paraloom_annotate.raters.staffing import Terms, places_left, places_taken, store_terms, stored_terms
 from paraloom_annotate.rewriting.writing_tasks import has_free_task
 from paraloom_annotate.study.consent import consent_of
@@ -46,8 +46,7 @@ def change_sign_up(
     """Change the terms of sign-up. None leaves one as it is. The first change makes the link."""
     if limit is not None and not 1 <= limit <= limits.RATERS:
         raise ParaloomError(f"The limit is a number of people, from 1 to {limits.RATERS:,}.")
-    if cap is not None and not 0 <= cap <= limits.CAP:
-        raise ParaloomError("A cap is a number of pairs, or 0 for none.")
+    check_cap(cap)
     with workspace.store.writing() as connection:
         token = new_token()
         terms = stored_terms(connection)

@@ -8,6 +8,7 @@ they accept the text.
 import hmac
 import threading
 import time
+from collections import Counter
 from typing import NoReturn
 from urllib.parse import urlsplit
 
@@ -27,36 +28,37 @@ from paraloom_core.store.queries import Row
 from paraloom_core.text.normalizing import clean_line
 
 _OPEN = {"static", "follow_link", "joining.page", "joining.sign_up"}
-# These check the link inside the transaction that stores the answer, which spares every rating a second one.
-_CHECK_THE_LINK_THEMSELVES = {"api.rate", "api.skip", "api.flag", "api.next_pair"}
+# These check the link and the barrier in the transaction that stores the answer, which spares each rating another.
+_CHECK_THEMSELVES = {"api.rate", "api.skip", "api.flag", "api.next_pair"}
+_SHOW_THE_BARRIER = {"pages.home", "pages.service_worker"}
 _A_MINUTE = 60
 _A_YEAR = 365 * 24 * 3600
 
 CONSENT = "consent"
 _NOBODY = "nobody"
 
-# These call `checked_barrier` in the transaction that stores the answer, or show the barrier themselves.
-_SEE_TO_IT_THEMSELVES = {"api.rate", "api.skip", "api.flag", "api.next_pair", "pages.home", "pages.service_worker"}
-
 
 class Gate:
-    """Limits the wrong tokens that one address may try. It never shuts out a token that it has seen to be good."""
+    """Lets visitors in, and limits the wrong tokens and the sign-ups that one address may try in a minute.
+
+    It never shuts out a token that it has seen to be good.
+    """
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._good: dict[str, Visitor] = {}
         self._wrong: dict[str, set[str]] = {}
+        self._sign_ups: Counter[str] = Counter()
         self._since = time.monotonic()
 
     def visitor_for(self, token: str) -> Visitor | None:
         """Find the holder of a token. Answers 429 to an address that has tried too many wrong ones."""
         key = hashed(token)
-        if key in self._good and request.endpoint in _CHECK_THE_LINK_THEMSELVES:
+        if key in self._good and request.endpoint in _CHECK_THEMSELVES:
             return self._good[key]
-        address = client_address()
+        address = _client_address()
         with self._lock:
-            if time.monotonic() - self._since > _A_MINUTE:
-                self._wrong, self._since = {}, time.monotonic()
+            self._forget_last_minute()
             if key not in self._good and len(self._wrong.get(address, ())) >= limits.FAILED_LOGINS_A_MINUTE:
                 abort(429, "too_many_tries", retry_after=_A_MINUTE)
         visitor = visitor_with(campaign().store, token)
@@ -67,14 +69,32 @@ class Gate:
                 self._wrong.setdefault(address, set()).add(key)
         return visitor
 
-    def check_request(self) -> None:
-        """Refuse a request with no good link, or one that another site may have forged."""
-        if request.endpoint is None or request.endpoint in _OPEN:
-            return
+    def count_sign_up(self) -> None:
+        """Answer 429 to an address that has tried to sign up too often."""
+        address = _client_address()
+        with self._lock:
+            self._forget_last_minute()
+            self._sign_ups[address] += 1
+            if self._sign_ups[address] > limits.SIGN_UPS_A_MINUTE:
+                abort(429, "join_too_many", retry_after=_A_MINUTE)
+
+    def _forget_last_minute(self) -> None:
+        if time.monotonic() - self._since > _A_MINUTE:
+            self._wrong, self._sign_ups, self._since = {}, Counter(), time.monotonic()
+
+    def check_request(self) -> ResponseReturnValue | None:
+        """Turn away a request with no good link, one that another site may have forged, and a rater with a barrier.
+
+        It runs before every route, so that a new one is covered too.
+        """
+        endpoint = request.endpoint
+        if endpoint is None or endpoint in _OPEN:
+            return None
         self.check_link()
         allow_upload()
         if request.method not in ("GET", "HEAD", "OPTIONS") and not _bearer() and _may_be_forged():
             abort(403, "stale_page")
+        return None if endpoint in _CHECK_THEMSELVES or endpoint in _SHOW_THE_BARRIER else _turn_away_if_barred()
 
     def check_link(self) -> None:
         """Find the visitor and check their role.
@@ -168,7 +188,7 @@ def _may_be_forged() -> bool:
     return "Origin" in request.headers and (request.headers["Origin"].partition("://")[2] or "null") not in ours
 
 
-def client_address() -> str:
+def _client_address() -> str:
     """The visitor's address. Only a proxy on this computer is believed, and only the address that it added itself."""
     address = request.remote_addr or ""
     if address in ("127.0.0.1", "::1"):
@@ -195,12 +215,8 @@ def checked_barrier(rater: Row) -> str | None:
     return barrier
 
 
-def check_barriers() -> ResponseReturnValue | None:
-    """Turn away a rater who has a barrier.
-
-    It runs before every route of the raters, so that a new one is covered too.
-    """
-    if request.blueprint not in ("pages", "api", "writing") or request.endpoint in _SEE_TO_IT_THEMSELVES:
+def _turn_away_if_barred() -> ResponseReturnValue | None:
+    if request.blueprint not in ("pages", "api", "writing"):
         return None
     with campaign().store.reading() as connection:
         rater = state_of(connection, g.visitor.rater)

@@ -22,7 +22,8 @@ from paraloom_annotate.assignment.control_items import may_show_context
 from paraloom_annotate.assignment.eligibility import is_swapped, pair_as_shown
 from paraloom_annotate.assignment.handout import ClientState, Handout, hand_out
 from paraloom_annotate.assignment.leasing import arrive
-from paraloom_annotate.assignment.standing import Answer, FlagReason, in_order, revision_at
+from paraloom_annotate.assignment.slots import LeasedItem
+from paraloom_annotate.assignment.standing import UNANSWERED, Answer, FlagReason, in_order, revision_at
 from paraloom_annotate.raters import wording
 from paraloom_annotate.study.leaving import pause_if_failing
 from paraloom_annotate.web.access import barrier_of_browser, checked_barrier
@@ -32,7 +33,6 @@ from paraloom_core import limits
 from paraloom_core.policy import RatingPolicy
 from paraloom_core.questions import Choices, Question
 from paraloom_core.scale import RatingScale
-from paraloom_core.store.queries import Row
 from paraloom_core.store.stored_policy import stored_policy
 from paraloom_core.store.stored_texts import Surroundings
 from paraloom_core.text.normalizing import clean_line, fingerprint
@@ -196,7 +196,7 @@ def _then_next(act: Callable[[AnswerSheet], Receipt], pair: str) -> ResponseRetu
     settings = here.settings
     with here.store.writing() as connection:
         now = time.time()
-        if not (rater := arrive(connection, g.token_hash, settings.rating, now)):
+        if not (rater := arrive(connection, g.token_hash, pair, settings.rating, now)):
             abort(401, "no_link")
         barrier = checked_barrier(rater)
         policy = stored_policy(connection, rater.policy)
@@ -206,7 +206,7 @@ def _then_next(act: Callable[[AnswerSheet], Receipt], pair: str) -> ResponseRetu
         if barrier:
             body: dict[str, Any] = {"pair": None, "stopped": barrier}
         else:
-            client = _client_state()
+            client = _client_state(is_empty_handed=receipt.after != UNANSWERED and not rater.has_other_leases)
             handout = hand_out(connection, rater, client, settings, now)
             reply_for = _for_the_page if client.is_page else _for_a_program
             body = reply_for(handout, client, partial(pair_as_shown, policy.shuffle_seed, rater.id))
@@ -226,16 +226,17 @@ def _then_next(act: Callable[[AnswerSheet], Receipt], pair: str) -> ResponseRetu
     return jsonify(body)
 
 
-def _client_state() -> ClientState:
+def _client_state(is_empty_handed: bool) -> ClientState:
     """Read from the query whether a page or a program asks, and how things stand with it."""
-    mode = request.args.get("page")
-    if mode is not None:
+    query = request.args
+    if "page" in query:
+        mode = query["page"]
         return ClientState(is_idle=mode == "idle", has_backlog=mode == "backlog", has_answered=request.method != "GET")
-    ahead = parsed(_ProgramQuery, request.args).ahead if "ahead" in request.args else 0
-    return ClientState(asks_for=1 + min(ahead, limits.PAIRS_AHEAD))
+    ahead = parsed(_ProgramQuery, query).ahead if "ahead" in query else 0
+    return ClientState(asks_for=1 + min(ahead, limits.PAIRS_AHEAD), is_empty_handed=is_empty_handed)
 
 
-def _for_a_program(handout: Handout, client: ClientState, shown: Callable[[Row], object]) -> dict[str, Any]:
+def _for_a_program(handout: Handout, client: ClientState, shown: Callable[[LeasedItem], object]) -> dict[str, Any]:
     """Word a handout as the documented API has it."""
     pairs = [shown(item) for item in handout.items[: client.asks_for]]
     body: dict[str, Any] = {"pair": pairs[0] if pairs else None}
@@ -246,7 +247,7 @@ def _for_a_program(handout: Handout, client: ClientState, shown: Callable[[Row],
     return body
 
 
-def _for_the_page(handout: Handout, client: ClientState, shown: Callable[[Row], object]) -> dict[str, Any]:
+def _for_the_page(handout: Handout, client: ClientState, shown: Callable[[LeasedItem], object]) -> dict[str, Any]:
     """Word a handout for rate.js: the ids in their turn, and the text of those that the page may lack."""
     queue = handout.items[:_LONGEST_QUEUE]
     texts = queue if client.wants_all_texts else handout.new

@@ -109,8 +109,8 @@ class Campaign:
 
 def _bytes_of(file: Path) -> bytes:
     """A file's content, by which a change is told, since some disks keep the time of one only to 2 seconds."""
-    with suppress(OSError):
-        return file.read_bytes()
+    with suppress(OSError), file.open("rb", buffering=0) as stream:  # unbuffered, as every request reads it
+        return stream.read()
     return b""
 
 
@@ -164,9 +164,7 @@ def language_cookie() -> str:
 
 
 def translation() -> Translation:
-    """The visitor's words: in the language that they chose, else the corpus's, which every rater reads, else the
-    browser's.
-    """
+    """The visitor's words, in the language that they chose, or else the corpus's, or else the browser's."""
     known, language = campaign().translations, campaign().workspace.language
     wished = [request.args.get("lang"), request.cookies.get(language_cookie()), language.tag, language.code]
     wished += [request.accept_languages.best_match(known), "en"]

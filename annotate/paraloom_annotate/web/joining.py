@@ -5,11 +5,8 @@ twice, or again after a lost reply, makes one rater. The participant id opens no
 """
 
 import hmac
-import threading
 import time
-from collections import Counter
 from dataclasses import dataclass
-from typing import Any
 
 from flask import Blueprint, abort, current_app, make_response, request
 from flask.typing import ResponseReturnValue
@@ -19,17 +16,13 @@ from werkzeug import Response
 from paraloom_annotate.raters.invitations import TOKEN_BYTES, Visitor, holder_of_id, new_token, visitor_with
 from paraloom_annotate.study.consent import accept, consent_of
 from paraloom_annotate.study.sign_up import Refusal, is_participant_id, join, terms_behind, why_shut
-from paraloom_annotate.web.access import client_address, set_cookie, sign_in
+from paraloom_annotate.web.access import set_cookie, sign_in
 from paraloom_annotate.web.campaign import campaign, go_to, query_with
 from paraloom_annotate.web.forms import parsed
 from paraloom_annotate.web.study_pages import study_page
-from paraloom_core import limits
 from paraloom_core.text.normalizing import clean_line, name_key
 
 blueprint = Blueprint("joining", __name__)
-
-
-_A_MINUTE = 60
 
 
 class _SignUpForm(BaseModel):
@@ -64,26 +57,6 @@ class _Ticket:
         return hmac.new(self.secret.encode(errors="replace"), purpose.encode(), "sha256").digest()[:TOKEN_BYTES].hex()
 
 
-class _Throttle:
-    """Limits the sign-ups that one address may try in a minute."""
-
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._tries: Counter[str] = Counter()
-        self._since = time.monotonic()
-
-    def count(self, address: str) -> None:
-        with self._lock:
-            if time.monotonic() - self._since > _A_MINUTE:
-                self._tries, self._since = Counter(), time.monotonic()
-            self._tries[address] += 1
-            if self._tries[address] > limits.SIGN_UPS_A_MINUTE:
-                abort(429, "join_too_many", retry_after=_A_MINUTE)
-
-
-blueprint.record_once(lambda setup: setup.app.extensions.update(sign_ups=_Throttle()))
-
-
 @blueprint.get("/join/<token>")
 def page(token: str) -> ResponseReturnValue:
     here, ticket, participant_id = campaign(), _Ticket.of_visitor(), _id_in_address()
@@ -103,7 +76,7 @@ def page(token: str) -> ResponseReturnValue:
 
 @blueprint.post("/join/<token>")
 def sign_up(token: str) -> ResponseReturnValue:
-    current_app.extensions["sign_ups"].count(client_address())
+    current_app.extensions["paraloom.gate"].count_sign_up()
     here, ticket, form = campaign(), _Ticket.of_visitor(), parsed(_SignUpForm, request.form)
     consent, settings = consent_of(here.workspace), here.settings
     participant_id = clean_line(form.id) or _id_in_address()
@@ -153,7 +126,7 @@ def _to_page() -> ResponseReturnValue:
 
 
 def _form(ticket: _Ticket, participant_id: str, *problems: str) -> ResponseReturnValue:
-    values: dict[str, Any] = {"proof": ticket.proof, "participant_id": participant_id, "asks_for_id": _asks_for_id()}
+    values = {"proof": ticket.proof, "participant_id": participant_id, "asks_for_id": _asks_for_id()}
     page = study_page("join", None, consent=consent_of(campaign().workspace), problems=problems, **values)
     response = make_response(page, 409 if problems else 200)
     set_cookie(response, ticket.cookie(), ticket.secret)

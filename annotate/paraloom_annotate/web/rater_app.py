@@ -11,7 +11,7 @@ from werkzeug.routing import PathConverter
 
 from paraloom_annotate.raters.invitations import delivery_key
 from paraloom_annotate.web import api, joining, rater_pages, study_pages, writing_pages
-from paraloom_annotate.web.access import Gate, admit, check_barriers, form_token, set_cookie, sign_in
+from paraloom_annotate.web.access import Gate, admit, form_token, set_cookie, sign_in
 from paraloom_annotate.web.campaign import Campaign, language_cookie, root, translation
 from paraloom_annotate.web.forms import SpoolingRequest, allow_upload
 from paraloom_core import limits
@@ -39,6 +39,10 @@ class _Anything(PathConverter):
 
 class _App(Flask):
     request_class = SpoolingRequest
+
+    def ensure_sync(self, func: Callable[..., Any]) -> Callable[..., Any]:
+        """No route is async. Flask would inspect each of a request's functions to find that out."""
+        return func
 
     def log_exception(self, exc_info: Any) -> None:
         """Log the route's name. Flask would log the path, which for an invitation holds its token."""
@@ -71,7 +75,6 @@ def rating_app(workspace: Workspace, owner_home: Callable[[], str]) -> Flask:
         app.register_blueprint(routes.blueprint)
     app.before_request(campaign.follow_settings)
     app.before_request(gate.check_request)
-    app.before_request(check_barriers)
     app.after_request(_finished)
     app.register_error_handler(HTTPException, _refusal)
     app.register_error_handler(ParaloomError, lambda error: _problem(error.message, 409))

@@ -25,7 +25,7 @@ from paraloom_core.remedies import Add, OptionName
 
 _THREADS = 8
 _SWITCH_SECONDS = 0.0005  # a rating waits this long after each query while another thread computes; 5 ms by default
-_SPARE_CONNECTIONS = 5  # waitress counts its listeners as connections
+_SPARE_CONNECTIONS = 5  # waitress counts its listeners too; its own limit is reached only if no connection is idle
 _SPARE_FILES = 100  # for the store, the pages' files and Python itself
 
 
@@ -107,8 +107,7 @@ class Server(TcpWSGIServer):  # type: ignore[misc]
             bind_socket=False,
             sockinfo=(listener.family, listener.type, listener.proto, listener.getsockname()),
             threads=_THREADS,
-            connection_limit=self._most_connections
-            + _SPARE_CONNECTIONS,  # reached only if all of them are being answered
+            connection_limit=self._most_connections + _SPARE_CONNECTIONS,
             max_request_body_size=limits.REQUEST_BYTES,
             clear_untrusted_proxy_headers=False,
         )
@@ -123,12 +122,9 @@ class Server(TcpWSGIServer):  # type: ignore[misc]
         self.trigger.pull_trigger(self._close_all)
 
     def _close_all(self) -> None:
-        self._end_threads()  # first, since they wake the loop through its trigger
-        wasyncore.close_all(self.dispatchers)
-
-    def _end_threads(self) -> None:
-        self._owners_threads.shutdown()
+        self._owners_threads.shutdown()  # the threads first, since they wake the loop through its trigger
         self.task_dispatcher.shutdown()
+        wasyncore.close_all(self.dispatchers)
 
     def close(self) -> None:
         self._owners_threads.shutdown()

@@ -11,21 +11,18 @@ from pydantic import BaseModel
 from paraloom_annotate.assignment.eligibility import may_rate, state_of
 from paraloom_annotate.assignment.standing import revision_at
 from paraloom_annotate.rewriting.sending import Outcome, WritingSheet, work_of
-from paraloom_annotate.rewriting.writing_tasks import has_tasks_for, lease_tasks
+from paraloom_annotate.rewriting.writing_tasks import has_tasks_for, lease_tasks, rewrites_written
 from paraloom_annotate.web.access import barrier_of_browser, checked_barrier
 from paraloom_annotate.web.campaign import campaign, go_to, translation
 from paraloom_annotate.web.forms import WholeNumber, json_body, line_up_to, parsed, stamp_sent
 from paraloom_annotate.web.rater_pages import stored_page
 from paraloom_core import limits
-from paraloom_core.store.queries import count
-from paraloom_core.store.schema import rewrites
 from paraloom_core.text.words import Tokenizer
 
 blueprint = Blueprint("writing", __name__)
 
 _EARLIER_SHOWN = 20
 _STATUSES = {"stored": 200, "unknown": 404, "empty": 422, "copy": 422, "early": 422}
-
 
 _Text = Annotated[str, line_up_to(limits.REWRITE_CHARACTERS)]
 
@@ -93,7 +90,7 @@ def _then_tasks(task: int, act: Callable[[WritingSheet], Outcome]) -> ResponseRe
             "time": revision_at(now),
             "guidelines": here.guidelines_key(),
             "tasks": work_of(connection, rater.id, held, None if "all" in request.args else _EARLIER_SHOWN),
-            "written": count(connection, rewrites, rewrites.c.rater_id == rater.id, rewrites.c.state == "written"),
+            "written": rewrites_written(connection, rater.id),
             "waiting": not held and has_tasks_for(connection, rater),
             "practice": not may_rate(connection, rater),
         }

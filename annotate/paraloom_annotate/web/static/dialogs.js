@@ -1,15 +1,15 @@
 // The text around a pair, the flag form and the rater's history.
 
 import { pathTo } from "./outbox.js";
-import { element, make } from "./page.js";
+import { element, make, say, setEntries } from "./page.js";
 import { labelsOf } from "./questions.js";
 
-export async function showContext(pair, outbox, say) {
+export async function showContext(pair, outbox) {
   const note = element("context-note");
   note.textContent = "…";
   element("context-text").replaceChildren();
   element("context-dialog").showModal();
-  const sides = (await read(outbox, pathTo("context", pair.id), note, say))?.sides;
+  const sides = (await read(outbox, pathTo("context", pair.id), note))?.sides;
   if (!sides) return;
   const isEmpty = sides.every((side) => side.before.length + side.after.length === 0);
   note.textContent = isEmpty ? say("context_none") : "";
@@ -31,7 +31,7 @@ export function showFlagForm(earlier, onSend) {
 }
 
 // Until the server has answered, the list is made of this visit's `steps`.
-export function showHistory(steps, outbox, say, onChoice) {
+export function showHistory(steps, outbox, onChoice) {
   const [note, list, more] = ["note", "list", "more"].map((part) => element(`history-${part}`));
   const asListed = (answers) => answers.filter(({ after }) => after).map(({ pair, after }) => ({ pair, ...after })).reverse();
   const unsent = asListed(outbox.waiting);
@@ -55,17 +55,13 @@ export function showHistory(steps, outbox, say, onChoice) {
     const all = [...unsent, ...answers];
     const latest = all.filter((answer) => answer === all.find(({ pair }) => pair.id === answer.pair.id));
     const entries = latest.filter(({ score, reason }) => score !== null || reason).map(entry);
-    // Those that are right already stay, as one may have the focus or be under a finger.
-    let same = 0;
-    while (entries[same]?.isEqualNode(list.children[same])) same += 1;
-    while (list.children[same]) list.lastChild.remove();
-    list.append(...entries.slice(same));
+    setEntries(list, entries);
     note.textContent = say(entries.length > 0 ? "history_hint" : "history_empty");
   }
 
   async function load() {
     more.hidden = true;
-    const reply = await read(outbox, `history?start=${loaded.length}`, note, say);
+    const reply = await read(outbox, `history?start=${loaded.length}`, note);
     if (!reply || more.onclick !== load) return; // the dialog may have been opened anew meanwhile
     loaded.push(...reply.answers);
     more.hidden = !reply.more;
@@ -79,7 +75,7 @@ export function showHistory(steps, outbox, say, onChoice) {
   load();
 }
 
-async function read(outbox, path, note, say) {
+async function read(outbox, path, note) {
   try {
     const reply = await outbox.request(path);
     if (!reply.error) return reply;

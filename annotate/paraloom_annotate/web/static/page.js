@@ -11,6 +11,22 @@ export function make(tag, className, ...children) {
   return made;
 }
 
+// A line of the screen's own words, with its {blanks} filled in.
+const words = JSON.parse(element("desk")?.dataset.words ?? "{}");
+export const say = (key, values = {}) => words[key].replace(/\{(\w+)\}/g, (_, name) => values[name]);
+
+export function setText(id, text) {
+  if (element(id).textContent !== text) element(id).textContent = text; // or a screen reader would repeat it
+}
+
+// Entries that are right already stay, as one may have the focus or be under a finger.
+export function setEntries(list, entries) {
+  let same = 0;
+  while (entries[same]?.isEqualNode(list.children[same])) same += 1;
+  while (list.children[same]) list.lastChild.remove();
+  list.append(...entries.slice(same));
+}
+
 export function onPress(button, action) {
   button.addEventListener("click", (event) => {
     if (event.detail > 0) button.blur(); // or Space would press it again

@@ -4,7 +4,7 @@
 import { keepPage, recall, remember } from "./device.js";
 import { showContext, showFlagForm, showHistory } from "./dialogs.js";
 import { Outbox, sendUnsent } from "./outbox.js";
-import { element, fit, onPress, root, screenChanged, storageKey } from "./page.js";
+import { element, fit, onPress, root, say, screenChanged, setText, storageKey } from "./page.js";
 import { Questions, labelsOf } from "./questions.js";
 
 const SLOW_MS = 1500;
@@ -12,8 +12,6 @@ const FIRST_REPLY_MS = 4000;
 const UNANSWERED = { score: null, reason: null, comment: "" };
 
 const desk = element("desk").dataset;
-const words = JSON.parse(desk.words);
-const say = (key, values = {}) => words[key].replace(/\{(\w+)\}/g, (_, name) => values[name]);
 const buttons = [...document.querySelectorAll("[data-score]")];
 const outbox = new Outbox(storageKey, { shownId: () => shown?.pair.id ?? "", onReply, onChange: update });
 const questions = new Questions(`${storageKey}-draft`, desk.scheme, { onDone: rate, onStep: refit });
@@ -202,10 +200,6 @@ function drawProgress(section, done) {
   element("progress").classList.toggle("unknown", ["later", "write"].includes(section) || whole === Infinity);
 }
 
-function setText(id, text) {
-  if (element(id).textContent !== text) element(id).textContent = text; // or a screen reader would repeat it
-}
-
 function timeIn(seconds) {
   const time = new Date(Math.ceil((Date.now() / 1000 + seconds) / 60) * 60000);
   const dateStyle = time.toDateString() === new Date().toDateString() ? undefined : "medium";
@@ -267,8 +261,8 @@ for (const button of buttons) {
 onPress(element("skip"), () => (questions.draft ? questions.next() : skip()));
 onPress(element("undo"), () => (questions.draft ? questions.back() : undo()));
 onPress(element("flag"), () => showFlagForm(isFlagged(shown.standing) && shown.standing, flag));
-onPress(element("context"), () => showContext(shown.pair, outbox, say));
-onPress(element("history"), () => showHistory(steps, outbox, say, ({ pair, ...standing }) => {
+onPress(element("context"), () => showContext(shown.pair, outbox));
+onPress(element("history"), () => showHistory(steps, outbox, ({ pair, ...standing }) => {
   if (server) revisit(pair, standing, say(isFlagged(standing) ? "revising_flagged" : "revising"));
 }));
 

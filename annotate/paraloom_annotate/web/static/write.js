@@ -2,14 +2,11 @@
 
 import { keepPage } from "./device.js";
 import { sendUnsent } from "./outbox.js";
-import { element, make, root, screenChanged } from "./page.js";
+import { element, make, root, say, screenChanged, setEntries, setText } from "./page.js";
 import { Rewrites } from "./rewrites.js";
 
 const RENEW_MS = 30000;
 
-const desk = element("desk").dataset;
-const words = JSON.parse(desk.words);
-const say = (key, values = {}) => words[key].replace(/\{(\w+)\}/g, (_, name) => values[name]);
 const field = element("text");
 const rewrites = new Rewrites({ onReply, onChange: update });
 const { outbox } = rewrites;
@@ -85,10 +82,6 @@ function drawTask(task) {
   element("leave").hidden = !isWritten;
 }
 
-function setText(id, text) {
-  if (element(id).textContent !== text) element(id).textContent = text; // or a screen reader would repeat it
-}
-
 function give(method, route, body, changes, said = "") {
   rewrites.give(shown, method, route, body, changes);
   shown = null;
@@ -145,12 +138,7 @@ function entry(task) {
 async function showOwn() {
   function draw(tasks) {
     const entries = tasks.filter(({ state }) => state !== "open").map(entry);
-    const list = element("own-list");
-    // Those that are right already stay, as one may have the focus or be under a finger.
-    let same = 0;
-    while (entries[same]?.isEqualNode(list.children[same])) same += 1;
-    while (list.children[same]) list.lastChild.remove();
-    list.append(...entries.slice(same));
+    setEntries(element("own-list"), entries);
     setText("own-note", say(entries.length > 0 ? "write_own_hint" : "write_own_empty"));
   }
   element("own-list").replaceChildren();
