@@ -93,10 +93,19 @@ class Tables:
     silver: Sequence[Row] = ()
     silver_columns: Sequence[Column[Any]] = ()
 
+    def columns_of(self, table: str) -> Sequence[Column[Any]]:
+        """The columns of `ratings` or `silver`. Any other table, such as `binary`, is of pairs."""
+        return {"ratings": self.rating_columns, "silver": self.silver_columns}.get(table, self.pair_columns)
+
 
 def _stored(name: str, type: ArrowType, meaning: str, **traits: Any) -> Column[Any]:
     """A column whose value the store gives under the same name, in `QueuedPair.stored`."""
     return Column(name, type, meaning, lambda subject: getattr(subject.queued.stored, name), **traits)
+
+
+def keyed_column(name: str, type: ArrowType, meaning: str = "", **traits: Any) -> Column[Any]:
+    """A column whose value a row has under the same name."""
+    return Column(name, type, meaning, itemgetter(name), **traits)
 
 
 ID_AND_SENTENCES: list[Column[Any]] = [
@@ -189,19 +198,16 @@ RATING_COLUMNS: list[Column[ReleasedRating]] = [
     Column("score", "int64", "The rating.", lambda rating: rating.score),
 ]
 
-SILVER_COLUMNS: list[Column[Any]] = [
-    Column("sentence1", "string", "The first sentence.", itemgetter("sentence1"), "freely"),
-    Column("sentence2", "string", "The second sentence.", itemgetter("sentence2"), "freely"),
-    Column("probability", "float64", "The estimated chance that the two are paraphrases.", itemgetter("probability")),
+SILVER_COLUMNS = [
+    keyed_column("sentence1", "string", "The first sentence.", quotes="freely"),
+    keyed_column("sentence2", "string", "The second sentence.", quotes="freely"),
+    keyed_column("probability", "float64", "The estimated chance that the two are paraphrases."),
 ]
 
 
 def types_of(columns: Iterable[Column[Any]]) -> dict[str, ArrowType]:
     """The Arrow type of each column, by its name and in its order."""
     return {column.name: column.type for column in columns}
-
-
-PAIR_TYPES = types_of(column for column in PAIR_COLUMNS if not column.optional)  # of what every full release has
 
 
 def pair_columns(scale: RatingScale, questions: Iterable[Question]) -> list[Column[ReleasedPair]]:

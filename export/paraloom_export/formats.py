@@ -7,26 +7,24 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, get_args
+from typing import TYPE_CHECKING, Literal, get_args
 
 from paraloom_core.errors import ParaloomError, quoted
 from paraloom_core.files import write_text
-from paraloom_export.columns import SPLITS, Column, Tables, types_of
+from paraloom_export.columns import SPLITS, Tables, types_of
 
 if TYPE_CHECKING:
     from paraloom_core.scale import RatingScale
     from paraloom_core.tables.writing import Row
 
-Writer = Callable[[Path, Sequence["Row"], Tables], None]
 Lines = Iterator[Sequence[object]]
 Layout = Callable[[Sequence["Row"], "RatingScale"], Lines]
 """Yields the cells of each line, as another corpus was published."""
 
 StageTableName = Literal["articles", "sentences", "candidates", "ratings", "history", "flags"]
 STAGE_TABLES: tuple[StageTableName, ...] = get_args(StageTableName)  # stage_tables.py writes them
-TABLE_FORMATS = ("jsonl", "tsv", "csv", "xlsx", "parquet")  # the others are layouts, and need the sentences
+_TABLE_FORMATS = ("jsonl", "tsv", "csv", "xlsx", "parquet")  # the others are layouts, and need the sentences
 SILVER_FILE = "silver/train.jsonl"
 
 _MSRPC_ID_DIGITS = 15  # as many as a spreadsheet keeps of a number
@@ -39,42 +37,17 @@ class File:
 
     name: str  # with {split} in it, there is one for each split
     holds: Literal["graded", "binary", "ratings", "silver"]  # every pair, those with a label, each rating, mined pairs
-    write: Writer
-
-
-def _write_columns(path: Path, rows: Sequence[Row], columns: Sequence[Column[Any]]) -> None:
-    from paraloom_core.tables.writing import write_table
-
-    types = types_of(columns)
-    write_table(path, list(types), rows, types)
-
-
-def _write_pairs(path: Path, rows: Sequence[Row], tables: Tables) -> None:
-    _write_columns(path, rows, tables.pair_columns)
-
-
-def _write_ratings(path: Path, rows: Sequence[Row], tables: Tables) -> None:
-    _write_columns(path, rows, tables.rating_columns)
-
-
-def _write_silver(path: Path, rows: Sequence[Row], tables: Tables) -> None:
-    _write_columns(path, rows, tables.silver_columns)
+    layout: Layout | None = None  # with none, it is a table of the kind that its name ends in
 
 
 def _tables(extension: str) -> list[File]:
     """The files of a table format."""
     return [
-        File("graded/{split}." + extension, "graded", _write_pairs),
-        File("binary/{split}." + extension, "binary", _write_pairs),
-        File("ratings." + extension, "ratings", _write_ratings),
-        File("silver/train." + extension, "silver", _write_silver),
+        File("graded/{split}." + extension, "graded"),
+        File("binary/{split}." + extension, "binary"),
+        File("ratings." + extension, "ratings"),
+        File("silver/train." + extension, "silver"),
     ]
-
-
-def _write_lines(layout: Layout, path: Path, rows: Sequence[Row], tables: Tables) -> None:
-    """Write a layout as other corpora are published: tab-separated, with the exact text and no quoting."""
-    lines = ("\t".join(map(str, cells)) + "\n" for cells in layout(rows, tables.scale))
-    write_text(path, "".join(lines))
 
 
 def _msrpc(rows: Sequence[Row], scale: RatingScale) -> Lines:
@@ -120,18 +93,15 @@ def _tupc(rows: Sequence[Row], scale: RatingScale) -> Lines:
 
 
 FORMATS: dict[str, list[File]] = {
-    "jsonl": [File("corpus.jsonl", "graded", _write_pairs), *_tables("jsonl")],
+    "jsonl": [File("corpus.jsonl", "graded"), *_tables("jsonl")],
     "tsv": _tables("tsv"),
     "csv": _tables("csv"),
     "xlsx": _tables("xlsx"),
     "parquet": _tables("parquet"),
-    "msrpc": [File("msrpc/msr_paraphrase_{split}.txt", "binary", partial(_write_lines, _msrpc))],
-    "pit": [
-        File("pit/{split}.data", "graded", partial(_write_lines, _pit_data)),
-        File("pit/{split}.label", "graded", partial(_write_lines, _pit_labels)),
-    ],
-    "sts": [File("sts/sts-{split}.txt", "graded", partial(_write_lines, _sts))],
-    "tupc": [File("tupc/{split}.txt", "binary", partial(_write_lines, _tupc))],
+    "msrpc": [File("msrpc/msr_paraphrase_{split}.txt", "binary", _msrpc)],
+    "pit": [File("pit/{split}.data", "graded", _pit_data), File("pit/{split}.label", "graded", _pit_labels)],
+    "sts": [File("sts/sts-{split}.txt", "graded", _sts)],
+    "tupc": [File("tupc/{split}.txt", "binary", _tupc)],
 }
 
 
@@ -145,10 +115,10 @@ def chosen_formats(asked: Sequence[str], links_only: bool = False) -> list[str]:
     formats = list(dict.fromkeys(["jsonl", *map(str.lower, asked)]))
     if unknown := [name for name in formats if name not in FORMATS]:
         raise ParaloomError(f"There is no format {quoted(unknown[0])}. Choose from: {', '.join(FORMATS)}.")
-    if links_only and (layouts := [name for name in formats if name not in TABLE_FORMATS]):
+    if links_only and (layouts := [name for name in formats if name not in _TABLE_FORMATS]):
         raise ParaloomError(
             f"The format {layouts[0]} is made of sentences, and a links-only release has none. "
-            f"Choose from: {', '.join(TABLE_FORMATS)}."
+            f"Choose from: {', '.join(_TABLE_FORMATS)}."
         )
     return formats
 
@@ -172,8 +142,20 @@ def write_format(name: str, folder: Path, tables: Tables) -> None:
     for file in FORMATS[name]:
         if "{split}" not in file.name:
             if file.holds != "silver" or tables.silver:
-                file.write(folder / file.name, held[file.holds], tables)
+                _write_file(file, folder / file.name, held[file.holds], tables)
             continue
         for split in SPLITS:
             if rows := [row for row in held[file.holds] if row["split"] == split]:
-                file.write(folder / file.name.format(split=split), rows, tables)
+                _write_file(file, folder / file.name.format(split=split), rows, tables)
+
+
+def _write_file(file: File, path: Path, rows: Sequence[Row], tables: Tables) -> None:
+    """Write a table, or a layout as other corpora are published: tab-separated, with the exact text and no quoting."""
+    from paraloom_core.tables.writing import write_table
+
+    if file.layout:
+        lines = ("\t".join(map(str, cells)) + "\n" for cells in file.layout(rows, tables.scale))
+        write_text(path, "".join(lines))
+    else:
+        types = types_of(tables.columns_of(file.holds))
+        write_table(path, list(types), rows, types)

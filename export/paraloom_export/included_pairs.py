@@ -35,8 +35,8 @@ _EXCLUDED = {
 class Exclusions:
     """The sources whose pairs stay out of a release."""
 
-    outlets: tuple[str, ...] = ()
-    reserved: bool = False  # pages that reserve text-mining rights
+    outlets: tuple[str, ...]
+    reserved: bool  # pages that reserve text-mining rights
 
     @classmethod
     def of(cls, settings: ExportSettings, outlets: Iterable[str] = (), reserved: bool = False) -> Self:
@@ -89,7 +89,7 @@ def release_sizes(connection: sa.Connection, flagged: bool = False, unfinished: 
 
 
 def corpus_of(
-    connection: sa.Connection, flagged: bool = False, unfinished: bool = False, exclusions: Exclusions | None = None
+    connection: sa.Connection, exclusions: Exclusions, flagged: bool = False, unfinished: bool = False
 ) -> Corpus:
     """Read the fully rated pairs that nobody has flagged, and on request the others that have a rating."""
     policy = stored_policy(connection)
@@ -102,7 +102,7 @@ def corpus_of(
             " to a lower number. To see what comes next, ",
             Run("status"),
         )
-    queue = _queue(connection, flagged, unfinished, exclusions or Exclusions())
+    queue = _queue(connection, flagged, unfinished, exclusions)
     sizes = Counter(queued.status for queued in queue) + Counter(dropped=sizes["dropped"])
     if not sizes["included"]:
         raise ParaloomError(

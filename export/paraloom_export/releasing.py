@@ -27,12 +27,7 @@ from paraloom_export.documents.paper import Sections, paper_files
 from paraloom_export.formats import chosen_formats, layout_notes, write_format
 from paraloom_export.included_pairs import Corpus, Exclusions, corpus_of
 from paraloom_export.links_only.manifest import manifest_text
-from paraloom_export.links_only.withholding import (
-    address_notes,
-    check_unquoted,
-    stray_notes,
-    without_sentences,
-)
+from paraloom_export.links_only.withholding import address_notes, check_unquoted, stray_notes, without_sentences
 from paraloom_export.publishing import CARD, MANIFEST, drafting
 from paraloom_export.release_numbers import NumberedRelease, number_release, store_release_number
 from paraloom_export.release_rows import tables_of
@@ -50,22 +45,20 @@ def export_corpus(
     flagged: bool,
     unfinished: bool,
     progress: Progress,
-    links_only: bool = False,
-    exclusions: Exclusions | None = None,
-    fresh_splits: bool = False,
+    links_only: bool,
+    exclusions: Exclusions,
+    fresh_splits: bool,
 ) -> Release:
     """Write a release into `folder`, in place of any earlier one, and store its number and each pair's split.
 
-    `flagged` and `unfinished` take in such pairs too. With no `exclusions`, those of the settings hold.
-    `fresh_splits` frees every pair of the split that an earlier release gave it.
+    `flagged` and `unfinished` take in such pairs too. `fresh_splits` frees every pair of its earlier split.
     """
     formats = chosen_formats(formats, links_only)
     settings = workspace.settings
-    exclusions = exclusions or Exclusions.of(settings.export)
     with workspace.alone("export", wait=True):  # or two exports could give one pair two splits
         link_imported_pairs(workspace.store)
         with workspace.store.reading() as connection:
-            corpus = corpus_of(connection, flagged, unfinished, exclusions)
+            corpus = corpus_of(connection, exclusions, flagged, unfinished)
             mined = StoredSilver.read(connection)
             is_for_training = mined.training_links(fresh_splits).touch
             splits = split_corpus(corpus, settings, given_splits(connection), fresh_splits, is_for_training)

@@ -168,7 +168,7 @@ class StoredSilver:
 def foreseen_splits(workspace: Workspace, stored: StoredSilver) -> tuple[Corpus, Splits]:
     """The pairs that have a rating, with the splits that a release would give them once the whole queue is rated."""
     settings, connection = workspace.settings, stored.connection
-    corpus = corpus_of(connection, unfinished=True, exclusions=Exclusions.of(settings.export))
+    corpus = corpus_of(connection, Exclusions.of(settings.export), unfinished=True)
     is_for_training = stored.training_links().touch
     return corpus, split_corpus(corpus, settings, given_splits(connection), False, is_for_training, whole_queue=True)
 

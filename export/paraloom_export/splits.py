@@ -36,7 +36,7 @@ def split_corpus(
     settings: Settings,
     foreseen: Mapping[str, str],
     afresh: bool,
-    is_for_training: Callable[[LabelledPair], bool] = lambda pair: False,
+    is_for_training: Callable[[LabelledPair], bool],
     whole_queue: bool = False,
 ) -> Splits:
     """Give each included pair a split, stratified by label, with linked pairs kept together.
@@ -103,9 +103,8 @@ def _settled_splits(
 ) -> dict[int, str]:
     """The splits that are decided already, by the pair's index in the queue.
 
-    Pairs keep their `own` split, and bring the rest of their group there. Where a
-    group lies in two splits already, a new pair follows its closest link: a shared sentence leaks more than a shared
-    story, and that more than a chain of them.
+    Pairs keep their `own` split, and bring the rest of their group there. Where a group lies in two splits already, a
+    new pair follows its closest link: a shared sentence leaks more than a shared story, and that more than a chain.
     """
     settled = dict(own)
     if not (settled or foreseen):

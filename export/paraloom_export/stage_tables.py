@@ -71,20 +71,15 @@ def _given_with_candidates(connection: sa.Connection) -> dict[int, Cells]:
     return given
 
 
+def _answered(table: sa.Table) -> list[sa.ColumnElement[Any]]:
+    """The columns that say which pair or control item was answered, and by whom."""
+    return [table.c.name.label("id"), table.c.sentence1, table.c.sentence2, raters.c.name.label("annotator")]
+
+
 def _ratings() -> Query:
     """The ratings that count."""
-    return (
-        sa.select(
-            pairs.c.name.label("id"),
-            pairs.c.sentence1,
-            pairs.c.sentence2,
-            raters.c.name.label("annotator"),
-            ratings.c.score,
-        )
-        .select_from(ratings.join(pairs).join(raters))
-        .where(ratings.c.counted)
-        .order_by(ratings.c.pair_id, ratings.c.rater_id)
-    )
+    query = sa.select(*_answered(pairs), ratings.c.score).select_from(ratings.join(pairs).join(raters))
+    return query.where(ratings.c.counted).order_by(ratings.c.pair_id, ratings.c.rater_id)
 
 
 def _history() -> Query:
@@ -100,13 +95,9 @@ def _history() -> Query:
 
 def _flags() -> Query:
     """The skips and flags, of pairs and of control items."""
-
-    def about(table: sa.Table) -> list[sa.ColumnElement[Any]]:
-        return [table.c.name.label("id"), table.c.sentence1, table.c.sentence2, raters.c.name.label("annotator")]
-
-    of_pairs = sa.select(*about(pairs), skips_and_flags.c.reason, skips_and_flags.c.comment, pairs.c.decision)
+    of_pairs = sa.select(*_answered(pairs), skips_and_flags.c.reason, skips_and_flags.c.comment, pairs.c.decision)
     of_control_items = sa.select(
-        *about(control_items), control_items.c.reason, control_items.c.comment, sa.null()
+        *_answered(control_items), control_items.c.reason, control_items.c.comment, sa.null()
     ).join_from(control_items, raters)
     both = sa.union_all(
         of_pairs.select_from(skips_and_flags.join(pairs).join(raters)),

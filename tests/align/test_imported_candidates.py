@@ -10,7 +10,7 @@ from paraloom_align.sampling.curator import Curator
 from paraloom_core import limits
 from paraloom_core.tables.headers import PAIR_COLUMNS
 from paraloom_core.tables.reading import read_table
-from paraloom_export.columns import PAIR_TYPES
+from paraloom_export import columns
 from support.commands import run_in
 from support.projects import (
     CLOSED,
@@ -25,6 +25,7 @@ from support.projects import (
 )
 from support.raters import callers
 
+OWN_COLUMNS = [column.name for column in columns.PAIR_COLUMNS if not column.optional]
 BARRED = "Because it is deeply cracked, the town barred traffic from the old bridge."
 FERRY = ("The ferry will not sail until the storm has passed.", "No ferry leaves before this storm is over.")
 BREAD = ("Bakers raised the price of bread again this winter.", "This winter bread has once more become dearer.")
@@ -82,7 +83,7 @@ def test_candidates_are_measured_filtered_and_released_with_what_their_file_said
     callers(project, "ada")[0].rate_all()
     rows, card = release(project)
     first, second = rows[CLOSED], rows[BARRED]
-    assert list(first) == [*PAIR_TYPES, *(name for name in first if name in ("method", "given_score", "given_story"))]
+    assert list(first) == [*OWN_COLUMNS, *(name for name in first if name in ("method", "given_score", "given_story"))]
     assert (first["id"], first["method"], first["score"], first["given_score"]) == ("007", "via-de", 3, "0.90")
     assert (first["url1"], first["date1"], first["url2"]) == ("https://a.example/1", "2026-01-05", None)
     assert (second["given_story"], second["split"], second["story"]) == ("bridge", first["split"], first["story"])
@@ -161,14 +162,14 @@ def test_further_columns_are_text_in_every_table_and_on_the_card(project):
     names = ["=name|<b>", "n", "given_given_Label", "given_Label", "given_Date 1"]
     for kind in formats:
         read = read_table(project.folder / f"release/graded/train.{kind}", PAIR_COLUMNS)
-        assert read.header == [*PAIR_TYPES, *names]
-        further = [[read.cell(each, index) for index in range(len(PAIR_TYPES), read.width)] for each in read.rows]
+        assert read.header == [*OWN_COLUMNS, *names]
+        further = [[read.cell(each, index) for index in range(len(OWN_COLUMNS), read.width)] for each in read.rows]
         assert further == [list(cells.values()), ["", "1.50", "", "", ""]]
     with (project.folder / "release/graded/train.csv").open(encoding="utf-8-sig") as file:
         assert not any(cell.startswith("=") for line in csv.reader(file) for cell in line)
     _, front, body = card.split("---\n", 2)
     features = yaml.safe_load(front)["dataset_info"][0]["features"]
-    assert features[len(PAIR_TYPES) :] == [{"name": name, "dtype": "string"} for name in names]
+    assert features[len(OWN_COLUMNS) :] == [{"name": name, "dtype": "string"} for name in names]
     assert body.count("Text that an imported file gave") == 5 and "<b>" not in body
 
 
@@ -190,7 +191,7 @@ def test_a_file_of_ratings_passes_on_what_it_says_of_the_pairs_and_nothing_of_th
     assert "further columns: method;" in imported.columns[0]
     rows, _ = release(project)
     assert [(pair["method"], pair["split"], len(pair)) for pair in rows.values()] == [
-        (method, "dev", len(PAIR_TYPES) + 1) for method in "xy"
+        (method, "dev", len(OWN_COLUMNS) + 1) for method in "xy"
     ]
 
 
@@ -199,7 +200,7 @@ def test_exported_candidates_come_back_as_pairs_with_their_own_columns_and_none_
     project.import_pairs(table(project, *exported(project, "candidates")))
     assert all(pair["selected"] for pair in exported(project, "candidates"))
     ferry = release(project)[0][FERRY[1]]
-    assert (ferry["id"], ferry["split"], list(ferry)[len(PAIR_TYPES) :]) == ("f", "dev", ["method"])
+    assert (ferry["id"], ferry["split"], list(ferry)[len(OWN_COLUMNS) :]) == ("f", "dev", ["method"])
 
 
 @pytest.mark.parametrize(

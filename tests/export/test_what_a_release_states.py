@@ -5,7 +5,7 @@ import pytest
 from paraloom_align.sampling.curator import Curator
 from paraloom_core.store.schema import pairs
 from paraloom_core.text.languages import TextSettings, language_for
-from paraloom_export.documents.units import unit_of
+from paraloom_export.documents.phrasing import unit_of
 from support.jobs import finished
 from support.owning import form_on
 from support.projects import CLOSED, SHUT, add_ratings, configure, exported, numbered_pairs, read_jsonl, write_jsonl

@@ -11,8 +11,9 @@ from paraloom_core.store.participants import consent_notes, first_languages
 from paraloom_core.store.schema import AUDIT, raters
 from paraloom_core.text.normalizing import clean_line
 from paraloom_export.documents.facts import Facts
-from paraloom_export.documents.methods import model_notes, some
+from paraloom_export.documents.methods import model_notes
 from paraloom_export.documents.origins import made_up_note
+from paraloom_export.documents.phrasing import some
 
 _UNANSWERED = "Not answered by the authors."
 

@@ -8,10 +8,11 @@ from paraloom_core.reports.parts import Grid, Heading, Report, counted
 from paraloom_core.reports.rendering import markdown
 from paraloom_core.text.words import Tokenizer
 from paraloom_core.workspace import Workspace
-from paraloom_export.documents.facts import SIMPLE_MAJORITY, Facts, span
+from paraloom_export.documents.facts import SIMPLE_MAJORITY, Facts
 from paraloom_export.documents.front_matter import configurations, front_matter
 from paraloom_export.documents.origins import made_up_note
 from paraloom_export.documents.paper import Sections, licence_line
+from paraloom_export.documents.phrasing import span
 from paraloom_export.documents.provenance import choosing, rewriting, sources
 from paraloom_export.documents.references import citation, citation_in_words
 from paraloom_export.documents.versions import versions_in_words

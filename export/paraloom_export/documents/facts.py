@@ -23,7 +23,7 @@ from paraloom_core.text.words import Tokenizer
 from paraloom_core.workspace import Workspace
 from paraloom_export.columns import SENTENCES, SIDES, Tables
 from paraloom_export.documents.origins import origins_of
-from paraloom_export.documents.units import unit_of
+from paraloom_export.documents.phrasing import span, unit_of
 from paraloom_export.documents.versions import versions_by_outlet
 from paraloom_export.included_pairs import Corpus
 from paraloom_export.links_only.withholding import unlinked_pairs
@@ -100,11 +100,6 @@ def _control_answers(connection: sa.Connection, among: set[str]) -> dict[str, li
         if names := [name for own_kind, name in answers if own_kind == kind and name in among]:
             by_kind[words] = names
     return by_kind
-
-
-def span(first: object, last: object) -> str:
-    """Word a range, which may be a single value."""
-    return f"{first}" if first == last else f"{first} to {last}"
 
 
 class Facts:

@@ -46,8 +46,7 @@ def front_matter(title: str, language: str, licence: str, tables: Tables) -> str
         data_files = [{"split": split, "path": path} for split, path in files.items()]
         default = {"default": True} if name == "graded" else {}
         configs.append({"config_name": name, **default, "data_files": data_files})
-        columns = {"ratings": tables.rating_columns, "silver": tables.silver_columns}.get(name, tables.pair_columns)
-        types = [{"name": column.name, "dtype": column.type} for column in columns]
+        types = [{"name": column.name, "dtype": column.type} for column in tables.columns_of(name)]
         features.append({"config_name": name, "features": types})
     header: dict[str, object] = {"pretty_name": clean_line(title), "language": [language.partition("-")[0]]}
     if clean_line(licence):

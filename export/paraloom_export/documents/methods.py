@@ -1,7 +1,7 @@
 """The methods paragraph. Each sentence rests on the project's records, and is left out where they say nothing."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain
 
 from paraloom_agreement.estimates import Estimate
@@ -15,7 +15,7 @@ from paraloom_core.store.queries import Row, count
 from paraloom_core.store.schema import rejected
 from paraloom_core.store.selection_runs import filtering_of, forecasts
 from paraloom_export.columns import SIDES, SPLITS, answered_column
-from paraloom_export.documents.facts import SIMPLE_MAJORITY, Facts, label_counts, span
+from paraloom_export.documents.facts import SIMPLE_MAJORITY, Facts, label_counts
 from paraloom_export.documents.origins import (
     ARTICLES,
     BY_HAND,
@@ -26,8 +26,8 @@ from paraloom_export.documents.origins import (
     WRITTEN,
     made_up_note,
 )
+from paraloom_export.documents.phrasing import WORD, listed, some, span, were
 from paraloom_export.documents.references import ALPHA, KAPPA, MSRPC, STS, TUPC
-from paraloom_export.documents.units import WORD
 from paraloom_export.documents.versions import versions_in_words
 
 _BY_THE_ESTIMATE = ("promising", "learned", "audit", "curated")  # Curate shows the candidates in the default order
@@ -55,32 +55,14 @@ def methods_paragraph(facts: Facts) -> str:
     return " ".join([opening, *made_up_note(facts.connection, facts.rows), *sentences])
 
 
-def some(size: int, noun: str) -> str:
-    """A number with its noun: "1 pair", "1,200 pairs"."""
-    return f"{size:,} {noun}{'' if size == 1 else 's'}"
-
-
 def _with_interval(estimate: Estimate) -> str:
     has_interval = estimate.low is not None and estimate.high is not None
     interval = f" (95% interval {estimate.low:z.2f} to {estimate.high:z.2f})" if has_interval else ""
     return f"{estimate.value:z.2f}{interval}"
 
 
-def _were(size: int, noun: str = "pair", of: int = 0) -> str:
-    """Open a sentence with "3 pairs were", or with "The pairs were" if that is all `of` those in the release."""
-    if 1 < size == of:
-        return f"The {noun}s were"
-    return f"{some(size, noun)} {'was' if size == 1 else 'were'}"
-
-
 def _pairs_were(facts: Facts, size: int) -> str:
-    return _were(size, of=len(facts.rows))
-
-
-def _listed(parts: Iterable[str]) -> str:
-    """Join parts as "a, b and c"."""
-    *first, last = parts
-    return f"{', '.join(first)} and {last}" if first else last
+    return were(size, of=len(facts.rows))
 
 
 def _from(facts: Facts, source: str) -> list[Row]:
@@ -107,7 +89,7 @@ def _sources(facts: Facts) -> Iterator[str]:
         asked = {"same": "keep its meaning", "changed": "change its meaning in few words"}
         tasks = " or to ".join(f"{text} ({some(kinds[kind], 'pair')})" for kind, text in asked.items() if kinds[kind])
         yield f"In {some(len(own), 'pair')}, the second sentence is a rater's rewrite of the first."
-        yield f"{_were(len({pair.author for pair in own}), 'writer')} asked to {tasks}; no one rated their own rewrite."
+        yield f"{were(len({pair.author for pair in own}), 'writer')} asked to {tasks}; no one rated their own rewrite."
     if own := _from(facts, FROM_FILES):
         yield f"{_pairs_were(facts, len(own))} imported from files."
 
@@ -141,7 +123,7 @@ def _finding(facts: Facts) -> Iterator[str]:
     if ways[BY_HAND]:
         yield f"{_pairs_were(facts, ways[BY_HAND])} put together by hand."
     if ways[UNRECORDED]:
-        yield f"The project has no record of how {_were(ways[UNRECORDED])} found."
+        yield f"The project has no record of how {were(ways[UNRECORDED])} found."
 
 
 def _conditions(run: PairingRun) -> str:
@@ -170,7 +152,7 @@ def _route(run: PairingRun, route: str) -> str:
         parts.append(f"lengths at most {some(rules.max_length_gap, 'word')} apart")
     if rules.min_length_ratio:
         parts.append(f"a length ratio of at least {rules.min_length_ratio:g}")
-    return f"by word overlap, with {_listed(parts)}{_credit(run)}"
+    return f"by word overlap, with {listed(parts)}{_credit(run)}"
 
 
 def _credit(run: PairingRun) -> str:
@@ -214,10 +196,10 @@ def _junk_filters(facts: Facts, selected: Sequence[Row]) -> Iterator[str]:
         waived = sorted(set(chain.from_iterable(filtered)))
         kinds = _JUNK_IN_VERSIONS if all(pair.is_version1 for pair in selected) else _JUNK_IN_NEWS | _JUNK_IN_VERSIONS
         examples = [words for reason, words in kinds.items() if reason not in waived]
-        such = f", such as {_listed(examples)}" if examples else ""
+        such = f", such as {listed(examples)}" if examples else ""
         yield f"{_pairs_were(facts, len(filtered))} drawn after filters had removed junk{such}."
         if waived:
-            reasons = _listed(f"“{reason}”" for reason in waived)
+            reasons = listed(f"“{reason}”" for reason in waived)
             yield f"Filters that would have removed nearly every candidate were waived: {reasons}."
     unrecorded = filterings.count(None)
     if unfiltered := len(selected) - len(filtered) - unrecorded:
@@ -229,18 +211,18 @@ def _junk_filters(facts: Facts, selected: Sequence[Row]) -> Iterator[str]:
 def _left_out(facts: Facts) -> Iterator[str]:
     """Say what was edited, dropped or left out."""
     if mended := sum(row["mended1"] + row["mended2"] for row in facts.rows):
-        yield f"{_were(mended, 'sentence')} edited before rating."
+        yield f"{were(mended, 'sentence')} edited before rating."
     if candidates := count(facts.connection, rejected):
-        yield f"{_were(candidates, 'candidate')} dropped by hand before rating."
+        yield f"{were(candidates, 'candidate')} dropped by hand before rating."
     sizes = facts.corpus.sizes
     if sizes["dropped"]:
-        yield f"A further {_were(sizes['dropped'])} dropped after being queued for rating."
+        yield f"A further {were(sizes['dropped'])} dropped after being queued for rating."
     if sizes["flagged"]:
-        yield f"A further {_were(sizes['flagged'])} left out, as a rater had flagged a fault."
+        yield f"A further {were(sizes['flagged'])} left out, as a rater had flagged a fault."
     if sizes["outlet"]:
-        yield f"A further {_were(sizes['outlet'], 'rated pair')} left out by outlet."
+        yield f"A further {were(sizes['outlet'], 'rated pair')} left out by outlet."
     if sizes["reserved"]:
-        yield f"A further {_were(sizes['reserved'], 'rated pair')} left out, as a page reserved text-mining rights."
+        yield f"A further {were(sizes['reserved'], 'rated pair')} left out, as a page reserved text-mining rights."
 
 
 def _rating(facts: Facts) -> Iterator[str]:
@@ -257,12 +239,12 @@ def _rating(facts: Facts) -> Iterator[str]:
         given = campaign.ratings.total() - campaign.ratings["simulated"]
         yield f"In all, {some(len(campaign.people), 'rater')} gave {some(given, 'rating')}."
     if imported := campaign.ratings["import"]:
-        yield f"{_were(imported, 'rating', len(facts.ratings))} imported from files."
+        yield f"{were(imported, 'rating', len(facts.ratings))} imported from files."
     if simulated := campaign.ratings["simulated"]:
-        yield f"{_were(simulated, 'rating', len(facts.ratings))} simulated, and given by no person."
+        yield f"{were(simulated, 'rating', len(facts.ratings))} simulated, and given by no person."
     if campaign.controls:
         kinds = (f"{kind} ({some(len(set(names)), 'rater')})" for kind, names in campaign.controls.items())
-        yield f"Raters also answered {_listed(kinds)}."
+        yield f"Raters also answered {listed(kinds)}."
     if campaign.excluded:
         yield f"The ratings of {some(campaign.excluded, 'further rater')} were excluded."
     if campaign.consenting:
@@ -272,7 +254,7 @@ def _rating(facts: Facts) -> Iterator[str]:
         if facts.stopped_by_risk:
             sure = f"was very unlikely to change (at a risk of {facts.policy.risk:g})"
         fewer = f"with fewer than {facts.policy.raters} ratings"
-        yield f"{_were(len(facts.stopped_early))} closed {fewer}, once the label {sure}."
+        yield f"{were(len(facts.stopped_early))} closed {fewer}, once the label {sure}."
     for question in facts.policy.questions:
         if answered := sum(bool(row[answered_column(question)]) for row in facts.rows):
             yield f"Raters also answered “{question.text}” for {some(answered, 'pair')}."
@@ -286,9 +268,9 @@ def _labels(facts: Facts) -> Iterator[str]:
         rule = f"a label needs {policy.majority:.0%} of the votes, and any other pair is debatable"
     yield f"{facts.yes_vote}; {rule}."
     if decided := sum(row["adjudicated"] for row in facts.rows):
-        yield f"{_were(decided)} adjudicated instead."
+        yield f"{were(decided)} adjudicated instead."
     kinds = {1: "paraphrase", 0: "non-paraphrase", None: "debatable pair"}
-    yield f"That gives {_listed(some(labels[label], kind) for label, kind in kinds.items() if labels[label])}."
+    yield f"That gives {listed(some(labels[label], kind) for label, kind in kinds.items() if labels[label])}."
     yield "The graded score is the mean rating."
 
 
@@ -310,7 +292,7 @@ def _agreement(facts: Facts) -> Iterator[str]:
 
 def _splits(facts: Facts) -> Iterator[str]:
     sizes = Counter(row["split"] for row in facts.rows)
-    yield f"By split, the pairs are {_listed(f'{sizes[split]:,} in {split}' for split in SPLITS if sizes[split])}."
+    yield f"By split, the pairs are {listed(f'{sizes[split]:,} in {split}' for split in SPLITS if sizes[split])}."
     if facts.splits.given:
         yield f"For {some(facts.splits.given, 'pair')}, the split is the one that an imported file gave."
     if len(sizes) > 1 and not facts.splits.shared_sentences:

@@ -15,8 +15,9 @@ from paraloom_export.columns import SIDES
 from paraloom_export.documents import corpus_tables
 from paraloom_export.documents.data_statement import data_statement
 from paraloom_export.documents.facts import Facts, label_counts
-from paraloom_export.documents.methods import methods_paragraph, some
+from paraloom_export.documents.methods import methods_paragraph
 from paraloom_export.documents.origins import ARTICLES, FROM_FILES, HEADLINES, VERSIONS, WRITTEN
+from paraloom_export.documents.phrasing import some
 from paraloom_export.documents.references import citation, citation_in_words, works_cited
 from paraloom_export.publishing import CITATION, REFERENCES, REPORTS
 

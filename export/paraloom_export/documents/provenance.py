@@ -11,19 +11,13 @@ from paraloom_core.settings import PairingSettings
 from paraloom_core.store.pair_queue import NOT_DROPPED
 from paraloom_core.store.pairing_runs import PairingRun, read_pairing_state
 from paraloom_core.store.queries import count
-from paraloom_core.store.schema import (
-    IMPORTED,
-    articles,
-    candidates,
-    pairs,
-    raters,
-    rejected,
-)
+from paraloom_core.store.schema import IMPORTED, articles, candidates, pairs, raters, rejected
 from paraloom_core.store.stored_texts import count_sentences
 from paraloom_core.tables.writing import Row
 from paraloom_export.columns import SIDES
-from paraloom_export.documents.facts import TOOK_BACK, span
+from paraloom_export.documents.facts import TOOK_BACK
 from paraloom_export.documents.origins import BY_HAND, ELSEWHERE, UNRECORDED, Origin, made_up_outlets
+from paraloom_export.documents.phrasing import some, span, were
 from paraloom_export.included_pairs import Corpus
 
 _LEFT_OUT = {
@@ -135,15 +129,15 @@ def _pairing(connection: sa.Connection, origins: Sequence[Origin]) -> list[str]:
     ways = Counter(origin.way for origin in origins)
     paragraphs = []
     for conditions, by_route in found.items():
-        paragraphs.append(f"{_pairs(by_route.total())} found under {conditions}")
+        paragraphs.append(f"{were(by_route.total())} found under {conditions}")
         paragraphs += [f"Of these, {size:,} came from {route}" for route, size in by_route.most_common()]
-    paragraphs += [f"{_pairs(ways[way])} found {how}" for way, how in FOUND_IN_VERSIONS.items() if ways[way]]
+    paragraphs += [f"{were(ways[way])} found {how}" for way, how in FOUND_IN_VERSIONS.items() if ways[way]]
     if elsewhere := ways[ELSEWHERE]:
-        paragraphs.append(f"{_pairs(elsewhere)} made elsewhere and imported as candidates. No pairing rule applied.")
+        paragraphs.append(f"{were(elsewhere)} made elsewhere and imported as candidates. No pairing rule applied.")
     if by_hand := ways[BY_HAND]:
-        paragraphs.append(f"{_pairs(by_hand)} put together by the owner, and need not meet any rules.")
+        paragraphs.append(f"{were(by_hand)} put together by the owner, and need not meet any rules.")
     if unrecorded := ways[UNRECORDED]:
-        paragraphs.append(f"{_pairs(unrecorded)} found before the project kept a record of each pair's rules.")
+        paragraphs.append(f"{were(unrecorded)} found before the project kept a record of each pair's rules.")
         pairing = read_pairing_state(connection)
         if not pairing.runs and (last := pairing.last_run):
             paragraphs.append(f"Earlier pairing runs may have differed, but the last one used {_conditions(last)}")
@@ -157,7 +151,7 @@ def _conditions(run: PairingRun) -> str:
     parts = [
         f"the {run.rules} rules.",
         f"A sentence has {rules.min_words} to {rules.max_words} words.",
-        f"Dated articles are at most {rules.window_days} days apart.",
+        f"Dated articles are at most {some(rules.window_days, 'day')} apart.",
     ]
     if (paired := rules.parts) != "all":
         parts.append(f"Only {paired.replace('-', ' ')} were paired.")
@@ -190,10 +184,6 @@ def _word_rules(rules: PairingSettings, stop_words: int) -> list[str]:
     if rules.min_length_ratio:
         parts.append(f"The shorter sentence is at least {rules.min_length_ratio:.1%} as long as the other.")
     return parts
-
-
-def _pairs(size: int) -> str:
-    return "1 pair was" if size == 1 else f"{size:,} pairs were"
 
 
 def rewriting(connection: sa.Connection, rows: Sequence[Row]) -> Report:

@@ -1,4 +1,4 @@
-"""What the documents say of versions of a text: what they are, and how their pairs were found.
+"""What the documents say of versions of a text.
 
 Versions are called translations of a book only if their rows are numbered by chapter and verse.
 """
@@ -11,6 +11,7 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from paraloom_core.store.schema import articles
+from paraloom_export.documents.phrasing import listed
 
 _FIRST_VERSE = re.compile(r"(.+ )?\d+:1")
 _NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
@@ -64,15 +65,14 @@ def versions_in_words(versions: Mapping[str, Version]) -> str:
 def _kind_in_words(names: tuple[str, ...], versions: list[Version]) -> str:
     sets = {version.set_name for version in versions}
     verses = {version.set_name: version.first_verse for version in versions if version.first_verse}
-    listed = f"({', '.join(names[:-1])} and {names[-1]})"
     if 2 * len(verses) <= len(sets):
         texts = f"each of {_number(len(sets))} texts or parts of a text" if len(sets) > 1 else "one text"
-        return f"{_number(len(names))} versions {listed} of {texts}"
+        return f"{_number(len(names))} versions ({listed(names)}) of {texts}"
     if len(set(verses.values())) < len(verses):  # the numbering starts again in each set
         books = f"each of {_number(len(sets))} books"
     else:
         books = f"one book, in {_number(len(sets))} of its parts" if len(sets) > 1 else "one book"
-    return f"{_number(len(names))} translations {listed} of {books}"
+    return f"{_number(len(names))} translations ({listed(names)}) of {books}"
 
 
 def _number(size: int) -> str:

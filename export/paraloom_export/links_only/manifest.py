@@ -3,7 +3,6 @@
 import datetime
 from codecs import BOM_UTF8
 from collections.abc import Iterator, Mapping
-from operator import itemgetter
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -28,6 +27,7 @@ from paraloom_export.columns import (
     ArrowType,
     Column,
     Tables,
+    keyed_column,
     types_of,
 )
 from paraloom_export.formats import SILVER_FILE
@@ -79,21 +79,20 @@ def manifest_text(title: str, number: str, settings: Settings, tables: Tables) -
     sides = [(row, side) for row in (*tables.pairs, *tables.silver) for side in SIDES]
     addresses = {absolute(row[f"url{side}"] or "") for row, side in sides}
     sites = {site_of(url) for url in addresses if url}
-    manifest = {
-        "format": _FORMAT,
-        "title": title,
-        "version": number,
-        "language": settings.language,
-        "scale": str(tables.scale),
-        "selectors": {
-            site: own for site, own in settings.crawl.selectors.items() if any(is_of(each, site) for each in sites)
-        },
-        "columns": types_of(tables.pair_columns),
-        "rating_columns": types_of(tables.rating_columns),
-        "silver_columns": types_of(tables.silver_columns) if tables.silver else {},
-        "needs_texts": any(not row[f"url{side}"] and not row[f"unlinked{side}"] for row, side in sides),
-    }
-    return Manifest.model_validate(manifest).model_dump_json(indent=2) + "\n"
+    selectors = settings.crawl.selectors
+    manifest = Manifest(
+        format=_FORMAT,
+        title=title,
+        version=number,
+        language=settings.language,
+        scale=str(tables.scale),
+        selectors={site: own for site, own in selectors.items() if any(is_of(each, site) for each in sites)},
+        columns=types_of(tables.pair_columns),
+        rating_columns=types_of(tables.rating_columns),
+        silver_columns=types_of(tables.silver_columns) if tables.silver else {},
+        needs_texts=any(not row[f"url{side}"] and not row[f"unlinked{side}"] for row, side in sides),
+    )
+    return manifest.model_dump_json(indent=2) + "\n"
 
 
 def read_links_only(folder: Path) -> tuple[Manifest, Tables]:
@@ -119,7 +118,7 @@ def read_links_only(folder: Path) -> tuple[Manifest, Tables]:
 
 def _columns(types: Mapping[str, ArrowType]) -> list[Column[Row]]:
     """The columns that a manifest names. It gives only their types."""
-    return [Column(name, kind, "", itemgetter(name)) for name, kind in types.items()]
+    return [keyed_column(name, kind) for name, kind in types.items()]
 
 
 def _read_manifest(folder: Path) -> Manifest:

@@ -24,9 +24,14 @@ from paraloom_export.documents.front_matter import front_matter
 from paraloom_export.formats import chosen_formats, layout_notes, write_format
 from paraloom_export.links_only.fingerprints import Fingerprint
 from paraloom_export.links_only.manifest import Manifest, read_links_only
-from paraloom_export.links_only.own_copies import search_copies
 from paraloom_export.links_only.page_visits import CHANGED, GONE, JOURNAL, REFUSED, UNREACHABLE, Journal, Visit
-from paraloom_export.links_only.retrieval import NOT_ARCHIVED, Wanted, archive_files, fetch_pages, search_archives
+from paraloom_export.links_only.retrieval import (
+    NOT_ARCHIVED,
+    archive_files,
+    fetch_pages,
+    search_archives,
+    search_copies,
+)
 from paraloom_export.links_only.withholding import LINK_COLUMNS
 from paraloom_export.publishing import CARD, MANIFEST, MISSING, drafting
 
@@ -66,8 +71,8 @@ def rebuild_release(
     settings: CrawlSettings,
     allow_private: bool,
     progress: Progress,
-    texts: Sequence[Path] = (),
-    columns: Columns = None,
+    texts: Sequence[Path],
+    columns: Columns,
 ) -> Rebuild:
     """Find the sentences of a links-only release, and write the pairs that are whole into `folder`.
 
@@ -143,22 +148,20 @@ def _address(row: Row, side: str) -> str | None:
 
 
 def _linked_sentences(release: Path, rows: Sequence[Row]) -> dict[str, set[Fingerprint]]:
-    """The fingerprints of the sentences to look for, by their address."""
+    """The fingerprints of the sentences to look for, by their address.
+
+    A page is searched once for each length, so a release that would take too long is refused.
+    """
     linked = defaultdict(set)
     for row in rows:
         for side in SIDES:
             if url := _address(row, side):
                 linked[url].add(_fingerprint(row, side))
-    _check_work(release, linked)
-    return linked
-
-
-def _check_work(release: Path, wanted: Wanted) -> None:
-    """Refuse a release that would take too long, since a page is searched once for each length."""
-    for url, sentences in wanted.items():
+    for url, sentences in linked.items():
         if len({sentence.length for sentence in sentences}) > limits.LENGTHS_ON_A_PAGE:
             problem = f"it gives {quoted(url)} sentences of over {limits.LENGTHS_ON_A_PAGE:,} different lengths."
             raise file_error(release / "corpus.jsonl", None, f"{problem} Download the release again.")
+    return linked
 
 
 def _reading_options(release: Path, manifest: Manifest) -> ReadingOptions:

@@ -1,4 +1,4 @@
-"""Getting a release's pages: from the web, with the manners of a crawl, or from WARC files, with no network."""
+"""Where a release's sentences are sought: on the web with a crawl's manners, in WARC files, or in the user's texts."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -13,12 +13,18 @@ from paraloom_core.errors import file_error
 from paraloom_core.files import extension
 from paraloom_core.progress import Progress
 from paraloom_core.settings import CrawlSettings
+from paraloom_core.tables.pair_files import Columns
+from paraloom_core.text.languages import language_for
 from paraloom_crawler.extract.page_reading import ReadingOptions
 from paraloom_crawler.fetch.downloads import Failed, Fetcher, GivenUp, Skipped
 from paraloom_crawler.ingest.importing import visible_files
+from paraloom_crawler.ingest.references import Row
+from paraloom_crawler.ingest.removals import Removals
 from paraloom_crawler.ingest.saved_pages import SavedPage, archived_page, archived_responses, archived_url
+from paraloom_crawler.ingest.version_files import is_version_file, is_version_table, read_version
+from paraloom_crawler.ingest.version_tables import read_version_table
 from paraloom_crawler.urls import absolute, url_key
-from paraloom_export.links_only.fingerprints import Fingerprint
+from paraloom_export.links_only.fingerprints import Fingerprint, find_in_rows
 from paraloom_export.links_only.page_visits import REFUSED, UNREACHABLE, Journal, Visit, visit_of_page, visit_of_status
 
 Wanted = Mapping[str, Collection[Fingerprint]]
@@ -169,3 +175,33 @@ def _target(address: str, record: Any) -> str | None:
     """The address that a response redirects to, if any."""
     location = record.http_headers.get_header("Location")
     return absolute(location, address) if location and _status(record) in _REDIRECT_STATUSES else None
+
+
+def search_copies(
+    wanted: Collection[Fingerprint], paths: Sequence[Path], language: str, columns: Columns, progress: Progress
+) -> list[str]:
+    """The wanted sentences that these files and folders have. They are read as `import versions` reads them.
+
+    Only the wording counts, so a copy may name, order and number its versions as it likes.
+    """
+    files = [file for path in paths for file in _version_files(path)]
+    texts: list[str] = []
+    for done, file in enumerate(files):
+        progress("Reading the texts", done, len(files))
+        texts += [row.text for rows in _versions(file, language, columns) for row in rows]
+    return list(find_in_rows(texts, wanted).values())
+
+
+def _version_files(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    if files := [file for file in visible_files(path) if is_version_file(file) or is_version_table(file)]:
+        return files
+    raise file_error(path, None, "this folder has no .txt or .docx files, no subtitles and no table.")
+
+
+def _versions(file: Path, language: str, columns: Columns) -> list[list[Row]]:
+    if is_version_table(file):
+        versions, _ = read_version_table(file, columns, Removals())
+        return list(versions.values())
+    return [read_version(file, language_for(language), Removals())]

@@ -1,11 +1,9 @@
 """Taking the sentences out of a release, and leaving what is needed to get them back."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import compress
-from operator import itemgetter
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -20,9 +18,9 @@ from paraloom_core.store.schema import IS_ARTICLE, articles
 from paraloom_core.tables.writing import Row
 from paraloom_core.text.normalizing import normalized
 from paraloom_crawler.urls import absolute
-from paraloom_export.columns import SENTENCES, SIDES, Column, Tables
+from paraloom_export.columns import SENTENCES, SIDES, Column, Tables, keyed_column
 from paraloom_export.included_pairs import Corpus
-from paraloom_export.links_only.fingerprints import Fingerprint, find_in_rows, fingerprint_of, stands_in
+from paraloom_export.links_only.fingerprints import find_in_rows, fingerprint_of, stands_in
 from paraloom_export.publishing import is_of_a_release
 from paraloom_export.source_tracing import Place
 
@@ -35,36 +33,15 @@ UNLINKED = {
 
 _TELLING_LENGTH = 20  # characters; a shorter sentence, such as "Yes.", may stand anywhere by chance
 
-
-@dataclass(frozen=True)
-class _Link:
-    """What stands in for one sentence."""
-
-    fingerprint: Fingerprint
-    unlinked: str | None  # a key of UNLINKED
-
-
-LINK_COLUMNS: list[Column[Sequence[_Link]]] = [
-    Column(
-        "fingerprint1",
-        "string",
-        "The first 32 hexadecimal digits of the SHA-256 of sentence 1, in UTF-8.",
-        lambda links: links[0].fingerprint.digest,
-    ),
-    Column("length1", "int64", "Its length, in Unicode code points.", lambda links: links[0].fingerprint.length),
-    Column(
-        "unlinked1",
-        "string",
-        "Why it cannot be rebuilt from its source; empty if it can.",
-        lambda links: links[0].unlinked,
-    ),
-    Column("fingerprint2", "string", "Likewise for sentence 2.", lambda links: links[1].fingerprint.digest),
-    Column("length2", "int64", "Likewise for sentence 2.", lambda links: links[1].fingerprint.length),
-    Column("unlinked2", "string", "Likewise for sentence 2.", lambda links: links[1].unlinked),
+LINK_COLUMNS = [
+    keyed_column("fingerprint1", "string", "The first 32 hexadecimal digits of the SHA-256 of sentence 1, in UTF-8."),
+    keyed_column("length1", "int64", "Its length, in Unicode code points."),
+    keyed_column("unlinked1", "string", "Why it cannot be rebuilt from its source; empty if it can."),
+    keyed_column("fingerprint2", "string", "Likewise for sentence 2."),
+    keyed_column("length2", "int64", "Likewise for sentence 2."),
+    keyed_column("unlinked2", "string", "Likewise for sentence 2."),
 ]
-_ADDRESSES: list[Column[Row]] = [
-    Column(f"url{side}", "string", "", itemgetter(f"url{side}"), "as an address") for side in SIDES
-]
+_ADDRESSES = [keyed_column(f"url{side}", "string", quotes="as an address") for side in SIDES]
 
 
 def without_sentences(connection: sa.Connection, corpus: Corpus, tables: Tables) -> Tables:
@@ -95,9 +72,11 @@ def without_sentences(connection: sa.Connection, corpus: Corpus, tables: Tables)
 
 def _linked(row: Row, pair: int, kept: Sequence[Column[Any]], astray: set[Place], in_versions: set[Place]) -> Row:
     """A pair's row with the kept columns, and with LINK_COLUMNS."""
-    links = [_link(row, side, (pair, side) in astray, (pair, side) in in_versions) for side in SIDES]
     cells = {column.name: row[column.name] for column in kept}
-    return cells | {column.name: column.value(links) for column in LINK_COLUMNS}
+    for side in SIDES:
+        cells[f"fingerprint{side}"], cells[f"length{side}"] = fingerprint_of(row[f"sentence{side}"])
+        cells[f"unlinked{side}"] = _why_unlinked(row, side, (pair, side) in astray, (pair, side) in in_versions)
+    return cells
 
 
 def unlinked_pairs(rows: Iterable[Row]) -> Counter[str]:
@@ -172,11 +151,8 @@ def _telling_sentences(row: Row) -> Iterator[str]:
     return (normalized("NFC", row[name]) for name in SENTENCES if len(row[name]) >= _TELLING_LENGTH)
 
 
-def _link(row: Row, side: str, is_astray: bool, is_in_version: bool) -> _Link:
-    return _Link(fingerprint_of(row[f"sentence{side}"]), _why_unlinked(row, side, is_astray, is_in_version))
-
-
 def _why_unlinked(row: Row, side: str, is_astray: bool, is_in_version: bool) -> str | None:
+    """The key of UNLINKED that holds for one sentence, if any."""
     if side == "2" and row.get("rewrite"):
         return "written"
     if not is_in_version and not (row[f"url{side}"] and absolute(row[f"url{side}"])):
@@ -191,12 +167,12 @@ def _not_in_their_articles(connection: sa.Connection, stored: Sequence[Row], men
 
     A mended one that was only trimmed is still in its article. If that was removed since, it counts as not in it.
     """
-    of_article: dict[int, list[tuple[int, str, str]]] = {}
+    of_article = defaultdict(list)
     astray = set(mended)
     for row in stored:
         for side in SIDES:
             if article := row[f"article{side}"]:
-                of_article.setdefault(article, []).append((row["id"], side, row[f"sentence{side}"]))
+                of_article[article].append((row["id"], side, row[f"sentence{side}"]))
     can_be_had = articles.c.url.is_not(None) | articles.c.is_version
     query = sa.select(*articles.c["id", "title", "text", "is_version"]).where(IS_ARTICLE, can_be_had)
     for article, title, text, is_version in rows_with(connection, query, articles.c.id, of_article):

@@ -1,4 +1,7 @@
-"""What the documents call the pieces that they count. Only where spaces part words are those known to be words."""
+"""Phrases that the documents share: numbers with their nouns, and the unit in which text is counted.
+
+Only where spaces part words is that unit known to be the word.
+"""
 
 import re
 from collections.abc import Iterable
@@ -16,6 +19,29 @@ _TIBETAN_LETTER = regex.compile(r"(?=\p{L})\p{Tibetan}")
 _SHARE_OF_LETTERS = 0.25  # that makes a script the corpus's own; Latin names take many letters beside it
 # Also written with a space after each syllable, though their pairing rules are not scaled: Hmong, Mien, Muong, Tay.
 _OTHER_SYLLABIC = {"mww", "hnj", "ium", "mtq", "tyz"}
+
+
+def some(size: int, noun: str) -> str:
+    """A number with its noun: "1 pair", "1,200 pairs"."""
+    return f"{size:,} {noun}{'' if size == 1 else 's'}"
+
+
+def were(size: int, noun: str = "pair", of: int = 0) -> str:
+    """Open a sentence with "3 pairs were", or with "The pairs were" if that is all `of` those in the release."""
+    if 1 < size == of:
+        return f"The {noun}s were"
+    return f"{some(size, noun)} {'was' if size == 1 else 'were'}"
+
+
+def listed(parts: Iterable[str]) -> str:
+    """Join parts as "a, b and c"."""
+    *first, last = parts
+    return f"{', '.join(first)} and {last}" if first else last
+
+
+def span(first: object, last: object) -> str:
+    """Word a range, which may be a single value."""
+    return f"{first}" if first == last else f"{first} to {last}"
 
 
 @dataclass(frozen=True)
@@ -40,7 +66,7 @@ class Unit:
 
 
 WORD = Unit("word", "Words are cut at Unicode's word boundaries and compared without case; punctuation is no word.")
-SYLLABLE = Unit("syllable", "The script marks the ends of syllables and not of words, so the counts are of syllables.")
+_SYLLABLE = Unit("syllable", "The script marks the ends of syllables and not of words, so the counts are of syllables.")
 _SEGMENT = Unit(
     "token",
     "The script has no spaces between words, so the counts are of tokens as ICU cuts them, by a dictionary where it "
@@ -57,5 +83,5 @@ def unit_of(language: Language, sentences: Iterable[str]) -> Unit:
         return _SEGMENT
     is_syllabic = language_for(language.tag).word_scale > 1 or language.code in _OTHER_SYLLABIC
     if is_syllabic or len(_TIBETAN_LETTER.findall(text)) > enough:
-        return SYLLABLE
+        return _SYLLABLE
     return _TOKEN if language.word_scale > 1 else WORD
