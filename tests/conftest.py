@@ -15,7 +15,7 @@ from hypothesis import HealthCheck, settings
 from paraloom import Project
 from paraloom_core.store.database import Store
 from paraloom_core.workspace import STORE_FILE
-from support.caches import share_between_apps
+from support.caches import share_between_apps, share_between_stores
 from support.jobs import jobs_here, no_jobs  # noqa: F401
 from support.servers import postgresql
 from support.sites import Site
@@ -39,6 +39,7 @@ def pytest_addoption(parser):
 
 def pytest_configure():
     share_between_apps()
+    share_between_stores()
     # A background job ignores Ctrl-C, and so would the servers that the tests stop with it.
     signal.signal(signal.SIGINT, signal.default_int_handler)
 

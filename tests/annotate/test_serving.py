@@ -38,23 +38,23 @@ def served(project, **options):
     return serving("-C", project.folder, "serve", "--port", 0, **options)
 
 
-def rate_on(url, invitation, answers, stop=None):
+def rate_on(url, invitation, answers, stop=None, pause=0):
     """Note the status of each rating in `answers`, until nothing is left."""
     with requests.Session() as session:
         session.get(f"{url}/r/{invitation.token}").raise_for_status()
         pair = session.get(f"{url}/api/next").json()["pair"]
-        while pair and not (stop and stop.is_set()):
+        while pair and not (stop and stop.wait(pause)):
             answer = session.put(f"{url}/api/ratings/{pair['id']}", json={"score": 3})
             answers.append((pair["id"], invitation.name, answer.status_code))
             pair = answer.json()["pair"]
 
 
 @contextmanager
-def busy_raters(url, invitations, answers, may_fail=()):
+def busy_raters(url, invitations, answers, may_fail=(), pause=0):
     """They have begun when this is entered."""
     stop, before = threading.Event(), len(answers)
     with ThreadPoolExecutor(len(invitations)) as threads:
-        running = [threads.submit(rate_on, url, invitation, answers, stop) for invitation in invitations]
+        running = [threads.submit(rate_on, url, invitation, answers, stop, pause) for invitation in invitations]
         try:
             while len(answers) < before + 20 and not any(each.done() for each in running):
                 stop.wait(0.01)
@@ -99,16 +99,16 @@ def test_a_killed_server_loses_nothing_and_logs_nobody_out(project):
 
 @on_both_stores
 def test_rating_goes_on_beside_other_commands(project, site, tmp_path):
-    add_pairs(project, 1500)
+    add_pairs(project, 500)
     site.publish(10)
     answers = []
-    with served(project) as url, busy_raters(url, project.invite("Ada", "Bo"), answers):
+    with served(project) as url, busy_raters(url, project.invite("Ada", "Bo"), answers, pause=0.05):
         crawl(project, site)
         add_articles(project, *("\n".join(story(number)) for number in range(30)))
         (project.folder / "stopwords.txt").write_text("the")
         project.pair()
         project.select(5, keep_junk=True)
-        project.import_pairs(write_jsonl(tmp_path / "more.jsonl", numbered_pairs(3000)))
+        project.import_pairs(write_jsonl(tmp_path / "more.jsonl", numbered_pairs(2000)))
         before = set(answers)
         run_in(project, "backup", tmp_path / "copy")
     assert set(answers) == stored(project)

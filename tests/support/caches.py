@@ -1,5 +1,6 @@
-"""Work that every new app would do again. Hundreds of tests make one."""
+"""Work that every new app or store would do again. Hundreds of tests make one."""
 
+import sqlalchemy as sa
 from flask import Flask
 from jinja2 import BytecodeCache
 from werkzeug.routing import Rule
@@ -21,3 +22,16 @@ def share_between_apps():
     """Compile each template once, and the builders of addresses never: no page calls `url_for`."""
     Flask.jinja_options = {"bytecode_cache": _CompiledTemplates()}
     Rule._compile_builder = lambda rule, append_unknown: lambda *values: None
+
+
+def share_between_stores():
+    """Compile each SQLite statement once. An engine has a cache of its own, whose keys hold its own dialect."""
+    dialect, compiled = sa.create_engine("sqlite://").dialect, sa.util.LRUCache(3000)
+    look_up = sa.ClauseElement._compile_w_cache
+
+    def shared(statement, **options):
+        if options["dialect"].name == dialect.name:
+            options |= {"dialect": dialect, "compiled_cache": compiled}
+        return look_up(statement, **options)
+
+    sa.ClauseElement._compile_w_cache = shared
