@@ -8,6 +8,7 @@ import random
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import sqlalchemy as sa
@@ -41,6 +42,7 @@ _BOILERPLATE_SHARE = 0.85  # of those articles, that are from the one outlet
 
 _FILLINGS = 4  # sets of names and numbers that make a sentence a templated line
 _IDS_A_QUERY = 5000
+_DIGITS = re.compile(r"\d+")
 
 _SENTENCE = sa.select(sentences.c.text, sentences.c.is_title, sentences.c.frame_key).where(
     sentences.c.id == sa.bindparam("id")
@@ -77,12 +79,16 @@ class JunkCheck:
         self._statistics = statistics
         self._tokenizer = Tokenizer(language)
         self._junk_phrases = [" ".join(self._tokenizer.words(phrase)) for phrase in language.junk_phrases]
-        self._boilerplate = _boilerplate_phrases(connection)
         self.waived = self._usual_faults(pool)
 
     def fault(self, candidate: Candidate, sides: Sequence[StoredSentence], spared: Collection[str] = ()) -> str | None:
         """The first reason that makes the candidate junk and is neither waived nor spared, if there is one."""
         return next((fault for fault in self._faults(candidate, sides) if fault not in (*self.waived, *spared)), None)
+
+    @cached_property
+    def _boilerplate(self) -> set[str]:
+        """It takes a pass over the sentences, which versions never need."""
+        return _boilerplate_phrases(self._connection)
 
     def _usual_faults(self, pool: Sequence[Candidate]) -> list[str]:
         sample = random.Random(0).sample(pool, min(len(pool), _WAIVER_SAMPLE))
@@ -191,7 +197,7 @@ class Admission:
 def _edges(words: list[str]) -> list[str]:
     """The opening and the closing of a sentence, with every number as 0."""
     opening, closing = " ".join(words[:_OPENING_WORDS]), " ".join(words[-_CLOSING_WORDS:])
-    return [re.sub(r"\d+", "0", edge) for edge in (f"{opening} …", f"… {closing}")]
+    return [_DIGITS.sub("0", f"{opening} …"), _DIGITS.sub("0", f"… {closing}")]
 
 
 def _boilerplate_phrases(connection: sa.Connection) -> set[str]:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from paraloom_align.prepare.sentence_features import features_of
+from paraloom_align.prepare.sentence_features import FeatureCache
 from paraloom_core.store.queries import rows_with
 from paraloom_core.store.schema import IMPORTED, articles, candidates, sentences
 from paraloom_core.store.stored_texts import ROUTE, story_of
@@ -126,20 +126,25 @@ def read_pair_texts(connection: sa.Connection, batch: Sequence[Candidate], token
     """Read the text of each of these candidates."""
     query = sa.select(sentences.c.id, sentences.c.text, sentences.c.words, sentences.c.is_title)
     ids = sorted(set(chain.from_iterable(candidate.sentences for candidate in batch)))
+    rows = list(rows_with(connection, query, sentences.c.id, ids))
+    features = FeatureCache(tokenizer).features(row.text for row in rows)
     sides = {
-        id_: Side(text, words.split() or [text], features_of(text, tokenizer).template, is_title)
-        for id_, text, words, is_title in rows_with(connection, query, sentences.c.id, ids)
+        id_: Side(text, words.split() or [text], own.template, is_title)
+        for (id_, text, words, is_title), own in zip(rows, features, strict=True)
     }
     return [PairText(*(sides[id_] for id_ in candidate.sentences)) for candidate in batch]
 
 
 def _shared_passages(words: Sequence[str], others: Sequence[str]) -> list[list[str]]:
     """The stretches of `words` that are made of runs which `others` has too."""
-    size = SHORTEST_PASSAGE
-    runs = {tuple(others[start : start + size]) for start in range(len(others) - size + 1)}
+    theirs = set(_runs(others))
     shared = set[int]()
-    for start in range(len(words) - size + 1):
-        if tuple(words[start : start + size]) in runs:
-            shared.update(range(start, start + size))
-    stretches = groupby(enumerate(words), lambda item: item[0] in shared)
-    return [[word for _, word in stretch] for is_shared, stretch in stretches if is_shared]
+    for start, run in enumerate(_runs(words)):
+        if run in theirs:
+            shared.update(range(start, start + SHORTEST_PASSAGE))
+    stretches = groupby(range(len(words)), shared.__contains__)
+    return [[words[index] for index in stretch] for is_shared, stretch in stretches if is_shared]
+
+
+def _runs(words: Sequence[str]) -> Iterable[tuple[str, ...]]:
+    return zip(*(words[start:] for start in range(SHORTEST_PASSAGE)), strict=False)

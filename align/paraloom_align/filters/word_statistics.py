@@ -45,6 +45,9 @@ class WordStatistics:
         self._index = by_sentence.T.tocsr()  # a row for each word, and a column for each sentence that has it
         self._index.sum_duplicates()
         self._frequency: list[int] = np.diff(self._index.indptr).tolist()
+        # Inverse document frequency, scaled so that projects of any size compare. An unknown word has 1.
+        scale = math.log(self._size + 2)
+        self._rarities = [1 - math.log(frequency + 1) / scale for frequency in self._frequency]
         self._final: list[int] = np.bincount(words_in_order[ends], minlength=len(ids)).tolist()
         self._bigrams = _recurring_bigrams(words_in_order, ends, len(ids))
 
@@ -61,8 +64,8 @@ class WordStatistics:
 
         So a long title or a set phrase counts about as much as one word.
         """
-        ids = [self._ids.get(word) for word in words]
-        weights = [self._rarity(id_) for id_ in ids]
+        ids = list(map(self._ids.get, words))
+        weights = list(map(self._rarity, ids))
         for position, (before, id_) in enumerate(itertools.pairwise(ids), 1):
             if before is None or id_ is None:
                 continue
@@ -103,9 +106,7 @@ class WordStatistics:
         return set(self._stories[found > share * sum(map(self._rarity, ids))].tolist())
 
     def _rarity(self, id_: int | None) -> float:
-        """Inverse document frequency, scaled so that projects of any size compare."""
-        frequency = 0 if id_ is None else self._frequency[id_]
-        return 1 - math.log(frequency + 1) / math.log(self._size + 2)
+        return 1.0 if id_ is None else self._rarities[id_]
 
     def _burstiness_in(self, article_of: NDArray[np.intp], article_count: int) -> list[float]:
         """For each word, the smoothed share of its articles that have it in more than one sentence."""

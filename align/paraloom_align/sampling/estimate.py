@@ -8,7 +8,7 @@ Candidates from versions have weights of their own, since their place in the tex
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
@@ -178,7 +178,8 @@ def _coverage(side: Side, other: Side, statistics: WordStatistics) -> Coverage:
         return sum(matched[start:end]) / max(sum(weights[start:end]), _LEAST_WEIGHT)
 
     half = len(weights) // 2
-    ordinary = [index for index, word in enumerate(side.words) if word in side.template]
+    template = set(side.template)
+    ordinary = [index for index, word in enumerate(side.words) if word in template]
     beyond_names = sum(matched[index] for index in ordinary)
     runs = groupby(range(len(matches)), lambda index: matches[index] >= _MATCHED)
     matched_runs = (run for is_matched, run in runs if is_matched)
@@ -190,7 +191,7 @@ def _coverage(side: Side, other: Side, statistics: WordStatistics) -> Coverage:
         share_beyond_names=beyond_names / max(sum(weights[index] for index in ordinary), _LEAST_WEIGHT),
         stretches=sum(any(weights[index] > _CONTENT_WEIGHT for index in run) for run in matched_runs),
         misses_a_name=any(
-            match < _MATCHED and word not in side.template and not word[0].isdigit()
+            match < _MATCHED and word not in template and not word[0].isdigit()
             for word, match in zip(side.words, matches, strict=True)
         ),
     )
@@ -205,10 +206,15 @@ def _matches(words: Sequence[str], others: Sequence[str]) -> list[float]:
         if word in whole or word[0].isdigit():
             matches.append(float(word in whole))
         else:
-            share = len(_trigrams(word) & trigrams) / len(_trigrams(word))
-            beyond_chance = (share - _CHANCE_TRIGRAMS) / (_ENOUGH_TRIGRAMS - _CHANCE_TRIGRAMS)
-            matches.append(min(max(beyond_chance, 0), 1))
+            own = _trigrams(word)
+            matches.append(_match_of(len(own & trigrams) / len(own)))
     return matches
+
+
+@cache  # there are few different shares
+def _match_of(share: float) -> float:
+    beyond_chance = (share - _CHANCE_TRIGRAMS) / (_ENOUGH_TRIGRAMS - _CHANCE_TRIGRAMS)
+    return min(max(beyond_chance, 0), 1)
 
 
 @lru_cache(maxsize=1 << 15)

@@ -13,6 +13,7 @@ import numpy as np
 import sqlalchemy as sa
 from scipy import sparse
 from scipy.special import expit, logit
+from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
 from paraloom_align.filters.candidate_pairs import Candidate, PairText, all_candidates, read_pair_texts
 from paraloom_align.filters.word_statistics import WordStatistics
@@ -157,7 +158,8 @@ def _solved(columns: Any, shipped: Numbers, targets: Numbers) -> Numbers:
         return loss + weights @ weights / 2, by_column @ (expit(log_odds) - targets) + weights
 
     start = np.zeros(columns.shape[1])
-    weights: Numbers = minimize(cost, start, jac=True, method="L-BFGS-B", options=_SOLVER_OPTIONS).x
+    with threadpool_limits(1):  # on vectors this short, further threads only wait for each other
+        weights: Numbers = minimize(cost, start, jac=True, method="L-BFGS-B", options=_SOLVER_OPTIONS).x
     return weights.round(_WEIGHT_DIGITS)
 
 

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from paraloom_core.settings import Settings
 from paraloom_core.store.queries import count, recall, remember
-from paraloom_core.store.schema import candidates, pairs, rejected
+from paraloom_core.store.schema import candidates, pairs, rejected, silver_pairs
 from paraloom_core.text.normalizing import fingerprint
 
 _RAN_OUT = "candidates_ran_out"
@@ -28,9 +28,10 @@ def note_running_out(connection: sa.Connection, key: str) -> None:
 
 
 def pool_key(connection: sa.Connection, settings: Settings) -> str:
-    """A text that changes with the candidates, and with what may bar one: the queue, drops and reserved rights."""
+    """A text that changes with the candidates, and with what may bar one: the queue, drops, silver and rights."""
     sums = map(sa.func.sum, (candidates.c.sentence1_id, candidates.c.sentence2_id))
     pool = connection.execute(sa.select(sa.func.count(), *sums).where(~candidates.c.selected)).one()
     drops = connection.execute(sa.select(sa.func.count(), sa.func.max(rejected.c.at))).one()
-    facts = (*pool, *drops, count(connection, pairs), settings.export.leave_out_reserved)
+    silver = connection.execute(sa.select(sa.func.count(), sa.func.sum(silver_pairs.c.sentence1_id))).one()
+    facts = (*pool, *drops, *silver, count(connection, pairs), settings.export.leave_out_reserved)
     return f"{fingerprint(*map(str, facts)):x}"
