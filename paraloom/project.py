@@ -7,7 +7,7 @@ from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Concatenate, Self
 
-from paraloom.actions import classify, collect, import_kinds, maintain, mine, rate, results
+from paraloom.actions import classify, collect, importing, maintain, rate, results
 from paraloom.actions import pair as pairing
 from paraloom.actions.declaring import OpenProject, P, R
 from paraloom_core.files import AnyPath
@@ -89,13 +89,13 @@ class Project:
     reextract = _method(collect.reextract)
     remove = _method(collect.remove)
 
-    import_articles = _method(import_kinds.import_articles)
-    import_versions = _method(import_kinds.import_versions)
-    import_candidates = _method(import_kinds.import_candidates)
-    import_pairs = _method(import_kinds.import_pairs)
-    import_ratings = _method(import_kinds.import_ratings)
-    import_practice = _method(import_kinds.import_practice)
-    import_checks = _method(import_kinds.import_checks)
+    import_articles = _method(importing.import_articles)
+    import_versions = _method(importing.import_versions)
+    import_candidates = _method(importing.import_candidates)
+    import_pairs = _method(importing.import_pairs)
+    import_ratings = _method(importing.import_ratings)
+    import_practice = _method(importing.import_practice)
+    import_checks = _method(importing.import_checks)
 
     pair = _method(pairing.pair)
     explain = _method(pairing.explain)
@@ -115,7 +115,7 @@ class Project:
     erase = _method(rate.erase)
 
     agreement = _method(results.agreement)
-    mine = _method(mine.mine)
+    mine = _method(results.mine)
     export_corpus = _method(results.export_corpus)
     export = _method(results.export_table)
     benchmark = _method(classify.benchmark)

@@ -1,6 +1,6 @@
 """The owner's review of rated pairs: finding them, making gold items of them, and adjudicating."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import sqlalchemy as sa
@@ -64,7 +64,7 @@ class Cases:
     policy: RatingPolicy
 
 
-def cases(workspace: Workspace, choose: Callable[[dict[str, list[int]]], list[int]]) -> Cases:
+def cases(workspace: Workspace, choose: Callable[[dict[str, list[int]]], Sequence[int]]) -> Cases:
     """List the pairs to adjudicate, and read in full those that `choose` picks from the lists."""
     with workspace.store.reading() as connection:
         lists = {"waiting": decisions.waiting_cases(connection), "decided": decisions.decided_cases(connection)}

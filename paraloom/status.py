@@ -90,9 +90,8 @@ def status_of(workspace: Workspace) -> Status:
             flagged=count(connection, pairs, ~clear),
         )
         pairing = _pairing_as_last_run(connection, workspace.settings.pairing.rules)
-        step, why = _step_in_rating(counts, waiting) or _step_before_rating(
-            counts, pairing, has_only_versions(connection)
-        )
+        in_rating = _step_in_rating(counts, waiting)
+        step, why = in_rating or _step_before_rating(counts, pairing, has_only_versions(connection))
         notes = simulation_notes(connection) + stopping_status(connection) + erasure_notes(connection)
         notes += scale_notes(policy, counts.ratings > 0)
         if counts.unpaired_articles and step != pairing:
@@ -138,12 +137,11 @@ def _step_in_rating(counts: Counts, waiting: _Waiting) -> tuple[Run, str] | None
     if waiting.to_rate:
         return Run("serve"), f"Ratings still needed: {counts.ratings_needed:,}. Links work while the app is running."
     if waiting.to_export:
-        why = Message("The rating is done. To see how far the raters agree, ", Run("agreement"))
-        return Run("export corpus", "release"), why
-    if flagged := waiting.flagged:
-        return Run(
-            "serve"
-        ), f"Flagged pairs that stay out of the corpus until you decide on the dashboard: {flagged:,}."
+        done = Message("The rating is done. To see how far the raters agree, ", Run("agreement"))
+        return Run("export corpus", "release"), done
+    if waiting.flagged:
+        why = f"Flagged pairs that stay out of the corpus until you decide on the dashboard: {waiting.flagged:,}."
+        return Run("serve"), why
     return None
 
 

@@ -17,7 +17,7 @@ from pydantic.fields import FieldInfo
 
 import paraloom
 from paraloom import cli
-from paraloom.actions import classify, collect, import_kinds, maintain, mine, pair, rate, results
+from paraloom.actions import classify, collect, importing, maintain, pair, rate, results
 from paraloom.actions.declaring import Action, Option
 from paraloom_annotate.study.payments import Payment
 from paraloom_core import limits, settings
@@ -30,7 +30,7 @@ from paraloom_export.links_only.withholding import LINK_COLUMNS, UNLINKED
 FOLDER = Path(__file__).parent
 ACTIONS = [
     value
-    for module in (classify, collect, import_kinds, maintain, mine, pair, rate, results)
+    for module in (classify, collect, importing, maintain, pair, rate, results)
     for value in vars(module).values()
     if isinstance(value, Action)
 ]

@@ -7,8 +7,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from paraloom.actions.declaring import COLUMNS, Choice, Done, OpenProject, Option, action
-from paraloom.actions.import_kinds import Columns
+from paraloom.actions.declaring import COLUMNS, Choice, Columns, Done, OpenProject, Option, action
 from paraloom.actions.results import FILE_OPTIONS
 from paraloom_core.errors import ParaloomError
 from paraloom_core.files import AnyPath, expecting, read_text

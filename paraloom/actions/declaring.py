@@ -37,6 +37,9 @@ _OBJECTS_A_COLLECTION = 20_000
 Values = Mapping[str, Any]
 """The options of one call, by their parameters' names."""
 
+Columns = Mapping[str, str] | None
+"""The header, or the number, of the column that is chosen for each name."""
+
 
 @dataclass(frozen=True)
 class OpenProject:
@@ -125,6 +128,12 @@ def argument(metavar: str, type: Any = str, label: str = "", help: str = "", is_
 COLUMNS = Option(
     "Where a header is not understood: take the column HEADER, or that number, for NAME.", dict, flag="column"
 )
+RATERS_IN_ROWS = Option(
+    "Whether each rater has a row or a column, where the file does not show it.",
+    label="Layout",
+    flag="raters_in_rows/raters_in_columns",
+    choices={False: Choice("A column for each rater"), True: Choice("A row for each rater")},
+)
 SCHEDULER = Option("Do the work on this Dask cluster.", str, metavar="ADDRESS")
 SEED = Option("The same seed gives the same draw. Default: the project's.", int, "Seed")
 
@@ -147,13 +156,12 @@ class Done(Generic[R]):
     def summary(self) -> Report:
         return self.action.summary(self)
 
-    def document(self, extension: str) -> Report:
+    def write_document(self, file: Path) -> Report:
+        """Write the whole report in the format of the file's extension, and return it."""
         assert self.action.document, "this action has no report"
-        return self.action.document(self.result, extension)
-
-    def write_document(self, file: Path) -> None:
-        """Write the whole report, in the format of the file's extension."""
-        write_report(file, self.action.name.capitalize(), self.document(file.suffix.lower()))
+        report = self.action.document(self.result, file.suffix.lower())
+        write_report(file, self.action.name.capitalize(), report)
+        return report
 
 
 @dataclass(eq=False)
@@ -178,13 +186,8 @@ class Action(Generic[P, R]):
         return "project" in self.parameters
 
     def __call__(self, *arguments: P.args, **keywords: P.kwargs) -> R:
-        values = self.checked(self._signature.bind(*arguments, **keywords).arguments)
-        with expecting(_code_pages(values)):
-            return self._run(*arguments, **keywords)
-
-    def _run(self, /, *arguments: P.args, **keywords: P.kwargs) -> R:
-        with fewer_collections():
-            return self.work(*arguments, **keywords)
+        given = self._signature.bind(*arguments, **keywords).arguments
+        return self.perform(given.get("project"), given).result
 
     def checked(self, given: Values) -> dict[str, Any]:
         """Check the given options, and return them with the defaults of the others."""
@@ -215,8 +218,8 @@ class Action(Generic[P, R]):
         values = self.checked(given)
         arguments = {**values, "project": project} if self.needs_project else values
         call = inspect.BoundArguments(self._signature, arguments)
-        with expecting(_code_pages(arguments)):
-            return Done(self, self._run(*call.args, **call.kwargs), values, project)
+        with expecting(_code_pages(arguments)), fewer_collections():
+            return Done(self, self.work(*call.args, **call.kwargs), values, project)
 
 
 def _code_pages(arguments: Values) -> tuple[str, ...]:

@@ -10,6 +10,7 @@ from paraloom.actions.declaring import (
     SCHEDULER,
     SEED,
     Choice,
+    Columns,
     Done,
     OpenProject,
     Option,
@@ -19,7 +20,6 @@ from paraloom.actions.declaring import (
     argument,
     as_status_advises,
 )
-from paraloom.actions.import_kinds import Columns
 from paraloom_core.errors import ParaloomError
 from paraloom_core.files import AnyPath
 from paraloom_core.remedies import OptionName

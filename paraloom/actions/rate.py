@@ -17,7 +17,7 @@ from paraloom.actions.declaring import (
     as_status_advises,
     file_and_rows,
 )
-from paraloom_core.errors import ParaloomError, quoted
+from paraloom_core.errors import quoted
 from paraloom_core.files import AnyPath
 from paraloom_core.remedies import Add, Message, Run, Set
 from paraloom_core.reports.parts import Grid, Report
@@ -267,7 +267,7 @@ def _standing_of(payment: Payment) -> str:
     return f"{standing}, excluded" if payment.excluded and payment.status != "to erase" else standing
 
 
-def payment_grid(payments: list[Payment]) -> Grid:
+def payment_grid(payments: Sequence[Payment]) -> Grid:
     any_rewrites = any(each.rewrites for each in payments)
     rows = [
         [
@@ -369,10 +369,6 @@ def erase(
     A name may be a participant id. With no name, this finishes an erasure that was cut short.
     """
     from paraloom.backups.erasing import erase_everywhere
-    from paraloom.job_records import Jobs
 
-    jobs = [job for job in Jobs(project.workspace.folder).all() if job.may_name_raters and not dry_run]
-    if running := [job for job in jobs if job.state == "running"]:
-        raise ParaloomError(f"“{running[0].order['title']}” is running, and its files may name them. Wait for it.")
     chosen = dict.fromkeys(blank, True) | dict.fromkeys(spare, False)
-    return erase_everywhere(project.workspace, names, with_ratings, chosen, dry_run, jobs)
+    return erase_everywhere(project.workspace, names, with_ratings, chosen, dry_run)

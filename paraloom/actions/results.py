@@ -1,4 +1,4 @@
-"""From ratings to figures and files: the agreement, the release, and the table of any stage."""
+"""From ratings to figures and files: the agreement, silver pairs, the release, and the table of any stage."""
 
 from __future__ import annotations
 
@@ -10,24 +10,29 @@ from typing import TYPE_CHECKING
 
 from paraloom.actions.declaring import (
     COLUMNS,
+    RATERS_IN_ROWS,
     Choice,
+    Columns,
     Done,
     OpenProject,
     Option,
+    OptionError,
+    Values,
     action,
     argument,
     as_status_advises,
     file_and_rows,
 )
-from paraloom.actions.import_kinds import RATERS_IN_ROWS, Columns
 from paraloom_core.errors import ParaloomError
 from paraloom_core.files import AnyPath
 from paraloom_core.progress import Progress, silent
+from paraloom_core.remedies import OptionName
 from paraloom_core.reports.parts import Report
 from paraloom_core.scale import DEFAULT_SCALE, ONLY_BINARY, ONLY_BINARY_IN_A_FILE, RatingScale, parse_scale
 from paraloom_export.formats import FORMATS, StageTableName
 
 if TYPE_CHECKING:
+    from paraloom.mining import MineReport
     from paraloom_agreement.measure import Agreement
     from paraloom_export.links_only.rebuilding import Rebuild
     from paraloom_export.release_summary import Release
@@ -111,6 +116,53 @@ def file_agreement(
     return replace(
         measured, notes=notes, columns=f"{read.path.name}: {read.understood}", questions=questions_in(read, seed)
     )
+
+
+def _check_mining(options: Values) -> None:
+    asks_for_a_set = options["precision"] or options["audit"] or options["anew"] or options["dry_run"]
+    if options["discard"] and asks_for_a_set:
+        raise OptionError(OptionName("discard"), " goes with no other option.")
+
+
+@action(
+    "mine",
+    lambda done: list(done.result.notes),
+    {
+        "precision": Option(
+            "The share of paraphrases to aim at. Default: 90%, or that of the present set. Another mines a new set.",
+            float,
+            "Precision",
+            metavar="0.5..0.99",
+            least=0.5,
+            most=0.99,
+            is_share=True,
+        ),
+        "audit": Option("How many of the pairs to queue for rating. Default: 200.", int, "Pairs to audit", least=0),
+        "anew": Option("Mine a new set even if there is one for this precision.", label="Mine anew"),
+        "dry_run": Option("Only say how many pairs there would be."),
+        "discard": Option("Let go of the silver set."),
+    },
+    check=_check_mining,
+    next_step=as_status_advises,
+)
+def mine(
+    project: OpenProject,
+    *,
+    precision: float | None = None,
+    audit: int | None = None,
+    anew: bool = False,
+    dry_run: bool = False,
+    discard: bool = False,
+) -> MineReport:
+    """Choose silver pairs for training, and queue a sample of them to measure their precision.
+
+    Run it again to see what the raters have found.
+    """
+    from paraloom import mining
+
+    if discard:
+        return mining.discard(project.workspace)
+    return mining.mine(project.workspace, precision, audit, anew, dry_run, project.progress)
 
 
 _FORMAT_LABELS = {
@@ -269,11 +321,7 @@ _TABLES = {
     {"what": Option("", str, "Table", choices=_TABLES), "file": argument("FILE", Path, is_output=True)},
     json=file_and_rows,
 )
-def export_table(
-    project: OpenProject,
-    what: StageTableName,
-    file: AnyPath,
-) -> int:
+def export_table(project: OpenProject, what: StageTableName, file: AnyPath) -> int:
     """Write this table in the format of the file's extension: .jsonl, .json, .csv, .tsv, .xlsx or .parquet."""
     from paraloom_export.stage_tables import export_table
 

@@ -4,9 +4,9 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
-from typing import Protocol
 
 from paraloom.backups.copying import BACKUPS_FOLDER, DRAFT_PREFIX, POINTER, backups_of, is_one_project
+from paraloom.job_records import Jobs
 from paraloom_annotate.assignment.slots import follow_settings
 from paraloom_annotate.study.erasure import ErasedPerson, Erasure, erase, finish_erasing, repeat_erasures
 from paraloom_core.errors import ParaloomError, system_faults
@@ -19,17 +19,12 @@ from paraloom_core.workspace import STORE_FILE, UPLOADS_FOLDER, Workspace
 from paraloom_export.imported_columns import columns_to_choose
 
 
-class StoredJob(Protocol):
-    def delete(self) -> None: ...
-
-
 def erase_everywhere(
     workspace: Workspace,
     names: Sequence[str],
     with_ratings: bool,
     chosen: Mapping[str, bool],
     dry_run: bool,
-    jobs: Sequence[StoredJob],
 ) -> Erasure:
     """Erase people from the store, and then from every copy. If that is cut short, a call with no names ends it."""
     released = set(map(name_key, workspace.settings.export.imported_columns))
@@ -38,6 +33,9 @@ def erase_everywhere(
     if dry_run:
         people = erase(workspace, names, with_ratings, chosen, columns, dry_run)
         return Erasure(people, dry_run, _reach_of_erasure(workspace, people))
+    jobs = [job for job in Jobs(workspace.folder).all() if job.may_name_raters]
+    if running := [job for job in jobs if job.state == "running"]:
+        raise ParaloomError(f"“{running[0].order['title']}” is running, and its files may name them. Wait for it.")
     with workspace.alone("backup", wait=True):  # or a backup that is under way would still have them
         people = erase(workspace, names, with_ratings, chosen, columns, dry_run)
         notes = _reach_of_erasure(workspace, people)

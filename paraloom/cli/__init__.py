@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from paraloom.actions import classify, collect, maintain, mine, pair, rate, results
+from paraloom.actions import classify, collect, maintain, pair, rate, results
 from paraloom.actions.declaring import fewer_collections
 from paraloom.actions.import_kinds import IMPORT_KINDS
 from paraloom.cli import own_commands
@@ -59,7 +59,7 @@ _COMMANDS = [
     own_commands.serve,
     *_commands(rate.owner_link, rate.change_raters, rate.payments, rate.erase, rate.translate),
     command_for(results.agreement, results.file_agreement),
-    command_for(mine.mine),
+    command_for(results.mine),
     _export,
     command_for(results.rebuild),
     command_for(classify.benchmark, classify.file_benchmark),

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
-from paraloom.actions import classify, collect, import_kinds, maintain, pair, results
+from paraloom.actions import classify, collect, importing, maintain, pair, results
 from paraloom.actions.declaring import OpenProject, open_project
 from paraloom.demo.sites import HOST, demo_sites, stories
 from paraloom_agreement.report import agreement_summary
@@ -93,7 +93,7 @@ def _collect_and_rate(project: OpenProject, begin: Begin, say: Callable[..., Non
         rows = _simulated_ratings(rated_pairs(connection))
     file = project.workspace.folder / _RATINGS_FILE
     write_table(file, ["id", "annotator", "score"], rows)
-    import_kinds.import_ratings(project, file, simulated=True)
+    importing.import_ratings(project, file, simulated=True)
 
 
 def _write_results(project: OpenProject, begin: Begin, say: Callable[..., None]) -> None:

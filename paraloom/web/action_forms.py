@@ -35,6 +35,10 @@ class OptionField:
         return {bool: "switch", str: "text"}.get(self.option.item_type, "number")
 
     @property
+    def is_checkbox(self) -> bool:
+        return self.kind == "switch" and not self.option.choices
+
+    @property
     def shown(self) -> Any:
         if self.option.is_share and self.value is not None:
             return round(100 * self.value)

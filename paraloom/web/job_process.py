@@ -18,6 +18,7 @@ from typing import Any
 
 from filelock import FileLock
 
+from paraloom.actions.declaring import fewer_collections
 from paraloom.job_records import Job, Jobs
 from paraloom.web.fault_report import fault_report
 from paraloom.web.tasks import TASKS, Task, Work
@@ -144,4 +145,5 @@ def _stored_summary(report: Report, job: Job) -> list[dict[str, Any]]:
 
 
 if __name__ == "__main__":
-    run(Job(Path(sys.argv[1])))
+    with fewer_collections():  # as in a command: also while libraries load and the report is drawn
+        run(Job(Path(sys.argv[1])))

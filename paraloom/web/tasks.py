@@ -14,10 +14,9 @@ from pathlib import Path
 from typing import Any
 
 from paraloom import browsing
-from paraloom.actions import classify, collect, maintain, mine, pair, rate, results
+from paraloom.actions import classify, collect, maintain, pair, rate, results
 from paraloom.actions.declaring import Action, Done, OpenProject, R, open_project
 from paraloom.backups.copying import backups_of
-from paraloom.web import upload_reading
 from paraloom.web.upload_storing import Upload
 from paraloom.web.wording import for_pages
 from paraloom_core.errors import ParaloomError
@@ -100,6 +99,8 @@ def remove(work: Work, **options: Any) -> Report:
 
 @task("collect.read_upload", "Read the files", "owner/collect", kept=10)
 def read_upload(work: Work, upload: str, **choices: Any) -> Report:
+    from paraloom.web import upload_reading
+
     work.progress("Reading the files", 0, None)
     found = upload_reading.first_rows(work.project.workspace, Upload.named(work.project_folder, upload), **choices)
     work.leave_result(asdict(found))
@@ -108,6 +109,8 @@ def read_upload(work: Work, upload: str, **choices: Any) -> Report:
 
 @task("collect.import_upload", "Import", "owner/collect")
 def import_upload(work: Work, upload: str, **choices: Any) -> Report:
+    from paraloom.web import upload_reading
+
     waiting = Upload.named(work.project_folder, upload)
     summary = upload_reading.import_upload(work.project, waiting, **choices)
     waiting.discard()
@@ -156,9 +159,8 @@ def _note_cache_key(work: Work) -> None:
 def _with_documents(work: Work, done: Done[Any]) -> Report:
     """Write the report in every format, and give it as the web page has it."""
     work.progress("Drawing the report", 0, None)
-    for extension in KINDS:
-        done.write_document(work.folder / f"{done.action.name}{extension}")
-    return done.document(".html")
+    written = {extension: done.write_document(work.folder / f"{done.action.name}{extension}") for extension in KINDS}
+    return written[".html"]
 
 
 @task("results.measure_agreement", "Measure agreement", "owner/results", kept=10)
@@ -169,7 +171,7 @@ def measure_agreement(work: Work) -> Report:
 
 @task("results.mine", "Mine silver pairs", "owner/results/silver", kept=10, is_anonymous=True)
 def mine_silver(work: Work, **options: Any) -> Report:
-    done = work.perform(mine.mine, **options)
+    done = work.perform(results.mine, **options)
     work.leave_result({"examples": done.result.examples})
     return done.summary
 

@@ -1,7 +1,8 @@
 """What every one of the owner's pages builds on: the project, jobs, settings, flash messages and long lists."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Generic, TypeVar
 from urllib.parse import quote, unquote
 
 from flask import after_this_request, request
@@ -19,7 +20,10 @@ from paraloom_annotate.web.forms import WholeNumber, parsed
 from paraloom_core.errors import ParaloomError
 from paraloom_core.files import read_text, write_text
 from paraloom_core.settings_file import changed_settings
+from paraloom_core.text.normalizing import clean_line, name_key
 from paraloom_core.workspace import Workspace
+
+T = TypeVar("T")
 
 _FLASH_CHARACTERS = 300
 _PAGE_LENGTH = 20
@@ -98,12 +102,17 @@ def _flash_cookie() -> str:
 
 
 @dataclass(frozen=True)
-class Page:
+class Page(Generic[T]):
     """A part of a long list."""
 
+    shown: Sequence[T]
     start: int
-    stop: int
-    total: int
+    total: int  # in the list, or of those that were found
+    sought: str = ""
+
+    @property
+    def stop(self) -> int:
+        return self.start + len(self.shown)
 
     @property
     def earlier(self) -> int:
@@ -114,12 +123,19 @@ class _Start(BaseModel):
     start: WholeNumber = 0
 
 
-def asked_page(total: int) -> Page:
+def asked_page(items: Sequence[T]) -> Page[T]:
     """The part of a list that the address asks for. A list may shrink, so a start beyond its end gives the last."""
     start = parsed(_Start, request.args).start
-    if start >= total:
-        start = max(total - 1, 0) // _PAGE_LENGTH * _PAGE_LENGTH
-    return Page(start, min(start + _PAGE_LENGTH, total), total)
+    if start >= len(items):
+        start = max(len(items) - 1, 0) // _PAGE_LENGTH * _PAGE_LENGTH
+    return Page(items[start : start + _PAGE_LENGTH], start, len(items))
+
+
+def sought_page(people: Sequence[T], name_of: Callable[[T], str]) -> Page[T]:
+    """The part that the address asks for, of the people whose name has what was typed into the search box."""
+    sought = clean_line(request.args.get("q", ""))
+    found = [person for person in people if name_key(sought) in name_key(name_of(person))]
+    return replace(asked_page(found), sought=sought)
 
 
 def wants_one_card() -> bool:

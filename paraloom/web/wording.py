@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from paraloom.actions import classify, collect, mine, pair, results
+from paraloom.actions import classify, collect, pair, results
 from paraloom.actions.declaring import Option
 from paraloom.actions.import_kinds import COLUMN_LABELS, IMPORT_KINDS
 from paraloom_core.errors import ParaloomError
@@ -66,7 +66,7 @@ _FORMS = (
     pair.pair,
     pair.select,
     pair.rewrite,
-    mine.mine,
+    results.mine,
     results.export_corpus,
     classify.benchmark,
 )

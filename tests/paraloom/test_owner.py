@@ -107,10 +107,10 @@ def test_a_dropped_candidate_does_not_come_back(project):
     project.pair()
     owner = owner_of(project)
     (pair,) = owner.get("/owner/api/candidates").json["pairs"]
-    owner.post("/owner/api/drop", json={"ids": [side["id"] for side in pair]})
+    dropped = owner.post("/owner/api/drop", json={"ids": [side["id"] for side in pair]}).json
     project.pair(rules="wide")
     assert project.select(1).left_out == {"dropped by you": 1}
-    owner.post("/owner/api/undo", json={"ids": [side["id"] for side in pair]})
+    owner.post("/owner/api/undo", json=dropped)
     assert project.select(1).selected == 1
 
 

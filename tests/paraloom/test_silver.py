@@ -9,6 +9,7 @@ from string import ascii_lowercase
 import numpy as np
 import pytest
 from scipy.stats import hypergeom
+from sqlalchemy import select
 
 import paraloom
 from paraloom import ParaloomError, Project
@@ -17,7 +18,7 @@ from paraloom_align.filters.linked_stories import would_link_splits
 from paraloom_align.mining import cut_size
 from paraloom_core.records import Pair
 from paraloom_core.store.pair_queue import rated_pairs
-from paraloom_core.store.schema import articles, pairs, sentences
+from paraloom_core.store.schema import articles, candidates, pairs, sentences, silver_pairs
 from paraloom_export.silver import project_silver
 from paraloom_export.silver_audit import Audit, precision_interval
 from support.jobs import finished
@@ -253,6 +254,18 @@ def test_removed_articles_and_a_discarded_set_leave_nothing(mined):
     outlets = {ARTICLE_OF[text]["outlet"] for pair in silver_of(mined) for text in pair}
     mined.mine(discard=True)
     assert outlets == set(OUTLETS[1:]) and not silver_of(mined)
+
+
+def test_candidates_that_ran_out_are_there_again_once_the_silver_set_is_discarded(mined):
+    with mined._workspace.store.writing() as connection:
+        connection.execute(
+            candidates.delete().where(candidates.c.sentence1_id.not_in(select(silver_pairs.c.sentence1_id)))
+        )
+    mined.select(1000, strategy="random")
+    barred = mined.status().next_batch
+    mined.mine(discard=True)
+    freed = mined.status().next_batch
+    assert barred == 0 < freed
 
 
 @pytest.mark.slow

@@ -165,11 +165,6 @@ class Curator:
         with self._store.reading() as connection:
             return connection.execute(query.slice(start, stop)).all()
 
-    def key_of(self, ids: Sequence[int]) -> int:
-        """The key that restores these two sentences, if they were dropped."""
-        with self._store.reading() as connection:
-            return _stored_pair(connection, ids, None).text_key
-
     def restore(self, key: int) -> None:
         """Undo `drop`."""
         with self._store.writing() as connection:

@@ -47,7 +47,7 @@ def page() -> str:
 def dropped() -> str:
     curator = _curator()
     counts = curator.counts()
-    shown = asked_page(counts["dropped"])
+    shown = asked_page(range(counts["dropped"]))
     pairs = curator.dropped(shown.start, shown.stop)
     return render_template("pair/dropped.html", counts=counts, page=shown, pairs=pairs)
 
@@ -90,14 +90,12 @@ def undo() -> ResponseReturnValue:
 
 
 def _undo(curator: "Curator") -> dict[str, object]:
-    """Undo by what keep or drop answered, or else by the sentences of a dropped pair."""
+    """Undo by what keep or drop answered."""
     body = json_body()
     if body.get("id"):
         curator.take_back(clean_line(str(body["id"])))
-    elif body.get("key"):
-        curator.restore(parsed(_Dropped, body).key)
     else:
-        curator.restore(curator.key_of(parsed(_Shown, body).ids))
+        curator.restore(parsed(_Dropped, body).key)
     return {}
 
 

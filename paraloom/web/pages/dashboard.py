@@ -12,10 +12,9 @@ from paraloom import browsing
 from paraloom.actions import pair, rate
 from paraloom.web.apology import latest_fault
 from paraloom.web.daily_crawl import missed_days
-from paraloom.web.pages.raters import RaterList
 from paraloom.web.pages.results_pages import expected_contents
 from paraloom.web.shared_runs import shared, shared_status
-from paraloom.web.view_helpers import jobs, project, workspace
+from paraloom.web.view_helpers import jobs, project, sought_page, workspace
 from paraloom_annotate.web.campaign import campaign, go_to
 from paraloom_core.policy import RatingPolicy
 
@@ -31,7 +30,7 @@ _FORESEEABLE_SECONDS = 2 * 365 * _DAY
 def page() -> str:
     missed = missed_days(jobs()) if campaign().settings.crawl.daily else []
     figures = shared(_figures)
-    raters = RaterList.asked_for(figures["overview"].raters)
+    raters = sought_page(figures["overview"].raters, lambda rater: rater.name)
     if writing := figures["status"].writing:
         names = {rater.name for rater in raters.shown}
         writing = replace(writing, writers={name: tally for name, tally in writing.writers.items() if name in names})

@@ -40,9 +40,7 @@ def restore() -> ResponseReturnValue:
 
 @blueprint.get("/jobs")
 def jobs_page() -> str:
-    found = list(jobs().all())
-    shown = asked_page(len(found))
-    return render_template("project/jobs.html", found=found[shown.start : shown.stop], page=shown)
+    return render_template("project/jobs.html", page=asked_page(list(jobs().all())))
 
 
 @blueprint.get("/jobs/<int:number>")

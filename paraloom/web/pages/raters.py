@@ -1,6 +1,5 @@
 """The raters: inviting and changing them, their workbooks, how they reach the app, and what they read first."""
 
-from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlencode, urlsplit
 
@@ -15,14 +14,13 @@ from paraloom.web.action_forms import ActionForm, sent_options
 from paraloom.web.editing import Edit, TextFile
 from paraloom.web.serving import serving
 from paraloom.web.shared_runs import shared, shared_status
-from paraloom.web.view_helpers import Page, asked_page, done, project, save_settings, show_job, workspace
+from paraloom.web.view_helpers import done, project, save_settings, show_job, sought_page, workspace
 from paraloom_annotate.raters import local_network
 from paraloom_annotate.raters.roster import RaterReport
 from paraloom_annotate.raters.wording import markdown_html
 from paraloom_annotate.web.campaign import campaign, go_to
 from paraloom_annotate.web.forms import takes_upload
 from paraloom_core.errors import ParaloomError, quoted
-from paraloom_core.text.normalizing import clean_line, name_key
 
 blueprint = Blueprint("raters", __name__)
 
@@ -35,26 +33,9 @@ _BUTTONS: dict[str, dict[str, Any]] = {
 }
 
 
-@dataclass(frozen=True)
-class RaterList:
-    """The raters that a table shows: one page of those whose names were sought."""
-
-    shown: list[RaterReport]
-    everyone: int
-    sought: str
-    page: Page
-
-    @classmethod
-    def asked_for(cls, reports: list[RaterReport]) -> "RaterList":
-        sought = clean_line(request.args.get("q", ""))
-        found = [rater for rater in reports if name_key(sought) in name_key(rater.name)]
-        part = asked_page(len(found))
-        return cls(found[part.start : part.stop], len(reports), sought, part)
-
-
 @blueprint.get("/rate")
 def page() -> str:
-    raters = RaterList.asked_for(shared(_rater_reports))
+    raters = sought_page(shared(_rater_reports), lambda rater: rater.name)
     return render_template(
         "rate/raters.html",
         status=shared_status(),

@@ -12,7 +12,7 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from paraloom import browsing
-from paraloom.actions import classify, mine, results
+from paraloom.actions import classify, results
 from paraloom.job_records import Job
 from paraloom.web import tasks
 from paraloom.web.action_forms import ActionForm, sent_options
@@ -57,14 +57,14 @@ def silver_page() -> str:
     silver, job = standing(workspace()), jobs().latest(tasks.mine_silver)
     usual = {"precision": silver.aim or PRECISION, "audit": (silver.audit and silver.audit.drawn) or AUDIT_SIZE}
     tried = last_options(job) if last_options(job).get("dry_run") else {}
-    return render_template("results/silver.html", silver=silver, form=ActionForm(mine.mine, usual | tried), job=job)
+    return render_template("results/silver.html", silver=silver, form=ActionForm(results.mine, usual | tried), job=job)
 
 
 @blueprint.post("/results/silver")
 def mine_silver() -> ResponseReturnValue:
     if "discard" in request.form:
-        return done("owner/results/silver", " ".join(mine.mine(project(), discard=True).notes))
-    start_job(tasks.mine_silver, **sent_options(mine.mine), dry_run="sample" in request.form)
+        return done("owner/results/silver", " ".join(results.mine(project(), discard=True).notes))
+    start_job(tasks.mine_silver, **sent_options(results.mine), dry_run="sample" in request.form)
     return go_to("owner/results/silver")
 
 

@@ -21,10 +21,9 @@ blueprint = Blueprint("review", __name__)
 @blueprint.get("/rate/pairs")
 def search() -> str:
     asked = {name: clean_line(request.args.get(name, "")) for name in ("words", "which", "rater")}
-    found = reviewing.search_pairs(workspace(), **asked)
-    part = asked_page(len(found))
-    shown = reviewing.pairs_with_ratings(workspace(), found[part.start : part.stop])
-    return _pairs_page("pairs", found=shown, page=part, asked=asked, query=urlencode(asked))
+    page = asked_page(reviewing.search_pairs(workspace(), **asked))
+    shown = reviewing.pairs_with_ratings(workspace(), list(page.shown))
+    return _pairs_page("pairs", found=shown, page=page, asked=asked, query=urlencode(asked))
 
 
 class _GoldChange(BaseModel):
@@ -53,9 +52,7 @@ def change_gold() -> ResponseReturnValue:
 def gold_list(kind: str) -> str:
     if kind not in GOLD_KINDS:
         abort(404)
-    items = reviewing.gold_of_kind(workspace(), kind)
-    part = asked_page(len(items))
-    return _pairs_page(kind, items=items[part.start : part.stop], page=part)
+    return _pairs_page(kind, page=asked_page(reviewing.gold_of_kind(workspace(), kind)))
 
 
 def _pairs_page(tab: str, **values: object) -> str:
@@ -87,13 +84,8 @@ def adjudication_page() -> str:
     if "pair" in request.args:
         return _one_case(parsed(_Case, request.args).pair, None)
     tab = "decided" if "decided" in request.args else "waiting"
-
-    def on_this_page(lists: dict[str, list[int]]) -> list[int]:
-        part = asked_page(len(lists[tab]))
-        return lists[tab][part.start : part.stop]
-
-    cases = reviewing.cases(workspace(), on_this_page)
-    return _cases_page(cases, tab=tab, page=asked_page(len(cases.lists[tab])))
+    cases = reviewing.cases(workspace(), lambda lists: asked_page(lists[tab]).shown)
+    return _cases_page(cases, tab=tab, page=asked_page(cases.lists[tab]))
 
 
 @blueprint.post("/adjudicate")

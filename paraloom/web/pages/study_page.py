@@ -12,20 +12,14 @@ from pydantic import BaseModel
 from paraloom import browsing
 from paraloom.actions import rate
 from paraloom.web.action_forms import sent_options
-from paraloom.web.view_helpers import (
-    asked_page,
-    done,
-    project,
-    save_settings,
-    workspace,
-)
+from paraloom.web.view_helpers import done, project, save_settings, sought_page, workspace
 from paraloom_annotate.study.consent import consent_of
 from paraloom_annotate.study.payments import Payment
 from paraloom_annotate.study.sign_up import sign_up_of
 from paraloom_annotate.web.campaign import campaign
 from paraloom_annotate.web.forms import WholeNumber, parsed
 from paraloom_core.errors import ParaloomError
-from paraloom_core.text.normalizing import clean_line, name_key
+from paraloom_core.text.normalizing import clean_line
 
 blueprint = Blueprint("study", __name__, url_prefix="/rate/study")
 
@@ -34,12 +28,9 @@ _HERE = "owner/rate/study"
 
 @blueprint.get("")
 def page(refusal: ParaloomError | None = None) -> str:
-    sought = clean_line(request.args.get("q", ""))
     sign_up = sign_up_of(workspace(), campaign().address)
     everyone = rate.payments(project())
-    found = [each for each in everyone if name_key(sought) in name_key(f"{each.rater} {each.participant_id or ''}")]
-    part = asked_page(len(found))
-    shown = sorted(found, key=_urgency)[part.start : part.stop]
+    people = sought_page(sorted(everyone, key=_urgency), lambda each: f"{each.rater} {each.participant_id or ''}")
     return render_template(
         "rate/study.html",
         refusal=refusal,
@@ -48,10 +39,8 @@ def page(refusal: ParaloomError | None = None) -> str:
         standing=sign_up and rate.sign_up_standing(sign_up),
         consent=consent_of(workspace()),
         has_people=bool(everyone),
-        sought=sought,
-        page=part,
-        people=shown,
-        grid=rate.payment_grid(shown),
+        people=people,
+        grid=rate.payment_grid(people.shown),
         legend=rate.PAYMENT_LEGEND,
         **browsing.study_facts(workspace(), [each.rater for each in everyone]),
     )
