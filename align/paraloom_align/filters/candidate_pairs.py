@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from paraloom_align.prepare.sentence_features import FeatureCache
+from paraloom_align.prepare.sentence_features import features_of
 from paraloom_core.store.queries import rows_with
 from paraloom_core.store.schema import IMPORTED, articles, candidates, sentences
 from paraloom_core.store.stored_texts import ROUTE, story_of
@@ -126,11 +126,9 @@ def read_pair_texts(connection: sa.Connection, batch: Sequence[Candidate], token
     """Read the text of each of these candidates."""
     query = sa.select(sentences.c.id, sentences.c.text, sentences.c.words, sentences.c.is_title)
     ids = sorted(set(chain.from_iterable(candidate.sentences for candidate in batch)))
-    rows = list(rows_with(connection, query, sentences.c.id, ids))
-    features = FeatureCache(tokenizer).features(row.text for row in rows)
     sides = {
-        id_: Side(text, words.split() or [text], own.template, is_title)
-        for (id_, text, words, is_title), own in zip(rows, features, strict=True)
+        id_: Side(text, words.split() or [text], features_of(text, tokenizer).template, is_title)
+        for id_, text, words, is_title in rows_with(connection, query, sentences.c.id, ids)
     }
     return [PairText(*(sides[id_] for id_ in candidate.sentences)) for candidate in batch]
 
