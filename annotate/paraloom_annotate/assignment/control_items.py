@@ -9,6 +9,7 @@ While the owner has dropped a pair, a gold item that was made from it is given t
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, Literal
 
 import sqlalchemy as sa
@@ -77,7 +78,7 @@ def reaches_share(right: int, asked: int, share: float) -> bool:
 
 
 def due_control_items(connection: sa.Connection, rater: int, handed: int, settings: Settings) -> list[Row]:
-    """Make the control items that go before the rater's next pair. Each falls at a seeded position in its stretch."""
+    """Make the control items that go before the rater's next pair."""
     found = []
     for kind, every, choose in (
         ("check", settings.rating.check_every, _next_check),
@@ -86,11 +87,17 @@ def due_control_items(connection: sa.Connection, rater: int, handed: int, settin
         if not every:
             continue
         stretch, position = divmod(handed, every)
-        is_due = position == fingerprint(kind, *map(str, (settings.seed, rater, stretch))) % every
+        is_due = position == _due_position(kind, every, settings.seed, rater, stretch)
         if is_due and (row := choose(connection, rater)):
             insert_new(connection, control_items, [row | {"rater_id": rater, "kind": kind}])
             found.append(connection.execute(_AS_LEASED, {"rater": rater, "called": row["name"]}).one())
     return found
+
+
+@lru_cache(maxsize=1024)
+def _due_position(kind: str, every: int, seed: int, rater: int, stretch: int) -> int:
+    """The seeded position at which a control item falls in one stretch of `every` pairs."""
+    return fingerprint(kind, str(seed), str(rater), str(stretch)) % every
 
 
 def _next_check(connection: sa.Connection, rater: int) -> dict[str, Any] | None:

@@ -68,14 +68,13 @@ def _is_stale(stale: object, stale_offline: object) -> sa.ColumnElement[bool]:
     return ((leases.c.since <= stale) & has_no_grace) | (leases.c.due <= stale)
 
 
-_ANY_STALE = sa.select(leases.c.since).where(_is_stale(sa.bindparam("stale"), sa.bindparam("stale_offline"))).limit(1)
+_ANY_STALE = sa.exists().where(_is_stale(sa.bindparam("stale"), sa.bindparam("stale_offline")))
 _LAST_PLACE = sa.select(sa.func.max(pairs.c.place))
 _LEASE = leases.insert().inline()
 _RENEW = leases.update().where(leases.c.rater_id == RATER, leases.c.since < sa.bindparam("now"))
 _OTHER_LEASES = sa.exists().where(leases.c.rater_id == raters.c.id, leases.c.name != sa.bindparam("called"))
 _ARRIVAL = (
-    sa.select(raters, POLICY_COLUMN)
-    .add_columns(_ANY_STALE.exists().label("finds_stale_leases"), _OTHER_LEASES.label("has_other_leases"))
+    sa.select(raters, POLICY_COLUMN, _ANY_STALE.label("finds_stale_leases"), _OTHER_LEASES.label("has_other_leases"))
     .join(links)
     .where(links.c.token_hash == sa.bindparam("hash"))
 )

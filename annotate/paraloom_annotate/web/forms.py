@@ -101,9 +101,10 @@ class _StampQuery(BaseModel):
 
 def stamp_sent() -> Origin | int | None:
     """What the query says of an answer's place among others: a page's origin, or the revision that a program states."""
-    if not request.args.get("version"):
+    query = request.args.to_dict()
+    if not query.get("version"):
         return None
-    sent = parsed(_StampQuery, request.args.to_dict())
+    sent = parsed(_StampQuery, query)
     return Origin(sent.device, sent.version, sent.earliest) if sent.device else sent.version
 
 

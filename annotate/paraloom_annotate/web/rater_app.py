@@ -116,10 +116,13 @@ def _unavailable(app: Flask, error: StoreError) -> Response:
 
 def _finished(response: Response) -> Response:
     """Add the headers that every answer has."""
-    own = set(response.headers.keys())  # `setdefault` builds an exception for each missing one
-    response.headers.extend({name: value for name, value in _HEADERS.items() if name not in own})
+    headers = response.headers
+    own = set(headers.keys())  # `setdefault` builds an exception for each missing one
+    for name, value in _HEADERS.items():
+        if name not in own:
+            headers.add(name, value)
     if request.endpoint not in ("static", "pages.warm_up_file"):
-        response.headers["Cache-Control"] = "private, no-cache" if "may_be_stored" in g else "no-store"
+        headers["Cache-Control"] = "private, no-cache" if "may_be_stored" in g else "no-store"
     is_file = response.direct_passthrough
     if is_file and (mimetype := _MIMETYPES.get(request.path.rpartition(".")[2])):
         response.mimetype = mimetype
