@@ -10,7 +10,7 @@ from sklearn.metrics import roc_auc_score
 
 from paraloom_align.filters.candidate_pairs import Candidate, PairText, Side
 from paraloom_align.filters.pair_filters import quality_fault
-from paraloom_align.filters.word_statistics import WordStatistics
+from paraloom_align.filters.word_statistics import WordStatistics, read_word_statistics
 from paraloom_align.sampling.estimate import WEIGHTS, Estimate, all_features, coverages, estimate
 from paraloom_align.sampling.promising import sample_promising
 from paraloom_align.sampling.selecting import next_candidates
@@ -191,3 +191,12 @@ def test_learned_starts_from_the_estimate_before_any_rating(paired):
     report = paired.select(5, strategy="learned")
     assert report.selected == 5 and "from the text alone" in report.notes[0] and "the aim was 50%" in report.notes[0]
     assert "This is a guess" in report.notes[0]
+
+
+def test_a_small_sample_of_a_few_long_texts_is_not_empty(project):
+    add_articles(project, *("\n".join(story(number, 8)) for number in range(2)))
+    project.pair()
+    with project._workspace.store.reading() as connection:
+        statistics = read_word_statistics(connection, sample_sentences=3)
+    known, unknown = statistics.weights([TOKENIZER.words(story(0, 8)[0])[0], "unheard"])
+    assert known < unknown

@@ -128,6 +128,7 @@ def _recurring_bigrams(words: NDArray[np.int64], ends: NDArray[np.int64], vocabu
 def read_word_statistics(connection: sa.Connection, sample_sentences: int = SAMPLE_SENTENCES) -> WordStatistics:
     """Count the words in an even sample of the articles, without copies."""
     step = count(connection, sentences) // sample_sentences + 1
+    step = min(step, count(connection, articles) // 2 or 1)  # a few long versions must not all be passed over
     sample = sa.select(articles.c.id, story_of()).where(articles.c.copy_of.is_(None), articles.c.id % step == 0)
     story = dict(connection.execute(sample.order_by(articles.c.id)).all())
     query = sa.select(sentences.c.article_id, sentences.c.words).order_by(sentences.c.article_id, sentences.c.id)
