@@ -25,8 +25,9 @@ from paraloom.web.upload_storing import Upload
 from paraloom_core.store.pair_queue import rated_pairs
 
 RATINGS_A_PAIR = 4
-PAGES = ["owner", *(path for pages in NAVIGATION.values() for path in pages), "owner/api/candidates"]
-SLOWEST_SHOWN = 3
+CURATE = ["owner/api/candidates?first", "owner/api/candidates"]  # it shows the first pairs, and fetches the rest behind
+PAGES = ["owner", *(path for pages in NAVIGATION.values() for path in pages), *CURATE]
+SLOWEST_SHOWN = 4
 
 
 @dataclass
@@ -68,7 +69,8 @@ def road(folder: Path, kind: str, texts: Path, pairs: int, raters: int) -> Itera
     yield Step("raters", ["raters"], lambda p: p.raters())
     report = out / "agreement.html"
     yield Step("agreement", ["agreement", "--output", report], lambda p: p.agreement(), job_of(tasks.measure_agreement))
-    yield Step("benchmark", ["benchmark"], lambda p: p.benchmark(), job_of(tasks.run_benchmark))
+    page = ["benchmark", "--output", out / "benchmark.html"]  # with the diagnosis, which the job always makes
+    yield Step("benchmark", page, lambda p: p.benchmark(diagnose=True), job_of(tasks.run_benchmark))
     release = out / "release"
     yield Step(
         "export corpus", ["export", "corpus", release], lambda p: p.export_corpus(release), job_of(tasks.make_release)
@@ -142,7 +144,7 @@ def time_pages(folder: Path) -> None:
             found[path] = (*seconds, len(page.data) / 1000)
     slowest = sorted(found, key=found.__getitem__, reverse=True)[:SLOWEST_SHOWN]
     for path in dict.fromkeys([*slowest, max(found, key=lambda path: found[path][2])]):
-        print("{:<26}{:.2f} s, then {:.2f} s, {:.0f} kB".format(path, *found[path]))
+        print("{:<28}{:.2f} s, then {:.2f} s, {:.0f} kB".format(path, *found[path]))
 
 
 def walk(work: Path, name: str, language: str, kind: str, texts: Path, pairs: int, raters: int) -> None:

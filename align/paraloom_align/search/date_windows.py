@@ -24,7 +24,7 @@ from paraloom_core.store.schema import articles, sentences
 
 WINDOW_SENTENCES = 40_000
 WINDOWS_FOR_PROCESSES = 25  # a million sentences; for fewer, they save seconds and take half as much memory again
-_ARTICLES_A_READ = 500
+_ARTICLES_A_READ = 3000  # about a window: threads that share less only get in each other's way
 
 Condition = sa.ColumnElement[bool]
 

@@ -45,7 +45,7 @@ NOT_JOINED = ~sa.exists().where(joined_sentences.c.sentence_id == sentences.c.id
 
 _QUEUED = (pairs.c.sentence1_id, pairs.c.sentence2_id, writing_tasks.c.sentence_id)
 IN_QUEUE = sa.or_(*(sa.exists().where(queued == sentences.c.id) for queued in _QUEUED))
-HAS_QUEUE = sa.or_(*(sa.exists().where(queued.is_not(None)) for queued in _QUEUED))  # asked once, not for each row
+HAS_QUEUE = sa.or_(*(sa.exists().where(queued > 0) for queued in _QUEUED))  # asked once a query, of the indexes
 _MINED = (silver_pairs.c.sentence1_id, silver_pairs.c.sentence2_id)
 _IS_SILVER = sa.or_(*(sa.exists().where(mined == sentences.c.id) for mined in _MINED))
 
