@@ -1,4 +1,4 @@
-"""The classifiers beside their published figures, and their speed. Each part rewrites its table in docs/figures.md.
+"""The classifiers beside their published figures, and their speed. The parts rewrite their tables in docs/figures.md.
 
 python benchmarks/identification.py [published] [languages] [encoder] [models] [silver] [finetuned] [sharing] [scale]
 """
@@ -229,8 +229,7 @@ def sharing(scratch: Path) -> None:
     if [accuracy_and_f1(run.result["results"][0]) for run in alone] != list(map(accuracy_and_f1, results)):
         raise SystemExit("A system gave other figures alone.")
     total = sum(run.seconds for run in alone)
-    row = [str(len(results)), f"{together.seconds:.0f} s", f"{total:.0f} s", f"{together.seconds / total:.2f}"]
-    publish("sharing", ["Systems", "Together", "One command each", "Ratio"], [row])
+    print(f"{len(results)} systems: {together.seconds:.0f} s together, {total:.0f} s in one command each")
 
 
 def scale(scratch: Path) -> None:
