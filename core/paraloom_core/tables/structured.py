@@ -44,9 +44,8 @@ def flat_rows(path: Path, items: Iterable[tuple[int, Any]]) -> tuple[list[str], 
             raise file_error(path, line, 'each record must be an object, such as {"text": "..."}.')
         for record in flat_records(item):
             cells = list(map(cell_text, record.values()))
-            if len(record) != len(indexes) or list(record) != list(
-                indexes
-            ):  # most records have all keys, in the same order
+            # Most records have all keys, in the same order.
+            if len(record) != len(indexes) or list(record) != list(indexes):
                 places = [indexes.setdefault(key.strip(), len(indexes)) for key in record]
                 placed = dict(zip(places, cells, strict=True))
                 cells = list(map(placed.get, range(max(placed, default=0) + 1), repeat("")))

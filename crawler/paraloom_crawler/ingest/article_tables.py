@@ -56,8 +56,7 @@ def _has_no_body(table: Table) -> bool:
 
 
 def _holds_names(table: Table, index: int) -> bool:
-    cells = (cells[index] for _, cells in table.rows if index < len(cells))
-    return not any(isinstance(cell, Nested) or len(cell) > limits.ID_CHARACTERS for cell in cells)
+    return not any(isinstance(cell, Nested) or len(cell) > limits.ID_CHARACTERS for cell in table.cells(index))
 
 
 def story_name(table: Table, row: Record) -> str | None:
